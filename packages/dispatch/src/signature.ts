@@ -1,0 +1,150 @@
+import { EMPTY, type Found, MISFIT } from "./keys.ts";
+import { isPlainObject, nearest, show } from "./messages.ts";
+import { type Arg, type Option, Type } from "./type.ts";
+import { convert, misfitIn, type Part } from "./walk.ts";
+
+/** The options of a declaration. A bare type is an option that callers must give. */
+export type OptionTypes = Readonly<Record<string, Option | Type>>;
+
+/** A declared signature, as the registry lists it. `String(signature)` spells it out. */
+export class Signature {
+  readonly name: string;
+  readonly args: readonly Arg[];
+  /** The type of each option. */
+  readonly options: ReadonlyMap<string, Type>;
+  /** The default of each option; `undefined` for one that callers must give. */
+  readonly defaults: Readonly<Record<string, unknown>>;
+  readonly returns: Type;
+  /** @internal */
+  readonly requiredArgs: number;
+  /** @internal */
+  readonly requiredOptions: readonly string[];
+  /** @internal The types of all arguments and options. */
+  readonly inputs: readonly Type[];
+
+  /** @internal */
+  constructor(name: string, args: readonly Arg[], options: OptionTypes, returns: Type) {
+    const entries = Object.entries(options);
+    this.name = name;
+    this.args = args;
+    this.returns = returns;
+    this.options = new Map(entries.map(([key, option]) => [key, option instanceof Type ? option : option?.type]));
+    args.forEach((arg, at) => {
+      if (!(arg?.type instanceof Type)) this.fail(`args[${at}] needs a type and a name, as in t.number.arg("x")`);
+      if (!arg.optional && args[at - 1]?.optional)
+        this.fail(`${arg.name} is required but follows an optional argument`);
+    });
+    for (const [key, type] of [...this.options, ["the result", returns]]) {
+      if (!(type instanceof Type)) this.fail(`${key} needs a type`);
+    }
+    this.defaults = Object.freeze(
+      Object.fromEntries(entries.map(([key, option]) => [key, this.#defaultOf(key, option)])),
+    );
+    this.requiredArgs = args.filter((arg) => !arg.optional).length;
+    this.requiredOptions = entries.filter(([, option]) => option instanceof Type).map(([key]) => key);
+    this.inputs = [...args.map((arg) => arg.type), ...this.options.values()];
+  }
+
+  toString(): string {
+    const parts = this.args.map(({ name, optional, type }) => `${name}${optional ? "?" : ""}: ${type.name}`);
+    const options = [...this.options].map(
+      ([key, type]) =>
+        `${key}: ${type.name}${this.requiredOptions.includes(key) ? "" : ` = ${show(this.defaults[key])}`}`,
+    );
+    if (options.length > 0) parts.push(`{ ${options.join(", ")} }`);
+    return `${this.name}(${parts.join(", ")}): ${this.returns.name}`;
+  }
+
+  /** @internal */
+  fail(message: string): never {
+    throw new TypeError(`${this.name}: ${message}`);
+  }
+
+  /** @internal Checks a call, and rewrites `values` to one value for each argument, then the complete options. */
+  bind(values: unknown[]): Found {
+    const { args } = this;
+    const given = this.#takeOptions(values);
+    let found: Found;
+    for (let at = 0; at < args.length; at++) {
+      const { name, type, optional } = args[at];
+      if (optional && (values[at] ?? null) === null) values[at] = null;
+      else found = this.#check(name, type, values[at], found);
+    }
+    let options = this.defaults;
+    if (given) {
+      const merged = { ...options };
+      for (const key of Object.keys(given)) {
+        const type = this.options.get(key) ?? this.#unknownOption(key);
+        const value = given[key];
+        if (value === undefined) continue;
+        found = this.#check(key, type, value, found);
+        merged[key] = value;
+      }
+      options = merged;
+    }
+    for (const key of this.requiredOptions) {
+      if (options[key] === undefined) this.fail(`the option ${key} is required: ${this}`);
+    }
+    values[args.length] = options;
+    return found;
+  }
+
+  /** @internal The arguments and options of a bound call. */
+  parts(values: readonly unknown[]): Part[] {
+    const options = values[this.args.length] as Record<string, unknown>;
+    return [
+      ...this.args.map(({ name, type }, at) => ({ path: name, type, value: values[at] })),
+      ...[...this.options].map(([path, type]) => ({ path, type, value: options[path] })),
+    ].filter(({ value }) => value !== null);
+  }
+
+  /** @internal A bound call as an implementation sees it. */
+  unwrap(values: readonly unknown[]): unknown[] {
+    const raw = (type: Type, value: unknown): unknown => (value === null ? null : convert(type, value, "unwrap"));
+    const options = values[this.args.length] as Record<string, unknown>;
+    return [
+      ...this.args.map(({ type }, at) => raw(type, values[at])),
+      Object.fromEntries([...this.options].map(([key, type]) => [key, raw(type, options[key])])),
+    ];
+  }
+
+  #takeOptions(values: unknown[]): Record<string, unknown> | undefined {
+    const { args } = this;
+    const given = values.length;
+    while (values.length > this.requiredArgs && values[values.length - 1] === undefined) values.pop();
+    const at = values.length - 1;
+    if (at < this.requiredArgs) return undefined;
+    const last = values[at];
+    // Options may stand in for optional arguments that were left off.
+    if (at <= args.length && this.options.size > 0 && isPlainObject(last) && !args[at]?.type.accepts(last)) {
+      values.pop();
+      return last;
+    }
+    if (at < args.length) return undefined;
+    return at === args.length && this.options.size > 0
+      ? this.fail(`options must be an object, got ${show(last)}. The signature is ${this}`)
+      : this.fail(`too many arguments (${given}), ending in ${show(last)}. The signature is ${this}`);
+  }
+
+  #check(name: string, type: Type, value: unknown, found: Found): Found {
+    const result = type.scan(value, found);
+    if (result !== MISFIT) return result;
+    const misfit = misfitIn({ path: name, type, value });
+    return this.fail(`${misfit.path} must be ${misfit.type.name}, got ${show(misfit.value)}`);
+  }
+
+  #defaultOf(key: string, option: Option | Type): unknown {
+    if (option instanceof Type) return undefined;
+    const found = this.#check(`the default of ${key}`, option.type, option.defaultValue, undefined);
+    if (found !== undefined && found !== EMPTY) this.fail(`the default of ${key} cannot hold a dispatched value`);
+    return option.defaultValue;
+  }
+
+  #unknownOption(key: string): never {
+    const known = [...this.options.keys()];
+    const guess = nearest(key, known);
+    return this.fail(
+      `unknown option ${show(key)}.${guess ? ` Did you mean "${guess}"?` : ""} The options are ${known.join(", ")}`,
+    );
+  }
+}
