@@ -57,7 +57,12 @@ function withShortcut(signature: Signature, table: Table, loaders: Loaders, gene
 function lookUp(table: Table, loaders: Loaders, found: Found): Callable | undefined {
   if (found === undefined) return table.fallback;
   if (typeof found === "symbol") return undefined;
-  return (table.registered.size > 0 && table.find(found)) || (loaders.size > 0 ? undefined : table.fallback);
+  const registered = table.registered.size > 0 && table.find(found);
+  return registered || (loaders.size > 0 && !isLoaded(loaders, found) ? undefined : table.fallback);
+}
+
+function isLoaded(loaders: Loaders, key: Key): boolean {
+  return lineage(key).every((each) => loaders.get(each)?.done ?? true);
 }
 
 /** Loads backends and reconciles keys to find the implementation, or says why there is none. */
@@ -66,7 +71,7 @@ function resolve(signature: Signature, table: Table, loaders: Loaders, values: u
     const empty = signature.parts(values).find(({ type, value }) => type.scan(value, undefined) === EMPTY);
     signature.fail(`${empty?.path} is empty, so there is nothing to dispatch on`);
   }
-  if (found === undefined) signature.fail(`no argument to dispatch on, and no default implementation of ${signature}`);
+  if (found === undefined) signature.fail("no argument to dispatch on, and no default implementation");
 
   const keyed = found === MIXED ? signature.parts(values).flatMap(keysIn) : [];
   const keys = found === MIXED ? [...new Set(keyed.map(({ key }) => key))] : [found as Key];
@@ -86,10 +91,12 @@ function resolve(signature: Signature, table: Table, loaders: Loaders, values: u
     };
   }
 
-  const implementation = found === MIXED ? table.findCommon(keys) : (table.find(keys[0]) ?? table.fallback);
-  if (implementation) return implementation;
+  // Falling back to the default here would hide the failure.
   const failure = needed.find((loader) => loader.failure)?.failure;
   if (failure) throw new Error(`${signature.name}: ${failure.message}`, { cause: failure.cause });
+
+  const implementation = table.findCommon(keys);
+  if (implementation) return implementation;
   if (found === MIXED) {
     const places = keys.map((key) => `${keyed.find((each) => each.key === key)?.path} is ${showKey(key)}`);
     const hint = keyed[0].dispatcher.mixedHint?.(keys);

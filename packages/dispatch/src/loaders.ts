@@ -13,13 +13,17 @@ export class Loader {
     this.#load = load;
   }
 
+  /** Whether the backend has loaded, with no failure. */
+  get done(): boolean {
+    return !this.#load && !this.pending && !this.failure;
+  }
+
   start(): void {
     const load = this.#load;
     if (!load) return;
     this.#load = undefined;
     const keep = (cause: unknown): void => {
-      const reason = cause instanceof Error ? cause.message : String(cause);
-      this.failure = new Error(`the backend for ${showKey(this.key)} failed to load: ${reason}`, { cause });
+      this.failure = new Error(`the backend for ${showKey(this.key)} failed to load: ${String(cause)}`, { cause });
     };
     try {
       const result = load() as Partial<PromiseLike<unknown>> | undefined;

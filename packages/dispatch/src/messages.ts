@@ -1,3 +1,5 @@
+import { classOf, showKey } from "./keys.ts";
+
 const SHOWN_ITEMS = 8;
 const SHOWN_CHARACTERS = 60;
 
@@ -21,7 +23,7 @@ export function show(value: unknown, depth = 2): string {
   if (Array.isArray(value)) return `[${items(value, (item) => show(item, depth - 1))}]`;
   if (isPlainObject(value))
     return `{${items(Object.keys(value), (key) => `${clip(key)}: ${show(value[key], depth - 1)}`)}}`;
-  return `an instance of ${value.constructor?.name || "an anonymous class"}`;
+  return `an instance of ${showKey(classOf(value))}`;
 }
 
 /** The candidate that `word` most likely misspells, if any is close. */
@@ -31,8 +33,7 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   let limit = Math.max(2, typed.length / 2);
   for (const candidate of candidates) {
     const distance = editDistance(typed, candidate.toLowerCase());
-    if (distance <= limit && distance < Math.max(typed.length, candidate.length))
-      [best, limit] = [candidate, distance - 1];
+    if (distance <= limit) [best, limit] = [candidate, distance - 1];
   }
   return best;
 }

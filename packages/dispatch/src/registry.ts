@@ -115,11 +115,7 @@ export function createRegistry<Meta = undefined>({ around }: RegistryOptions<Met
     },
     async load(key: Key): Promise<void> {
       const loader = loaders.get(key);
-      if (!loader) {
-        throw new TypeError(
-          `load: no loader for ${showKey(key)}. Known: ${[...loaders.keys()].map(showKey).join(", ") || "none"}`,
-        );
-      }
+      if (!loader) throw new TypeError(`load: no loader for ${showKey(key)}`);
       loader.start();
       await loader.pending;
       if (loader.failure) throw loader.failure;

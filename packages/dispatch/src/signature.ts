@@ -72,7 +72,8 @@ export class Signature {
     }
     let options = this.defaults;
     if (given) {
-      const merged = { ...options };
+      // Faster than a spread, here where objects of many shapes pass.
+      const merged: Record<string, unknown> = Object.assign({}, options);
       for (const key of Object.keys(given)) {
         const type = this.options.get(key) ?? this.#unknownOption(key);
         const value = given[key];
@@ -110,8 +111,7 @@ export class Signature {
 
   #takeOptions(values: unknown[]): Record<string, unknown> | undefined {
     const { args } = this;
-    const given = values.length;
-    while (values.length > this.requiredArgs && values[values.length - 1] === undefined) values.pop();
+    while (values.length > 0 && values.at(-1) === undefined) values.pop();
     const at = values.length - 1;
     if (at < this.requiredArgs) return undefined;
     const last = values[at];
@@ -121,9 +121,12 @@ export class Signature {
       return last;
     }
     if (at < args.length) return undefined;
-    return at === args.length && this.options.size > 0
-      ? this.fail(`options must be an object, got ${show(last)}. The signature is ${this}`)
-      : this.fail(`too many arguments (${given}), ending in ${show(last)}. The signature is ${this}`);
+    // `items.map(f)` compiles for a function of one argument, so it must run too.
+    const mapped = at === 2 && Array.isArray(last) && Object.is(last[values[1] as number], values[0]);
+    if (mapped && args.length === 1 && this.options.size === 0) return undefined;
+    const fault =
+      at === args.length && this.options.size > 0 ? "options must be an object, got" : "too many arguments, ending in";
+    return this.fail(`${fault} ${show(last)}. The signature is ${this}`);
   }
 
   #check(name: string, type: Type, value: unknown, found: Found): Found {

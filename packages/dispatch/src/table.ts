@@ -22,7 +22,7 @@ export class Table {
     const signature = this.#signature;
     const dispatchers = signature.inputs.flatMap((type) => type.dispatchers);
     const byClass = dispatchers.every((dispatcher) => dispatcher.byClass);
-    if (dispatchers.length === 0) signature.fail(`cannot register, since no argument is dispatched on in ${signature}`);
+    if (dispatchers.length === 0) signature.fail("cannot register: no argument to dispatch on");
     if (keys.length === 0) signature.fail("register needs at least one key");
     for (const key of keys) {
       if (!(typeof key === "function" ? key.prototype : typeof key === "string" && !byClass)) {
@@ -43,9 +43,10 @@ export class Table {
     return this.#inherited.get(key);
   }
 
-  /** The nearest implementation that serves all of several classes. Different names never share a call. */
+  /** The nearest implementation that serves all of the keys, or the default if they are one family. */
   findCommon(keys: readonly Key[]): Callable | undefined {
-    if (keys.some((key) => typeof key === "string")) return undefined;
+    // Different names never share a call, even where they share an implementation.
+    if (keys.length > 1 && keys.some((key) => typeof key === "string")) return undefined;
     const [first, ...others] = keys.map((key) => this.#candidates(key));
     const common = first.find((candidate) => others.every((other) => other.includes(candidate)));
     const related = keys.some((base) => keys.every((key) => lineage(key).includes(base)));
@@ -60,7 +61,7 @@ export class Table {
 /** Refuses an implementation that cannot serve the signature. Fewer parameters are fine, as in TypeScript. */
 export function checkFit(signature: Signature, implementation: unknown, label: string): void {
   if (typeof implementation !== "function") signature.fail(`${label} must be a function, got ${show(implementation)}`);
-  const passed = signature.args.length + Math.min(signature.options.size, 1);
+  const passed = signature.args.length + (signature.options.size > 0 ? 1 : 0);
   if (implementation.length > passed) {
     signature.fail(`${label} takes ${implementation.length} parameters, but gets ${passed} from ${signature}`);
   }

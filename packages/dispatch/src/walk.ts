@@ -34,17 +34,12 @@ function itemsOf({ path, type, value }: Part): Part[] | undefined {
 
 /** The innermost part to blame for a value that does not fit its type. */
 export function misfitIn(part: Part): Part {
-  const { type, value } = part;
+  const { type } = part;
   if (type.kind === "union") {
     const inner = type.members
       .map((member) => misfitIn({ ...part, type: member }))
       .filter(({ path }) => path !== part.path);
     return inner.length === 1 ? inner[0] : part;
-  }
-  if (type.kind === "list" && Array.isArray(value)) {
-    // A list of data can be huge: stop at the first fault, and build no other path.
-    const at = value.findIndex((item) => !type.members[0].accepts(item));
-    return misfitIn({ path: `${part.path}[${at}]`, type: type.members[0], value: value[at] });
   }
   const item = itemsOf(part)?.find((each) => !each.type.accepts(each.value));
   return item ? misfitIn(item) : part;
