@@ -4,3 +4,19 @@ packages:
   - tooling/*
 
 verifyDepsBeforeRun: install
+
+# Scripts behave alike on every system, Windows included.
+shellEmulator: true
+
+# A peer range such as ">=0.1.0" also means the workspace's package, whatever the registry holds.
+linkWorkspacePackages: true
+preferWorkspacePackages: true
+
+onlyBuiltDependencies:
+  - webgpu
+
+# These ship their binaries ready to run.
+ignoredBuiltDependencies:
+  - core-js
+  - esbuild
+  - koffi

@@ -1,0 +1,31 @@
+/** The architecture: what each published package may import of the others. */
+export interface Rule {
+  imports: readonly string[];
+  /** Allowed only in files that the package's library entry points do not load. */
+  commandImports?: readonly string[];
+  /** A core package has no outside run-time dependency, except the optional peers named here. */
+  core?: { optionalPeers?: readonly string[] };
+  /** Has no browser entry. */
+  nodeOnly?: boolean;
+}
+
+const BACKENDS = ["backend-cpu", "backend-webgpu"];
+const LIBRARIES = ["nn", "optim", "metrics", "data", "io"];
+
+/** By folder name under packages/. */
+export const RULES: Readonly<Record<string, Rule>> = {
+  dispatch: { imports: [], core: {} },
+  graph: { imports: [], core: {} },
+  "backend-cpu": { imports: ["graph"], core: {} },
+  "backend-webgpu": { imports: ["graph"], core: { optionalPeers: ["webgpu"] } },
+  tensor: { imports: ["dispatch", "graph"], core: {} },
+  nn: { imports: ["tensor"], core: {} },
+  optim: { imports: ["tensor"], core: {} },
+  metrics: { imports: ["tensor"], core: {} },
+  data: { imports: ["tensor"] },
+  io: { imports: ["tensor"] },
+  trainer: { imports: ["tensor", ...LIBRARIES] },
+  opperf: { imports: ["tensor"], commandImports: BACKENDS },
+  "distributed-mpi": { imports: ["tensor"], nodeOnly: true },
+  kindling: { imports: ["dispatch", "graph", ...BACKENDS, "tensor", ...LIBRARIES, "trainer", "opperf"] },
+};

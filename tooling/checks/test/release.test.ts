@@ -1,0 +1,44 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join, relative } from "node:path";
+import { expect, test } from "vitest";
+import { readWorkspace } from "../src/workspace.ts";
+import { repository, scratch } from "./scratch.ts";
+
+const changeset = createRequire(import.meta.url).resolve("@changesets/cli/bin.js");
+const read = (path: string) => readFileSync(join(repository, path), "utf8");
+
+/** Applies one changeset to a copy of the real manifests, and names the packages whose version moved. */
+function bumpedBy(name: string, bump: string): string[] {
+  const before = readWorkspace(repository);
+  const manifests = before.packages.map(({ folder, manifest }) => [
+    join(relative(repository, folder), "package.json"),
+    manifest,
+  ]);
+  const copy = scratch({
+    ...Object.fromEntries(manifests),
+    "package.json": before.manifest,
+    "pnpm-workspace.yaml": read("pnpm-workspace.yaml"),
+    ".changeset/config.json": { ...JSON.parse(read(".changeset/config.json")), changelog: false },
+    ".changeset/change.md": `---\n"${name}": ${bump}\n---\n\nA change.\n`,
+  });
+  execFileSync(process.execPath, [changeset, "version"], { cwd: copy });
+  return readWorkspace(copy)
+    .packages.filter(({ manifest }, i) => manifest.version !== before.packages[i].manifest.version)
+    .map(({ id }) => id);
+}
+
+test("a fix to metrics releases metrics alone", () => {
+  expect(bumpedBy("@kindling/metrics", "patch")).toEqual(["metrics"]);
+});
+
+test("a breaking change to metrics also releases the packages whose range it leaves", () => {
+  expect(bumpedBy("@kindling/metrics", "major")).toEqual(["kindling", "metrics", "trainer"]);
+});
+
+test("a feature in tensor does not release the packages that have it as a peer", () => {
+  const bumped = bumpedBy("@kindling/tensor", "minor");
+  expect(bumped).toContain("tensor");
+  for (const id of ["nn", "optim", "metrics", "data", "io", "trainer"]) expect(bumped).not.toContain(id);
+});
