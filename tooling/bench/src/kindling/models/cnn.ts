@@ -1,0 +1,24 @@
+import { nn } from "kindling";
+import { CLASSES } from "../../workloads.ts";
+import type { Model } from "./model.ts";
+
+function block(inputs: number, outputs: number): Model[] {
+  return [
+    new nn.Conv2d(inputs, outputs, 3, { padding: 1 }),
+    new nn.BatchNorm2d(outputs),
+    new nn.ReLU(),
+    new nn.MaxPool2d(2),
+  ];
+}
+
+/** Classifies `[batch, 1, 28, 28]`. */
+export function cnn(): Model {
+  return new nn.Sequential(
+    ...block(1, 32),
+    ...block(32, 64),
+    new nn.Flatten(),
+    new nn.Linear(3136, 128),
+    new nn.ReLU(),
+    new nn.Linear(128, CLASSES),
+  );
+}

@@ -1,0 +1,16 @@
+import type { Device } from "./library.ts";
+import type { Workload } from "./workloads.ts";
+
+export type Request =
+  /** Loads the library at this URL, builds the workload and times its first step. */
+  | { type: "start"; library: string; device: Device; workload: Workload }
+  /** Times `steps` steps together, again and again, until `count` samples are taken or `ms` are spent. */
+  | { type: "sample"; steps: number; count: number; ms: number };
+
+export interface Timing {
+  /** Milliseconds for a step. */
+  samples: number[];
+  loss?: number;
+}
+
+export type Reply = Timing | { error: string };
