@@ -1,7 +1,13 @@
 export * from "./backend.ts";
+export { type CompileOptions, SCHEDULES, type Schedule } from "./compile/options.ts";
 export * from "./ir/analysis.ts";
 export { Expr, type ExprLike, type FaultMessage } from "./ir/expr.ts";
 export type * from "./ir/kernel.ts";
 export { type Instruction, type Opcode, type Program, ProgramBuilder } from "./ir/program.ts";
 export * from "./ir/scalar-ops.ts";
 export { lowerMath } from "./math/lower-math.ts";
+export * from "./record/layout.ts";
+export * from "./record/operation.ts";
+export * from "./record/storage.ts";
+export { Stream } from "./record/stream.ts";
+export { Run } from "./run/run.ts";

@@ -1,1 +1,38 @@
-export {};
+// biome-ignore-all assist/source/organizeImports: Tensor loads first, as its methods and the primitives import each other
+export { type Role, Tensor } from "./core/tensor.ts";
+export * from "./ops/index.ts";
+export { type Backend, type BackendInfo, type MemoryUsage, OutOfMemoryError, type Shape } from "@kindling/graph";
+export { detectAnomaly } from "./autograd/anomaly.ts";
+export { type BackwardOptions, strayParameters } from "./autograd/backward.ts";
+export {
+  type BackwardContext,
+  type DifferentiableRule,
+  differentiable,
+  type ForwardContext,
+} from "./autograd/differentiable.ts";
+export { enableGrad, isGradEnabled, noGrad } from "./autograd/modes.ts";
+export { nextMacrotask } from "./core/collector.ts";
+export { type Layer, type Precision, withLayer, withPrecision } from "./core/context.ts";
+export type { DType, TensorData } from "./core/dtype.ts";
+export { scope } from "./core/scope.ts";
+export { type CompileOptions, compile } from "./execution/compile.ts";
+export {
+  type Device,
+  defaultDevice,
+  deviceInfo,
+  memoryUsage,
+  registerDevice,
+  resetPeakMemory,
+  synchronize,
+  useBackend,
+  useDevice,
+} from "./execution/devices.ts";
+export type { NestedArray } from "./host/read.ts";
+export { type TensorLike, type TensorOptions, tensor } from "./host/upload.ts";
+export { listOps, type OpMeta } from "./ops/op.ts";
+export { type KernelCall, runKernel } from "./primitives/custom.ts";
+export { getRandomState, manualSeed, type RandomState, setRandomState } from "./random/generator.ts";
+export { isStateful, type Stateful, stateFields, stateMoved } from "./state/children.ts";
+export type { Communicator, Exchangeable } from "./state/communicator.ts";
+export { buffer, parameter } from "./state/roles.ts";
+export { moveState, type StateEntry, type WalkOptions, walkState } from "./state/walk.ts";

@@ -1,5 +1,6 @@
 /** Every element takes four bytes in memory. A stored `bool` is the `i32` 0 or 1. */
-export type ScalarType = "f32" | "i32" | "bool";
+export type ScalarType = (typeof SCALAR_TYPES)[number];
+export const SCALAR_TYPES = ["f32", "i32", "bool"] as const;
 
 /** Functions that `lowerMath` can rewrite as primitives, so that no backend has to implement them. */
 export const MATH_OPS = [
@@ -64,7 +65,8 @@ export type PrimitiveOp =
 export type ScalarOp = PrimitiveOp | MathOp;
 
 /** Over f32 or i32. `max` and `min` propagate NaN. */
-export type Reducer = "sum" | "prod" | "max" | "min";
+export type Reducer = (typeof REDUCERS)[number];
+export const REDUCERS = ["sum", "prod", "max", "min"] as const;
 
 /** The result of a reduction over no elements. */
 export function identityOf(reducer: Reducer, type: ScalarType): number {

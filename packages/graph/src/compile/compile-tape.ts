@@ -1,0 +1,3 @@
+export function compileTape(..._: unknown[]): never {
+  throw new Error("the compiler is being written");
+}

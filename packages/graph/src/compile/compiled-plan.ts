@@ -1,0 +1,23 @@
+import type { Executable, Plan } from "../backend.ts";
+import type { FaultMessage } from "../ir/expr.ts";
+
+/**
+ * A plan, and how to give it a tape's storages. It refers to nodes and inputs by position, so that it serves every
+ * tape with the same key. A run's allocations are the tape's inputs, then `ownBytes`.
+ */
+export interface CompiledPlan {
+  readonly plan: Plan;
+  readonly executable: Executable;
+  /** The sizes of the allocations that a run makes: new outputs, then the arena's slabs. */
+  readonly ownBytes: readonly number[];
+  /** Where the arena's slabs start in `ownBytes`. */
+  readonly firstSlab: number;
+  /** The surviving nodes, each with the allocation that it takes over. */
+  readonly outputs: readonly { readonly node: number; readonly allocation: number }[];
+  /** For each guard site. */
+  readonly sites: readonly { readonly node: number; readonly message: FaultMessage }[];
+  /** For each kernel, the nodes that were fused into it. */
+  readonly kernelNodes: readonly (readonly number[])[];
+  /** For each kernel, the bytes of the arena that are in use while it runs. */
+  readonly liveBytes: readonly number[];
+}

@@ -1,0 +1,90 @@
+import { Expr } from "../ir/expr.ts";
+import { MATH_OPS, type Reducer, type ScalarType } from "../ir/scalar-ops.ts";
+import type { Layout } from "./layout.ts";
+import type { View } from "./storage.ts";
+
+/** A number that is an input to the plan: it can change from run to run without compiling anything. */
+export interface DataNumber {
+  readonly storage?: undefined;
+  readonly value: number;
+  readonly type: ScalarType;
+}
+
+/** A layout with no storage, whose i32 elements are their own addresses: a coordinate, a size or a counter. */
+export interface Positions extends Layout {
+  readonly storage?: undefined;
+  readonly value?: undefined;
+}
+
+export type Operand = View | DataNumber | Positions;
+
+export function typeOf(operand: Operand): ScalarType {
+  if (operand.storage) return operand.storage.type;
+  return operand.value === undefined ? "i32" : operand.type;
+}
+
+const MATH_COST = 16;
+let nextFunctionId = 0;
+
+/** An expression over typed arguments. Plans tell functions apart by identity, so make each one once. */
+export class ScalarFunction {
+  readonly id: number = nextFunctionId++;
+  readonly body: Expr;
+  /** @internal About how many instructions it takes. */
+  cost = 0;
+  /** @internal */
+  hasGuard = false;
+  /** @internal The arguments that are read at computed offsets. */
+  readonly gathered: boolean[] = [];
+
+  constructor(types: readonly ScalarType[], build: (...args: Expr[]) => Expr) {
+    this.body = build(...types.map((type, index) => new Expr({ op: "arg", index }, type)));
+    const all = new Set([this.body]);
+    for (const { node, args } of all) {
+      for (const arg of args) all.add(arg);
+      if (node.op === "guard") this.hasGuard = true;
+      if (node.op === "gather") this.gathered[node.index] = true;
+      if (args.length > 0) this.cost += MATH_OPS.some((op) => op === node.op) ? MATH_COST : 1;
+    }
+  }
+}
+
+export type Operation =
+  /** Operands are broadcast to the output's shape. */
+  | { readonly kind: "map"; readonly fn: ScalarFunction }
+  /** Over the dimensions where the output has size 1. */
+  | { readonly kind: "reduce"; readonly reducer: Reducer }
+  /** Both operands have the output's dimensions followed by the summed ones. */
+  | { readonly kind: "contract"; readonly float16: boolean }
+  /** Operands are a base, unless the regions cover the output, then a source for each region of the output. */
+  | { readonly kind: "assemble"; readonly regions: readonly Layout[] }
+  | { readonly kind: "scan"; readonly dim: number; readonly reducer: "sum" | "prod" }
+  | { readonly kind: "sort"; readonly dim: number; readonly descending: boolean }
+  /** Operands are the base, then an index and a source that match it in every dimension but `dim`. */
+  | { readonly kind: "scatter"; readonly dim: number; readonly mode: "add" | "set" }
+  /** Operands are row-major views of whole, distinct storages, and numbers. */
+  | { readonly kind: "custom"; readonly source: object };
+
+/** Who recorded a node, for error messages and profiles. */
+export interface Origin {
+  readonly op: string;
+  readonly layer: { path(): string } | null;
+  /** A JavaScript stack, which is only captured on request. */
+  readonly trace?: string;
+}
+
+export interface Node {
+  readonly operation: Operation;
+  readonly operands: readonly Operand[];
+  /** Dense, and the whole of its storage. */
+  readonly output: View;
+  readonly origin: Origin;
+  /** Goes up at each backward pass and recomputation. Equal nodes of different phases are not merged. */
+  readonly phase: number;
+  /** Where its data numbers start among the tape's. */
+  readonly firstNumber: number;
+}
+
+export function describeOrigin({ op, layer }: Origin): string {
+  return layer ? `${op} (in ${layer.path()})` : op;
+}

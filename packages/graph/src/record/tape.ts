@@ -1,0 +1,148 @@
+import { REDUCERS, SCALAR_TYPES } from "../ir/scalar-ops.ts";
+import type { Layout } from "./layout.ts";
+import type { Node, Operand, Operation, Origin } from "./operation.ts";
+import type { Storage, View } from "./storage.ts";
+import { WordList } from "./word-list.ts";
+
+/**
+ * The part of an offset that is passed as data, so that slices of one tensor at many places share a plan.
+ * The remainder stays in the plan, which then knows its alignment.
+ */
+export function shiftOf(offset: number): number {
+  return offset & ~3;
+}
+
+/** Whether the regions of an `assemble` node are placed by data: so they are when it updates a tensor from outside. */
+export function hasMovableRegions(operands: readonly Operand[], regions: readonly Layout[]): boolean {
+  return operands.length > regions.length && operands[0].storage?.allocation != null;
+}
+
+const sourceIds = new WeakMap<object, number>();
+let nextSourceId = 0;
+
+/** Buffered ops, with the key that finds their plan: everything that the plan depends on, as integers. */
+export class Tape {
+  nodes: Node[] = [];
+  /** The storages that existed before, in order of first use. */
+  inputs: Storage[] = [];
+  readonly key: WordList = new WordList();
+  readonly numbers: WordList = new WordList();
+  #phase = 0;
+
+  append(operation: Operation, operands: readonly Operand[], output: View, origin: Origin): void {
+    for (let i = 0; i < operands.length; i++) assertComputed(operands[i].storage);
+    const node = { operation, operands, output, origin, phase: this.#phase, firstNumber: this.numbers.length };
+    this.key.push(operands.length);
+    for (let i = 0; i < operands.length; i++) this.#pushOperand(operands[i]);
+    this.#pushOperation(operation, operands);
+    this.#pushLayout(output, SCALAR_TYPES.indexOf(output.storage.type));
+    output.storage.position = this.nodes.push(node) - 1;
+  }
+
+  addInput(storage: Storage): void {
+    if (storage.position < 0) storage.position = this.inputs.push(storage) - 1;
+  }
+
+  nextPhase(): void {
+    if (this.nodes.length === 0) return;
+    this.#phase++;
+    this.key.push(-1);
+  }
+
+  /** Ends the key with which results survive, and which inputs may be overwritten. */
+  seal(options: number): void {
+    const { key, nodes, inputs } = this;
+    key.push(-2 - options);
+    for (let i = 0; i < nodes.length; i++) {
+      const { references, replaces } = nodes[i].output.storage;
+      if (references === 0) continue;
+      key.push(i);
+      key.push(replaces ? replaces.position : -1);
+    }
+    key.push(-1);
+    for (let i = 0; i < inputs.length; i++) key.push(inputs[i].references === 0 ? ~inputs[i].length : inputs[i].length);
+  }
+
+  clear(): void {
+    this.nodes = [];
+    this.inputs = [];
+    this.key.length = 0;
+    this.numbers.length = 0;
+    this.#phase = 0;
+  }
+
+  #pushOperand(operand: Operand): void {
+    const { key, numbers } = this;
+    if (operand.storage) {
+      const { storage } = operand;
+      if (storage.allocation) {
+        this.addInput(storage);
+        key.push(SCALAR_TYPES.indexOf(storage.type));
+        key.push(storage.position);
+        this.#pushMovable(operand);
+      } else {
+        key.push(3 + storage.position);
+        this.#pushLayout(operand, operand.offset);
+      }
+    } else if (operand.value === undefined) {
+      key.push(-1);
+      this.#pushLayout(operand, operand.offset);
+    } else {
+      key.push(-2 - SCALAR_TYPES.indexOf(operand.type));
+      if (operand.type === "f32") numbers.pushFloat(operand.value);
+      else numbers.push(operand.value);
+    }
+  }
+
+  #pushOperation(operation: Operation, operands: readonly Operand[]): void {
+    const { key } = this;
+    switch (operation.kind) {
+      case "map":
+        return key.push(operation.fn.id);
+      case "reduce":
+        return this.#pushPair(-1, REDUCERS.indexOf(operation.reducer));
+      case "contract":
+        return this.#pushPair(-2, Number(operation.float16));
+      case "scan":
+        return this.#pushPair(operation.reducer === "sum" ? -3 : -4, operation.dim);
+      case "sort":
+        return this.#pushPair(operation.descending ? -5 : -6, operation.dim);
+      case "scatter":
+        return this.#pushPair(operation.mode === "add" ? -7 : -8, operation.dim);
+      case "custom":
+        if (!sourceIds.has(operation.source)) sourceIds.set(operation.source, nextSourceId++);
+        return this.#pushPair(-9, sourceIds.get(operation.source) as number);
+      case "assemble":
+        this.#pushPair(-10, operation.regions.length);
+        for (const region of operation.regions) {
+          if (hasMovableRegions(operands, operation.regions)) this.#pushMovable(region);
+          else this.#pushLayout(region, region.offset);
+        }
+        return;
+      default:
+        operation satisfies never;
+    }
+  }
+
+  #pushPair(first: number, second: number): void {
+    this.key.push(first);
+    this.key.push(second);
+  }
+
+  #pushMovable(layout: Layout): void {
+    const shift = shiftOf(layout.offset);
+    if (shift !== 0) this.numbers.push(shift);
+    this.#pushLayout(layout, shift === 0 ? layout.offset : ~(layout.offset - shift));
+  }
+
+  #pushLayout({ shape, strides }: Layout, detail: number): void {
+    this.#pushPair(detail, shape.length);
+    for (let dim = 0; dim < shape.length; dim++) this.#pushPair(shape[dim], shape[dim] === 1 ? 0 : strides[dim]);
+  }
+}
+
+export function assertComputed(storage: Storage | undefined): void {
+  if (!storage?.failure) return;
+  const reason = storage.failure instanceof Error ? storage.failure.message : String(storage.failure);
+  throw new Error(`this tensor was never computed, because its step failed: ${reason}`, { cause: storage.failure });
+}

@@ -1,0 +1,42 @@
+/** A growing list of 32-bit words that is reused from run to run. */
+export class WordList {
+  words: Int32Array = new Int32Array(256);
+  length = 0;
+  #floats = new Float32Array(this.words.buffer);
+
+  push(word: number): void {
+    if (this.length === this.words.length) this.#grow();
+    this.words[this.length++] = word;
+  }
+
+  pushFloat(value: number): void {
+    if (this.length === this.words.length) this.#grow();
+    this.#floats[this.length++] = value;
+  }
+
+  /** Small enough for V8 to keep unboxed. */
+  hash(): number {
+    const { words, length } = this;
+    let hash = length;
+    for (let i = 0; i < length; i++) hash = Math.imul(hash ^ words[i], 0x9e3779b1) ^ (hash >>> 15);
+    return hash >> 2;
+  }
+
+  equals(other: Int32Array): boolean {
+    const { words, length } = this;
+    if (other.length !== length) return false;
+    for (let i = 0; i < length; i++) if (words[i] !== other[i]) return false;
+    return true;
+  }
+
+  copy(): Int32Array {
+    return this.words.slice(0, this.length);
+  }
+
+  #grow(): void {
+    const words = new Int32Array(2 * this.length);
+    words.set(this.words);
+    this.words = words;
+    this.#floats = new Float32Array(words.buffer);
+  }
+}

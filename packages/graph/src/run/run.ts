@@ -1,0 +1,66 @@
+import type { RunReport } from "../backend.ts";
+import type { CompiledPlan } from "../compile/compiled-plan.ts";
+import { describeOrigin, type Node, type Origin } from "../record/operation.ts";
+
+const MAX_NAMED_OPS = 6;
+
+/** One run of a plan, with the nodes that it stands for this time. */
+export class Run implements RunReport {
+  /** @internal */
+  readonly plan: CompiledPlan;
+  /** @internal */
+  readonly nodes: readonly Node[];
+  /** Whether the plan missed the cache. */
+  readonly compiled: boolean;
+  /** An observer may set this, to be told each kernel's time. */
+  time: ((kernel: number, milliseconds: number) => void) | undefined = undefined;
+
+  /** @internal */
+  constructor(plan: CompiledPlan, nodes: readonly Node[], compiled: boolean) {
+    this.plan = plan;
+    this.nodes = nodes;
+    this.compiled = compiled;
+  }
+
+  /** The ops that were fused into a kernel. */
+  originsOf(kernel: number): Origin[] {
+    return [...new Set(this.plan.kernelNodes[kernel].map((node) => this.nodes[node].origin))];
+  }
+
+  fault(site: number, value: number, detail: number): Error {
+    const { node, message } = this.plan.sites[site];
+    const { origin } = this.nodes[node];
+    const error = new RangeError(`${describeOrigin(origin)}: ${message(value, detail)}`);
+    if (origin.trace) error.stack = origin.trace.replace(/^.*/, () => String(error));
+    return error;
+  }
+
+  describe(kernel?: number): string {
+    const origins = kernel === undefined ? this.nodes.map(({ origin }) => origin) : this.originsOf(kernel);
+    const names = new Set<string>();
+    for (const origin of origins) {
+      if (names.size === MAX_NAMED_OPS) return `${[...names].join(", ")} and more`;
+      names.add(describeOrigin(origin));
+    }
+    return [...names].join(", ");
+  }
+
+  /** Why this run could not use the plan of an earlier one. */
+  differenceFrom(earlier: Run): string {
+    for (const [i, node] of this.nodes.slice(0, earlier.nodes.length).entries()) {
+      const [was, is] = [earlier.nodes[i], node].map(summarize);
+      if (was !== is) return `${is} took the place of ${was}`;
+    }
+    return this.nodes.length === earlier.nodes.length
+      ? "its ops had the same shapes, but other strides, options or surviving results"
+      : `it recorded ${this.nodes.length} ops instead of ${earlier.nodes.length}`;
+  }
+}
+
+function summarize({ origin, operands, output }: Node): string {
+  const shapes = operands.flatMap((operand) => {
+    if (!operand.storage) return [];
+    return `[${operand.shape.join(", ")}]${operand.offset === 0 ? "" : ` at offset ${operand.offset}`}`;
+  });
+  return `${describeOrigin(origin)} from ${shapes.join(" and ") || "nothing"} to [${output.shape.join(", ")}]`;
+}

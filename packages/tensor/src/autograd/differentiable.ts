@@ -1,0 +1,132 @@
+import type { Shape } from "@kindling/graph";
+import { context } from "../core/context.ts";
+import { Tensor } from "../core/tensor.ts";
+import { runOp } from "../execution/run-op.ts";
+import { viewOf } from "../primitives/copy.ts";
+import type { Edge } from "./node.ts";
+import { type GradientRule, OpNode, type OutputInfo, type Saved } from "./op-node.ts";
+
+/** Anything that is not a tensor has no gradient. */
+export type DifferentiableInput = Tensor | number | null | undefined;
+
+export interface ForwardContext {
+  /** Keeps values for `backward`. A second derivative flows through saved inputs and outputs, but no others. */
+  save(...values: (Tensor | null | undefined)[]): void;
+  /** For each input, whether its gradient may be asked for. */
+  readonly needs: readonly boolean[];
+}
+
+export interface BackwardContext<Attributes> {
+  /** As given to `save`, with null for what was absent. */
+  readonly saved: readonly Tensor[];
+  readonly attributes: Attributes;
+  /** For each input, whether its gradient is wanted. */
+  readonly needs: readonly boolean[];
+  /** The shape of each input. */
+  readonly shapes: readonly Shape[];
+}
+
+export interface DifferentiableRule<Inputs, Attributes, Output> {
+  /** For errors and profiles. */
+  readonly name: string;
+  /** Runs with gradients off. */
+  forward(inputs: Inputs, attributes: Attributes, context: ForwardContext): Output;
+  /**
+   * Returns a gradient of each input's shape, or nothing where none is needed. Write it in differentiable ops, and
+   * second derivatives come free. An output that was not used has a gradient of zeros.
+   */
+  backward(grad: Output, context: BackwardContext<Attributes>): readonly (Tensor | null | false | undefined)[];
+}
+
+/** Hears of each node that saves values, while `checkpoint` runs a block. */
+export const nodeListener: { current: ((node: OpNode) => void) | null } = { current: null };
+
+const NO_GRADIENT: ForwardContext = { save(): void {}, needs: [] };
+const NO_SHAPE: Shape = [];
+
+/**
+ * Defines a function by its value and its gradient. `attributes` are whatever else it depends on, and must hold
+ * no tensor.
+ */
+export function differentiable<
+  Inputs extends readonly DifferentiableInput[],
+  Attributes = void,
+  Output extends Tensor | readonly Tensor[] = Tensor,
+>(rule: DifferentiableRule<Inputs, Attributes, Output>): (inputs: Inputs, attributes: Attributes) => Output {
+  const call = (inputs: Inputs, attributes: Attributes): Output => {
+    if (context.gradEnabled && inputs.some(requiresGrad)) return recordCall(rule, inputs, attributes);
+    const output = withoutGradients(rule, inputs, attributes, NO_GRADIENT);
+    return output instanceof Tensor ? (ownHandle(output, inputs) as Output) : output;
+  };
+  return (inputs: Inputs, attributes: Attributes): Output =>
+    context.origin ? call(inputs, attributes) : runOp(rule.name, () => call(inputs, attributes));
+}
+
+function recordCall<
+  Inputs extends readonly DifferentiableInput[],
+  Attributes,
+  Output extends Tensor | readonly Tensor[],
+>(rule: DifferentiableRule<Inputs, Attributes, Output>, inputs: Inputs, attributes: Attributes): Output {
+  const edges = inputs.map((input) => (requiresGrad(input) ? (input as Tensor).cell.edge : null));
+  const shapes = inputs.map((input) => (input instanceof Tensor ? input.shape : NO_SHAPE));
+  const kept: (Tensor | null | undefined)[] = [];
+  const save = (...values: typeof kept): void => void kept.push(...values);
+  const output = withoutGradients(rule, inputs, attributes, { save, needs: edges.map(Boolean) });
+  const single = output instanceof Tensor;
+  const results: readonly Tensor[] = output instanceof Tensor ? [output] : (output as readonly Tensor[]);
+
+  const saved = kept.map((value): Saved | null => {
+    if (!value) return null;
+    const position = value.dtype === "float32" ? results.indexOf(value) : -1;
+    const edge: Edge | null = edges[inputs.indexOf(value)] ?? null;
+    return { view: value.view, dtype: value.dtype, source: edge ?? (position < 0 ? null : position) };
+  });
+  const outputs = results.map((result) => ownHandle(result, inputs));
+  if (outputs.some(({ dtype }) => dtype === "float32")) {
+    const node = new OpNode(edges, shapes, outputs.map(infoOf), saved, bind(rule, attributes, shapes, single));
+    outputs.forEach(({ cell, dtype }, index) => {
+      if (dtype === "float32") cell.connect({ node, index });
+    });
+    if (saved.length > 0) nodeListener.current?.(node);
+  }
+  return (single ? outputs[0] : outputs) as unknown as Output;
+}
+
+/** Apart from `recordCall`, so that the closure holds no handle: that would keep it from being collected. */
+function bind<Attributes, Output>(
+  rule: Pick<DifferentiableRule<never, Attributes, Output>, "backward">,
+  attributes: Attributes,
+  shapes: readonly Shape[],
+  single: boolean,
+): GradientRule {
+  return (grads, saved, needs) =>
+    rule.backward((single ? grads[0] : grads) as Output, { saved: saved as Tensor[], attributes, needs, shapes });
+}
+
+function withoutGradients<Inputs, Attributes, Output>(
+  rule: DifferentiableRule<Inputs, Attributes, Output>,
+  inputs: Inputs,
+  attributes: Attributes,
+  forwardContext: ForwardContext,
+): Output {
+  const { gradEnabled } = context;
+  context.gradEnabled = false;
+  try {
+    return rule.forward(inputs, attributes, forwardContext);
+  } finally {
+    context.gradEnabled = gradEnabled;
+  }
+}
+
+function requiresGrad(input: DifferentiableInput): boolean {
+  return input instanceof Tensor && input.requiresGrad;
+}
+
+/** A result is always a new handle, so that disposing it harms no other. */
+function ownHandle(result: Tensor, inputs: readonly DifferentiableInput[]): Tensor {
+  return result.cell.edge || result.isKept || inputs.includes(result) ? viewOf(result) : result;
+}
+
+function infoOf({ shape, dtype, device, isView, view }: Tensor): OutputInfo {
+  return { shape, dtype, device, strides: isView ? null : view.strides };
+}

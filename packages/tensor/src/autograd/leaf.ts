@@ -1,0 +1,84 @@
+import type { Shape, View } from "@kindling/graph";
+import { assertAlike } from "../core/assign.ts";
+import { Cell } from "../core/cell.ts";
+import { opError } from "../core/errors.ts";
+import { Tensor } from "../core/tensor.ts";
+import { runOp } from "../execution/run-op.ts";
+import { inLayoutOf } from "../primitives/copy.ts";
+import { type Edge, GraphNode } from "./node.ts";
+
+/** The end of the graph at a tensor that a user asked gradients for. It holds that tensor's `grad`. */
+export class Leaf extends GraphNode {
+  readonly shape: Shape;
+  /** A gradient is kept in the layout of its tensor, so that an optimizer walks both in order. */
+  readonly strides: readonly number[];
+  isParameter = false;
+  grad: Cell | null = null;
+
+  constructor({ shape, strides }: View) {
+    super([]);
+    this.shape = shape;
+    this.strides = strides;
+  }
+
+  /** A new handle to the gradient. */
+  read(): Tensor | null {
+    if (!this.grad?.view) return null;
+    const handle = Tensor.of(this.grad.view, "float32");
+    handle.cell.connect(this.grad.edge);
+    handle.isView = true;
+    return handle;
+  }
+
+  /** Must be called inside an op. `edge` makes the gradient differentiable itself. */
+  write(value: Tensor, edge: Edge | null): void {
+    const { view } = inLayoutOf(value, this);
+    const previous = this.grad;
+    if (previous?.view) view.storage.succeed(previous.view.storage);
+    this.grad = new Cell(view);
+    this.grad.connect(edge);
+    previous?.release();
+  }
+
+  freeValues(): void {
+    const { grad } = this;
+    this.grad = null;
+    grad?.release();
+  }
+}
+
+export function leafOf(tensor: Tensor): Leaf | null {
+  const node = tensor.cell.edge?.node;
+  return node instanceof Leaf ? node : null;
+}
+
+export function setRequiresGrad(tensor: Tensor, value: boolean): void {
+  if (value !== tensor.requiresGrad) ensureLeaf(tensor, "requiresGrad").active = value;
+}
+
+export function gradOf(tensor: Tensor): Tensor | null {
+  tensor.view;
+  return leafOf(tensor)?.read() ?? null;
+}
+
+export function setGrad(tensor: Tensor, value: Tensor | null): void {
+  if (value === null) return leafOf(tensor)?.freeValues();
+  runOp("grad", () => {
+    assertAlike(tensor, value, "gradient");
+    ensureLeaf(tensor, "grad").write(value, null);
+  });
+}
+
+/** A new leaf starts frozen. */
+export function ensureLeaf(tensor: Tensor, property: string): Leaf {
+  const existing = leafOf(tensor);
+  if (existing) return existing;
+  if (tensor.cell.edge) throw opError(`cannot set ${property} on the result of recorded ops. Use detach() first.`);
+  if (tensor.dtype !== "float32") {
+    throw opError(`cannot set ${property} on a ${tensor.dtype} tensor: only float32 has gradients`, TypeError);
+  }
+  const leaf = new Leaf(tensor.view);
+  leaf.active = false;
+  tensor.cell.connect({ node: leaf, index: 0 });
+  return leaf;
+}

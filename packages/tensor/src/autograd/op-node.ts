@@ -1,0 +1,86 @@
+import type { Origin, Shape, View } from "@kindling/graph";
+import { context, type Precision } from "../core/context.ts";
+import type { DType } from "../core/dtype.ts";
+import { opError } from "../core/errors.ts";
+import { Tensor } from "../core/tensor.ts";
+import type { Device } from "../execution/devices.ts";
+import { type Edge, GraphNode } from "./node.ts";
+
+/** A value kept for the backward pass. It is no handle, so it does not follow `assign`. */
+export interface Saved {
+  /** Null while a checkpoint has dropped it. */
+  view: View | null;
+  readonly dtype: DType;
+  /** An input's edge, or the position of an output: what a second derivative flows through. */
+  readonly source: Edge | number | null;
+}
+
+/** What the backward pass needs to know of an output. */
+export interface OutputInfo {
+  readonly shape: Shape;
+  readonly dtype: DType;
+  readonly device: Device;
+  /** Null for a view, whose gradient may have any layout. */
+  readonly strides: readonly number[] | null;
+}
+
+/** Turns the gradients of a node's outputs into those of its inputs. */
+export type GradientRule = (
+  grads: Tensor[],
+  saved: (Tensor | null)[],
+  needs: readonly boolean[],
+) => readonly (Tensor | null | false | undefined)[];
+
+/** One call of a differentiable function. */
+export class OpNode extends GraphNode {
+  readonly origin: Origin;
+  readonly precision: Precision = context.precision;
+  readonly inputShapes: readonly Shape[];
+  readonly outputs: readonly OutputInfo[];
+  readonly rule: GradientRule;
+  /** Null once released. */
+  saved: readonly (Saved | null)[] | null;
+  /** Set by `checkpoint`: computes the dropped values again. */
+  restore: (() => void) | null = null;
+
+  constructor(
+    inputs: readonly (Edge | null)[],
+    inputShapes: readonly Shape[],
+    outputs: readonly OutputInfo[],
+    saved: readonly (Saved | null)[],
+    rule: GradientRule,
+  ) {
+    super(inputs);
+    this.origin = context.origin as Origin;
+    this.inputShapes = inputShapes;
+    this.outputs = outputs;
+    this.saved = saved;
+    this.rule = rule;
+    for (const value of saved) value?.view?.storage.retain();
+  }
+
+  /** Handles to the saved values, in the current scope. */
+  unpack(): (Tensor | null)[] {
+    if (!this.saved) {
+      throw opError(
+        "an earlier backward pass freed the values saved for this one. Pass { retainGraph: true } to the earlier " +
+          "one, or detach() tensors that carry over from one step to the next.",
+      );
+    }
+    return this.saved.map((saved) => {
+      if (!saved) return null;
+      if (!saved.view) this.restore?.();
+      const tensor = Tensor.of(saved.view as View, saved.dtype);
+      const { source } = saved;
+      if (context.gradEnabled) tensor.cell.connect(typeof source === "number" ? { node: this, index: source } : source);
+      return tensor;
+    });
+  }
+
+  /** A node that saved nothing can be run again, as in PyTorch. */
+  freeValues(): void {
+    if (!this.saved?.some(Boolean)) return;
+    for (const value of this.saved) value?.view?.storage.release();
+    this.saved = null;
+  }
+}

@@ -1,0 +1,20 @@
+import { describeOrigin, type Shape } from "@kindling/graph";
+import { context } from "./context.ts";
+
+/** Deep enough to reach the user's line from inside a composite op inside nested modules. */
+const STACK_DEPTH = 60;
+
+/** An error that opens with the running op and its layer. */
+export function opError(message: string, Kind: new (message: string) => Error = Error): Error {
+  const { origin, layer } = context;
+  const where = origin ? `${describeOrigin(origin)}: ` : layer ? `${layer.path()}: ` : "";
+  const depth = Error.stackTraceLimit;
+  Error.stackTraceLimit = Math.max(depth, STACK_DEPTH);
+  const error = new Kind(where + message);
+  Error.stackTraceLimit = depth;
+  return error;
+}
+
+export function formatShape(shape: Shape): string {
+  return `[${shape.join(", ")}]`;
+}

@@ -1,0 +1,44 @@
+import { childrenOf } from "../state/children.ts";
+import { leaveToCollector } from "./collector.ts";
+import { assertSynchronous, context } from "./context.ts";
+import { Tensor } from "./tensor.ts";
+
+/**
+ * Runs `fn`, then frees the tensors made inside it, except those marked `keep()` and those it returns: alone, or
+ * in arrays, plain objects, `Map`s, `Set`s and modules. `fn` must be synchronous.
+ */
+export function scope<R>(fn: () => R): R {
+  return runInScope("scope", fn);
+}
+
+export function runInScope<R>(caller: string, fn: () => R): R {
+  const outer = context.scope;
+  const made: Tensor[] = [];
+  context.scope = made;
+  let result: R | undefined;
+  try {
+    result = assertSynchronous(caller, fn());
+    return result;
+  } finally {
+    context.scope = outer;
+    const returned = typeof result === "object" && !(result instanceof Tensor) ? reachableFrom(result) : null;
+    for (let i = 0; i < made.length; i++) {
+      const tensor = made[i];
+      if (tensor.isKept) leaveToCollector(tensor);
+      else if (tensor === result || returned?.has(tensor)) adopt(tensor);
+      else tensor.expire();
+    }
+  }
+}
+
+/** Hands a tensor to the current scope, or to the garbage collector if there is none. */
+export function adopt(tensor: Tensor): void {
+  if (context.scope) context.scope.push(tensor);
+  else leaveToCollector(tensor);
+}
+
+function reachableFrom(root: unknown): Set<unknown> {
+  const found = new Set([root]);
+  for (const value of found) for (const [, child] of childrenOf(value)) found.add(child);
+  return found;
+}

@@ -1,0 +1,189 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+import type { MethodsOf } from "@kindling/dispatch";
+import { type Shape, sizeOf, type View } from "@kindling/graph";
+import { type BackwardOptions, backward } from "../autograd/backward.ts";
+import { gradOf, setGrad, setRequiresGrad } from "../autograd/leaf.ts";
+import { type Device, deviceOf } from "../execution/devices.ts";
+import { formatTensor } from "../host/format.ts";
+import { type NestedArray, nest, readData, readDataSync } from "../host/read.ts";
+import { assign } from "./assign.ts";
+import { Cell } from "./cell.ts";
+import type { DType, TensorData } from "./dtype.ts";
+import { formatShape, opError } from "./errors.ts";
+import { adopt } from "./scope.ts";
+import { resolveDim } from "./shape.ts";
+
+/** Parameters and buffers are a module's state: what `stateDict()` saves. */
+export type Role = "parameter" | "buffer";
+
+export interface Tensor extends MethodsOf<typeof import("../ops/methods.ts")> {}
+
+/**
+ * An n-dimensional array on a device. Tensors are values: no op changes one, except `assign`.
+ * Make one with `tensor`, `zeros`, `randn` and the like. Most ops are methods too.
+ */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: ops/index.ts installs the methods
+export class Tensor {
+  readonly shape: Shape;
+  readonly dtype: DType;
+  /** @internal */
+  readonly cell: Cell;
+  /** @internal Whether it was made from another handle's storage. */
+  isView = false;
+  /** @internal */
+  isKept = false;
+  /** @internal */
+  assignedRole: Role | null = null;
+  #expired = false;
+
+  private constructor(view: View, dtype: DType) {
+    this.shape = view.shape;
+    this.dtype = dtype;
+    this.cell = new Cell(view);
+  }
+
+  /** @internal A handle that belongs to the current scope. */
+  static of(view: View, dtype: DType): Tensor {
+    const tensor = new Tensor(view, dtype);
+    adopt(tensor);
+    return tensor;
+  }
+
+  /** @internal A handle that the caller must dispose. */
+  static owned(view: View, dtype: DType): Tensor {
+    return new Tensor(view, dtype);
+  }
+
+  /** @internal */
+  get view(): View {
+    const { view } = this.cell;
+    if (view) return view;
+    const tensor = `a ${this.dtype} tensor of shape ${formatShape(this.shape)}`;
+    throw opError(
+      this.#expired
+        ? `${tensor} was freed when its scope or compiled step ended. Return it from there, or call keep() on it.`
+        : `${tensor} was used after dispose()`,
+    );
+  }
+
+  get device(): Device {
+    return deviceOf(this.view.storage.stream);
+  }
+
+  get ndim(): number {
+    return this.shape.length;
+  }
+
+  /** The number of elements. */
+  numel(): number {
+    return sizeOf(this.shape);
+  }
+
+  /** The size of one dimension; a negative `dim` counts from the end. */
+  size(dim: number): number {
+    return this.shape[resolveDim(dim, this.ndim)] ?? 1;
+  }
+
+  /** Set by `parameter` and `buffer`. */
+  get role(): Role | null {
+    return this.assignedRole;
+  }
+
+  /** Whether ops on it are recorded for `backward`. Only a tensor that no recorded op made can be switched. */
+  get requiresGrad(): boolean {
+    return this.cell.edge?.node.active ?? false;
+  }
+
+  set requiresGrad(value: boolean) {
+    setRequiresGrad(this, value);
+  }
+
+  /** What `backward` has accumulated, as a new handle each time. Set it to replace it, or to `null` to clear it. */
+  get grad(): Tensor | null {
+    return gradOf(this);
+  }
+
+  set grad(value: Tensor | null) {
+    setGrad(this, value);
+  }
+
+  /** Adds this tensor's gradient to the `grad` of every tensor that it came from and that requires one. */
+  backward(options?: BackwardOptions): void {
+    backward(this, options);
+  }
+
+  /**
+   * Gives this handle a new value of the same shape, dtype and device. Earlier views and values saved for backward
+   * keep the old one. It is not differentiated.
+   */
+  assign(value: Tensor): this {
+    assign(this, value);
+    return this;
+  }
+
+  /** The elements in row-major order. */
+  data(): Promise<TensorData> {
+    return readData(this);
+  }
+
+  /** Like `data`, on the CPU only. */
+  dataSync(): TensorData {
+    return readDataSync(this);
+  }
+
+  /** The value of a tensor with one element; a bool is 0 or 1. */
+  async item(): Promise<number> {
+    return (await this.#single().data())[0];
+  }
+
+  /** Like `item`, on the CPU only. */
+  itemSync(): number {
+    return this.#single().dataSync()[0];
+  }
+
+  /** The elements as nested arrays; bools are 0 or 1. */
+  async toArray(): Promise<NestedArray<number>> {
+    return nest(await this.data(), this.shape);
+  }
+
+  /** Lets it outlive the scopes that it was made in. It is then freed by `dispose` or garbage collection. */
+  keep(): this {
+    this.view;
+    this.isKept = true;
+    return this;
+  }
+
+  /** Frees it now. Other handles to its storage stay valid. */
+  dispose(): void {
+    this.cell.release();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  get isDisposed(): boolean {
+    return this.cell.view === null;
+  }
+
+  /** @internal */
+  expire(): void {
+    this.#expired ||= !this.isDisposed;
+    this.cell.release();
+  }
+
+  /** Shows the values where they can be read without waiting. */
+  toString(): string {
+    return formatTensor(this);
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+
+  #single(): this {
+    if (this.numel() === 1) return this;
+    throw opError(`item() needs a tensor with one element, not shape ${formatShape(this.shape)}. Use data().`);
+  }
+}

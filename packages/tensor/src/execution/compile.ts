@@ -1,0 +1,63 @@
+import { type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
+import { context, type Precision, within, withPrecision } from "../core/context.ts";
+import { buffered } from "./buffered.ts";
+import { streams } from "./devices.ts";
+
+export interface CompileOptions extends PlanOptions {
+  /** The precision of matrix products and convolutions; by default, that of the caller. */
+  readonly precision?: Precision;
+}
+
+/** A function that compiles anew this many calls in a row is probably doing so for ever. */
+const MISSES_BEFORE_WARNING = 24;
+
+/**
+ * Makes `fn` faster and leaner without changing what it means. Its JavaScript runs on every call; its ops are
+ * buffered, then fused and run as one cached plan. Like `scope`, it frees the tensors that `fn` neither returns
+ * nor keeps. `fn` must be synchronous. Inside another compiled function it joins that one's plan.
+ */
+export function compile<This, Args extends unknown[], R>(
+  fn: (this: This, ...args: Args) => R,
+  options: CompileOptions = {},
+): (this: This, ...args: Args) => R {
+  if (typeof fn !== "function") throw new TypeError(`compile: expected a function, not ${typeof fn}`);
+  const { precision, schedule, fuse, ...unknown } = options;
+  for (const key in unknown) throw new TypeError(`compile: unknown option "${key}"; use precision, schedule or fuse`);
+  if (schedule !== undefined && !SCHEDULES.includes(schedule)) {
+    throw new TypeError(`compile: schedule must be one of ${SCHEDULES.join(", ")}, not ${JSON.stringify(schedule)}`);
+  }
+  const watch = missWatcher(fn.name);
+  return function (this: This, ...args: Args): R {
+    const call = (): R => within("compile", "compiling", true, () => fn.apply(this, args));
+    const body = precision ? (): R => withPrecision(precision, call) : call;
+    if (context.buffering) return buffered("compile", body);
+    return observeRuns(watch, () => buffered("compile", body, { schedule, fuse }));
+  };
+}
+
+/** Calls `observer` with every plan that starts during `fn`. */
+export function observeRuns<R>(observer: (run: Run) => void, fn: () => R): R {
+  const observed = streams.slice();
+  for (const { observers } of observed) observers.push(observer);
+  try {
+    return fn();
+  } finally {
+    for (const { observers } of observed) observers.pop();
+  }
+}
+
+function missWatcher(name: string): (run: Run) => void {
+  let misses = 0;
+  let previous: Run | null = null;
+  return (run: Run): void => {
+    if (misses >= MISSES_BEFORE_WARNING) return;
+    misses = run.compiled ? misses + 1 : 0;
+    if (misses === MISSES_BEFORE_WARNING && previous) {
+      console.warn(
+        `kindling: ${name ? `compile(${name})` : "a compiled function"} needed a new plan ${misses} times in a row, ` +
+          `which is slow. The last time, ${run.differenceFrom(previous)}. Pad or bucket inputs to a few shapes.`,
+      );
+    }
+    previous = run.compiled && misses < MISSES_BEFORE_WARNING ? run : null;
+  };
+}

@@ -1,0 +1,58 @@
+import { type Shape, sizeOf } from "@kindling/graph";
+import { letFinalizersRun } from "../core/collector.ts";
+import { context } from "../core/context.ts";
+import type { DType, TensorData } from "../core/dtype.ts";
+import { opError } from "../core/errors.ts";
+import type { Tensor } from "../core/tensor.ts";
+import { flush } from "../execution/buffered.ts";
+import { runOp } from "../execution/run-op.ts";
+import { asRowMajor } from "../primitives/copy.ts";
+
+export type NestedArray<T> = T | NestedArray<T>[];
+
+export async function readData(tensor: Tensor): Promise<TensorData> {
+  const bytes = await withRowMajor(tensor, ({ view: { storage, offset } }) =>
+    storage.stream.read(storage, tensor.numel() === 0 ? 0 : offset, tensor.numel()),
+  );
+  await letFinalizersRun();
+  return decode(bytes, tensor.dtype);
+}
+
+export function readDataSync(tensor: Tensor): TensorData {
+  if (!canReadSync(tensor)) {
+    throw opError(
+      `a tensor on ${tensor.device} cannot be read synchronously. Use \`await t.data()\` or \`await t.item()\`.`,
+    );
+  }
+  const bytes = withRowMajor(tensor, ({ view: { storage, offset } }) => {
+    if (context.buffering) flush();
+    return storage.stream.readSync(storage, tensor.numel() === 0 ? 0 : offset, tensor.numel());
+  });
+  return decode(bytes, tensor.dtype);
+}
+
+export function canReadSync(tensor: Tensor): boolean {
+  return tensor.view.storage.stream.backend.readSync !== undefined;
+}
+
+export function nest(data: TensorData, shape: Shape): NestedArray<number> {
+  if (shape.length === 0) return data[0];
+  if (shape.length === 1) return Array.from(data);
+  const inner = shape.slice(1);
+  const step = sizeOf(inner);
+  return Array.from({ length: shape[0] }, (_, i) => nest(data.subarray(i * step, (i + 1) * step), inner));
+}
+
+function withRowMajor<R>(tensor: Tensor, use: (rowMajor: Tensor) => R): R {
+  const rowMajor = runOp("data", () => asRowMajor(tensor));
+  try {
+    return use(rowMajor);
+  } finally {
+    if (rowMajor !== tensor) rowMajor.dispose();
+  }
+}
+
+function decode(bytes: ArrayBuffer, dtype: DType): TensorData {
+  if (dtype === "float32") return new Float32Array(bytes);
+  return dtype === "int32" ? new Int32Array(bytes) : new Uint8Array(new Int32Array(bytes));
+}

@@ -1,0 +1,54 @@
+import type { Stream, View } from "@kindling/graph";
+import { leafOf } from "../autograd/leaf.ts";
+import { context } from "../core/context.ts";
+import { opError } from "../core/errors.ts";
+import { Tensor } from "../core/tensor.ts";
+import { type Device, startDevice } from "../execution/devices.ts";
+import { encode, upload } from "./upload.ts";
+
+/** A copy on `device`, which is started if needed. Gradients do not cross devices. */
+export async function transfer(source: Tensor, device: Device): Promise<Tensor> {
+  const tracked = source.requiresGrad && context.gradEnabled;
+  // The source may be freed, or assigned to, while the device starts.
+  const held = Tensor.owned(source.view, source.dtype);
+  if (tracked) held.cell.connect(source.cell.edge);
+  try {
+    const stream = await startDevice(device);
+    if (stream === held.view.storage.stream) {
+      const same = Tensor.of(held.view, held.dtype);
+      same.cell.connect(held.cell.edge);
+      same.isView = true;
+      return same;
+    }
+    if (tracked) {
+      throw opError(`to: gradients cannot flow from ${device} back to ${held.device}. Use detach().to("${device}").`);
+    }
+    return await copyTo(held, stream);
+  } finally {
+    held.dispose();
+  }
+}
+
+/** Moves tensors and their gradients under the handles that they have. If one cannot move, none does. */
+export async function relocate(tensors: readonly Tensor[], device: Device): Promise<void> {
+  const stream = await startDevice(device);
+  const cells = tensors.flatMap((tensor) => {
+    const grad = leafOf(tensor)?.grad;
+    return [{ cell: tensor.cell, dtype: tensor.dtype }, ...(grad ? [{ cell: grad, dtype: tensor.dtype }] : [])];
+  });
+  const moving = cells.filter(({ cell }) => cell.view && cell.view.storage.stream !== stream);
+  const sources = moving.map(({ cell, dtype }) => Tensor.owned(cell.view as View, dtype));
+  const copies = await Promise.allSettled(sources.map((source) => copyTo(source, stream)));
+  const failed = copies.find((copy) => copy.status === "rejected");
+  copies.forEach((copy, i) => {
+    sources[i].dispose();
+    if (copy.status === "rejected") return;
+    if (!failed && moving[i].cell.view) moving[i].cell.rebind(copy.value.view);
+    copy.value.dispose();
+  });
+  if (failed) throw failed.reason;
+}
+
+async function copyTo(source: Tensor, stream: Stream): Promise<Tensor> {
+  return upload(encode(await source.data(), source.dtype), source.shape, source.dtype, stream);
+}

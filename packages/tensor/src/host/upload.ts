@@ -1,0 +1,120 @@
+import { denseStrides, type Shape, type Stream, sizeOf } from "@kindling/graph";
+import { DTYPES, type DType, scalarTypeOf, type TensorData } from "../core/dtype.ts";
+import { formatShape, opError } from "../core/errors.ts";
+import { checkedShape } from "../core/shape.ts";
+import { Tensor } from "../core/tensor.ts";
+import { withAdvice } from "../execution/buffered.ts";
+import { type Device, streamOf } from "../execution/devices.ts";
+import { runOp } from "../execution/run-op.ts";
+
+type NumberArray = TensorData | Float64Array | Int8Array | Int16Array | Uint16Array | Uint32Array | Uint8ClampedArray;
+
+export type TensorLike = number | boolean | NumberArray | readonly TensorLike[];
+
+export interface TensorOptions {
+  /** By default `bool` for booleans, the array's own type for integer typed arrays, and otherwise `float32`. */
+  readonly dtype?: DType;
+  /** Arranges the elements, in row-major order. By default, as they are nested. */
+  readonly shape?: Shape;
+  readonly device?: Device;
+  readonly requiresGrad?: boolean;
+}
+
+/** Copies a number, a typed array or nested arrays into a new tensor. */
+export function tensor(values: TensorLike, options: TensorOptions = {}): Tensor {
+  return runOp("tensor", () => {
+    const { dtype: askedDtype, shape: askedShape, device, requiresGrad, ...unknown } = options;
+    for (const key in unknown) {
+      throw opError(`unknown option "${key}"; the options are { dtype, shape, device, requiresGrad }`, TypeError);
+    }
+    const nested = shapeOf(values);
+    const dtype = askedDtype ?? defaultDtype(values);
+    if (!DTYPES.includes(dtype)) throw opError(`dtype must be one of ${DTYPES.join(", ")}, not "${dtype}"`, TypeError);
+    const shape = askedShape ? checkedShape(askedShape) : nested;
+    if (sizeOf(shape) !== sizeOf(nested)) {
+      throw opError(`shape ${formatShape(shape)} holds ${sizeOf(shape)} elements, but the data has ${sizeOf(nested)}`);
+    }
+    const result = upload(encode(flatten(values, nested), dtype), shape, dtype, streamOf(device));
+    if (requiresGrad) result.requiresGrad = true;
+    return result;
+  });
+}
+
+export function upload(words: Float32Array | Int32Array, shape: Shape, dtype: DType, stream: Stream): Tensor {
+  try {
+    const storage = stream.upload(words, scalarTypeOf(dtype));
+    return Tensor.of({ storage, shape, strides: denseStrides(shape), offset: 0 }, dtype);
+  } catch (error) {
+    throw withAdvice(error);
+  }
+}
+
+/** Throws unless `value`, without its fraction, is one of the dtype's. */
+export function assertFits(value: number, dtype: DType): void {
+  if (dtype === "float32" || dtype === "bool") return;
+  const [low, high] = dtype === "uint8" ? [0, 255] : [-(2 ** 31), 2 ** 31 - 1];
+  if (!(value > low - 1 && value < high + 1)) {
+    throw opError(`${value} does not fit ${dtype}, which holds ${low} to ${high}`, RangeError);
+  }
+}
+
+function isList(value: unknown): value is ArrayLike<TensorLike> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView));
+}
+
+function shapeOf(values: TensorLike): number[] {
+  const shape: number[] = [];
+  for (let level: unknown = values; isList(level); level = level[0]) {
+    if (shape.push(level.length) > 64) throw opError("the arrays are nested more than 64 deep", RangeError);
+  }
+  return shape;
+}
+
+function defaultDtype(values: TensorLike): DType {
+  let first: unknown = values;
+  while (Array.isArray(first)) first = first[0];
+  if (typeof first === "boolean") return "bool";
+  if (first instanceof Uint8Array || first instanceof Uint8ClampedArray) return "uint8";
+  return isList(first) && !(first instanceof Float32Array || first instanceof Float64Array) ? "int32" : "float32";
+}
+
+function flatten(values: TensorLike, shape: Shape): NumberArray {
+  if (ArrayBuffer.isView(values) && typeof values[0] === "number") return values;
+  const flat = new Float64Array(sizeOf(shape));
+  const path: number[] = [];
+  let count = 0;
+  const fail = (problem: string): Error => opError(`values${path.map((i) => `[${i}]`).join("")} ${problem}`, TypeError);
+  const visit = (value: unknown): void => {
+    const expected = shape[path.length];
+    if (expected === undefined) {
+      if (value instanceof Tensor) throw fail("is a tensor. Use clone() to copy one, or stack() to join several.");
+      if (typeof value !== "number" && typeof value !== "boolean") throw fail(`is ${describe(value)}, not a number`);
+      flat[count++] = Number(value);
+      return;
+    }
+    if (!isList(value) || value.length !== expected) {
+      throw fail(`is ${describe(value)}, but the first at that depth is an array of length ${expected}`);
+    }
+    const depth = path.length;
+    for (path[depth] = 0; path[depth] < expected; path[depth]++) visit(value[path[depth]]);
+    path.pop();
+  };
+  visit(values);
+  return flat;
+}
+
+function describe(value: unknown): string {
+  if (isList(value)) return `an array of length ${value.length}`;
+  if (typeof value === "string") return `the text ${JSON.stringify(value.slice(0, 40))}`;
+  if (typeof value === "bigint") return `the bigint ${value}`;
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}
+
+/** The device's form: every dtype takes 32 bits. */
+export function encode(flat: NumberArray, dtype: DType): Float32Array | Int32Array {
+  if (dtype === "float32") return flat instanceof Float32Array ? flat : new Float32Array(flat);
+  if (dtype === "bool") return new Int32Array(flat.map((value) => Number(value !== 0)));
+  if (dtype === "int32" && flat instanceof Int32Array) return flat;
+  if (!(flat instanceof Uint8Array)) for (let i = 0; i < flat.length; i++) assertFits(flat[i], dtype);
+  return new Int32Array(flat);
+}

@@ -1,0 +1,48 @@
+import { type Callable, createRegistry, type Declared, type Entry, type Registry, t } from "@kindling/dispatch";
+import { context } from "../core/context.ts";
+import { DTYPES } from "../core/dtype.ts";
+import { opError } from "../core/errors.ts";
+import { Tensor } from "../core/tensor.ts";
+import { DEVICES } from "../execution/devices.ts";
+import { runOp } from "../execution/run-op.ts";
+
+export interface OpMeta {
+  /** Such as `"unary"`, `"reduce"` or `"conv"`. */
+  readonly category: string;
+  /** For a call whose result's shape depends on data: it returns a promise, and cannot be compiled. */
+  readonly isAsync?: (...args: unknown[]) => boolean;
+}
+
+const registry = createRegistry<OpMeta>({ around: asOp });
+
+/** Declares an op. Its implementation may call other ops; the whole runs as one plan and frees its temporaries. */
+export const op: Registry<OpMeta>["declare"] = registry.declare;
+
+/** Every op, a user's own included. */
+export function listOps(): Entry<OpMeta>[] {
+  return registry.list();
+}
+
+export const tensorType = t.dispatched("Tensor", {
+  is: (value: unknown): value is Tensor => value instanceof Tensor,
+  key: (value: Tensor): string => value.device,
+  mixedHint: (devices): string => `Move one with \`await t.to("${String(devices[0])}")\``,
+});
+export const dtypeType = t.literal(...DTYPES);
+export const deviceType = t.literal(...DEVICES);
+export const intList = t.list(t.int);
+export const intOrList = t.union(t.int, intList);
+export const input = tensorType.arg("input");
+
+function asOp(call: Callable, { name, meta: { isAsync } }: Declared<OpMeta>): Callable {
+  const run = (...args: unknown[]): unknown => (context.origin ? call(...args) : runOp(name, () => call(...args)));
+  if (!isAsync) return run;
+  return (...args: unknown[]): unknown => {
+    if (!isAsync(...args)) return run(...args);
+    if (!context.buffering) return call(...args);
+    throw opError(
+      `${name}: the shape of this result depends on the data, so it is async and cannot be part of a compiled ` +
+        "function. Call it outside, or keep the shape fixed, for example with where().",
+    );
+  };
+}

@@ -1,0 +1,30 @@
+import { broadcastStrides, denseStrides, sizeOf, type View } from "@kindling/graph";
+import { context } from "../core/context.ts";
+import { opError } from "../core/errors.ts";
+import { broadcastShapes } from "../core/shape.ts";
+import type { Tensor } from "../core/tensor.ts";
+import { filled } from "./copy.ts";
+import { record } from "./record.ts";
+
+/**
+ * `(left * right).sum(the last depthRank dimensions)` for float32 tensors that broadcast, as a tuned matrix product
+ * that never stores the products. The operands may be any views, overlapping windows and flips included. `order`
+ * lists the result's dimensions from outermost to innermost in memory.
+ */
+export function contract(left: Tensor, right: Tensor, depthRank: number, order?: readonly number[]): Tensor {
+  const space = broadcastShapes(left.shape, right.shape);
+  const shape = space.slice(0, space.length - depthRank);
+  if (sizeOf(space) === 0) return filled(shape, 0, "float32", left.device, order);
+
+  const float16 = context.precision === "mixed-float16";
+  const { info } = left.view.storage.stream.backend;
+  if (float16 && !info.float16) {
+    throw opError(
+      `precision "mixed-float16" needs a GPU with the shader-f16 feature, which ${info.description} does not have. ` +
+        'Use precision "float32".',
+    );
+  }
+  const spread = ({ view }: Tensor): View => ({ ...view, shape: space, strides: broadcastStrides(view, space) });
+  const result = { shape, strides: denseStrides(shape, order), dtype: "float32" } as const;
+  return record({ kind: "contract", float16 }, [spread(left), spread(right)], result);
+}

@@ -1,0 +1,30 @@
+import { denseStrides } from "@kindling/graph";
+import { ensureLeaf } from "../autograd/leaf.ts";
+import { opError } from "../core/errors.ts";
+import { type Role, Tensor } from "../core/tensor.ts";
+import { runOp } from "../execution/run-op.ts";
+import { inLayoutOf } from "../primitives/copy.ts";
+
+/** A trainable tensor that starts with the given value, and outlives any scope. */
+export function parameter(value: Tensor, { requiresGrad = true }: { requiresGrad?: boolean } = {}): Tensor {
+  const result = state(value, "parameter");
+  const leaf = ensureLeaf(result, "requiresGrad");
+  leaf.isParameter = true;
+  leaf.active = requiresGrad;
+  return result;
+}
+
+/** A tensor that is saved with its module but not trained, such as running statistics. It outlives any scope. */
+export function buffer(value: Tensor): Tensor {
+  return state(value, "buffer");
+}
+
+function state(value: Tensor, role: Role): Tensor {
+  return runOp(role, () => {
+    if (!(value instanceof Tensor)) throw opError(`expected a tensor, not ${typeof value}`, TypeError);
+    const { view } = inLayoutOf(value, { shape: value.shape, strides: denseStrides(value.shape) });
+    const result = Tensor.of(view, value.dtype).keep();
+    result.assignedRole = role;
+    return result;
+  });
+}
