@@ -48,13 +48,16 @@ importers:
       '@kindling/graph':
         specifier: workspace:^
         version: link:../graph
-    devDependencies:
-      '@kindling/kernel-suite':
-        specifier: workspace:*
-        version: link:../../tooling/kernel-suite
       '@webgpu/types':
         specifier: ^0.1.74
         version: 0.1.74
+    devDependencies:
+      '@kindling/adapters':
+        specifier: workspace:*
+        version: link:../../tooling/adapters
+      '@kindling/kernel-suite':
+        specifier: workspace:*
+        version: link:../../tooling/kernel-suite
       webgpu:
         specifier: 0.6.2
         version: 0.6.2
@@ -203,6 +206,8 @@ importers:
       '@kindling/tensor':
         specifier: workspace:*
         version: link:../tensor
+
+  tooling/adapters: {}
 
   tooling/bench:
     dependencies:

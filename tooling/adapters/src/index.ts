@@ -1,0 +1,32 @@
+import { findAdapter, type SoftwareAdapter } from "./find.ts";
+
+export { findAdapter, type SoftwareAdapter, softwareAdapters } from "./find.ts";
+
+/** Options for `createWebGpuBackend`. Without the toggle, SwiftShader takes seconds to compile a matrix product. */
+export const testBackendOptions = { allowSoftware: true, dawnToggles: ["disable_workgroup_init"] } as const;
+
+/** Makes this the only Vulkan adapter of the backends that this process, or a child of it, creates from now on. */
+export function useSoftwareAdapter(adapter: SoftwareAdapter): void {
+  const manifest = findAdapter(adapter);
+  if (manifest === undefined) throw new Error(missing(adapter));
+  process.env.VK_ICD_FILENAMES = manifest;
+  process.env.VK_DRIVER_FILES = manifest;
+  // Mesa's device selection layer looks for a display, and complains where there is none.
+  process.env.NODEVICE_SELECT = "1";
+}
+
+/**
+ * Whether tests on an adapter can run: `describe.runIf(canTestOn("swiftshader"))(...)`. If it is missing, this says
+ * what is skipped and how to enable it, or throws when `CI` is set.
+ */
+export function canTestOn(adapter: SoftwareAdapter): boolean {
+  if (findAdapter(adapter) !== undefined) return true;
+  if (process.env.CI) throw new Error(missing(adapter));
+  // Test runners hide the console of a file whose tests are all skipped.
+  process.stderr.write(`Skipping WebGPU tests. ${missing(adapter)}\n`);
+  return false;
+}
+
+function missing(adapter: SoftwareAdapter): string {
+  return `The ${adapter} adapter is not installed; run \`pnpm install-adapters\`.`;
+}
