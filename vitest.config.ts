@@ -5,14 +5,15 @@ const tests = "{packages,apps,tooling}/*/test/**";
 const quick = { include: [`${tests}/*.test.ts`], exclude: ["**/node_modules/**", "**/*.full.test.ts"] };
 const full = { include: [`${tests}/*.full.test.ts`], exclude: ["**/node_modules/**"] };
 
-// `vitest run` is the quick suite, and `vitest run --mode full` the slow one.
+// `vitest run` is the quick suite, and `vitest run --mode full` the slow one. A slow file also runs when named.
 export default defineConfig(({ mode }) => {
-  const timeout = mode === "full" ? 900_000 : 120_000;
+  const slow = mode === "full" || process.argv.some((arg) => arg.includes(".full."));
+  const timeout = slow ? 900_000 : 120_000;
   return {
     resolve: { conditions },
     ssr: { resolve: { conditions } },
     test: {
-      ...(mode === "full" ? full : quick),
+      ...(slow ? full : quick),
       // Dawn crashes in worker threads.
       pool: "forks",
       testTimeout: timeout,
