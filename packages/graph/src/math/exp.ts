@@ -1,0 +1,50 @@
+import type { Expr } from "../ir/expr.ts";
+import { bitsOf, MANTISSA_BITS, polynomial } from "./float-bits.ts";
+
+/** (eʳ - 1) / r for |r| ≤ 0.35. */
+const EXPM1_OVER_R = [1, 0.49999997, 0.16666542, 0.041667424, 0.008366877, 0.0013872619];
+
+/** So few bits of ln 2 that its product with an exponent is exact. */
+const LN2_HIGH = 355 / 512;
+
+/** Between these, eˣ is a normal float. */
+const LOWEST = -87.33654;
+const HIGHEST = 88.72283;
+
+/** eˣ = 2ⁿ · eʳ. Results below the smallest normal float are 0. */
+export function exp(x: Expr): Expr {
+  const { n, r } = reduce(x);
+  const scaled = expNearZero(r).bitcast().add(exponentBits(n)).bitcast();
+  return orOverflow(x, x.lt(LOWEST).select(0, scaled));
+}
+
+/** eˣ - 1 = 2 · (h · (eʳ - 1) + h - ½) with h = 2ⁿ⁻¹, which is finite where 2ⁿ is not. */
+export function expm1(x: Expr): Expr {
+  const { n, r } = reduce(x);
+  const ratio = polynomial(r, EXPM1_OVER_R);
+  const h = exponentBits(n).add(bitsOf(0.5)).bitcast();
+  const general = h.fma(r.mul(ratio), h.sub(0.5)).mul(2);
+  return orOverflow(x, x.lt(-18).select(-1, n.eq(0).select(x.mul(ratio), general)));
+}
+
+/** eʳ for |r| ≤ 0.35. */
+export function expNearZero(r: Expr): Expr {
+  return r.fma(polynomial(r, EXPM1_OVER_R), 1);
+}
+
+/** x = n · ln 2 + r, with n whole. */
+function reduce(x: Expr): { n: Expr; r: Expr } {
+  const n = x.mul(Math.LOG2E).round();
+  return { n, r: n.fma(LN2_HIGH - Math.LN2, n.fma(-LN2_HIGH, x)) };
+}
+
+/** What to add to a float's bits to multiply it by 2ⁿ. The sum puts the whole n in the low bits, faster than a cast. */
+function exponentBits(n: Expr): Expr {
+  const sum = n.add(1.5 * 2 ** MANTISSA_BITS);
+  return sum.bitcast().shl(MANTISSA_BITS);
+}
+
+/** Infinity for a large x and NaN for NaN; otherwise `value`. */
+function orOverflow(x: Expr, value: Expr): Expr {
+  return x.gt(HIGHEST).or(x.isNan()).select(x.add(Infinity), value);
+}
