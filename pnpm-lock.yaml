@@ -123,6 +123,10 @@ importers:
       '@kindling/trainer':
         specifier: workspace:^
         version: link:../trainer
+    devDependencies:
+      '@kindling/adapters':
+        specifier: workspace:*
+        version: link:../../tooling/adapters
 
   packages/metrics:
     devDependencies:
@@ -141,9 +145,9 @@ importers:
       '@kindling/backend-cpu':
         specifier: workspace:*
         version: link:../backend-cpu
-      '@kindling/backend-webgpu':
+      '@kindling/kernel-suite':
         specifier: workspace:*
-        version: link:../backend-webgpu
+        version: link:../../tooling/kernel-suite
       '@kindling/tensor':
         specifier: workspace:*
         version: link:../tensor
@@ -240,6 +244,42 @@ importers:
         version: 2.0.4
 
   tooling/config: {}
+
+  tooling/conformance:
+    dependencies:
+      '@kindling/adapters':
+        specifier: workspace:*
+        version: link:../adapters
+      '@kindling/backend-cpu':
+        specifier: workspace:*
+        version: link:../../packages/backend-cpu
+      '@kindling/backend-webgpu':
+        specifier: workspace:*
+        version: link:../../packages/backend-webgpu
+      '@kindling/data':
+        specifier: workspace:*
+        version: link:../../packages/data
+      '@kindling/io':
+        specifier: workspace:*
+        version: link:../../packages/io
+      '@kindling/kernel-suite':
+        specifier: workspace:*
+        version: link:../kernel-suite
+      '@kindling/metrics':
+        specifier: workspace:*
+        version: link:../../packages/metrics
+      '@kindling/nn':
+        specifier: workspace:*
+        version: link:../../packages/nn
+      '@kindling/optim':
+        specifier: workspace:*
+        version: link:../../packages/optim
+      '@kindling/tensor':
+        specifier: workspace:*
+        version: link:../../packages/tensor
+      '@kindling/trainer':
+        specifier: workspace:*
+        version: link:../../packages/trainer
 
   tooling/git-install: {}
 

@@ -1,0 +1,21 @@
+import { findAdapter, testBackendOptions, useSoftwareAdapter } from "@kindling/adapters";
+import type { Backend } from "@kindling/tensor";
+
+/** How to start each device that cases can run on. */
+export const BACKENDS: Readonly<Record<string, () => Promise<Backend>>> = {
+  cpu: async () => (await import("@kindling/backend-cpu")).createCpuBackend(),
+  webgpu: startWebGpu,
+  reference: async () => (await import("@kindling/kernel-suite")).referenceBackend(),
+};
+
+/** A hardware GPU if there is one, or else the software adapter that the environment names, or else SwiftShader. */
+async function startWebGpu(): Promise<Backend> {
+  const { createWebGpuBackend } = await import("@kindling/backend-webgpu");
+  if (process.env.VK_ICD_FILENAMES || process.env.VK_DRIVER_FILES) return createWebGpuBackend(testBackendOptions);
+  try {
+    return await createWebGpuBackend();
+  } catch {
+    if (findAdapter("swiftshader")) useSoftwareAdapter("swiftshader");
+    return createWebGpuBackend(testBackendOptions);
+  }
+}
