@@ -1,5 +1,7 @@
 import type { Reducer, ScalarOp, ScalarType } from "@kindling/graph";
 
+export const SMALLEST_NORMAL = 2 ** -126;
+
 /** Computes in double precision; storing the result rounds it to f32 or wraps it to i32. */
 export type ScalarFunction = (a: number, b: number, c: number) => number;
 
