@@ -1,1 +1,2 @@
-export {};
+export { type CpuBackendOptions, createCpuBackend } from "./create-backend.ts";
+export type { CpuKernelSource } from "./runtime/custom-launch.ts";

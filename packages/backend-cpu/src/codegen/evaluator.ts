@@ -1,0 +1,247 @@
+import type { Body, Instruction, PrimitiveOp } from "@kindling/graph";
+import { type Int, i32, int } from "../wasm/int.ts";
+import { i32x4, LANE_NUMBERS, type Vec, v128 } from "../wasm/simd.ts";
+import type { Dataflow } from "./dataflow.ts";
+import { checkGuard, checkGuardLanes } from "./guards.ts";
+import { integerOp } from "./integer-ops.ts";
+import type { KernelBuilder, Work } from "./kernel-builder.ts";
+import type { Step } from "./sweep.ts";
+import { bitsOf, fromMemory, toMemory, vectorOp } from "./vector-ops.ts";
+
+export interface BodySchedule extends Work {
+  readonly body: Body;
+}
+
+const LISTS = ["loads", "stores", "indices"] as const;
+type List = (typeof LISTS)[number];
+
+/** A value that is the same in every lane. Integers and bools are also at hand as scalars. */
+interface Uniform {
+  readonly vector: Vec;
+  readonly scalar?: Int;
+}
+
+/** What is known at one place in the loop nest. */
+interface Scope {
+  readonly depth: number;
+  /** The address of each load and store, and the value of each index, with the inner coordinates at 0. */
+  readonly cursors: Record<List, Int[]>;
+  readonly uniforms: Map<number, Uniform>;
+  /** Varying values that can be read back from scratch, and the address of coordinate 0 there. */
+  readonly saved: Map<number, Int>;
+}
+
+/**
+ * Emits a body's instructions inside a loop nest that the caller builds. Each uniform value is computed in the
+ * outermost loop that can know it; varying values are computed on demand, in the steps of a sweep.
+ */
+export class Evaluator<Schedule extends BodySchedule> {
+  readonly flow: Dataflow;
+  readonly #kernel: KernelBuilder<Schedule>;
+  readonly #strides = new Map<string, Int>();
+  #scope: Scope;
+  #stage = 0;
+
+  constructor(kernel: KernelBuilder<Schedule>, flow: Dataflow) {
+    this.#kernel = kernel;
+    this.flow = flow;
+    const addresses = (list: "loads" | "stores"): Int[] =>
+      flow.pattern[list].map((_, ref) => kernel.int(({ body }) => ({ address: body[list][ref] })));
+    const indices = flow.pattern.indices.map((_, ref) => kernel.int(({ body }) => body.indices[ref].offset));
+    const cursors = { loads: addresses("loads"), stores: addresses("stores"), indices };
+    this.#scope = { depth: 0, cursors, uniforms: new Map(), saved: new Map() };
+    this.#computeUniforms();
+  }
+
+  /** Emits `body` inside the loop over the next axis. */
+  within(coordinate: Int, body: () => void): void {
+    const outer = this.#scope;
+    const cursors = { ...outer.cursors };
+    for (const list of LISTS) {
+      const step = coordinate.mul(list === "indices" ? 1 : 4);
+      cursors[list] = cursors[list].map((cursor, ref) =>
+        this.flow.pattern[list][ref][outer.depth] === 0
+          ? cursor
+          : this.#kernel.fn.let(cursor.add(step.mul(this.#stride(list, ref, outer.depth)))),
+      );
+    }
+    this.#scope = { depth: outer.depth + 1, cursors, uniforms: new Map(outer.uniforms), saved: new Map(outer.saved) };
+    this.#computeUniforms();
+    body();
+    this.#scope = outer;
+  }
+
+  /** Call it once the reductions of a pass have been supplied. */
+  finishPass(): void {
+    this.#stage++;
+    this.#computeUniforms();
+  }
+
+  /** Gives the value of a uniform reduction. */
+  supply(position: number, vector: Vec): void {
+    this.#scope.uniforms.set(position, this.#fromVector(vector, this.flow.instructions[position]));
+  }
+
+  /** Says that a varying value is now in scratch. */
+  supplyInScratch(position: number, base: Int): void {
+    this.#scope.saved.set(position, base);
+  }
+
+  readonly isSaved = (position: number): boolean => this.#scope.saved.has(position);
+
+  /** How many steps to an iteration hide the loop's overhead and the latency of getting `roots`. */
+  unrollFor(roots: readonly number[]): number {
+    const cost = this.flow.cost(roots, this.isSaved);
+    return cost <= 8 ? 4 : cost <= 64 ? 2 : 1;
+  }
+
+  /** Computes `roots` for one step, and returns a way to get them, or any uniform value. */
+  evaluate(step: Step, roots: readonly number[]): (position: number) => Vec {
+    const values = new Map<number, Vec>();
+    const get = (position: number): Vec => values.get(position) ?? this.#uniform(position).vector;
+    for (const position of this.flow.needed(roots, this.isSaved)) {
+      const saved = this.#scope.saved.get(position);
+      const value = saved ? step.load(saved) : this.#varying(step, this.flow.instructions[position], get);
+      values.set(position, this.#kernel.fn.let(value));
+    }
+    return get;
+  }
+
+  /** Writes the step's points of `stores[ref]`. */
+  store(step: Step, ref: number, value: Vec): void {
+    const { type } = this.flow.instructions[this.flow.results[ref]];
+    step.store(this.#scope.cursors.stores[ref], toMemory(value, type), this.#laneStride("stores", ref));
+  }
+
+  /** Writes the one element of `stores[ref]` that belongs to this place in the nest. */
+  storeUniform(ref: number): void {
+    const result = this.flow.results[ref];
+    const value = toMemory(this.#uniform(result).vector, this.flow.instructions[result].type);
+    this.#kernel.fn.do(v128.storeLane(this.#scope.cursors.stores[ref], value, 0));
+  }
+
+  #computeUniforms(): void {
+    const { depth, uniforms } = this.#scope;
+    const { flow } = this;
+    flow.instructions.forEach((instruction, i) => {
+      const isKnown = !flow.varying[i] && flow.depth[i] <= depth && flow.stages.stage[i] <= this.#stage;
+      if (isKnown && !uniforms.has(i)) uniforms.set(i, this.#computeUniform(instruction));
+    });
+  }
+
+  #computeUniform(instruction: Instruction): Uniform {
+    const kernel = this.#kernel;
+    const { cursors } = this.#scope;
+    const { type, args } = instruction;
+    const scalars = args.flatMap((arg) => this.#uniform(arg).scalar ?? []);
+    switch (instruction.op) {
+      case "const": {
+        // V8 would rebuild a vector literal in every iteration, but it leaves a load where it is.
+        const bits = bitsOf(instruction.value, type);
+        const vector = kernel.splat(() => (type === "bool" ? -bits : bits));
+        return { vector, scalar: type === "f32" ? undefined : int(bits) };
+      }
+      case "number": {
+        const stored = kernel.splat(({ body }) => ({ number: body.numbers[instruction.ref] }));
+        return this.#fromVector(fromMemory(stored, type), instruction);
+      }
+      case "load":
+      case "gather": {
+        const address = cursors.loads[instruction.ref].add(scalars[0]?.shl(2) ?? 0);
+        if (type === "f32") return this.#fromVector(v128.loadSplat(address), instruction);
+        return this.#fromScalar(type === "bool" ? i32.load(address).ne(0) : i32.load(address), instruction);
+      }
+      case "index":
+        return this.#fromScalar(cursors.indices[instruction.ref], instruction);
+      case "guard":
+        checkGuard(kernel, this.#site(instruction.ref), scalars);
+        return this.#fromScalar(scalars[0].select(scalars[1], 0), instruction);
+      default: {
+        const isInteger = type !== "f32" && scalars.length === args.length;
+        const scalar = isInteger ? integerOp(instruction, this.#operands(instruction), scalars) : undefined;
+        if (scalar) return this.#fromScalar(scalar, instruction);
+        const vectors = args.map((arg) => this.#uniform(arg).vector);
+        return this.#fromVector(this.#primitive(instruction, vectors), instruction);
+      }
+    }
+  }
+
+  #varying(step: Step, instruction: Instruction, get: (position: number) => Vec): Vec {
+    const { type, args } = instruction;
+    switch (instruction.op) {
+      case "load":
+      case "gather": {
+        const { ref } = instruction;
+        if (args.length > 0 && this.flow.varying[args[0]]) {
+          const offsets = i32x4.shl(get(args[0]), 2);
+          return fromMemory(step.gather(i32x4.add(this.#lanesOf(step, "loads", ref), offsets)), type);
+        }
+        const offset = args.length > 0 ? this.#uniform(args[0]).scalar?.shl(2) : undefined;
+        const base = this.#scope.cursors.loads[ref].add(offset ?? 0);
+        return fromMemory(step.load(base, this.#laneStride("loads", ref)), type);
+      }
+      case "index":
+        return this.#lanesOf(step, "indices", instruction.ref);
+      case "guard": {
+        const [ok, value, detail] = args.map(get);
+        const passes = step.mask ? v128.or(ok, v128.not(step.mask)) : ok;
+        checkGuardLanes(this.#kernel, this.#site(instruction.ref), [passes, value, detail]);
+        return v128.and(value, ok);
+      }
+      default:
+        return this.#primitive(instruction, args.map(get));
+    }
+  }
+
+  #primitive(instruction: Instruction, args: readonly Vec[]): Vec {
+    const primitive = { op: instruction.op as PrimitiveOp, type: instruction.type };
+    return vectorOp(this.#kernel, primitive, this.#operands(instruction), args);
+  }
+
+  /** A cursor at each of a step's points. */
+  #lanesOf(step: Step, list: List, ref: number): Vec {
+    const cursor = this.#scope.cursors[list][ref];
+    if (this.flow.pattern[list][ref].at(-1) === 0) return i32x4.splat(cursor);
+    const stride = (this.#laneStride(list, ref) ?? int(1)).mul(list === "indices" ? 1 : 4);
+    const spread = this.#kernel.once(i32x4.mul(LANE_NUMBERS, i32x4.splat(stride)));
+    return i32x4.add(i32x4.splat(cursor.add(step.coordinate.mul(stride))), spread);
+  }
+
+  #laneStride(list: List, ref: number): Int | undefined {
+    const strides = this.flow.pattern[list][ref];
+    return strides.at(-1) === 1 ? undefined : this.#stride(list, ref, strides.length - 1);
+  }
+
+  #stride(list: List, ref: number, axis: number): Int {
+    const key = `${list} ${ref} ${axis}`;
+    const stride = this.#strides.get(key) ?? this.#kernel.int(({ body }) => body[list][ref].strides[axis]);
+    this.#strides.set(key, stride);
+    return stride;
+  }
+
+  #site(ref: number): Int {
+    return this.#kernel.int(({ body }) => body.guards[ref]);
+  }
+
+  #operands({ args }: Instruction): Instruction[] {
+    return args.map((arg) => this.flow.instructions[arg]);
+  }
+
+  #uniform(position: number): Uniform {
+    const uniform = this.#scope.uniforms.get(position);
+    if (!uniform) throw new Error(`instruction ${position} of a kernel is used before it can be known`);
+    return uniform;
+  }
+
+  #fromVector(value: Vec, { type }: Instruction): Uniform {
+    const { fn } = this.#kernel;
+    const vector = fn.let(value);
+    return { vector, scalar: type === "f32" ? undefined : fn.let(i32x4.lane(toMemory(vector, type), 0)) };
+  }
+
+  #fromScalar(value: Int, { type }: Instruction): Uniform {
+    const { fn } = this.#kernel;
+    const scalar = fn.let(value);
+    return { scalar, vector: fn.let(i32x4.splat(type === "bool" ? int(0).sub(scalar) : scalar)) };
+  }
+}

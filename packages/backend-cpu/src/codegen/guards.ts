@@ -1,0 +1,32 @@
+import { CONTROL, FAULT } from "../memory-map.ts";
+import type { FunctionBuilder } from "../wasm/function.ts";
+import { type Int, i32 } from "../wasm/int.ts";
+import { i32x4, LANES, type Vec } from "../wasm/simd.ts";
+
+interface Reporter {
+  readonly fn: FunctionBuilder;
+  readonly task: Int;
+  readonly faultRecord: Int;
+}
+
+/** Keeps the first failure of this thread, which is that of its lowest task. */
+export function checkGuard({ fn, task, faultRecord }: Reporter, site: Int, [ok, value, detail]: readonly Int[]): void {
+  fn.if(ok.eq(0), () =>
+    fn.if(i32.load(faultRecord, 4 * FAULT.task).eq(0), () => {
+      fn.do(i32.store(faultRecord, task.add(1), 4 * FAULT.task));
+      fn.do(i32.store(faultRecord, site, 4 * FAULT.site));
+      fn.do(i32.store(faultRecord, value, 4 * FAULT.value));
+      fn.do(i32.store(faultRecord, detail, 4 * FAULT.detail));
+      fn.do(i32.store(4 * CONTROL.faulted, 1));
+    }),
+  );
+}
+
+export function checkGuardLanes(reporter: Reporter, site: Int, operands: readonly Vec[]): void {
+  reporter.fn.if(i32x4.allTrue(operands[0]).eq(0), () => {
+    for (let lane = 0; lane < LANES; lane++) {
+      const inLane = operands.map((operand) => i32x4.lane(operand, lane));
+      checkGuard(reporter, site, inLane);
+    }
+  });
+}

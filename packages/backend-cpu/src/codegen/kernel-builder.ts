@@ -1,0 +1,94 @@
+import type { Access } from "@kindling/graph";
+import { SCRATCH } from "../memory-map.ts";
+import { FunctionBuilder, type Value } from "../wasm/function.ts";
+import { type Int, i32 } from "../wasm/int.ts";
+import { ModuleBuilder } from "../wasm/module.ts";
+import { type Vec, v128 } from "../wasm/simd.ts";
+import type { Target } from "./target.ts";
+
+/** One word of a launch's arguments: known now, or filled in by each run. */
+export type Argument = number | { readonly address: Access } | { readonly number: number };
+
+/** What every schedule says about its tasks. */
+export interface Work {
+  readonly tasks: number;
+  /** A rough count for all tasks together, to decide whether threads are worth waking. */
+  readonly cycles: number;
+  /** Memory that the tasks need beyond their scratch. */
+  readonly workspaceBytes?: number;
+}
+
+/** The code for a class of kernels, and how to find its arguments in the schedule of any one of them. */
+export interface GeneratedKernel<Schedule> {
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  argumentsOf(schedule: Schedule): Argument[];
+}
+
+/** A kernel that is ready to launch, once there is code for its class. */
+export interface ScheduledKernel<Schedule extends Work = Work> {
+  /** Equal for kernels that can share code. */
+  readonly key: string;
+  readonly schedule: Schedule;
+  generate(): GeneratedKernel<Schedule>;
+}
+
+/**
+ * Builds `run(task, arguments, scratch)`. A generator never sees a size, stride or address: it asks for an argument
+ * by saying where to find it in a schedule, and gets the value that the code will load.
+ *
+ * Argument lists may follow one another, each starting with its task count and length, so that one launch runs many kernels.
+ */
+export class KernelBuilder<Schedule extends Work> {
+  readonly fn = new FunctionBuilder(3);
+  readonly module: ModuleBuilder;
+  readonly target: Target;
+  readonly task: Int;
+  readonly faultRecord: Int;
+  readonly scratch: Int;
+  /** Evaluates an expression once, at the start of the task. */
+  readonly once: <T extends Value>(value: T) => T;
+  readonly #list: Int;
+  readonly #readers: ((schedule: Schedule) => Argument)[] = [({ tasks }) => tasks, () => 4 * this.#readers.length];
+
+  constructor(target: Target) {
+    const { fn } = this;
+    const [task, list] = fn.parameters.slice(0, 2).map((parameter) => fn.variable(parameter));
+    fn.while(task.ge(i32.load(list)), () => {
+      task.set(task.sub(i32.load(list)));
+      list.set(list.add(i32.load(list, 4)));
+    });
+    this.module = new ModuleBuilder(target.sharedMemory);
+    this.target = target;
+    this.task = task;
+    this.#list = list;
+    this.faultRecord = fn.parameters[2];
+    this.scratch = fn.let(this.faultRecord.add(SCRATCH.offset));
+    this.once = fn.bookmark();
+  }
+
+  int(read: (schedule: Schedule) => Argument): Int {
+    return this.once(i32.load(this.#list, this.#declare(read)));
+  }
+
+  splat(read: (schedule: Schedule) => Argument): Vec {
+    return this.once(v128.loadSplat(this.#list, this.#declare(read)));
+  }
+
+  /** The address of `length` consecutive words. */
+  array(length: number, read: (schedule: Schedule) => readonly number[]): Int {
+    const offsets = Array.from({ length }, (_, i) => this.#declare((schedule) => read(schedule)[i]));
+    return this.#list.add(offsets[0]);
+  }
+
+  finish(): GeneratedKernel<Schedule> {
+    const readers = this.#readers;
+    return {
+      bytes: this.module.encode({ run: this.fn }),
+      argumentsOf: (schedule) => readers.map((read) => read(schedule)),
+    };
+  }
+
+  #declare(read: (schedule: Schedule) => Argument): number {
+    return 4 * (this.#readers.push(read) - 1);
+  }
+}

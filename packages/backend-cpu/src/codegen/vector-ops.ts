@@ -1,0 +1,111 @@
+import type { Instruction, PrimitiveOp, Reducer, ScalarType } from "@kindling/graph";
+import type { FunctionBuilder } from "../wasm/function.ts";
+import { f32x4, f64x2, halves, i32x4, joinHalves, type Vec, v128, ZERO } from "../wasm/simd.ts";
+import { blend, multiplyAdd, type Target } from "./target.ts";
+
+/** A primitive on four lanes. In a vector a bool is a mask: all ones or all zeros. */
+export function vectorOp(
+  { fn, target }: { fn: FunctionBuilder; target: Target },
+  { op, type }: { op: PrimitiveOp; type: ScalarType },
+  operands: readonly Instruction[],
+  [a, b, c]: readonly Vec[],
+): Vec {
+  const isFloat = operands[0].type === "f32";
+  const constants = operands.map((operand) => (operand.op === "const" ? operand.value : Number.NaN));
+  switch (op) {
+    case "add":
+    case "sub":
+    case "mul":
+    case "eq":
+    case "ne":
+    case "lt":
+    case "le":
+      return (isFloat ? f32x4 : i32x4)[op](a, b);
+    case "neg":
+    case "abs":
+      return (isFloat ? f32x4 : i32x4)[op](a);
+    case "min":
+    case "max":
+      // The quick forms keep a NaN on their left, which is all it takes when the other side cannot be one.
+      if (isFloat && !Number.isNaN(constants[1])) return f32x4[`p${op}`](a, b);
+      if (isFloat && !Number.isNaN(constants[0])) return f32x4[`p${op}`](b, a);
+      return combine(op, type, a, b);
+    case "div":
+      return isFloat ? f32x4.div(a, b) : divideIntegers(fn, a, b, constants[1]);
+    case "fma":
+      return multiplyAdd(target, a, b, c);
+    case "sqrt":
+    case "floor":
+    case "ceil":
+    case "trunc":
+      return f32x4[op](a);
+    case "round":
+      return f32x4.nearest(a);
+    case "and":
+    case "or":
+    case "xor":
+      return v128[op](a, b);
+    case "not":
+      return v128.not(a);
+    case "shl":
+    case "shr":
+    case "ushr":
+      return i32x4[op](a, constants[1]);
+    case "isNan":
+      return f32x4.ne(a, a);
+    case "select":
+      if (Object.is(constants[2], 0)) return v128.and(b, a);
+      if (Object.is(constants[1], 0)) return v128.andNot(c, a);
+      return blend(target, a, b, c);
+    case "cast":
+      return cast(a, operands[0].type, type);
+    case "bitcast":
+      return a;
+  }
+}
+
+/** One step of a reduction. `b` is evaluated more than once. */
+export function combine(reducer: Reducer, type: ScalarType, a: Vec, b: Vec): Vec {
+  const lanes = type === "f32" ? f32x4 : i32x4;
+  if (reducer === "sum") return lanes.add(a, b);
+  if (reducer === "prod") return lanes.mul(a, b);
+  // A mask of all ones is itself a NaN.
+  return type === "f32" ? v128.or(f32x4[`p${reducer}`](a, b), f32x4.ne(b, b)) : i32x4[reducer](a, b);
+}
+
+export function fromMemory(stored: Vec, type: ScalarType): Vec {
+  return type === "bool" ? cast(stored, "i32", "bool") : stored;
+}
+
+export function toMemory(value: Vec, type: ScalarType): Vec {
+  return type === "bool" ? cast(value, "bool", "i32") : value;
+}
+
+export function bitsOf(value: number, type: ScalarType): number {
+  return type === "f32" ? new Int32Array(Float32Array.of(value).buffer)[0] : value;
+}
+
+export function constantVector(value: number, type: ScalarType): Vec {
+  const bits = bitsOf(value, type);
+  return i32x4.constant(bits, bits, bits, bits);
+}
+
+function cast(value: Vec, from: ScalarType, to: ScalarType): Vec {
+  if (from === to) return value;
+  if (to === "bool") return (from === "f32" ? f32x4 : i32x4).ne(value, ZERO);
+  if (from === "bool") return to === "i32" ? i32x4.ushr(value, 31) : f32x4.fromI32(i32x4.ushr(value, 31));
+  return to === "f32" ? f32x4.fromI32(value) : i32x4.fromF32(value);
+}
+
+/** There is no vector instruction for it, but doubles divide 32-bit integers exactly. */
+function divideIntegers(fn: FunctionBuilder, a: Vec, b: Vec, constantDivisor: number): Vec {
+  const bits = Math.log2(constantDivisor);
+  if (Number.isInteger(bits)) {
+    return bits === 0 ? a : i32x4.shr(i32x4.add(a, i32x4.ushr(i32x4.shr(a, 31), 32 - bits)), bits);
+  }
+  const divisors = halves(b).map((half) => f64x2.fromI32(half));
+  const quotient = joinHalves(halves(a).map((half, i) => i32x4.fromF64(f64x2.div(f64x2.fromI32(half), divisors[i]))));
+  if (constantDivisor > 0) return quotient;
+  const wrapped = v128.bitselect(i32x4.neg(a), fn.let(quotient), i32x4.eq(b, constantVector(-1, "i32")));
+  return v128.and(wrapped, i32x4.ne(b, ZERO));
+}

@@ -1,0 +1,122 @@
+import type {
+  Allocation,
+  Backend,
+  BackendInfo,
+  BackendLimits,
+  ContractKernel,
+  Executable,
+  LoopKernel,
+  MemoryUsage,
+  Plan,
+} from "@kindling/graph";
+import type { Target } from "./codegen/target.ts";
+import { split } from "./kernels/schedule-kernel.ts";
+import { CACHE_LINE } from "./memory-map.ts";
+import type { Platform } from "./platform/platform.ts";
+import { CpuExecutable } from "./runtime/executable.ts";
+import type { HeapAllocation } from "./runtime/heap.ts";
+import { addressOf, Machine } from "./runtime/machine.ts";
+
+/** Nothing binds buffers here; this only keeps a fused kernel's streams within what prefetchers follow. */
+const MAX_BUFFERS = 24;
+const NO_FMA = "this engine lacks relaxed SIMD; Node and Chrome have it";
+
+export class CpuBackend implements Backend {
+  readonly device = "cpu";
+  readonly limits: BackendLimits;
+  readonly #platform: Platform;
+  #description: string | undefined;
+  #running: Machine | undefined;
+
+  constructor(platform: Platform, target: Target) {
+    this.#platform = platform;
+    this.#running = new Machine(platform, target);
+    this.limits = { maxBuffers: MAX_BUFFERS, maxBytes: this.#running.heap.capacity, alignment: CACHE_LINE };
+  }
+
+  get info(): BackendInfo {
+    const { target, pool } = this.#machine;
+    const platform = this.#platform;
+    const whyOneThread = platform.cores === 1 ? "there is one core" : "the `threads` option is 1";
+    const noThreads = pool.failure ?? platform.whyNoThreads ?? (target.threads === 1 ? whyOneThread : undefined);
+    this.#description ??= platform.describeProcessor();
+    return {
+      description: this.#description,
+      threads: pool.failure ? 1 : target.threads,
+      float16: false,
+      features: {
+        simd: { enabled: true },
+        fma: target.relaxedSimd ? { enabled: true } : { enabled: false, reason: NO_FMA },
+        threads: noThreads ? { enabled: false, reason: noThreads } : { enabled: true },
+      },
+    };
+  }
+
+  allocate(bytes: number): Allocation {
+    return this.#machine.heap.allocate(bytes);
+  }
+
+  free(allocation: Allocation): void {
+    this.#running?.heap.free(allocation as HeapAllocation);
+  }
+
+  write(allocation: Allocation, data: Float32Array | Int32Array): void {
+    const { ints, floats } = this.#machine.memory;
+    (data instanceof Int32Array ? ints : floats).set(data, firstWord(allocation, 0, data.byteLength));
+  }
+
+  async read(allocation: Allocation, byteOffset: number, bytes: number): Promise<ArrayBuffer> {
+    return this.readSync(allocation, byteOffset, bytes);
+  }
+
+  readSync(allocation: Allocation, byteOffset: number, bytes: number): ArrayBuffer {
+    const start = firstWord(allocation, byteOffset, bytes);
+    return this.#machine.memory.ints.slice(start, start + bytes / 4).buffer;
+  }
+
+  async synchronize(): Promise<void> {
+    // Every run has finished by the time it returns.
+  }
+
+  split(kernel: LoopKernel | ContractKernel): number {
+    return split(kernel);
+  }
+
+  prepare(plan: Plan): Executable {
+    return new CpuExecutable(this.#machine, plan);
+  }
+
+  memory(): MemoryUsage {
+    const { heap, memory, fixedBytes } = this.#machine;
+    return {
+      usedBytes: fixedBytes + heap.usedBytes,
+      peakBytes: fixedBytes + heap.peakBytes,
+      reservedBytes: memory.size,
+    };
+  }
+
+  resetPeak(): void {
+    const { heap } = this.#machine;
+    heap.peakBytes = heap.usedBytes;
+  }
+
+  dispose(): void {
+    this.#running?.pool.dispose();
+    this.#running?.kernels.clear();
+    this.#running = undefined;
+  }
+
+  get #machine(): Machine {
+    if (!this.#running) throw new Error("the CPU backend has been disposed");
+    return this.#running;
+  }
+}
+
+function firstWord(allocation: Allocation, byteOffset: number, bytes: number): number {
+  if (!(byteOffset >= 0 && bytes >= 0 && byteOffset + bytes <= allocation.bytes) || byteOffset % 4 || bytes % 4) {
+    throw new RangeError(
+      `${bytes} bytes at ${byteOffset} are not whole elements of an allocation of ${allocation.bytes}`,
+    );
+  }
+  return (addressOf(allocation) + byteOffset) / 4;
+}

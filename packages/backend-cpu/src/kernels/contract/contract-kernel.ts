@@ -1,0 +1,159 @@
+import type { ContractKernel } from "@kindling/graph";
+import { type BodyPattern, patternKey, patternOf } from "../../codegen/body-pattern.ts";
+import { Dataflow } from "../../codegen/dataflow.ts";
+import { Evaluator } from "../../codegen/evaluator.ts";
+import { coordinatesOf, forEachPoint, offsetBy, runOf } from "../../codegen/iteration.ts";
+import { type GeneratedKernel, KernelBuilder, type ScheduledKernel } from "../../codegen/kernel-builder.ts";
+import { sweep } from "../../codegen/sweep.ts";
+import type { Target } from "../../codegen/target.ts";
+import type { Int } from "../../wasm/int.ts";
+import { type ContractSchedule, scheduleContraction } from "./schedule.ts";
+import { AREAS, STRIP_ROWS } from "./tiling.ts";
+
+type Group = keyof ContractSchedule["sizes"];
+type Ranks = Readonly<Record<Group, number>>;
+type Run = ReturnType<typeof runOf>;
+
+export function contractKernel(kernel: ContractKernel, target: Target): ScheduledKernel<ContractSchedule> {
+  const schedule = scheduleContraction(kernel, target);
+  const { batch, rows, columns, depth } = schedule.sizes;
+  const ranks = { batch: batch.length, rows: rows.length, columns: columns.length, depth: depth.length };
+  const pattern = patternOf(schedule.body);
+  return {
+    key: `contract ${Object.values(ranks)} ${patternKey(pattern)}`,
+    schedule,
+    generate: () => new ContractGenerator(pattern, ranks, target).generate(),
+  };
+}
+
+/** Emits the blocking loops, which call the library to pack and multiply, and the epilogue. */
+class ContractGenerator {
+  readonly #kernel: KernelBuilder<ContractSchedule>;
+  readonly #values: Evaluator<ContractSchedule>;
+  readonly #ranks: Ranks;
+  readonly #pitch: Int;
+
+  constructor(pattern: BodyPattern, ranks: Ranks, target: Target) {
+    const nothingReduced = new Array<boolean>(ranks.batch + ranks.rows + ranks.columns).fill(false);
+    this.#kernel = new KernelBuilder(target);
+    this.#values = new Evaluator(this.#kernel, new Dataflow(pattern, nothingReduced));
+    this.#ranks = ranks;
+    this.#pitch = this.#kernel.int(({ pitch }) => pitch);
+  }
+
+  generate(): GeneratedKernel<ContractSchedule> {
+    const kernel = this.#kernel;
+    const { fn } = kernel;
+    const blockCounts = (["rows", "columns"] as const).map((extent) =>
+      kernel.int((schedule) => Math.ceil(schedule[extent].total / schedule[extent].block)),
+    );
+    const units = this.#block("units", kernel.task);
+    fn.for(units.start, units.end, 1, (unit) => {
+      const coordinates = coordinatesOf(fn, unit, [...this.#sizes("batch"), ...blockCounts]);
+      const [rowBlock, columnBlock] = coordinates.splice(-2);
+      this.#withinAll(coordinates, () =>
+        this.#multiplyBlock(coordinates, this.#block("rows", rowBlock), this.#block("columns", columnBlock)),
+      );
+    });
+    return kernel.finish();
+  }
+
+  #multiplyBlock(batch: readonly Int[], rows: Run, columns: Run): void {
+    const kernel = this.#kernel;
+    const { fn, module } = kernel;
+    const area = (name: keyof typeof AREAS): Int => kernel.scratch.add(AREAS[name]);
+    const fillOffsets = (table: Int, axes: Int, start: Int, count: Int): void =>
+      fn.do(module.call("fillOffsets", table, axes, start, count));
+    const [left, right] = [this.#operand("left", "rows", batch), this.#operand("right", "columns", batch)];
+    const part = runOf(
+      fn,
+      batch[0],
+      kernel.int(({ partDepth }) => partDepth),
+      kernel.int(({ depth }) => depth.total),
+    );
+    const depthBlock = kernel.int(({ depth }) => depth.block);
+
+    fillOffsets(area("columnOffsets"), right.lines, columns.start, columns.count);
+    fn.for(part.start, part.end, depthBlock, (k) => {
+      const depth = fn.let(part.end.sub(k).min(depthBlock));
+      fillOffsets(area("leftDepthOffsets"), left.depth, k, depth);
+      fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
+      const rightBlock = [right.address, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth];
+      fn.do(module.call("packRight", area("packedRight"), ...rightBlock));
+
+      fn.for(rows.start, rows.end, STRIP_ROWS, (row) => {
+        const count = fn.let(rows.end.sub(row).min(STRIP_ROWS));
+        fillOffsets(area("rowOffsets"), left.lines, row, count);
+        const leftStrip = [left.address, area("rowOffsets"), count, area("leftDepthOffsets"), depth];
+        fn.do(module.call("packLeft", area("packedLeft"), ...leftStrip));
+
+        // With one block of depth no sums are kept, so every strip can use the same, warm, place.
+        const sums = fn.let(area("sums").add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
+        const panels = [area("packedLeft"), count, area("packedRight"), columns.count];
+        fn.do(module.call("multiply", sums, this.#pitch, ...panels, depth, k.ne(part.start)));
+        fn.if(k.add(depth).eq(part.end), () => this.#epilogue(sums, { start: row, count }, columns));
+      });
+    });
+  }
+
+  /** Sweeps each row of a finished strip, once for each run of the last column axis that the block meets. */
+  #epilogue(sums: Int, rows: { start: Int; count: Int }, columns: Run): void {
+    const { fn } = this.#kernel;
+    const values = this.#values;
+    const { results } = values.flow;
+    const columnSizes = this.#sizes("columns");
+    const column = fn.variable(columns.start);
+    fn.repeat(() => {
+      const coordinates = coordinatesOf(fn, column, columnSizes);
+      const [start] = coordinates.splice(-1);
+      const count = fn.let(columnSizes[coordinates.length].sub(start).min(columns.end.sub(column)));
+      const rowSums = fn.variable(sums.add(column.sub(columns.start).sub(start).shl(2)));
+      const sweepRow = (): void => {
+        for (const position of values.flow.where(({ op }) => op === "product"))
+          values.supplyInScratch(position, rowSums);
+        sweep(fn, { start, end: start.add(count) }, values.unrollFor(results), (step) => {
+          const get = values.evaluate(step, results);
+          for (const [ref, result] of results.entries()) values.store(step, ref, get(result));
+        });
+        rowSums.set(rowSums.add(this.#pitch));
+      };
+      const points = { sizes: this.#sizes("rows"), ...rows };
+      this.#withinAll(coordinates, () =>
+        forEachPoint(fn, points, (_, row, inner) => values.within(row, inner), sweepRow),
+      );
+      column.set(column.add(count));
+      return column.lt(columns.end);
+    });
+  }
+
+  #operand(side: "left" | "right", lines: Group, batch: readonly Int[]): { address: Int; lines: Int; depth: Int } {
+    const kernel = this.#kernel;
+    const base = kernel.int((schedule) => ({ address: schedule[side].access }));
+    const strides = batch.map((_, axis) => kernel.int((schedule) => schedule[side].batchStrides[axis]));
+    return {
+      address: kernel.fn.let(offsetBy(base, batch, strides)),
+      lines: kernel.array(2 * this.#ranks[lines], (schedule) => schedule[side].lines),
+      depth: kernel.array(2 * this.#ranks.depth, (schedule) => schedule[side].depth),
+    };
+  }
+
+  #block(extent: "units" | "rows" | "columns", index: Int): Run {
+    const kernel = this.#kernel;
+    const length = kernel.int((schedule) => schedule[extent].block);
+    return runOf(
+      kernel.fn,
+      index,
+      length,
+      kernel.int((schedule) => schedule[extent].total),
+    );
+  }
+
+  #sizes(group: Group): Int[] {
+    return Array.from({ length: this.#ranks[group] }, (_, axis) => this.#kernel.int(({ sizes }) => sizes[group][axis]));
+  }
+
+  #withinAll(coordinates: readonly Int[], body: () => void): void {
+    if (coordinates.length === 0) body();
+    else this.#values.within(coordinates[0], () => this.#withinAll(coordinates.slice(1), body));
+  }
+}

@@ -1,0 +1,49 @@
+import { FunctionBuilder } from "../../wasm/function.ts";
+import { i32, int } from "../../wasm/int.ts";
+import { i32x4, LANE_NUMBERS, LANES, VECTOR_BYTES, v128 } from "../../wasm/simd.ts";
+
+/** Sizes and byte strides as `fillOffsets` reads them: innermost first. */
+export function axisList(sizes: readonly number[], strides: readonly number[]): number[] {
+  return sizes
+    .map((size, axis) => [size, 4 * strides[axis]])
+    .reverse()
+    .flat();
+}
+
+/**
+ * `fillOffsets(table, axes, start, count)` writes the byte offsets of `count` consecutive points of a group of axes.
+ * With a table for its rows and one for its depth, any operand is a matrix, overlapping windows included. The last
+ * offset is repeated eight times, so that a tile over the edge still reads inside the operand.
+ */
+export function fillOffsets(): FunctionBuilder {
+  const fn = new FunctionBuilder(4);
+  const [table, axes, start, count] = fn.parameters;
+  const [size, stride] = [fn.let(i32.load(axes)), fn.let(i32.load(axes, 4))];
+  const spread = fn.let(i32x4.mul(LANE_NUMBERS, i32x4.splat(stride)));
+  const done = fn.variable(int(0));
+
+  fn.repeat(() => {
+    const rest = fn.variable(start.add(done));
+    const run = fn.let(size.sub(rest.rem(size)).min(count.sub(done)));
+    const offset = fn.variable(int(0));
+    const axis = fn.variable(axes);
+    fn.repeat(() => {
+      const axisSize = fn.let(i32.load(axis));
+      const quotient = fn.let(rest.div(axisSize));
+      offset.set(offset.add(rest.sub(quotient.mul(axisSize)).mul(i32.load(axis, 4))));
+      rest.set(quotient);
+      axis.set(axis.add(8));
+      return rest.ne(0);
+    });
+    fn.for(0, run, LANES, (i) => {
+      fn.do(v128.store(table.add(done.add(i).shl(2)), i32x4.add(i32x4.splat(offset.add(i.mul(stride))), spread)));
+    });
+    done.set(done.add(run));
+    return done.lt(count);
+  });
+
+  const end = fn.let(table.add(count.shl(2)));
+  const last = fn.let(v128.loadSplat(end.sub(4)));
+  for (const offset of [0, VECTOR_BYTES]) fn.do(v128.store(end, last, offset));
+  return fn;
+}

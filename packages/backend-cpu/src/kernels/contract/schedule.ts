@@ -1,0 +1,151 @@
+import { type Access, type ContractionAxes, type ContractKernel, contractionAxes } from "@kindling/graph";
+import { cyclesPerVector, mapStrides } from "../../codegen/body-pattern.ts";
+import type { BodySchedule } from "../../codegen/evaluator.ts";
+import type { Target } from "../../codegen/target.ts";
+import { CACHE_LINE } from "../../memory-map.ts";
+import { clamp, evenRun, itemsPerTask, product, roundUp } from "../../sizes.ts";
+import { LANES } from "../../wasm/simd.ts";
+import { axisList } from "./offsets.ts";
+import { MAX_COLUMNS, MAX_DEPTH, STRIP_ROWS, SUMS_BYTES, TILE_COLUMNS, tileRows } from "./tiling.ts";
+
+const MULTIPLY_ADDS_PER_CYCLE = 8;
+const MAX_ROWS = 1024;
+
+export interface Operand {
+  readonly access: Access;
+  /** In bytes, for the parts and then each batch axis. */
+  readonly batchStrides: readonly number[];
+  /** Its rows or columns, as an `axisList`. */
+  readonly lines: readonly number[];
+  readonly depth: readonly number[];
+}
+
+/** An extent, and the length of the blocks that it is cut into. */
+export interface Blocked {
+  readonly total: number;
+  readonly block: number;
+}
+
+/**
+ * A contraction as a batch of matrix products, whose first batch axis numbers the parts. A *unit* is one block of rows
+ * by one block of columns. The epilogue's axes are in nesting order: batch, all columns but the last, rows, that last.
+ */
+export interface ContractSchedule extends BodySchedule {
+  readonly left: Operand;
+  readonly right: Operand;
+  readonly sizes: Readonly<Record<keyof ContractionAxes, readonly number[]>>;
+  readonly rows: Blocked;
+  readonly columns: Blocked;
+  readonly depth: Blocked;
+  readonly units: Blocked;
+  readonly partDepth: number;
+  /** Bytes between the rows of the sums in scratch. */
+  readonly pitch: number;
+}
+
+export function scheduleContraction(given: ContractKernel, target: Target): ContractSchedule {
+  const swapped = { ...given, left: given.right, right: given.left };
+  const kernel = cyclesOf(swapped, target) < cyclesOf(given, target) ? swapped : given;
+  const axes = contractionAxes(kernel);
+  const pick = (values: readonly number[], group: readonly number[]): number[] => group.map((axis) => values[axis]);
+  const sizes = {
+    batch: [kernel.parts?.count ?? 1, ...pick(kernel.sizes, axes.batch)],
+    rows: pick(kernel.sizes, axes.rows),
+    columns: pick(kernel.sizes, axes.columns),
+    depth: pick(kernel.sizes, axes.depth),
+  };
+  const operand = (access: Access, lines: "rows" | "columns"): Operand => ({
+    access,
+    batchStrides: [0, ...pick(access.strides, axes.batch).map((stride) => 4 * stride)],
+    lines: axisList(sizes[lines], pick(access.strides, axes[lines])),
+    depth: axisList(sizes.depth, pick(access.strides, axes.depth)),
+  });
+  const order = [...axes.batch, ...axes.columns.slice(0, -1), ...axes.rows, ...axes.columns.slice(-1)];
+  const partStride = kernel.parts?.stride ?? 0;
+  const body = mapStrides(kernel, (strides, isStore) => [isStore ? partStride : 0, ...pick(strides, order)]);
+
+  const [batch, rows, columns, depth] = [sizes.batch, sizes.rows, sizes.columns, sizes.depth].map(product);
+  const partDepth = kernel.parts ? kernel.parts.length * product(sizes.depth.slice(1)) : depth;
+  const cycles = cyclesOf(kernel, target);
+  const blocks = chooseBlocks(batch, rows, columns, cycles, target);
+  const units = batch * Math.ceil(rows / blocks.rows) * Math.ceil(columns / blocks.columns);
+  const unitsPerTask = itemsPerTask(units, cycles / units);
+  return {
+    body,
+    left: operand(kernel.left, "rows"),
+    right: operand(kernel.right, "columns"),
+    sizes,
+    rows: { total: rows, block: blocks.rows },
+    columns: { total: columns, block: blocks.columns },
+    depth: { total: depth, block: evenRun(partDepth, MAX_DEPTH, LANES) },
+    units: { total: units, block: unitsPerTask },
+    partDepth,
+    pitch: pitchOf(blocks.columns),
+    tasks: Math.ceil(units / unitsPerTask),
+    cycles,
+  };
+}
+
+/** A product is split when it is deep, and too small to cut into enough blocks that are still worth packing. */
+export function splitContraction(kernel: ContractKernel): number {
+  const axes = contractionAxes(kernel);
+  const [batch, rows, columns, depth] = extentsOf(kernel, axes);
+  if (batch * Math.ceil(rows / 64) * Math.ceil(columns / 64) >= 16 || depth < 2048) return 1;
+  const worthwhile = Math.min(depth / 512, (batch * rows * columns * depth) / 500_000);
+  return clamp(2 ** Math.floor(Math.log2(worthwhile)), 1, Math.min(32, kernel.sizes[axes.depth[0]]));
+}
+
+/** Whether both operands are reused, so that packing them pays. */
+export function isMatrixProduct(kernel: ContractKernel): boolean {
+  const axes = contractionAxes(kernel);
+  const [, rows, columns] = extentsOf(kernel, axes);
+  return axes.depth.length > 0 && rows > 1 && columns > 1 && rows * columns >= 16;
+}
+
+function extentsOf({ sizes }: ContractKernel, { batch, rows, columns, depth }: ContractionAxes): number[] {
+  return [batch, rows, columns, depth].map((group) => product(group.map((axis) => sizes[axis])));
+}
+
+/** An estimate that counts the padding of edge tiles, and how well the epilogue runs along the columns. */
+function cyclesOf(kernel: ContractKernel, target: Target): number {
+  const axes = contractionAxes(kernel);
+  const [batch, rows, columns, depth] = extentsOf(kernel, axes);
+  const lane = axes.columns.at(-1);
+  if (lane === undefined || axes.rows.length === 0) return Number.POSITIVE_INFINITY;
+  const strided = [...kernel.loads, ...kernel.stores].filter(
+    ({ strides }) => strides[lane] !== 0 && strides[lane] !== 1,
+  );
+  const epilogue = (cyclesPerVector(kernel.program) + 8 * strided.length) / LANES + 10 / kernel.sizes[lane];
+  const multiplyAdds = roundUp(rows, tileRows(target)) * roundUp(columns, TILE_COLUMNS) * depth;
+  return batch * (multiplyAdds / MULTIPLY_ADDS_PER_CYCLE + rows * columns * epilogue + ((rows + columns) * depth) / 2);
+}
+
+function pitchOf(columns: number): number {
+  return 4 * columns + (columns % 128 === 0 ? CACHE_LINE : 0);
+}
+
+/** Large blocks pack less, and small ones share out better. They do not change the order of any sum. */
+function chooseBlocks(
+  batch: number,
+  rows: number,
+  columns: number,
+  cycles: number,
+  target: Target,
+): { rows: number; columns: number } {
+  const columnsIn = (count: number): number => roundUp(columns / count, TILE_COLUMNS);
+  const rowsIn = (count: number): number => roundUp(rows / count, tileRows(target));
+  let columnBlocks = Math.ceil(columns / MAX_COLUMNS);
+  const rowsThatFit = Math.floor(SUMS_BYTES / (4 * columnsIn(columnBlocks) + CACHE_LINE) / STRIP_ROWS) * STRIP_ROWS;
+  let rowBlocks = Math.ceil(rows / Math.min(MAX_ROWS, rowsThatFit));
+
+  for (;;) {
+    const units = batch * rowBlocks * columnBlocks;
+    const longest = Math.max(rowsIn(rowBlocks), columnsIn(columnBlocks));
+    const isShared =
+      units >= 8 * target.threads || (units % target.threads === 0 && (units >= 2 * target.threads || longest <= 128));
+    if (target.threads === 1 || isShared || longest <= 32 || cycles / units < 30_000) break;
+    if (rowsIn(rowBlocks) === longest) rowBlocks++;
+    else columnBlocks++;
+  }
+  return { rows: rowsIn(rowBlocks), columns: columnsIn(columnBlocks) };
+}

@@ -1,0 +1,62 @@
+import { identityOf, type ScanKernel } from "@kindling/graph";
+import type { GeneratedKernel, ScheduledKernel } from "../../codegen/kernel-builder.ts";
+import { sweep } from "../../codegen/sweep.ts";
+import type { Target } from "../../codegen/target.ts";
+import { combine, constantVector } from "../../codegen/vector-ops.ts";
+import type { FunctionBuilder } from "../../wasm/function.ts";
+import { f32x4, f64x2, halves, joinHalves, type Vec } from "../../wasm/simd.ts";
+import { LineKernelBuilder, type LineSchedule, scheduleLines } from "./lines.ts";
+
+type Scan = Pick<ScanKernel, "type" | "reducer">;
+
+/** Four lines at a time, one to a lane. */
+export function scanKernel(scan: ScanKernel, target: Target): ScheduledKernel<LineSchedule> {
+  const across = scan.sizes.length > 1 ? scan.sizes.length - 2 : undefined;
+  const schedule = scheduleLines(scan.sizes, [scan.source, scan.target], { across, maxTile: 16, cyclesPerElement: 2 });
+  const rank = schedule.sizes.length;
+  const adjacent = schedule.accesses.map(({ strides }) => strides[rank - 2] === 1);
+  return {
+    key: `scan ${scan.type} ${scan.reducer} ${rank} ${adjacent}`,
+    schedule,
+    generate: () => generate(scan, rank, adjacent, target),
+  };
+}
+
+function generate(
+  scan: Scan,
+  rank: number,
+  adjacent: readonly boolean[],
+  target: Target,
+): GeneratedKernel<LineSchedule> {
+  const kernel = new LineKernelBuilder(target, rank);
+  const { fn } = kernel;
+  kernel.forEachBundle(2, (lines, across) => {
+    const [source, result] = lines;
+    const strides = lines.map(({ strideAcross }, i) => (adjacent[i] ? undefined : strideAcross));
+    sweep(fn, across, 1, (step) => {
+      const include = runningTotal(fn, scan);
+      fn.for(0, kernel.length, 1, (position) => {
+        step.store(result.at(position), include(fn.let(step.load(source.at(position), strides[0]))), strides[1]);
+      });
+    });
+  });
+  return kernel.finish();
+}
+
+/** Starts a total, and returns a way to include a value in it and get it. Floats run in double precision. */
+function runningTotal(fn: FunctionBuilder, { type, reducer }: Scan): (value: Vec) => Vec {
+  const identity = constantVector(identityOf(reducer, type), type);
+  if (type === "i32") {
+    const total = fn.variable(identity);
+    return (value) => {
+      total.set(combine(reducer, type, total, value));
+      return total;
+    };
+  }
+  const totals = [0, 1].map(() => fn.variable(f64x2.fromF32(identity)));
+  const operator = reducer === "sum" ? f64x2.add : f64x2.mul;
+  return (value) => {
+    for (const [i, half] of halves(value).entries()) totals[i].set(operator(totals[i], f64x2.fromF32(half)));
+    return joinHalves(totals.map((total) => f32x4.fromF64(total)));
+  };
+}

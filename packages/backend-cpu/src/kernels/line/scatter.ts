@@ -1,0 +1,56 @@
+import type { ScatterKernel } from "@kindling/graph";
+import type { GeneratedKernel, ScheduledKernel } from "../../codegen/kernel-builder.ts";
+import { sweep } from "../../codegen/sweep.ts";
+import type { Target } from "../../codegen/target.ts";
+import { combine } from "../../codegen/vector-ops.ts";
+import { i32 } from "../../wasm/int.ts";
+import { type Vec, v128 } from "../../wasm/simd.ts";
+import { LineKernelBuilder, type LineSchedule, scheduleLines } from "./lines.ts";
+
+interface ScatterSchedule extends LineSchedule {
+  readonly targetLength: number;
+}
+
+/** Lines that share their indices and lie side by side, as in an embedding's gradient, move as vectors. */
+export function scatterKernel(scatter: ScatterKernel, target: Target): ScheduledKernel<ScatterSchedule> {
+  const { sizes, source, index, targetLength } = scatter;
+  const axis = sizes
+    .slice(0, -1)
+    .findIndex(
+      (size, i) => size > 1 && index.strides[i] === 0 && source.strides[i] === 1 && scatter.target.strides[i] === 1,
+    );
+  const bundled = axis >= 0;
+  const bundling = bundled ? { across: axis, maxTile: 128, cyclesPerElement: 0.5 } : { cyclesPerElement: 4 };
+  const schedule = { ...scheduleLines(sizes, [source, index, scatter.target], bundling), targetLength };
+  const rank = schedule.sizes.length;
+  return {
+    key: `scatter ${scatter.type} ${scatter.mode} ${rank} ${bundled}`,
+    schedule,
+    generate: () => generate(scatter, rank, bundled, target),
+  };
+}
+
+function generate(
+  { type, mode }: Pick<ScatterKernel, "type" | "mode">,
+  rank: number,
+  bundled: boolean,
+  target: Target,
+): GeneratedKernel<ScatterSchedule> {
+  const kernel = new LineKernelBuilder<ScatterSchedule>(target, rank);
+  const { fn } = kernel;
+  const targetLength = kernel.int((schedule) => schedule.targetLength);
+  const update = (old: Vec, value: Vec): Vec => (mode === "add" ? combine("sum", type, old, value) : value);
+
+  kernel.forEachBundle(3, ([source, indices, result], across) =>
+    fn.for(0, kernel.length, 1, (position) => {
+      const index = fn.let(i32.load(indices.at(position)));
+      // The comparison is unsigned, so it also skips a negative index.
+      fn.if(index.lt(targetLength), () => {
+        const [from, to] = [fn.let(source.at(position)), fn.let(result.at(index))];
+        if (bundled) sweep(fn, across, 2, (step) => step.store(to, update(step.load(to), step.load(from))));
+        else fn.do(v128.storeLane(to, update(v128.loadSplat(to), v128.loadSplat(from)), 0));
+      });
+    }),
+  );
+  return kernel.finish();
+}

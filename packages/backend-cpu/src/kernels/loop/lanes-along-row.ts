@@ -1,0 +1,112 @@
+import { identityOf } from "@kindling/graph";
+import type { Range } from "../../codegen/sweep.ts";
+import { blend } from "../../codegen/target.ts";
+import { combine, constantVector } from "../../codegen/vector-ops.ts";
+import type { FunctionBuilder, Variable } from "../../wasm/function.ts";
+import type { Int } from "../../wasm/int.ts";
+import { f32x4, f64x2, halves, type Vec, v128, ZERO } from "../../wasm/simd.ts";
+import { isFloatSum, type Nest, type Pass, type Reduction } from "./nest.ts";
+
+/** A float sum moves into double precision after this many elements. */
+export const ROW_BLOCK = 1024;
+/** The longest row whose values can be saved from one pass to the next. */
+export const MAX_SAVED_ROW = 16_384;
+/** A value that takes more instructions than this is saved, not computed again. */
+const WORTH_SAVING = 6;
+
+export interface RowOptions {
+  /** Whether a row is longer than `ROW_BLOCK`. */
+  readonly long: boolean;
+  /** Whether a row is one axis of at most `MAX_SAVED_ROW`. */
+  readonly fitsScratch: boolean;
+}
+
+/** One row whose last reduced axis fills the lanes: sums, softmax, layer norm. Accumulators stay in registers. */
+export function runRowAlongLanes(nest: Nest, reducedSizes: readonly Int[], { long, fitsScratch }: RowOptions): void {
+  const { values, passes } = nest;
+  const { fn, target } = nest.kernel;
+  const length = reducedSizes[reducedSizes.length - 1];
+
+  passes.forEach((pass, p) => {
+    const toSave = fitsScratch ? worthSaving(nest, pass, passes.slice(p + 1)) : [];
+    const rows = toSave.map(() => nest.takeRow(0));
+    const copies = values.unrollFor(pass.roots);
+    const accumulators = pass.reductions.map((reduction) => new Accumulator(fn, reduction, copies, long));
+    const run = (range: Range): void =>
+      nest.run(pass, range, (step, get) => {
+        for (const { reduction, partial } of accumulators) {
+          const sum = partial[step.copy];
+          const next = nest.accumulate(reduction, sum, get);
+          sum.set(step.mask ? blend(target, step.mask, next, sum) : next);
+        }
+        for (const [i, position] of toSave.entries()) step.storePadded(rows[i], get(position));
+      });
+
+    nest.forEachReduced(reducedSizes.slice(0, -1), () => {
+      if (!long || !pass.reductions.some(isFloatSum)) run({ start: 0, end: length });
+      else {
+        fn.for(0, length, ROW_BLOCK, (start) => {
+          run({ start, end: start.add(ROW_BLOCK).min(length) });
+          for (const accumulator of accumulators) accumulator.endBlock();
+        });
+      }
+    });
+    for (const [i, position] of toSave.entries()) values.supplyInScratch(position, rows[i]);
+    for (const accumulator of accumulators) values.supply(accumulator.reduction.position, accumulator.result());
+    values.finishPass();
+  });
+  for (const ref of nest.ending.stores) values.storeUniform(ref);
+}
+
+/** The expensive values of this pass that later ones start from. */
+function worthSaving(nest: Nest, pass: Pass, later: readonly Pass[]): number[] {
+  const { flow, values } = nest;
+  const computed = new Set(flow.needed(pass.roots, values.isSaved));
+  const laterRoots = later.flatMap(({ roots }) => roots);
+  return flow
+    .needed(laterRoots, (position) => computed.has(position) || values.isSaved(position))
+    .filter((position) => computed.has(position) && flow.cost([position], values.isSaved) > WORTH_SAVING)
+    .slice(0, nest.freeRows);
+}
+
+/** A reduction in several vectors, so that consecutive steps do not wait for each other. */
+class Accumulator {
+  readonly reduction: Reduction;
+  readonly partial: readonly Variable<Vec>[];
+  readonly #fn: FunctionBuilder;
+  /** Two doubles that hold the finished blocks of a long float sum. */
+  readonly #total?: Variable<Vec>;
+
+  constructor(fn: FunctionBuilder, reduction: Reduction, copies: number, long: boolean) {
+    const identity = constantVector(identityOf(reduction.reducer, reduction.type), reduction.type);
+    this.#fn = fn;
+    this.reduction = reduction;
+    this.partial = Array.from({ length: copies }, () => fn.variable(identity));
+    this.#total = long && isFloatSum(reduction) ? fn.variable(ZERO) : undefined;
+  }
+
+  endBlock(): void {
+    const total = this.#total;
+    if (!total) return;
+    for (const half of halves(this.#merge(this.partial))) total.set(f64x2.add(total, f64x2.fromF32(half)));
+    for (const vector of this.partial) vector.set(ZERO);
+  }
+
+  /** The result, in every lane. */
+  result(): Vec {
+    let first: Vec;
+    if (this.#total) first = this.#fn.let(f32x4.fromF64(f64x2.add(...halves(this.#total))));
+    else {
+      const pairs = this.#merge(halves(this.#merge(this.partial)));
+      first = this.#merge([pairs, v128.shuffle(pairs, pairs, [1, 1, 1, 1])]);
+    }
+    return v128.shuffle(first, first, [0, 0, 0, 0]);
+  }
+
+  #merge(vectors: readonly Vec[]): Vec {
+    if (vectors.length === 1) return vectors[0];
+    const middle = vectors.length >> 1;
+    const [a, b] = [this.#merge(vectors.slice(0, middle)), this.#merge(vectors.slice(middle))];
+    return this.#fn.let(combine(this.reduction.reducer, this.reduction.type, a, b));
+  }
+}

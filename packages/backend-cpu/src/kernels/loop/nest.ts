@@ -1,0 +1,109 @@
+import type { Reducer, ScalarType } from "@kindling/graph";
+import type { Dataflow } from "../../codegen/dataflow.ts";
+import { Evaluator } from "../../codegen/evaluator.ts";
+import type { KernelBuilder } from "../../codegen/kernel-builder.ts";
+import { type Range, type Step, sweep } from "../../codegen/sweep.ts";
+import { multiplyAdd } from "../../codegen/target.ts";
+import { combine } from "../../codegen/vector-ops.ts";
+import { CACHE_LINE, SCRATCH } from "../../memory-map.ts";
+import type { Int, IntLike } from "../../wasm/int.ts";
+import type { Vec } from "../../wasm/simd.ts";
+import type { LoopSchedule } from "./schedule.ts";
+
+export interface Reduction {
+  readonly position: number;
+  readonly reducer: Reducer;
+  readonly type: ScalarType;
+  /** The values that go into it: one, or the two factors of a sum of products. */
+  readonly terms: readonly number[];
+}
+
+/** What happens at each point in one pass over a row. */
+export interface Pass {
+  readonly reductions: readonly Reduction[];
+  readonly stores: readonly number[];
+  /** Every value that the pass needs, guards included. */
+  readonly roots: readonly number[];
+}
+
+/** What the two ways to run a loop kernel share: its passes, its sweeps and its rows of scratch. */
+export class Nest {
+  readonly kernel: KernelBuilder<LoopSchedule>;
+  readonly flow: Dataflow;
+  readonly values: Evaluator<LoopSchedule>;
+  readonly passes: readonly Pass[];
+  /** What is left for each row once all passes are over; for a map, everything. */
+  readonly ending: Pass;
+  readonly #rowBytes: number;
+  #scratchUsed = 0;
+
+  /** A row of scratch holds `rowLength` elements. */
+  constructor(kernel: KernelBuilder<LoopSchedule>, flow: Dataflow, rowLength: number) {
+    this.kernel = kernel;
+    this.flow = flow;
+    this.values = new Evaluator(kernel, flow);
+    this.passes = Array.from({ length: flow.stages.passes }, (_, pass) => passOf(flow, pass));
+    this.ending = passOf(flow, undefined);
+    // The extra line keeps rows out of each other's cache sets.
+    this.#rowBytes = 4 * rowLength + CACHE_LINE;
+  }
+
+  get freeRows(): number {
+    return Math.floor((SCRATCH.bytes - this.#scratchUsed) / this.#rowBytes);
+  }
+
+  /** A row of scratch for the coordinates from `start` on. Returns the address of coordinate 0. */
+  takeRow(start: IntLike): Int {
+    if (this.freeRows < 1) throw new RangeError("a kernel has more reductions than the CPU backend has scratch for");
+    const row = this.kernel.scratch.add(this.#scratchUsed);
+    this.#scratchUsed += this.#rowBytes;
+    return this.kernel.fn.let(typeof start === "number" ? row.sub(4 * start) : row.sub(start.shl(2)));
+  }
+
+  /** Loops over reduced axes, given by their sizes. */
+  forEachReduced(sizes: readonly Int[], body: () => void): void {
+    if (sizes.length === 0) body();
+    else {
+      this.kernel.fn.for(0, sizes[0], 1, (coordinate) =>
+        this.values.within(coordinate, () => this.forEachReduced(sizes.slice(1), body)),
+      );
+    }
+  }
+
+  /** Sweeps a range: computes the pass's values, hands them to `use`, and then makes its stores. */
+  run(pass: Pass, range: Range, use?: (step: Step, get: (position: number) => Vec) => void): void {
+    const { values, flow } = this;
+    sweep(this.kernel.fn, range, values.unrollFor(pass.roots), (step) => {
+      const get = values.evaluate(step, pass.roots);
+      use?.(step, get);
+      for (const ref of pass.stores) values.store(step, ref, get(flow.results[ref]));
+    });
+  }
+
+  accumulate({ reducer, type, terms }: Reduction, accumulator: Vec, get: (position: number) => Vec): Vec {
+    const [a, b] = terms.map(get);
+    return b ? multiplyAdd(this.kernel.target, a, b, accumulator) : combine(reducer, type, accumulator, a);
+  }
+}
+
+/** Float sums are the reductions whose error grows with their length. */
+export function isFloatSum({ reducer, type }: Reduction): boolean {
+  return reducer === "sum" && type === "f32";
+}
+
+function passOf(flow: Dataflow, pass: number | undefined): Pass {
+  const { instructions, results, stages } = flow;
+  const passFor = (perPoint: boolean, position: number): number | undefined =>
+    perPoint ? stages.stage[position] : undefined;
+  const reductions = instructions.flatMap((instruction, position) => {
+    if (instruction.op !== "reduce" || stages.stage[position] - 1 !== pass) return [];
+    const { reducer, type, args } = instruction;
+    const term = instructions[args[0]];
+    const isDotProduct = reducer === "sum" && type === "f32" && term.op === "mul";
+    return [{ position, reducer, type, terms: isDotProduct ? term.args : args }];
+  });
+  const stores = results.flatMap((result, ref) => (passFor(stages.storesPerPoint[ref], result) === pass ? [ref] : []));
+  const guards = flow.where(({ op }, i) => op === "guard" && passFor(stages.perPoint[i], i) === pass);
+  const roots = [...reductions.flatMap(({ terms }) => terms), ...stores.map((ref) => results[ref]), ...guards];
+  return { reductions, stores, roots };
+}

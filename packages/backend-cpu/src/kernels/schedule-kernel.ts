@@ -1,0 +1,45 @@
+import type { ContractKernel, CustomKernel, Kernel, LoopKernel } from "@kindling/graph";
+import type { ScheduledKernel } from "../codegen/kernel-builder.ts";
+import type { Target } from "../codegen/target.ts";
+import { product } from "../sizes.ts";
+import { asLoop } from "./contract/as-loop.ts";
+import { contractKernel } from "./contract/contract-kernel.ts";
+import { isMatrixProduct, splitContraction } from "./contract/schedule.ts";
+import { scanKernel } from "./line/scan.ts";
+import { scatterKernel } from "./line/scatter.ts";
+import { sortKernel } from "./line/sort.ts";
+import { loopKernel } from "./loop/loop-kernel.ts";
+import { splitLoop } from "./loop/schedule.ts";
+
+/** Code counts bytes along an axis in 32 bits. Only a broadcast axis can be longer than this. */
+const MAX_EXTENT = 2 ** 30 - 16;
+
+/** Picks a generator for a kernel, or for each member of a group. */
+export function scheduleKernel(kernel: Exclude<Kernel, CustomKernel>, target: Target): ScheduledKernel[] {
+  if (kernel.kind === "group") return kernel.members.flatMap((member) => scheduleKernel(member, target));
+  const longest = Math.max(...kernel.sizes);
+  if (longest > MAX_EXTENT)
+    throw new RangeError(`an axis of ${longest} is longer than the CPU's limit of ${MAX_EXTENT}`);
+  switch (kernel.kind) {
+    case "loop":
+      return [loopKernel(kernel, target)];
+    case "contract":
+      return [usesGemm(kernel) ? contractKernel(kernel, target) : loopKernel(asLoop(kernel), target)];
+    case "scan":
+      return [scanKernel(kernel, target)];
+    case "sort":
+      return [sortKernel(kernel, target)];
+    case "scatter":
+      return [scatterKernel(kernel, target)];
+  }
+}
+
+/** Depends on shapes alone, since it changes the order of a sum. */
+export function split(kernel: LoopKernel | ContractKernel): number {
+  if (kernel.kind === "loop") return splitLoop(kernel);
+  return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
+}
+
+function usesGemm(kernel: ContractKernel): boolean {
+  return isMatrixProduct(kernel) && product(kernel.sizes.filter((_, axis) => kernel.reduced[axis])) <= MAX_EXTENT;
+}

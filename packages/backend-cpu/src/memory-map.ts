@@ -1,0 +1,41 @@
+/**
+ * The fixed start of the memory, which the main thread, the workers and the kernels all know:
+ *
+ *     control words | error text | kernel arguments | kernel code | scratch for each thread | heap ...
+ */
+
+/** Positions in an `Int32Array`. Words that threads fight over have a cache line each. */
+export const CONTROL = {
+  /** Tasks that no thread has claimed; at most 0 when there are none. */
+  unclaimed: 16,
+  unfinished: 32,
+  /** Changes with each job, for sleeping workers to wait on. */
+  epoch: 48,
+  sleepers: 49,
+  mainSleeps: 50,
+  tasks: 64,
+  codeId: 65,
+  codeBytes: 66,
+  pages: 67,
+  /** 1 + the length of the error text, once a worker has failed. */
+  failed: 68,
+  /** Set by a failed guard, whose details are in its thread's `FAULT` record. */
+  faulted: 69,
+  /** The address of memory borrowed from the heap for one launch. */
+  workspace: 70,
+} as const;
+
+export const ERROR_TEXT = { address: 512, bytes: 512 } as const;
+export const ARGUMENTS = { address: 1024, bytes: 63 * 1024 } as const;
+export const CODE = { address: 64 * 1024, bytes: 448 * 1024 } as const;
+
+/** Word positions at the start of a thread's scratch. `task` counts from 1, and is 0 if no guard has failed. */
+export const FAULT = { task: 0, site: 1, value: 2, detail: 3 } as const;
+
+export const CACHE_LINE = 64;
+/** What a kernel may use of its thread's scratch, which starts after the fault record. */
+export const SCRATCH = { offset: CACHE_LINE, bytes: 768 * 1024 - CACHE_LINE } as const;
+
+export function scratchAddress(thread: number): number {
+  return CODE.address + CODE.bytes + thread * (SCRATCH.offset + SCRATCH.bytes);
+}

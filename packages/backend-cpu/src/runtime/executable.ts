@@ -1,0 +1,68 @@
+import { type Allocation, type Executable, OutOfMemoryError, type Plan, type RunReport } from "@kindling/graph";
+import { scheduleKernel } from "../kernels/schedule-kernel.ts";
+import { CONTROL, FAULT, scratchAddress } from "../memory-map.ts";
+import { customLaunch } from "./custom-launch.ts";
+import type { Launch, Machine } from "./machine.ts";
+import { wasmLaunches } from "./wasm-launch.ts";
+
+export class CpuExecutable implements Executable {
+  readonly #machine: Machine;
+  readonly #launches: readonly Launch[];
+  readonly #isCustom: readonly boolean[];
+
+  constructor(machine: Machine, { kernels, buffers }: Plan) {
+    this.#machine = machine;
+    this.#isCustom = kernels.map(({ kind }) => kind === "custom");
+    this.#launches = kernels.flatMap((kernel, position) =>
+      kernel.kind === "custom"
+        ? customLaunch(machine, position, kernel, buffers)
+        : wasmLaunches(machine, position, scheduleKernel(kernel, machine.target), buffers),
+    );
+  }
+
+  run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
+    const launches = this.#launches;
+    let fault: Error | undefined;
+    let started = report.time ? performance.now() : 0;
+    for (let i = 0; i < launches.length; i++) {
+      const { position } = launches[i];
+      try {
+        launches[i].run(allocations, numbers);
+      } catch (error) {
+        throw this.#explain(error, position, report);
+      }
+      if (this.#machine.memory.ints[CONTROL.faulted]) {
+        const failed = takeFault(this.#machine, report);
+        fault ??= failed;
+      }
+      if (report.time && launches[i + 1]?.position !== position) {
+        report.time(position, performance.now() - started);
+        started = performance.now();
+      }
+    }
+    if (fault) throw fault;
+  }
+
+  dispose(): void {
+    // A plan holds no device memory, and its code belongs to the kernel cache.
+  }
+
+  #explain(error: unknown, position: number, report: RunReport): unknown {
+    takeFault(this.#machine, report);
+    if (this.#isCustom[position] || error instanceof OutOfMemoryError || !(error instanceof Error)) return error;
+    return new Error(`${report.describe(position)} failed on the CPU: ${error.message}`, { cause: error });
+  }
+}
+
+/** Clears every thread's fault record, and gives the error of the lowest task, whichever thread ran it. */
+function takeFault({ memory: { ints }, target }: Machine, report: RunReport): Error | undefined {
+  let first: Int32Array | undefined;
+  for (let thread = 0; thread < target.threads; thread++) {
+    const start = scratchAddress(thread) / 4;
+    const task = ints[start + FAULT.task];
+    if (task > 0 && (!first || task < first[FAULT.task])) first = ints.slice(start, start + FAULT.detail + 1);
+    ints[start + FAULT.task] = 0;
+  }
+  ints[CONTROL.faulted] = 0;
+  return first && report.fault(first[FAULT.site], first[FAULT.value], first[FAULT.detail]);
+}

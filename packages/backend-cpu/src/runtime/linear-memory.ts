@@ -1,0 +1,51 @@
+import { CONTROL } from "../memory-map.ts";
+import { MAX_PAGES, PAGE_BYTES } from "../wasm/module.ts";
+
+/** The WebAssembly memory, and views of it that stay current as it grows. */
+export class LinearMemory {
+  readonly wasm: WebAssembly.Memory;
+  readonly maxBytes: number;
+  bytes!: Uint8Array;
+  ints!: Int32Array;
+  floats!: Float32Array;
+
+  constructor(initialBytes: number, shared: boolean) {
+    const initial = Math.ceil(initialBytes / PAGE_BYTES);
+    // A shared memory reserves its maximum at once, which phones and 32-bit systems refuse.
+    for (let maximum = MAX_PAGES; ; maximum /= 2) {
+      try {
+        this.wasm = new WebAssembly.Memory({ initial, maximum, shared });
+        this.maxBytes = maximum * PAGE_BYTES;
+        break;
+      } catch (error) {
+        if (!(error instanceof RangeError) || maximum / 2 < initial) throw error;
+      }
+    }
+    this.#refresh();
+  }
+
+  get size(): number {
+    return this.bytes.length;
+  }
+
+  /** Returns whether the memory now has at least this size. */
+  growTo(size: number): boolean {
+    if (size > this.maxBytes) return false;
+    try {
+      this.wasm.grow(Math.ceil((size - this.size) / PAGE_BYTES));
+    } catch (error) {
+      if (error instanceof RangeError) return false;
+      throw error;
+    }
+    this.#refresh();
+    return true;
+  }
+
+  #refresh(): void {
+    const { buffer } = this.wasm;
+    this.bytes = new Uint8Array(buffer);
+    this.ints = new Int32Array(buffer);
+    this.floats = new Float32Array(buffer);
+    this.ints[CONTROL.pages] = buffer.byteLength / PAGE_BYTES;
+  }
+}

@@ -1,0 +1,119 @@
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, scratchAddress } from "../memory-map.ts";
+import type { Platform } from "../platform/platform.ts";
+import type { CompiledKernel } from "./kernel-cache.ts";
+import type { LinearMemory } from "./linear-memory.ts";
+import { WORKER_SOURCE } from "./worker-source.ts";
+
+/** How long a thread waits awake: a few times what it costs to wake one. */
+const SPIN_MILLISECONDS = 0.2;
+const MAIN_SCRATCH = scratchAddress(0);
+
+/**
+ * Runs a kernel's tasks. Threads claim them one by one, the calling thread among them, so a job finishes even if no
+ * worker ever starts.
+ */
+export class ThreadPool {
+  /** Why a worker could not start, if one could not. */
+  failure: string | undefined;
+  readonly threads: number;
+  readonly #platform: Platform;
+  readonly #memory: LinearMemory;
+  readonly #library: Uint8Array;
+  readonly #spinMilliseconds: number;
+  #stoppers: (() => void)[] | undefined;
+
+  constructor(platform: Platform, memory: LinearMemory, library: Uint8Array, threads: number) {
+    this.#platform = platform;
+    this.#memory = memory;
+    this.#library = library;
+    this.threads = threads;
+    this.#spinMilliseconds = threads > platform.cores ? 0 : SPIN_MILLISECONDS;
+    if (platform.startsWorkersLate) this.#startWorkers();
+  }
+
+  runAlone({ run }: CompiledKernel, tasks: number): void {
+    for (let task = 0; task < tasks; task++) run(task, ARGUMENTS.address, MAIN_SCRATCH);
+  }
+
+  runShared(kernel: CompiledKernel, tasks: number): void {
+    if (this.threads === 1 || kernel.bytes.length > CODE.bytes) {
+      this.runAlone(kernel, tasks);
+      return;
+    }
+    if (!this.#stoppers) this.#startWorkers();
+    const control = this.#memory.ints;
+    this.#publish(kernel, tasks);
+    let failure: unknown;
+    for (;;) {
+      const unclaimed = Atomics.sub(control, CONTROL.unclaimed, 1);
+      if (unclaimed <= 0) break;
+      try {
+        kernel.run(tasks - unclaimed, ARGUMENTS.address, MAIN_SCRATCH);
+      } catch (error) {
+        failure ??= error;
+      }
+      Atomics.sub(control, CONTROL.unfinished, 1);
+    }
+    this.#awaitWorkers();
+    failure = this.#takeWorkerError() ?? failure;
+    if (failure) throw failure;
+  }
+
+  dispose(): void {
+    for (const stop of this.#stoppers ?? []) stop();
+    this.#stoppers = [];
+  }
+
+  #publish({ id, bytes }: CompiledKernel, tasks: number): void {
+    const control = this.#memory.ints;
+    if (control[CONTROL.codeId] !== id) {
+      this.#memory.bytes.set(bytes, CODE.address);
+      control[CONTROL.codeId] = id;
+      control[CONTROL.codeBytes] = bytes.length;
+    }
+    control[CONTROL.tasks] = tasks;
+    Atomics.store(control, CONTROL.unfinished, tasks);
+    Atomics.store(control, CONTROL.unclaimed, tasks);
+    Atomics.add(control, CONTROL.epoch, 1);
+    if (Atomics.load(control, CONTROL.sleepers) > 0) Atomics.notify(control, CONTROL.epoch, tasks - 1);
+  }
+
+  #awaitWorkers(): void {
+    const control = this.#memory.ints;
+    const deadline = this.#platform.canBlock ? performance.now() + this.#spinMilliseconds : Number.POSITIVE_INFINITY;
+    do {
+      for (let i = 0; i < 256; i++) if (Atomics.load(control, CONTROL.unfinished) === 0) return;
+    } while (performance.now() < deadline);
+
+    Atomics.store(control, CONTROL.mainSleeps, 1);
+    for (let left: number; ; Atomics.wait(control, CONTROL.unfinished, left)) {
+      left = Atomics.load(control, CONTROL.unfinished);
+      if (left === 0) break;
+    }
+    Atomics.store(control, CONTROL.mainSleeps, 0);
+  }
+
+  #takeWorkerError(): Error | undefined {
+    const { ints, bytes } = this.#memory;
+    const length = ints[CONTROL.failed] - 1;
+    if (length < 0) return undefined;
+    ints[CONTROL.failed] = 0;
+    return new Error(new TextDecoder().decode(bytes.slice(ERROR_TEXT.address, ERROR_TEXT.address + length)));
+  }
+
+  #startWorkers(): void {
+    const shared = { memory: this.#memory.wasm, library: this.#library, spinMilliseconds: this.#spinMilliseconds };
+    const onError = (message: string): void => {
+      this.failure ??= `a worker could not start: ${message}`;
+    };
+    this.#stoppers = [];
+    try {
+      for (let thread = 1; thread < this.threads; thread++) {
+        const data = { ...shared, scratch: scratchAddress(thread) };
+        this.#stoppers.push(this.#platform.startWorker(WORKER_SOURCE, data, onError));
+      }
+    } catch (error) {
+      onError(error instanceof Error ? error.message : String(error));
+    }
+  }
+}

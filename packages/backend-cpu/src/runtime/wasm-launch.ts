@@ -1,0 +1,98 @@
+import type { Allocation, PlanBuffer } from "@kindling/graph";
+import type { Argument, ScheduledKernel } from "../codegen/kernel-builder.ts";
+import { ARGUMENTS, CONTROL } from "../memory-map.ts";
+import type { CompiledKernel } from "./kernel-cache.ts";
+import { addressOf, type Launch, type Machine } from "./machine.ts";
+
+/** Below this, handing out tasks costs more than it saves. */
+const WORTH_SHARING_CYCLES = 40_000;
+const FIRST_WORD = ARGUMENTS.address / 4;
+const MAX_WORDS = ARGUMENTS.bytes / 4;
+
+/** The launches for independent kernels. Neighbours that share code share a launch, and so one wake-up of the pool. */
+export function wasmLaunches(
+  machine: Machine,
+  position: number,
+  scheduled: readonly ScheduledKernel[],
+  buffers: readonly PlanBuffer[],
+): Launch[] {
+  const launches: WasmLaunch[] = [];
+  for (const member of scheduled) {
+    const kernel = machine.kernels.get(member);
+    const args = kernel.argumentsOf(member.schedule);
+    if (args.length > MAX_WORDS)
+      throw new RangeError(`a kernel has ${args.length} arguments; the limit is ${MAX_WORDS}`);
+    if (!launches.at(-1)?.accepts(kernel, args)) launches.push(new WasmLaunch(machine, position, kernel));
+    launches[launches.length - 1].add(member, args, buffers);
+  }
+  return launches;
+}
+
+class WasmLaunch implements Launch {
+  readonly position: number;
+  readonly #machine: Machine;
+  readonly #kernel: CompiledKernel;
+  readonly #words: number[] = [];
+  readonly #addresses: { word: number; allocation: number }[] = [];
+  /** Numbers of the run to add to a word, after a shift left that turns elements into bytes. */
+  readonly #numbers: { word: number; position: number; shift: number }[] = [];
+  #tasks = 0;
+  #cycles = 0;
+  #workspaceBytes = 0;
+
+  constructor(machine: Machine, position: number, kernel: CompiledKernel) {
+    this.#machine = machine;
+    this.position = position;
+    this.#kernel = kernel;
+  }
+
+  accepts(kernel: CompiledKernel, args: readonly Argument[]): boolean {
+    return kernel === this.#kernel && this.#words.length + args.length <= MAX_WORDS;
+  }
+
+  add({ schedule }: ScheduledKernel, args: readonly Argument[], buffers: readonly PlanBuffer[]): void {
+    this.#tasks += schedule.tasks;
+    this.#cycles += schedule.cycles;
+    this.#workspaceBytes += schedule.workspaceBytes ?? 0;
+    for (const argument of args) {
+      const word = FIRST_WORD + this.#words.length;
+      if (typeof argument === "number") this.#words.push(argument | 0);
+      else if ("number" in argument) {
+        this.#words.push(0);
+        this.#numbers.push({ word, position: argument.number, shift: 0 });
+      } else {
+        const { buffer, offset, shift } = argument.address;
+        this.#words.push((buffers[buffer].byteOffset + 4 * offset) | 0);
+        this.#addresses.push({ word, allocation: buffers[buffer].allocation });
+        if (shift !== undefined) this.#numbers.push({ word, position: shift, shift: 2 });
+      }
+    }
+  }
+
+  run(allocations: readonly Allocation[], numbers: Int32Array): void {
+    const { ints } = this.#machine.memory;
+    const words = this.#words;
+    for (let i = 0; i < words.length; i++) ints[FIRST_WORD + i] = words[i];
+    for (const { word, allocation } of this.#addresses) ints[word] += addressOf(allocations[allocation]);
+    for (const { word, position, shift } of this.#numbers) ints[word] += numbers[position] << shift;
+    if (this.#workspaceBytes > 0) this.#runWithWorkspace();
+    else this.#runTasks();
+  }
+
+  #runTasks(): void {
+    const { pool } = this.#machine;
+    if (this.#tasks > 1 && this.#cycles >= WORTH_SHARING_CYCLES) pool.runShared(this.#kernel, this.#tasks);
+    else pool.runAlone(this.#kernel, this.#tasks);
+  }
+
+  #runWithWorkspace(): void {
+    const { heap, memory } = this.#machine;
+    const workspace = heap.allocate(this.#workspaceBytes);
+    memory.ints[CONTROL.workspace] = workspace.address;
+    try {
+      this.#runTasks();
+    } finally {
+      heap.free(workspace);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT } from "../memory-map.ts";
+import { MAX_CACHED_KERNELS } from "./kernel-cache.ts";
+
+/**
+ * The whole life of a worker, as text so that no bundler can break it. It never returns to its event loop: jobs and
+ * their code come through shared memory. It reads a job only after claiming one of its tasks, since the main thread
+ * leaves the job alone until all of them have finished.
+ */
+export const WORKER_SOURCE = `function work({ memory, library, scratch, spinMilliseconds }) {
+  const control = new Int32Array(memory.buffer);
+  const bytes = new Uint8Array(memory.buffer);
+  const instantiate = (code, env) => new WebAssembly.Instance(new WebAssembly.Module(code), { env }).exports;
+  const env = { memory, ...instantiate(library, { memory }) };
+  const kernels = new Map();
+  let pages = 0;
+
+  function currentKernel() {
+    // Growing by nothing makes this thread's code see the memory's present size.
+    if (pages !== control[${CONTROL.pages}]) pages = memory.grow(0);
+    const id = control[${CONTROL.codeId}];
+    if (!kernels.has(id)) {
+      if (kernels.size >= ${MAX_CACHED_KERNELS}) kernels.delete(kernels.keys().next().value);
+      kernels.set(id, instantiate(bytes.slice(${CODE.address}, ${CODE.address} + control[${CONTROL.codeBytes}]), env).run);
+    }
+    return kernels.get(id);
+  }
+
+  function runTask() {
+    const unclaimed = Atomics.sub(control, ${CONTROL.unclaimed}, 1);
+    if (unclaimed <= 0) return;
+    try {
+      currentKernel()(control[${CONTROL.tasks}] - unclaimed, ${ARGUMENTS.address}, scratch);
+    } catch (error) {
+      const text = new TextEncoder().encode(String(error?.message)).subarray(0, ${ERROR_TEXT.bytes});
+      if (Atomics.compareExchange(control, ${CONTROL.failed}, 0, 1 + text.length) === 0) bytes.set(text, ${ERROR_TEXT.address});
+    }
+    const wasLast = Atomics.sub(control, ${CONTROL.unfinished}, 1) === 1;
+    if (wasLast && Atomics.load(control, ${CONTROL.mainSleeps})) Atomics.notify(control, ${CONTROL.unfinished});
+  }
+
+  const hasWork = () => Atomics.load(control, ${CONTROL.unclaimed}) > 0;
+
+  function spinUntil(deadline) {
+    do {
+      for (let i = 0; i < 256; i++) if (hasWork()) return true;
+    } while (performance.now() < deadline);
+    return false;
+  }
+
+  function sleep() {
+    const epoch = Atomics.load(control, ${CONTROL.epoch});
+    Atomics.add(control, ${CONTROL.sleepers}, 1);
+    if (!hasWork()) Atomics.wait(control, ${CONTROL.epoch}, epoch);
+    Atomics.sub(control, ${CONTROL.sleepers}, 1);
+  }
+
+  // Spinning pays only while jobs come close together. Long gaps, as on a busy machine, shorten it.
+  for (let patience = spinMilliseconds; ; ) {
+    while (hasWork()) runTask();
+    const idleSince = performance.now();
+    if (!spinUntil(idleSince + patience)) sleep();
+    patience = performance.now() - idleSince < 2 * spinMilliseconds ? spinMilliseconds : patience / 2;
+  }
+}`;
