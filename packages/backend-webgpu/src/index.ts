@@ -1,1 +1,5 @@
-export {};
+/// <reference types="@webgpu/types" preserve="true" />
+export { createWebGpuBackend, type WebGpuOptions } from "./create-backend.ts";
+export type { WebGpuKernelSource } from "./kernels/custom.ts";
+export type { WebGpuBackend } from "./runtime/backend.ts";
+export type { WebGpuCounters } from "./runtime/gpu.ts";

@@ -1,0 +1,98 @@
+import type { BackendInfo, BackendLimits } from "@kindling/graph";
+import { MATRIX_DIRECTIVES } from "../kernels/contract/matrix-multiplier.ts";
+import type { Target } from "../kernels/target.ts";
+import { compilePipeline } from "../runtime/pipelines.ts";
+import { ENABLE_SUBGROUPS } from "../wgsl/shader.ts";
+
+const SUBGROUP_MATRIX = "chromium-experimental-subgroup-matrix";
+
+export const OPTIONAL_FEATURES: readonly string[] = ["shader-f16", "subgroups", SUBGROUP_MATRIX, "timestamp-query"];
+
+export interface Capabilities {
+  readonly info: BackendInfo;
+  readonly limits: BackendLimits;
+  readonly target: Target;
+}
+
+/** A cache line, so that no two tensors share one and rows tend to start on one. */
+const ALIGNMENT = 128;
+
+/** WebGPU does not tell the size of a GPU, so kernels are tuned for a large one of its make. */
+const CORES: Readonly<Record<string, number>> = { nvidia: 128, amd: 64 };
+
+export async function capabilitiesOf(device: GPUDevice): Promise<Capabilities> {
+  const { adapterInfo, limits, features } = device;
+  const float16 = features.has("shader-f16");
+  const subgroups = features.has("subgroups") && (await compiles(device, SUBGROUP_PROBE));
+  const matrices = subgroups && float16 && features.has(SUBGROUP_MATRIX) ? await matricesOf(device) : undefined;
+  const largest = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize, 2 ** 31);
+  return {
+    info: {
+      description: adapterInfo.description || `${adapterInfo.vendor} ${adapterInfo.architecture}`.trim() || "a GPU",
+      float16,
+      features: {
+        float16: feature(float16, 'the device lacks the "shader-f16" feature'),
+        subgroups: feature(subgroups, 'the device lacks the "subgroups" feature, or its WGSL lacks subgroup_id'),
+        subgroupMatrices: feature(matrices !== undefined, `the device lacks a float16 form of "${SUBGROUP_MATRIX}"`),
+        timestamps: feature(features.has("timestamp-query"), 'the device lacks the "timestamp-query" feature'),
+      },
+    },
+    limits: {
+      // Each buffer may be in a slab of its own, and one binding holds the fault record.
+      maxBuffers: Math.min(limits.maxStorageBuffersPerShaderStage, 32) - 1,
+      maxBytes: largest - (largest % ALIGNMENT),
+      alignment: ALIGNMENT,
+    },
+    target: {
+      cores: CORES[adapterInfo.vendor] ?? 32,
+      workgroupBytes: limits.maxComputeWorkgroupStorageSize,
+      subgroupSize: subgroups ? (adapterInfo.subgroupMinSize ?? 4) : 1,
+      matrices,
+    },
+  };
+}
+
+function feature(enabled: boolean, lack: string): BackendInfo["features"][string] {
+  return enabled
+    ? { enabled }
+    : { enabled, reason: `${lack}; a newer driver or browser may have it, and a device of your own must request it` };
+}
+
+const SUBGROUP_PROBE = `${ENABLE_SUBGROUPS}
+@compute @workgroup_size(64) fn main(@builtin(subgroup_id) subgroup: u32) { _ = subgroupShuffleXor(subgroup, 1u); }`;
+
+interface MatrixConfig {
+  readonly componentType: string;
+  readonly resultComponentType: string;
+  readonly M: number;
+  readonly N: number;
+  readonly K: number;
+}
+
+/** Subgroup matrices are a draft, so their syntax is tried before it is relied on. */
+async function matricesOf(device: GPUDevice): Promise<Target["matrices"]> {
+  const info: GPUAdapterInfo & { subgroupMatrixConfigs?: Iterable<MatrixConfig> } = device.adapterInfo;
+  const size = [...(info.subgroupMatrixConfigs ?? [])].find(
+    ({ componentType, resultComponentType, M, N, K }) =>
+      componentType === "f16" && resultComponentType === "f32" && M === N && N === K && M <= 16,
+  )?.M;
+  const subgroupSize = info.subgroupMaxSize;
+  if (!size || !subgroupSize) return undefined;
+  const probe = `${MATRIX_DIRECTIVES.join("\n")}
+var<workgroup> halves: array<f16, ${size * size}>;
+var<workgroup> sums: array<f32, ${size * size}>;
+@compute @workgroup_size(${subgroupSize}) fn main() {
+let left = subgroupMatrixLoad<subgroup_matrix_left<f16, ${size}, ${size}>, row_major>(&halves, 0u, ${size}u);
+let right = subgroupMatrixLoad<subgroup_matrix_right<f16, ${size}, ${size}>, col_major>(&halves, 0u, ${size}u);
+let zero = subgroup_matrix_result<f32, ${size}, ${size}>();
+subgroupMatrixStore<row_major>(&sums, 0u, subgroupMatrixMultiplyAccumulate(left, right, zero), ${size}u);
+}`;
+  return (await compiles(device, probe)) ? { size, subgroupSize } : undefined;
+}
+
+function compiles(device: GPUDevice, code: string): Promise<boolean> {
+  return compilePipeline(device, code, "auto").then(
+    () => true,
+    () => false,
+  );
+}

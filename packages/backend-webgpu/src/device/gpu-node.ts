@@ -1,0 +1,43 @@
+import { readdirSync } from "node:fs";
+
+export const NO_ADAPTER_ADVICE = "Install the GPU's driver (on Linux, its Vulkan driver and the Vulkan loader).";
+
+const TOGGLES = [
+  // Subgroup matrices.
+  "allow_unsafe_apis",
+  "vulkan_enable_f16_on_nvidia",
+  // Kernels check their own bounds, and a check against a whole slab would protect no tensor.
+  "disable_robustness",
+];
+
+/** Dawn can crash if an instance is collected before its devices and buffers. */
+const instances: GPU[] = [];
+
+export async function loadGpu(allowSoftware: boolean, dawnToggles: readonly string[]): Promise<GPU> {
+  // Loading Dawn takes time, and the drivers that it tries print their complaints.
+  if (!allowSoftware && lacksGpuDevice()) {
+    throw new Error(
+      `webgpu: no GPU was found in /dev. ${NO_ADAPTER_ADVICE} In a container, pass the GPU through. ` +
+        "To use a software adapter, pass allowSoftware: true.",
+    );
+  }
+  const gpu = globalThis.navigator?.gpu;
+  if (gpu) return gpu;
+  const { create } = await import("webgpu").catch((cause: NodeJS.ErrnoException) => {
+    const problem = cause.code === "ERR_MODULE_NOT_FOUND" ? "is not installed" : `failed to load (${cause.message})`;
+    throw new Error(`webgpu: Node needs the "webgpu" package, which ${problem}. Run: npm install webgpu`, { cause });
+  });
+  const instance = create([
+    `enable-dawn-features=${[...TOGGLES, ...dawnToggles]}`,
+    "disable-dawn-features=timestamp_quantization",
+  ]);
+  instances.push(instance);
+  return instance;
+}
+
+function lacksGpuDevice(): boolean {
+  return (
+    process.platform === "linux" &&
+    !readdirSync("/dev").some((name) => /^(dri|dxg|nv|mali|kgsl)/.test(name) && !/^nv(me|ram)/.test(name))
+  );
+}

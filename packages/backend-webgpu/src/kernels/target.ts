@@ -1,0 +1,13 @@
+/** What the code generators may use, and what they tune for. */
+export interface Target {
+  /** Roughly how many workgroups the device runs side by side at full speed. */
+  readonly cores: number;
+  readonly workgroupBytes: number;
+  /** The smallest subgroup, or 1 without subgroups. */
+  readonly subgroupSize: number;
+  /** Square subgroup matrices that multiply float16 into float32. */
+  readonly matrices?: { readonly size: number; readonly subgroupSize: number };
+}
+
+/** Reserves memory for the launches of one kernel, and gives its buffer number. */
+export type ReserveScratch = (elements: number) => number;

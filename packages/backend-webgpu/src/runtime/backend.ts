@@ -1,0 +1,138 @@
+import type {
+  Allocation,
+  Backend,
+  BackendInfo,
+  BackendLimits,
+  ContractKernel,
+  Executable,
+  LoopKernel,
+  MemoryUsage,
+  Plan,
+  RunReport,
+} from "@kindling/graph";
+import type { Capabilities } from "../device/capabilities.ts";
+import { partsFor } from "../kernels/launches.ts";
+import type { Target } from "../kernels/target.ts";
+import { Gpu, type WebGpuCounters } from "./gpu.ts";
+import { Heap, type SlabRange } from "./heap.ts";
+import { Pipelines } from "./pipelines.ts";
+import { Schedule } from "./schedule.ts";
+import { Stream } from "./stream.ts";
+
+/** The `"webgpu"` device. */
+export interface WebGpuBackend extends Backend {
+  /** The device that kernels run on. */
+  readonly gpuDevice: GPUDevice;
+  /** A copy of the counts so far. Queued work is counted once it has been encoded or submitted. */
+  counters(): WebGpuCounters;
+}
+
+export class DeviceBackend implements WebGpuBackend {
+  readonly device = "webgpu";
+  readonly gpuDevice: GPUDevice;
+  readonly info: BackendInfo;
+  readonly limits: BackendLimits;
+  readonly #target: Target;
+  readonly #ownsDevice: boolean;
+  readonly #gpu: Gpu;
+  readonly #heap: Heap;
+  readonly #pipelines: Pipelines;
+  readonly #stream: Stream;
+
+  constructor(
+    device: GPUDevice,
+    { info, limits, target }: Capabilities,
+    options: { memoryLimit: number; ownsDevice: boolean },
+  ) {
+    this.gpuDevice = device;
+    this.info = info;
+    this.limits = limits;
+    this.#target = target;
+    this.#ownsDevice = options.ownsDevice;
+    this.#gpu = new Gpu(device);
+    this.#heap = new Heap(limits, options.memoryLimit);
+    this.#pipelines = new Pipelines(this.#gpu);
+    this.#stream = new Stream(this.#gpu, this.#pipelines, limits.maxBytes);
+  }
+
+  allocate(bytes: number): Allocation {
+    return this.#heap.allocate(bytes);
+  }
+
+  /** The range may be handed out again at once, since whatever uses it next is queued behind its last use. */
+  free(allocation: Allocation): void {
+    this.#heap.free(allocation as SlabRange);
+  }
+
+  write(allocation: Allocation, data: Float32Array | Int32Array): void {
+    checkRange(allocation, 0, data.byteLength);
+    if (data.length > 0) this.#stream.write(allocation as SlabRange, data);
+  }
+
+  async read(allocation: Allocation, byteOffset: number, bytes: number): Promise<ArrayBuffer> {
+    checkRange(allocation, byteOffset, bytes);
+    return this.#stream.read(allocation as SlabRange, byteOffset, bytes);
+  }
+
+  synchronize(): Promise<void> {
+    return this.#stream.synchronize();
+  }
+
+  split(kernel: LoopKernel | ContractKernel): number {
+    return partsFor(kernel, this.#target);
+  }
+
+  prepare(plan: Plan): Executable {
+    const schedule = new Schedule(plan, this.#target, this.#pipelines);
+    if (this.#heap.slabCount <= 1) schedule.dispatchesFor([]);
+    return {
+      run: (allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void =>
+        this.#run(schedule, allocations as readonly SlabRange[], numbers, report),
+      // A schedule holds no device memory, and its pipelines belong to the cache.
+      dispose: (): void => {},
+    };
+  }
+
+  memory(): MemoryUsage {
+    const { usedBytes, peakBytes } = this.#heap;
+    // Slabs grow only when queued work reaches them.
+    return { usedBytes, peakBytes, reservedBytes: Math.max(usedBytes, this.#stream.reservedBytes) };
+  }
+
+  resetPeak(): void {
+    this.#heap.peakBytes = this.#heap.usedBytes;
+  }
+
+  counters(): WebGpuCounters {
+    return { ...this.#gpu.counters };
+  }
+
+  dispose(): void {
+    this.#stream.dispose();
+    if (this.#ownsDevice) this.gpuDevice.destroy();
+  }
+
+  #run(schedule: Schedule, allocations: readonly SlabRange[], numbers: Int32Array, report: RunReport): void {
+    const scratch: SlabRange[] = [];
+    try {
+      for (const bytes of schedule.scratchBytes) scratch.push(this.#heap.allocate(bytes));
+      this.#stream.run(schedule, scratch.length > 0 ? [...scratch, ...allocations] : allocations, numbers, report);
+    } finally {
+      for (const range of scratch) this.#heap.free(range);
+    }
+  }
+}
+
+/** A transfer past an allocation's end would reach its neighbours, and a misaligned one would void a submit. */
+function checkRange(allocation: Allocation, byteOffset: number, bytes: number): void {
+  if (
+    byteOffset % 4 === 0 &&
+    bytes % 4 === 0 &&
+    Math.min(byteOffset, bytes) >= 0 &&
+    byteOffset + bytes <= allocation.bytes
+  )
+    return;
+  throw new RangeError(
+    `webgpu: ${bytes} bytes at ${byteOffset} are not whole elements of an allocation of ${allocation.bytes}`,
+  );
+}
