@@ -17,9 +17,6 @@ export function hasMovableRegions(operands: readonly Operand[], regions: readonl
   return operands.length > regions.length && operands[0].storage?.allocation != null;
 }
 
-const sourceIds = new WeakMap<object, number>();
-let nextSourceId = 0;
-
 /** Buffered ops, with the key that finds their plan: everything that the plan depends on, as integers. */
 export class Tape {
   nodes: Node[] = [];
@@ -95,32 +92,12 @@ export class Tape {
   }
 
   #pushOperation(operation: Operation, operands: readonly Operand[]): void {
-    const { key } = this;
-    switch (operation.kind) {
-      case "map":
-        return key.push(operation.fn.id);
-      case "reduce":
-        return this.#pushPair(-1, REDUCERS.indexOf(operation.reducer));
-      case "contract":
-        return this.#pushPair(-2, Number(operation.float16));
-      case "scan":
-        return this.#pushPair(operation.reducer === "sum" ? -3 : -4, operation.dim);
-      case "sort":
-        return this.#pushPair(operation.descending ? -5 : -6, operation.dim);
-      case "scatter":
-        return this.#pushPair(operation.mode === "add" ? -7 : -8, operation.dim);
-      case "custom":
-        if (!sourceIds.has(operation.source)) sourceIds.set(operation.source, nextSourceId++);
-        return this.#pushPair(-9, sourceIds.get(operation.source) as number);
-      case "assemble":
-        this.#pushPair(-10, operation.regions.length);
-        for (const region of operation.regions) {
-          if (hasMovableRegions(operands, operation.regions)) this.#pushMovable(region);
-          else this.#pushLayout(region, region.offset);
-        }
-        return;
-      default:
-        operation satisfies never;
+    this.#pushPair(KINDS.indexOf(operation.kind), detailOf(operation));
+    if (operation.kind !== "assemble") return;
+    const movable = hasMovableRegions(operands, operation.regions);
+    for (const region of operation.regions) {
+      if (movable) this.#pushMovable(region);
+      else this.#pushLayout(region, region.offset);
     }
   }
 
@@ -145,4 +122,40 @@ export function assertComputed(storage: Storage | undefined): void {
   if (!storage?.failure) return;
   const reason = storage.failure instanceof Error ? storage.failure.message : String(storage.failure);
   throw new Error(`this tensor was never computed, because its step failed: ${reason}`, { cause: storage.failure });
+}
+
+const KINDS: readonly Operation["kind"][] = [
+  "map",
+  "reduce",
+  "contract",
+  "assemble",
+  "scan",
+  "sort",
+  "scatter",
+  "custom",
+];
+const sourceIds = new WeakMap<object, number>();
+let nextSourceId = 0;
+
+/** What tells operations of one kind apart. */
+function detailOf(operation: Operation): number {
+  switch (operation.kind) {
+    case "map":
+      return operation.fn.id;
+    case "reduce":
+      return REDUCERS.indexOf(operation.reducer);
+    case "contract":
+      return Number(operation.float16);
+    case "assemble":
+      return operation.regions.length;
+    case "scan":
+      return 2 * operation.dim + Number(operation.reducer === "sum");
+    case "sort":
+      return 2 * operation.dim + Number(operation.descending);
+    case "scatter":
+      return 2 * operation.dim + Number(operation.mode === "add");
+    case "custom":
+      if (!sourceIds.has(operation.source)) sourceIds.set(operation.source, nextSourceId++);
+      return sourceIds.get(operation.source) as number;
+  }
 }

@@ -62,7 +62,10 @@ export function gradOf(tensor: Tensor): Tensor | null {
 }
 
 export function setGrad(tensor: Tensor, value: Tensor | null): void {
-  if (value === null) return leafOf(tensor)?.freeValues();
+  if (value === null) {
+    leafOf(tensor)?.freeValues();
+    return;
+  }
   runOp("grad", () => {
     assertAlike(tensor, value, "gradient");
     ensureLeaf(tensor, "grad").write(value, null);

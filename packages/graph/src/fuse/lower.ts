@@ -1,0 +1,136 @@
+import type { Op, Read, Region, Value } from "../compile/dataflow.ts";
+import type { Step } from "../compile/step.ts";
+import type { Access, CustomBuffer, Kernel } from "../ir/kernel.ts";
+import type { Reducer } from "../ir/scalar-ops.ts";
+import { broadcastStrides, memoryOrder, type Shape } from "../record/layout.ts";
+import { BodyBuilder } from "./body-builder.ts";
+import { Inliner, type Inlining } from "./inliner.ts";
+import { collapse, type Nest, reorder } from "./nest.ts";
+
+/** Gives each stored result its kernels. It goes backwards, since a reader may decide that a map must be stored. */
+export function lower(ops: readonly Op[], plan: Inlining): Step[] {
+  const steps: Step[] = [];
+  for (const op of ops.toReversed()) {
+    if (!plan.stored.has(op.output)) continue;
+    const pinned = op.operation.kind === "assemble" || op.operation.kind === "scatter";
+    for (const { kernel, inlined = [] } of lowerOp(op, plan).reverse()) {
+      steps.push({ kernel, nodes: [...new Set([op.node, ...inlined])], phase: op.phase, pinned });
+    }
+  }
+  return steps.reverse();
+}
+
+interface Lowered {
+  readonly kernel: Kernel;
+  readonly inlined?: Iterable<number>;
+}
+
+function lowerOp(op: Op, plan: Inlining): Lowered[] {
+  const { operation, output, layout } = op;
+  const reads = op.args as readonly Read[];
+  switch (operation.kind) {
+    case "map":
+      return [loop(plan, layout, output, (inliner) => inliner.root(op))];
+    case "reduce":
+      return [reduction(plan, op, operation.reducer)];
+    case "contract":
+      return [{ kernel: contraction(op, operation.float16) }];
+    case "assemble": {
+      const regions = reads.length > op.regions.length ? [layout, ...op.regions] : op.regions;
+      return regions.map((region, i) => copyInto(plan, output, region, reads[i]));
+    }
+    case "scan":
+      return [{ kernel: { kind: "scan", reducer: operation.reducer, ...lines(op, reads[0], operation.dim) } }];
+    case "sort":
+      return [{ kernel: { kind: "sort", descending: operation.descending, ...lines(op, reads[0], operation.dim) } }];
+    case "scatter": {
+      const { dim, mode } = operation;
+      const [base, index, source] = reads;
+      const kernel = {
+        kind: "scatter",
+        mode,
+        ...lines(op, source, dim),
+        index: alongLines(index.value, index, source.shape, dim),
+        targetLength: layout.shape[dim],
+      } as const;
+      return [copyInto(plan, output, layout, base), { kernel }];
+    }
+    case "custom": {
+      const whole = ({ id, type }: Value, shape: Shape): CustomBuffer => ({ buffer: id, type, shape });
+      const inputs = op.args.flatMap((arg) => (arg.kind === "read" ? [whole(arg.value, arg.shape)] : []));
+      const numbers = op.args.flatMap((arg) => (arg.kind === "number" ? [arg.slot] : []));
+      const { source } = operation;
+      return [{ kernel: { kind: "custom", source, inputs, numbers, output: whole(output, layout.shape) } }];
+    }
+  }
+}
+
+/** A map that fills a region of a value, walking it in memory order. */
+function loop(plan: Inlining, region: Region, target: Value, compute: (inliner: Inliner) => number): Lowered {
+  const { shape } = region;
+  const inliner = new Inliner(plan, shape);
+  const body = inliner.body.finish([{ access: accessTo(target, region), result: compute(inliner) }]);
+  const nest: Nest = { kind: "loop", sizes: shape, reduced: shape.map(() => false), ...body };
+  return { kernel: collapse(reorder(nest, memoryOrder(shape, region.strides))), inlined: inliner.nodes };
+}
+
+function copyInto(plan: Inlining, target: Value, region: Region, source: Read): Lowered {
+  const strides = broadcastStrides(source, region.shape);
+  return loop(plan, region, target, (inliner) => inliner.operand(source.value, { ...source, strides }));
+}
+
+function reduction(plan: Inlining, { args, output, layout }: Op, reducer: Reducer): Lowered {
+  const source = args[0] as Read;
+  const { shape } = source;
+  const reduced = shape.map((size, dim) => size !== layout.shape[dim]);
+  const inliner = new Inliner(plan, shape);
+  let result = inliner.operand(source.value, source);
+  if (reduced.includes(true)) result = inliner.body.program.add({ op: "reduce", reducer }, output.type, [result]);
+  const access = { buffer: output.id, offset: 0, strides: broadcastStrides(layout, shape) };
+  const nest: Nest = { kind: "loop", sizes: shape, reduced, ...inliner.body.finish([{ access, result }]) };
+  return { kernel: collapse(reorder(nest, memoryOrder(shape, source.strides))), inlined: inliner.nodes };
+}
+
+function contraction({ args, output, layout }: Op, float16: boolean): Nest {
+  const [left, right] = args as readonly Read[];
+  const rank = layout.shape.length;
+  const depth = left.shape.map((_, axis) => axis).slice(rank);
+  const body = new BodyBuilder();
+  const access = { buffer: output.id, offset: 0, strides: [...layout.strides, ...depth.map(() => 0)] };
+  const nest: Nest = {
+    kind: "contract",
+    sizes: left.shape,
+    reduced: left.shape.map((_, axis) => axis >= rank),
+    left: accessTo(left.value, left),
+    right: accessTo(right.value, right),
+    float16,
+    ...body.finish([{ access, result: body.program.add({ op: "product" }, "f32") }]),
+  };
+  return collapse(reorder(nest, [...memoryOrder(layout.shape, layout.strides), ...depth]));
+}
+
+function lines(
+  { output, layout }: Op,
+  source: Read,
+  dim: number,
+): { sizes: number[]; type: "f32" | "i32"; source: Access; target: Access } {
+  const { shape, value } = source;
+  return {
+    sizes: lineAxes(shape, dim).map((axis) => shape[axis]),
+    type: value.type === "f32" ? "f32" : "i32",
+    source: alongLines(value, source, shape, dim),
+    target: alongLines(output, layout, shape, dim),
+  };
+}
+
+function alongLines(value: Value, region: Region, shape: Shape, dim: number): Access {
+  return { ...accessTo(value, region), strides: lineAxes(shape, dim).map((axis) => region.strides[axis]) };
+}
+
+function lineAxes(shape: Shape, dim: number): number[] {
+  return [...shape.keys()].filter((axis) => axis !== dim && shape[axis] > 1).concat(dim);
+}
+
+function accessTo({ id }: Value, { offset, strides, shift }: Region): Access {
+  return { buffer: id, offset, strides, shift };
+}

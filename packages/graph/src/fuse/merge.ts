@@ -1,0 +1,76 @@
+import type { Value } from "../compile/dataflow.ts";
+import { buffersOf } from "../ir/analysis.ts";
+import { sizeOf } from "../record/layout.ts";
+import { combine } from "./combine.ts";
+import { isMap, isNest, type Nest } from "./nest.ts";
+import type { Slot, Timeline } from "./timeline.ts";
+
+/** How far apart, in kernels, two reductions of one value may be and still share their pass over it. */
+const SIBLING_DISTANCE = 12;
+
+/** Merges each kernel with those that make its operands, and with reductions over the same data. */
+export function mergeKernels(timeline: Timeline, values: readonly Value[], maxBuffers: number): void {
+  const updatesState = ({ writes }: Slot): boolean => [...writes].some((id) => values[id].replaces);
+
+  const tryMerge = (a: Slot, b: Slot): Slot | null => {
+    const [first, second] = a.time <= b.time ? [a, b] : [b, a];
+    const [earlier, later] = [first.step.kernel, second.step.kernel];
+    if (!isNest(earlier) || !isNest(later) || first.step.pinned || second.step.pinned) return null;
+    if (first.step.phase !== second.step.phase) return null;
+    const time = timeline.commonTime(first, second);
+    if (time === null) return null;
+    // State is updated in place, which only a map can do, and only after the old value's other readers.
+    if ((updatesState(first) || updatesState(second)) && !(isMap(earlier) && isMap(later))) return null;
+    if (time < second.time && updatesState(second) && !updatesState(first)) return null;
+
+    const isNeeded = (id: number): boolean => {
+      const readers = timeline.readersOf(id);
+      return values[id].survives || readers.size !== 1 || !readers.has(second);
+    };
+    const kernel = combine(earlier, later, isNeeded);
+    if (!kernel || countBuffers(kernel) > maxBuffers) return null;
+    const step = { kernel, nodes: [...first.step.nodes, ...second.step.nodes], phase: first.step.phase };
+    return timeline.merge(first, second, step, time);
+  };
+
+  let reductions: Slot[] = [];
+  for (let slot of timeline.slots()) {
+    const now = slot.time;
+    reductions = reductions.filter((other) => timeline.has(other) && now - other.time <= SIBLING_DISTANCE);
+    const tried = new Set<Slot>();
+    for (let merged = true; merged; ) {
+      const candidates = [
+        ...producersOf(slot, timeline),
+        ...reductions.filter((other) => sharesPass(slot, other, values)),
+      ];
+      merged = candidates.some((other) => {
+        if (tried.has(other) || !timeline.has(other)) return false;
+        tried.add(other);
+        const result = tryMerge(other, slot);
+        if (result) slot = result;
+        return result !== null;
+      });
+    }
+    if (isReduction(slot)) reductions.push(slot);
+  }
+}
+
+/** Latest first: an earlier producer may only be reachable once the later ones have joined. */
+function producersOf({ reads }: Slot, timeline: Timeline): Slot[] {
+  return [...reads].flatMap((value) => timeline.writerOf(value) ?? []).sort((a, b) => b.time - a.time);
+}
+
+function isReduction({ step: { kernel } }: Slot): boolean {
+  return kernel.kind === "loop" && !isMap(kernel);
+}
+
+function sharesPass(slot: Slot, other: Slot, values: readonly Value[]): boolean {
+  if (!isReduction(slot)) return false;
+  const points = sizeOf((slot.step.kernel as Nest).sizes);
+  return [...slot.reads].some((id) => other.reads.has(id) && values[id].length >= points);
+}
+
+function countBuffers(kernel: Nest): number {
+  const { reads, writes } = buffersOf(kernel);
+  return new Set([...reads, ...writes]).size;
+}

@@ -1,0 +1,89 @@
+import type { Backend } from "../backend.ts";
+import type { Dataflow } from "../compile/dataflow.ts";
+import type { Step } from "../compile/step.ts";
+import { buffersOf, stagesOf } from "../ir/analysis.ts";
+import type { Access, LoopKernel } from "../ir/kernel.ts";
+import type { Instruction } from "../ir/program.ts";
+import { denseStrides } from "../record/layout.ts";
+import { BodyBuilder, type Store, storesOf } from "./body-builder.ts";
+import { collapse, isNest, type Nest, type NewAxis, reindex, rowsOf } from "./nest.ts";
+
+/**
+ * Where the backend asks for it, makes two kernels of a long reduction or contraction: one that reduces its parts
+ * side by side, and one that combines them, in a fixed order, and does the rest of the work for each row.
+ */
+export function splitStep(step: Step, flow: Dataflow, backend: Backend): Step[] {
+  const { kernel } = step;
+  if (!isNest(kernel) || !kernel.reduced.includes(true)) return [step];
+  if (kernel.kind === "loop" && stagesOf(kernel).passes !== 1) return [step];
+  const outer = kernel.sizes[kernel.reduced.indexOf(true)];
+  const length = Math.ceil(outer / backend.split(kernel));
+  const count = Math.ceil(outer / length);
+  if (count < 2) return [step];
+
+  const partials = planPartials(kernel, count, flow);
+  const kernels = [reduceParts(kernel, partials, count, length), combineParts(kernel, partials, count)];
+  const fits = kernels.map(buffersOf).every(({ reads, writes }) => {
+    return new Set([...reads, ...writes]).size <= backend.limits.maxBuffers;
+  });
+  return fits ? kernels.map((part) => ({ ...step, kernel: part })) : [step];
+}
+
+function isSum({ op }: Instruction): boolean {
+  return op === "reduce" || op === "product";
+}
+
+/** For each reduction's position in the program, where its first part goes. Parts are a row count apart. */
+function planPartials(nest: Nest, count: number, flow: Dataflow): Map<number, Access> {
+  const rowShape = nest.sizes.map((size, axis) => (nest.reduced[axis] ? 1 : size));
+  const strides = denseStrides(rowShape).map((stride, axis) => (nest.reduced[axis] ? 0 : stride));
+  const each = count * rowsOf(nest);
+  const partials = new Map<number, Access>();
+  for (const type of ["f32", "i32"] as const) {
+    const sums = [...nest.program.instructions.entries()].filter(([, sum]) => isSum(sum) && sum.type === type);
+    if (sums.length === 0) continue;
+    const { id } = flow.addValue({ type, length: sums.length * each });
+    sums.forEach(([position], i) => {
+      partials.set(position, { buffer: id, offset: i * each, strides });
+    });
+  }
+  return partials;
+}
+
+function reduceParts(nest: Nest, partials: ReadonlyMap<number, Access>, count: number, length: number): Nest {
+  const stages = nest.kind === "loop" ? stagesOf(nest) : null;
+  const builder = new BodyBuilder();
+  const moved = builder.include(nest, ({ op }, i) =>
+    op === "guard" && stages?.stage[i] ? dropped(builder) : undefined,
+  );
+  const stores: Store[] = [
+    ...storesOf(nest, moved).filter((_, i) => stages?.storesPerPoint[i]),
+    ...[...partials].map(([position, access]) => ({ access, result: moved[position] })),
+  ];
+  return { ...nest, ...builder.finish(stores), parts: { count, length, stride: rowsOf(nest) } };
+}
+
+function combineParts(nest: Nest, partials: ReadonlyMap<number, Access>, count: number): LoopKernel {
+  const stages = nest.kind === "loop" ? stagesOf(nest) : null;
+  const rowAxes = nest.sizes.flatMap((size, from): NewAxis[] =>
+    nest.reduced[from] ? [] : [{ size, reduced: false, from, step: 1 }],
+  );
+  const rowWise = reindex(nest, [{ size: count, reduced: true, from: -1, step: 0 }, ...rowAxes]);
+  const builder = new BodyBuilder();
+  const moved = builder.include(rowWise, (instruction, i) => {
+    if (instruction.op === "guard" && stages?.perPoint[i]) return dropped(builder);
+    const partial = partials.get(i);
+    if (!partial) return undefined;
+    const strides = [rowsOf(nest), ...rowAxes.map(({ from }) => partial.strides[from])];
+    const reducer = instruction.op === "reduce" ? instruction.reducer : "sum";
+    const part = builder.load({ ...partial, strides }, instruction.type);
+    return builder.program.add({ op: "reduce", reducer }, instruction.type, [part]);
+  });
+  const stores = storesOf(rowWise, moved).filter((_, i) => !stages?.storesPerPoint[i]);
+  return collapse({ kind: "loop", sizes: rowWise.sizes, reduced: rowWise.reduced, ...builder.finish(stores) });
+}
+
+/** Stands in for a guard that the other kernel checks. */
+function dropped(builder: BodyBuilder): number {
+  return builder.program.add({ op: "const", value: 0 }, "i32");
+}

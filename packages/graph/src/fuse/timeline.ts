@@ -1,0 +1,83 @@
+import type { Step } from "../compile/step.ts";
+import { buffersOf } from "../ir/analysis.ts";
+
+/** A step at a point in time. Every value is written before it is read. */
+export interface Slot {
+  readonly step: Step;
+  readonly time: number;
+  readonly reads: ReadonlySet<number>;
+  readonly writes: ReadonlySet<number>;
+}
+
+/** Steps in an order that stays valid as pairs of them merge, which rules out cycles without a search. */
+export class Timeline {
+  readonly #slots = new Set<Slot>();
+  /** By value. Where several steps write one, the last. */
+  readonly #writers = new Map<number, Slot>();
+  readonly #readers = new Map<number, Set<Slot>>();
+
+  constructor(steps: readonly Step[]) {
+    steps.forEach((step, time) => {
+      this.#add(step, time);
+    });
+  }
+
+  slots(): Slot[] {
+    return [...this.#slots].sort((a, b) => a.time - b.time);
+  }
+
+  writerOf(value: number): Slot | undefined {
+    return this.#writers.get(value);
+  }
+
+  readersOf(value: number): ReadonlySet<Slot> {
+    return this.#readers.get(value) ?? NOBODY;
+  }
+
+  has(slot: Slot): boolean {
+    return this.#slots.has(slot);
+  }
+
+  /** The latest time at which both could run, or null if another step may have to come between them. */
+  commonTime(first: Slot, second: Slot): number | null {
+    let after = -1;
+    for (const value of second.reads) {
+      const writer = this.#writers.get(value);
+      if (writer && writer !== first) after = Math.max(after, writer.time);
+    }
+    let before = Infinity;
+    for (const value of first.writes) {
+      for (const reader of this.readersOf(value)) {
+        if (reader !== second) before = Math.min(before, reader.time);
+        if (before <= after) return null;
+      }
+    }
+    const time = before > second.time ? second.time : after < first.time ? first.time : (after + before) / 2;
+    return after < time && time < before ? time : null;
+  }
+
+  merge(first: Slot, second: Slot, step: Step, time: number): Slot {
+    for (const slot of [first, second]) {
+      this.#slots.delete(slot);
+      for (const value of slot.reads) this.#readers.get(value)?.delete(slot);
+      for (const value of slot.writes) this.#writers.delete(value);
+    }
+    return this.#add(step, time);
+  }
+
+  #add(step: Step, time: number): Slot {
+    const { reads, writes } = buffersOf(step.kernel);
+    const slot = { step, time, reads: new Set(reads), writes: new Set(writes) };
+    this.#slots.add(slot);
+    for (const value of reads) this.#readers.set(value, (this.#readers.get(value) ?? new Set<Slot>()).add(slot));
+    for (const value of writes) this.#writers.set(value, slot);
+    return slot;
+  }
+}
+
+const NOBODY: ReadonlySet<Slot> = new Set();
+
+export function feeds(first: Slot, second: Slot): boolean {
+  for (const value of second.reads) if (first.writes.has(value)) return true;
+  return false;
+}

@@ -1,0 +1,91 @@
+import type { Value } from "../compile/dataflow.ts";
+import type { Step } from "../compile/step.ts";
+import { accessKey } from "../fuse/body-builder.ts";
+import { membersOf } from "../fuse/group.ts";
+import { buffersOf, stagesOf } from "../ir/analysis.ts";
+import type { Access, Kernel, LoopKernel } from "../ir/kernel.ts";
+
+/** Memory that holds one value after another, each of which overwrites the last. */
+export interface Buffer {
+  readonly id: number;
+  /** The input whose allocation it is, or -1. */
+  readonly input: number;
+  /** The value that it holds last. */
+  holder: Value;
+  /** The steps between which it is in use. */
+  readonly first: number;
+  last: number;
+}
+
+export interface Assignment {
+  readonly buffers: readonly Buffer[];
+  /** By value. */
+  readonly bufferOf: readonly Buffer[];
+}
+
+/** Gives each value a buffer, which is that of a value that has just died wherever a kernel can work in place. */
+export function assignBuffers(steps: readonly Step[], values: readonly Value[]): Assignment {
+  const lastUse = values.map(() => -1);
+  const uses = steps.map(({ kernel }) => buffersOf(kernel));
+  uses.forEach(({ reads, writes }, step) => {
+    for (const value of [...reads, ...writes]) lastUse[value] = step;
+  });
+  const reserved = new Set(values.flatMap(({ replaces }) => replaces?.input ?? []));
+
+  const buffers: Buffer[] = [];
+  const bufferOf: Buffer[] = [];
+  const open = (value: Value, first: number): Buffer => {
+    const buffer = { id: buffers.length, input: value.input, holder: value, first, last: lastUse[value.id] };
+    buffers.push(buffer);
+    return buffer;
+  };
+  for (const value of values) if (value.input >= 0) bufferOf[value.id] = open(value, -1);
+
+  steps.forEach(({ kernel }, step) => {
+    for (const id of uses[step].writes) {
+      if (bufferOf[id]) continue;
+      const value = values[id];
+      const member = membersOf(kernel).find(({ stores }) => stores.some(({ buffer }) => buffer === id));
+      const isFree = ({ holder, last }: Buffer): boolean =>
+        !holder.survives &&
+        holder.length === value.length &&
+        holder.type === value.type &&
+        (last < step || (last === step && member !== undefined && canOverwrite(kernel, member, id, holder.id)));
+      // State keeps its address, so its buffer is only for its successor, or a copy that this makes needless.
+      const operands = (member?.loads ?? [])
+        .map(({ buffer }) => bufferOf[buffer])
+        .filter(({ input }) => !reserved.has(input) || isPlainCopy(kernel));
+      const reused = (value.replaces ? [bufferOf[value.replaces.id], ...operands] : operands).find(isFree);
+      if (reused) Object.assign(reused, { holder: value, last: lastUse[id] });
+      bufferOf[id] = reused ?? open(value, step);
+    }
+  });
+  return { buffers, bufferOf };
+}
+
+/** Whether the kernel reads `victim` only where, and just before, it writes `value`. */
+function canOverwrite(kernel: Kernel, member: LoopKernel, value: number, victim: number): boolean {
+  const isVictim = ({ buffer }: Access): boolean => buffer === victim;
+  if (
+    membersOf(kernel).some((other) => other.stores.some(isVictim) || (other !== member && other.loads.some(isVictim)))
+  ) {
+    return false;
+  }
+  const position = member.stores.findIndex(({ buffer }) => buffer === value);
+  if (member.reduced.includes(true)) {
+    const { passes, storesPerPoint } = stagesOf(member);
+    if (passes > 1 || !storesPerPoint[position]) return false;
+  }
+  const place = accessKey({ ...member.stores[position], buffer: victim });
+  return member.program.instructions.every((instruction) => {
+    if (instruction.op !== "load" && instruction.op !== "gather") return true;
+    const load = member.loads[instruction.ref];
+    return !isVictim(load) || (instruction.op === "load" && accessKey(load) === place);
+  });
+}
+
+export function isPlainCopy(kernel: Kernel): kernel is LoopKernel {
+  if (kernel.kind !== "loop" || kernel.stores.length !== 1) return false;
+  const { instructions } = kernel.program;
+  return instructions.length === 1 && instructions[0].op === "load";
+}

@@ -1,0 +1,99 @@
+import { type BackendLimits, OutOfMemoryError, type PlanBuffer } from "../backend.ts";
+import type { CompiledPlan } from "../compile/compiled-plan.ts";
+import type { Value } from "../compile/dataflow.ts";
+import type { Step } from "../compile/step.ts";
+import type { Kernel } from "../ir/kernel.ts";
+import { BYTES_PER_ELEMENT } from "../record/storage.ts";
+import { type Block, packArena } from "./arena.ts";
+import { assignBuffers, type Buffer, isPlainCopy } from "./assign-buffers.ts";
+
+export interface MemoryPlan extends Pick<CompiledPlan, "ownBytes" | "firstSlab" | "outputs" | "liveBytes"> {
+  /** Their kernels now refer to `buffers`. */
+  readonly steps: readonly Step[];
+  readonly buffers: readonly PlanBuffer[];
+}
+
+/** Puts every value in an input's allocation, in a new one if it survives, or in the arena. */
+export function planMemory(steps: readonly Step[], values: readonly Value[], limits: BackendLimits): MemoryPlan {
+  const { buffers, bufferOf } = assignBuffers(steps, values);
+  const inputCount = buffers.filter(({ input }) => input >= 0).length;
+  const fresh = buffers.filter(({ input, holder }) => input < 0 && holder.survives);
+  const temporary = buffers.filter(({ input, holder }) => input < 0 && !holder.survives);
+
+  const places: PlanBuffer[] = [];
+  const place = (buffer: Buffer, allocation: number, byteOffset: number): void => {
+    places[buffer.id] = { allocation, byteOffset, bytes: bytesOf(buffer) };
+  };
+  for (const buffer of buffers.slice(0, inputCount)) place(buffer, buffer.input, 0);
+  for (const [i, buffer] of fresh.entries()) place(buffer, inputCount + i, 0);
+
+  const slabBytes = limits.maxBytes - (limits.maxBytes % limits.alignment);
+  const blocks = temporary.map((buffer): Block => {
+    const bytes = Math.ceil(bytesOf(buffer) / limits.alignment) * limits.alignment;
+    if (bytes > slabBytes) {
+      throw new OutOfMemoryError(
+        `a tensor of ${bytes} bytes is above this device's limit of ${slabBytes} bytes for one`,
+      );
+    }
+    return { bytes, first: buffer.first, last: buffer.last };
+  });
+  const slabs: number[] = [];
+  packArena(blocks, slabBytes).forEach((address, i) => {
+    const [slab, byteOffset] = [Math.floor(address / slabBytes), address % slabBytes];
+    slabs[slab] = Math.max(slabs[slab] ?? 0, byteOffset + blocks[i].bytes);
+    place(temporary[i], inputCount + fresh.length + slab, byteOffset);
+  });
+
+  const live = liveBytesOf(blocks, steps.length);
+  const renamed = steps.map((step) => ({ ...step, kernel: rename(step.kernel, (value) => bufferOf[value].id) }));
+  const isNeeded = (_: unknown, i: number): boolean => !copiesOntoItself(renamed[i].kernel);
+  return {
+    steps: renamed.filter(isNeeded),
+    buffers: places,
+    ownBytes: [...fresh.map(bytesOf), ...slabs],
+    firstSlab: fresh.length,
+    outputs: buffers
+      .filter(({ holder }) => holder.survives && holder.input < 0)
+      .map(({ holder, id }) => ({ node: holder.node, allocation: places[id].allocation })),
+    liveBytes: live.filter(isNeeded),
+  };
+}
+
+function bytesOf({ holder }: Buffer): number {
+  return Math.max(1, holder.length) * BYTES_PER_ELEMENT;
+}
+
+function liveBytesOf(blocks: readonly Block[], stepCount: number): number[] {
+  const changes = new Array<number>(stepCount + 1).fill(0);
+  for (const { bytes, first, last } of blocks) {
+    changes[first] += bytes;
+    changes[last + 1] -= bytes;
+  }
+  for (let step = 1; step < stepCount; step++) changes[step] += changes[step - 1];
+  return changes.slice(0, stepCount);
+}
+
+function copiesOntoItself(kernel: Kernel): boolean {
+  return isPlainCopy(kernel) && kernel.loads[0].buffer === kernel.stores[0].buffer;
+}
+
+function rename<K extends Kernel>(kernel: K, bufferOf: (value: number) => number): K {
+  const move = <A extends { buffer: number }>(access: A): A => ({ ...access, buffer: bufferOf(access.buffer) });
+  switch (kernel.kind) {
+    case "loop":
+      return { ...kernel, loads: kernel.loads.map(move), stores: kernel.stores.map(move) };
+    case "contract": {
+      const { left, right, loads, stores } = kernel;
+      return { ...kernel, left: move(left), right: move(right), loads: loads.map(move), stores: stores.map(move) };
+    }
+    case "group":
+      return { ...kernel, members: kernel.members.map((member) => rename(member, bufferOf)) };
+    case "scan":
+    case "sort":
+      return { ...kernel, source: move(kernel.source), target: move(kernel.target) };
+    case "scatter":
+      return { ...kernel, source: move(kernel.source), index: move(kernel.index), target: move(kernel.target) };
+    case "custom":
+      return { ...kernel, inputs: kernel.inputs.map(move), output: move(kernel.output) };
+  }
+}

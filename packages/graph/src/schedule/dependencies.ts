@@ -1,0 +1,45 @@
+import type { Value } from "../compile/dataflow.ts";
+import type { Step } from "../compile/step.ts";
+import { buffersOf } from "../ir/analysis.ts";
+import { BYTES_PER_ELEMENT } from "../record/storage.ts";
+
+/** A step's place in the graph. Tasks are known by their position in the recorded order. */
+export interface Task {
+  readonly before: readonly number[];
+  readonly after: number[];
+  /** The temporaries that it reads or writes. */
+  readonly temporaries: readonly Temporary[];
+}
+
+/** A value that lives in the arena. */
+export interface Temporary {
+  readonly bytes: number;
+  /** In recorded order; the first makes it. */
+  readonly users: number[];
+}
+
+/** What must come before what: reads after writes, writes after writes, and writes of state after its reads. */
+export function findDependencies(steps: readonly Step[], values: readonly Value[]): Task[] {
+  const lastWriter: number[] = [];
+  const readers: number[][] = values.map(() => []);
+  const temporaries = values.map(({ input, survives, length }): Temporary | null =>
+    input < 0 && !survives ? { bytes: length * BYTES_PER_ELEMENT, users: [] } : null,
+  );
+  const tasks: Task[] = [];
+  steps.forEach(({ kernel }, position) => {
+    const { reads, writes } = buffersOf(kernel);
+    const used = [...new Set([...reads, ...writes])];
+    const before = new Set(used.flatMap((value) => lastWriter[value] ?? []));
+    for (const value of writes) {
+      const previous = values[value].replaces;
+      if (previous) for (const reader of readers[previous.id]) before.add(reader);
+      lastWriter[value] = position;
+    }
+    for (const value of reads) readers[value].push(position);
+    for (const earlier of before) tasks[earlier].after.push(position);
+    const own = used.flatMap((value) => temporaries[value] ?? []);
+    for (const { users } of own) users.push(position);
+    tasks.push({ before: [...before].sort((a, b) => a - b), after: [], temporaries: own });
+  });
+  return tasks;
+}

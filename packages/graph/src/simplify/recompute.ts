@@ -1,0 +1,67 @@
+import { type Dataflow, type Op, readsOf, type Value, withReads } from "../compile/dataflow.ts";
+
+/** Smaller values are not worth another kernel. */
+const MIN_LENGTH = 2 ** 18;
+/** In instructions for each element. */
+const MAX_COST = 14;
+/** How many full-size values a recomputation may read. */
+const MAX_SOURCES = 2;
+/** An operand this many times smaller than the result is as good as free to keep. */
+const SMALL = 8;
+
+interface Recipe {
+  readonly op: Op;
+  readonly cost: number;
+  readonly sources: number;
+}
+
+/**
+ * Makes later phases compute large, cheap maps again from values that are kept anyway, so that a normalised and
+ * activated tensor lives no longer than its use in the forward pass.
+ */
+export function recomputeCheapMaps(flow: Dataflow): Op[] {
+  const recipes = findRecipes(flow.ops);
+  if (recipes.size === 0) return flow.ops;
+
+  const ops: Op[] = [];
+  const copies = new Map<string, Value>();
+  const inPhase = (value: Value, phase: number): Value => {
+    const recipe = recipes.get(value);
+    if (!recipe || recipe.op.phase === phase) return value;
+    const key = `${value.id}/${phase}`;
+    let copy = copies.get(key);
+    if (!copy) {
+      copy = flow.addValue(value);
+      ops.push({ ...withReads(recipe.op, (source) => inPhase(source, phase)), output: copy, phase });
+      copies.set(key, copy);
+    }
+    return copy;
+  };
+  for (const op of flow.ops) {
+    const rewritten = withReads(op, (value) => inPhase(value, op.phase));
+    ops.push(rewritten);
+  }
+  return ops;
+}
+
+function findRecipes(ops: readonly Op[]): Map<Value, Recipe> {
+  const madeIn = new Map(ops.map(({ output, phase }) => [output, phase]));
+  const lastReadIn = new Map(ops.flatMap((op) => readsOf(op).map(({ value }) => [value, op.phase] as const)));
+  const recipes = new Map<Value, Recipe>();
+  for (const op of ops) {
+    const { operation, output, phase } = op;
+    if (operation.kind !== "map" || operation.fn.hasGuard || output.survives || output.length < MIN_LENGTH) continue;
+    // Every map counts for something, which bounds the depth of a recipe.
+    let cost = Math.max(1, operation.fn.cost);
+    let sources = 0;
+    for (const value of new Set(readsOf(op).map((read) => read.value))) {
+      if (value.length * SMALL <= output.length) continue;
+      const recipe = recipes.get(value);
+      const keptAnyway = value.input >= 0 || value.survives || (lastReadIn.get(value) as number) > phase;
+      cost += recipe?.cost ?? 0;
+      sources += recipe && madeIn.get(value) === phase ? recipe.sources : keptAnyway ? 1 : Infinity;
+    }
+    if (cost <= MAX_COST && sources <= MAX_SOURCES) recipes.set(output, { op, cost, sources });
+  }
+  return recipes;
+}
