@@ -21,8 +21,6 @@ export const CONTROL = {
   failed: 68,
   /** Set by a failed guard, whose details are in its thread's `FAULT` record. */
   faulted: 69,
-  /** The address of memory borrowed from the heap for one launch. */
-  workspace: 70,
 } as const;
 
 export const ERROR_TEXT = { address: 512, bytes: 512 } as const;

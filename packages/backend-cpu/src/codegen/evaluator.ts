@@ -5,12 +5,23 @@ import type { Dataflow } from "./dataflow.ts";
 import { checkGuard, checkGuardLanes } from "./guards.ts";
 import { integerOp } from "./integer-ops.ts";
 import type { KernelBuilder, Work } from "./kernel-builder.ts";
-import type { Step } from "./sweep.ts";
+import { type Range, type Step, sweepUnrolled } from "./sweep.ts";
 import { bitsOf, fromMemory, toMemory, vectorOp } from "./vector-ops.ts";
 
 export interface BodySchedule extends Work {
   readonly body: Body;
 }
+
+/** What a sweep is for. */
+export interface Results {
+  /** The positions of all the values it needs. */
+  readonly roots: readonly number[];
+  /** Positions in the body's stores. */
+  readonly stores: readonly number[];
+}
+
+/** Gets one of a step's values, or any uniform one, by its position. */
+export type Lookup = (position: number) => Vec;
 
 const LISTS = ["loads", "stores", "indices"] as const;
 type List = (typeof LISTS)[number];
@@ -92,25 +103,28 @@ export class Evaluator<Schedule extends BodySchedule> {
   /** How many steps to an iteration hide the loop's overhead and the latency of getting `roots`. */
   unrollFor(roots: readonly number[]): number {
     const cost = this.flow.cost(roots, this.isSaved);
-    return cost <= 8 ? 4 : cost <= 64 ? 2 : 1;
+    return cost <= 48 ? 4 : cost <= 160 ? 2 : 1;
   }
 
-  /** Computes `roots` for one step, and returns a way to get them, or any uniform value. */
-  evaluate(step: Step, roots: readonly number[]): (position: number) => Vec {
-    const values = new Map<number, Vec>();
-    const get = (position: number): Vec => values.get(position) ?? this.#uniform(position).vector;
-    for (const position of this.flow.needed(roots, this.isSaved)) {
-      const saved = this.#scope.saved.get(position);
-      const value = saved ? step.load(saved) : this.#varying(step, this.flow.instructions[position], get);
-      values.set(position, this.#kernel.fn.let(value));
+  /**
+   * Computes `roots` for each step, hands them to `use`, and then makes `stores`. With no store between the steps,
+   * the engine interleaves their instructions, which hides the latency of a long expression.
+   */
+  run(steps: readonly Step[], { roots, stores }: Results, use?: (step: Step, get: Lookup) => void): void {
+    const { instructions, results } = this.flow;
+    const lookups = steps.map((step) => this.#evaluate(step, roots));
+    for (const [i, step] of steps.entries()) {
+      use?.(step, lookups[i]);
+      for (const ref of stores) {
+        const value = toMemory(lookups[i](results[ref]), instructions[results[ref]].type);
+        step.store(this.#scope.cursors.stores[ref], value, this.#laneStride("stores", ref));
+      }
     }
-    return get;
   }
 
-  /** Writes the step's points of `stores[ref]`. */
-  store(step: Step, ref: number, value: Vec): void {
-    const { type } = this.flow.instructions[this.flow.results[ref]];
-    step.store(this.#scope.cursors.stores[ref], toMemory(value, type), this.#laneStride("stores", ref));
+  /** The same, over a whole range. */
+  sweep(range: Range, wanted: Results, use?: (step: Step, get: Lookup) => void): void {
+    sweepUnrolled(this.#kernel.fn, range, this.unrollFor(wanted.roots), (steps) => this.run(steps, wanted, use));
   }
 
   /** Writes the one element of `stores[ref]` that belongs to this place in the nest. */
@@ -118,6 +132,17 @@ export class Evaluator<Schedule extends BodySchedule> {
     const result = this.flow.results[ref];
     const value = toMemory(this.#uniform(result).vector, this.flow.instructions[result].type);
     this.#kernel.fn.do(v128.storeLane(this.#scope.cursors.stores[ref], value, 0));
+  }
+
+  #evaluate(step: Step, roots: readonly number[]): Lookup {
+    const values = new Map<number, Vec>();
+    const get: Lookup = (position) => values.get(position) ?? this.#uniform(position).vector;
+    for (const position of this.flow.needed(roots, this.isSaved)) {
+      const saved = this.#scope.saved.get(position);
+      const value = saved ? step.load(saved) : this.#varying(step, this.flow.instructions[position], get);
+      values.set(position, this.#kernel.fn.let(value));
+    }
+    return get;
   }
 
   #computeUniforms(): void {
@@ -166,7 +191,7 @@ export class Evaluator<Schedule extends BodySchedule> {
     }
   }
 
-  #varying(step: Step, instruction: Instruction, get: (position: number) => Vec): Vec {
+  #varying(step: Step, instruction: Instruction, get: Lookup): Vec {
     const { type, args } = instruction;
     switch (instruction.op) {
       case "load":

@@ -9,12 +9,15 @@ import type { Target } from "./target.ts";
 /** One word of a launch's arguments: known now, or filled in by each run. */
 export type Argument = number | { readonly address: Access } | { readonly number: number };
 
+/** Memory that a run borrows from the heap, for what does not fit in a thread's scratch or is shared by threads. */
+export const WORKSPACE: Access = { buffer: -1, offset: 0, strides: [] };
+
 /** What every schedule says about its tasks. */
 export interface Work {
   readonly tasks: number;
   /** A rough count for all tasks together, to decide whether threads are worth waking. */
   readonly cycles: number;
-  /** Memory that the tasks need beyond their scratch. */
+  /** How much of the `WORKSPACE` the tasks write. */
   readonly workspaceBytes?: number;
 }
 

@@ -87,16 +87,23 @@ export interface Range {
 }
 
 /** Walks a range four points at a time: `unroll` steps to an iteration, then what is left in masked steps. */
-export function sweep(fn: FunctionBuilder, range: Range, unroll: number, body: (step: Step) => void): void {
+export function sweepUnrolled(fn: FunctionBuilder, range: Range, unroll: number, body: (steps: Step[]) => void): void {
   const position = fn.variable(int(range.start).shl(2));
   const end = fn.let(int(range.end).shl(2));
   const unrolledEnd = fn.let(end.sub(end.sub(position).rem(unroll * VECTOR_BYTES)));
   fn.while(position.lt(unrolledEnd), () => {
-    for (let copy = 0; copy < unroll; copy++) body(new Step(fn, position, copy));
+    body(Array.from({ length: unroll }, (_, copy) => new Step(fn, position, copy)));
     position.set(position.add(unroll * VECTOR_BYTES));
   });
   fn.while(position.lt(end), () => {
-    body(new Step(fn, position, 0, fn.let(end.sub(position).shr(2))));
+    body([new Step(fn, position, 0, fn.let(end.sub(position).shr(2)))]);
     position.set(position.add(VECTOR_BYTES));
+  });
+}
+
+/** A sweep whose steps come one after another. */
+export function sweep(fn: FunctionBuilder, range: Range, unroll: number, body: (step: Step) => void): void {
+  sweepUnrolled(fn, range, unroll, (steps) => {
+    for (const step of steps) body(step);
   });
 }

@@ -2,7 +2,7 @@ import type { ContractKernel, CustomKernel, Kernel, LoopKernel } from "@kindling
 import type { ScheduledKernel } from "../codegen/kernel-builder.ts";
 import type { Target } from "../codegen/target.ts";
 import { product } from "../sizes.ts";
-import { asLoop } from "./contract/as-loop.ts";
+import { alignOperands, asLoop } from "./contract/as-loop.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
 import { isMatrixProduct, splitContraction } from "./contract/schedule.ts";
 import { scanKernel } from "./line/scan.ts";
@@ -14,7 +14,7 @@ import { splitLoop } from "./loop/schedule.ts";
 /** Code counts bytes along an axis in 32 bits. Only a broadcast axis can be longer than this. */
 const MAX_EXTENT = 2 ** 30 - 16;
 
-/** Picks a generator for a kernel, or for each member of a group. */
+/** What to run for a kernel, in order. Neighbours in the list that share code do not depend on each other. */
 export function scheduleKernel(kernel: Exclude<Kernel, CustomKernel>, target: Target): ScheduledKernel[] {
   if (kernel.kind === "group") return kernel.members.flatMap((member) => scheduleKernel(member, target));
   const longest = Math.max(...kernel.sizes);
@@ -24,7 +24,7 @@ export function scheduleKernel(kernel: Exclude<Kernel, CustomKernel>, target: Ta
     case "loop":
       return [loopKernel(kernel, target)];
     case "contract":
-      return [usesGemm(kernel) ? contractKernel(kernel, target) : loopKernel(asLoop(kernel), target)];
+      return usesGemm(kernel) ? [contractKernel(kernel, target)] : contractInLoops(kernel, target);
     case "scan":
       return [scanKernel(kernel, target)];
     case "sort":
@@ -38,6 +38,14 @@ export function scheduleKernel(kernel: Exclude<Kernel, CustomKernel>, target: Ta
 export function split(kernel: LoopKernel | ContractKernel): number {
   if (kernel.kind === "loop") return splitLoop(kernel);
   return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
+}
+
+function contractInLoops(kernel: ContractKernel, target: Target): ScheduledKernel[] {
+  const aligned = alignOperands(kernel);
+  if (!aligned) return [loopKernel(asLoop(kernel), target)];
+  const copy = loopKernel(aligned.copy, target);
+  const schedule = { ...copy.schedule, workspaceBytes: 4 * product(aligned.copy.sizes) };
+  return [{ ...copy, schedule }, loopKernel(asLoop(aligned.contraction), target)];
 }
 
 function usesGemm(kernel: ContractKernel): boolean {

@@ -1,4 +1,5 @@
-import { type Allocation, type Executable, OutOfMemoryError, type Plan, type RunReport } from "@kindling/graph";
+import type { Allocation, Executable, Plan, PlanBuffer, RunReport } from "@kindling/graph";
+import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { scheduleKernel } from "../kernels/schedule-kernel.ts";
 import { CONTROL, FAULT, scratchAddress } from "../memory-map.ts";
 import { customLaunch } from "./custom-launch.ts";
@@ -9,18 +10,45 @@ export class CpuExecutable implements Executable {
   readonly #machine: Machine;
   readonly #launches: readonly Launch[];
   readonly #isCustom: readonly boolean[];
+  /** A buffer in an allocation after the plan's own, which each run adds if it has any bytes. */
+  readonly #workspace: PlanBuffer;
 
   constructor(machine: Machine, { kernels, buffers }: Plan) {
+    const scheduled = kernels.map((kernel) => (kernel.kind === "custom" ? [] : scheduleKernel(kernel, machine.target)));
     this.#machine = machine;
     this.#isCustom = kernels.map(({ kind }) => kind === "custom");
+    this.#workspace = {
+      allocation: buffers.reduce((count, { allocation }) => Math.max(count, allocation + 1), 0),
+      byteOffset: 0,
+      bytes: scheduled.flat().reduce((most, { schedule }) => Math.max(most, schedule.workspaceBytes ?? 0), 0),
+    };
+    const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? this.#workspace : buffers[buffer]);
     this.#launches = kernels.flatMap((kernel, position) =>
       kernel.kind === "custom"
         ? customLaunch(machine, position, kernel, buffers)
-        : wasmLaunches(machine, position, scheduleKernel(kernel, machine.target), buffers),
+        : wasmLaunches(machine, position, scheduled[position], locate),
     );
   }
 
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
+    const { allocation, bytes } = this.#workspace;
+    if (bytes === 0) {
+      this.#launchAll(allocations, numbers, report);
+      return;
+    }
+    const workspace = this.#machine.heap.allocate(bytes);
+    try {
+      this.#launchAll([...allocations.slice(0, allocation), workspace], numbers, report);
+    } finally {
+      this.#machine.heap.free(workspace);
+    }
+  }
+
+  dispose(): void {
+    // A plan holds no device memory, and its code belongs to the kernel cache.
+  }
+
+  #launchAll(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
     const launches = this.#launches;
     let fault: Error | undefined;
     let started = report.time ? performance.now() : 0;
@@ -43,13 +71,9 @@ export class CpuExecutable implements Executable {
     if (fault) throw fault;
   }
 
-  dispose(): void {
-    // A plan holds no device memory, and its code belongs to the kernel cache.
-  }
-
   #explain(error: unknown, position: number, report: RunReport): unknown {
     takeFault(this.#machine, report);
-    if (this.#isCustom[position] || error instanceof OutOfMemoryError || !(error instanceof Error)) return error;
+    if (this.#isCustom[position] || !(error instanceof Error)) return error;
     return new Error(`${report.describe(position)} failed on the CPU: ${error.message}`, { cause: error });
   }
 }

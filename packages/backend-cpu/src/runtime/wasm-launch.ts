@@ -1,20 +1,20 @@
 import type { Allocation, PlanBuffer } from "@kindling/graph";
 import type { Argument, ScheduledKernel } from "../codegen/kernel-builder.ts";
-import { ARGUMENTS, CONTROL } from "../memory-map.ts";
+import { ARGUMENTS } from "../memory-map.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
 import { addressOf, type Launch, type Machine } from "./machine.ts";
 
 /** Below this, handing out tasks costs more than it saves. */
-const WORTH_SHARING_CYCLES = 40_000;
+const WORTH_SHARING_CYCLES = 60_000;
 const FIRST_WORD = ARGUMENTS.address / 4;
 const MAX_WORDS = ARGUMENTS.bytes / 4;
 
-/** The launches for independent kernels. Neighbours that share code share a launch, and so one wake-up of the pool. */
+/** Neighbours that share code share a launch, and so one wake-up of the pool. */
 export function wasmLaunches(
   machine: Machine,
   position: number,
   scheduled: readonly ScheduledKernel[],
-  buffers: readonly PlanBuffer[],
+  locate: (buffer: number) => PlanBuffer,
 ): Launch[] {
   const launches: WasmLaunch[] = [];
   for (const member of scheduled) {
@@ -23,7 +23,7 @@ export function wasmLaunches(
     if (args.length > MAX_WORDS)
       throw new RangeError(`a kernel has ${args.length} arguments; the limit is ${MAX_WORDS}`);
     if (!launches.at(-1)?.accepts(kernel, args)) launches.push(new WasmLaunch(machine, position, kernel));
-    launches[launches.length - 1].add(member, args, buffers);
+    launches[launches.length - 1].add(member, args, locate);
   }
   return launches;
 }
@@ -38,7 +38,6 @@ class WasmLaunch implements Launch {
   readonly #numbers: { word: number; position: number; shift: number }[] = [];
   #tasks = 0;
   #cycles = 0;
-  #workspaceBytes = 0;
 
   constructor(machine: Machine, position: number, kernel: CompiledKernel) {
     this.#machine = machine;
@@ -50,10 +49,9 @@ class WasmLaunch implements Launch {
     return kernel === this.#kernel && this.#words.length + args.length <= MAX_WORDS;
   }
 
-  add({ schedule }: ScheduledKernel, args: readonly Argument[], buffers: readonly PlanBuffer[]): void {
+  add({ schedule }: ScheduledKernel, args: readonly Argument[], locate: (buffer: number) => PlanBuffer): void {
     this.#tasks += schedule.tasks;
     this.#cycles += schedule.cycles;
-    this.#workspaceBytes += schedule.workspaceBytes ?? 0;
     for (const argument of args) {
       const word = FIRST_WORD + this.#words.length;
       if (typeof argument === "number") this.#words.push(argument | 0);
@@ -62,37 +60,21 @@ class WasmLaunch implements Launch {
         this.#numbers.push({ word, position: argument.number, shift: 0 });
       } else {
         const { buffer, offset, shift } = argument.address;
-        this.#words.push((buffers[buffer].byteOffset + 4 * offset) | 0);
-        this.#addresses.push({ word, allocation: buffers[buffer].allocation });
+        this.#words.push((locate(buffer).byteOffset + 4 * offset) | 0);
+        this.#addresses.push({ word, allocation: locate(buffer).allocation });
         if (shift !== undefined) this.#numbers.push({ word, position: shift, shift: 2 });
       }
     }
   }
 
   run(allocations: readonly Allocation[], numbers: Int32Array): void {
-    const { ints } = this.#machine.memory;
+    const { memory, pool } = this.#machine;
+    const { ints } = memory;
     const words = this.#words;
     for (let i = 0; i < words.length; i++) ints[FIRST_WORD + i] = words[i];
     for (const { word, allocation } of this.#addresses) ints[word] += addressOf(allocations[allocation]);
     for (const { word, position, shift } of this.#numbers) ints[word] += numbers[position] << shift;
-    if (this.#workspaceBytes > 0) this.#runWithWorkspace();
-    else this.#runTasks();
-  }
-
-  #runTasks(): void {
-    const { pool } = this.#machine;
     if (this.#tasks > 1 && this.#cycles >= WORTH_SHARING_CYCLES) pool.runShared(this.#kernel, this.#tasks);
     else pool.runAlone(this.#kernel, this.#tasks);
-  }
-
-  #runWithWorkspace(): void {
-    const { heap, memory } = this.#machine;
-    const workspace = heap.allocate(this.#workspaceBytes);
-    memory.ints[CONTROL.workspace] = workspace.address;
-    try {
-      this.#runTasks();
-    } finally {
-      heap.free(workspace);
-    }
   }
 }

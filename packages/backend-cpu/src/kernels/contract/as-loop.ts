@@ -1,4 +1,9 @@
-import { type ContractKernel, type LoopKernel, ProgramBuilder } from "@kindling/graph";
+import { type Access, type ContractKernel, type LoopKernel, ProgramBuilder } from "@kindling/graph";
+import { WORKSPACE } from "../../codegen/kernel-builder.ts";
+import { product } from "../../sizes.ts";
+
+/** An operand is worth copying into a better order if each element is then read at least this often. */
+const MIN_REUSE = 16;
 
 /**
  * A contraction as a sum of products in a loop kernel. That suits those with nothing to reuse from a packed block:
@@ -16,4 +21,49 @@ export function asLoop(kernel: ContractKernel): LoopKernel {
   }
   const results = program.results.map((result) => moved[result]);
   return { ...kernel, kind: "loop", program: builder.finish(results), loads: [...loads, left, right] };
+}
+
+/**
+ * If a small operand is strided along the axis where the other is contiguous, as depthwise weights are: a copy of it
+ * into the workspace with that axis innermost, and the contraction that reads the copy.
+ */
+export function alignOperands(kernel: ContractKernel): { copy: LoopKernel; contraction: ContractKernel } | undefined {
+  const { sizes } = kernel;
+  for (const [side, other] of [
+    ["right", kernel.left],
+    ["left", kernel.right],
+  ] as const) {
+    const operand = kernel[side];
+    const lane = other.strides.findIndex((stride, axis) => stride === 1 && Math.abs(operand.strides[axis]) > 1);
+    const reuse = product(sizes.filter((_, axis) => operand.strides[axis] === 0));
+    if (lane < 0 || reuse < MIN_REUSE) continue;
+
+    const axes = [...[...sizes.keys()].filter((axis) => axis !== lane && operand.strides[axis] !== 0), lane];
+    const copySizes = axes.map((axis) => sizes[axis]);
+    const dense = copySizes.map((_, i) => product(copySizes.slice(i + 1)));
+    const source = { ...operand, strides: axes.map((axis) => operand.strides[axis]) };
+    const copied = { ...WORKSPACE, strides: sizes.map((_, axis) => dense[axes.indexOf(axis)] ?? 0) };
+    return {
+      copy: copyKernel(copySizes, source, { ...WORKSPACE, strides: dense }),
+      contraction: { ...kernel, [side]: copied },
+    };
+  }
+  return undefined;
+}
+
+function copyKernel(sizes: readonly number[], source: Access, target: Access): LoopKernel {
+  const builder = new ProgramBuilder();
+  const program = builder.finish([builder.add({ op: "load", ref: 0 }, "f32")]);
+  const reduced = sizes.map(() => false);
+  return {
+    kind: "loop",
+    sizes,
+    reduced,
+    program,
+    loads: [source],
+    stores: [target],
+    indices: [],
+    numbers: [],
+    guards: [],
+  };
 }

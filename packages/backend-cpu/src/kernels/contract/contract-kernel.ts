@@ -4,7 +4,6 @@ import { Dataflow } from "../../codegen/dataflow.ts";
 import { Evaluator } from "../../codegen/evaluator.ts";
 import { coordinatesOf, forEachPoint, offsetBy, runOf } from "../../codegen/iteration.ts";
 import { type GeneratedKernel, KernelBuilder, type ScheduledKernel } from "../../codegen/kernel-builder.ts";
-import { sweep } from "../../codegen/sweep.ts";
 import type { Target } from "../../codegen/target.ts";
 import type { Int } from "../../wasm/int.ts";
 import { type ContractSchedule, scheduleContraction } from "./schedule.ts";
@@ -111,10 +110,7 @@ class ContractGenerator {
       const sweepRow = (): void => {
         for (const position of values.flow.where(({ op }) => op === "product"))
           values.supplyInScratch(position, rowSums);
-        sweep(fn, { start, end: start.add(count) }, values.unrollFor(results), (step) => {
-          const get = values.evaluate(step, results);
-          for (const [ref, result] of results.entries()) values.store(step, ref, get(result));
-        });
+        values.sweep({ start, end: start.add(count) }, { roots: results, stores: [...results.keys()] });
         rowSums.set(rowSums.add(this.#pitch));
       };
       const points = { sizes: this.#sizes("rows"), ...rows };

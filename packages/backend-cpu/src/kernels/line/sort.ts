@@ -1,7 +1,7 @@
 import type { SortKernel } from "@kindling/graph";
-import type { GeneratedKernel, ScheduledKernel } from "../../codegen/kernel-builder.ts";
+import { type GeneratedKernel, type ScheduledKernel, WORKSPACE } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
-import { CONTROL, SCRATCH } from "../../memory-map.ts";
+import { SCRATCH } from "../../memory-map.ts";
 import type { FunctionBuilder } from "../../wasm/function.ts";
 import { type Int, i32, int } from "../../wasm/int.ts";
 import { LineKernelBuilder, type LineSchedule, scheduleLines } from "./lines.ts";
@@ -38,7 +38,9 @@ function generate(order: Order, rank: number, inScratch: boolean, target: Target
   const kernel = new LineKernelBuilder(target, rank);
   const { fn, length } = kernel;
   const bytes = fn.let(length.mul(ENTRY_BYTES));
-  const room = inScratch ? kernel.scratch : i32.load(4 * CONTROL.workspace).add(kernel.task.mul(bytes.shl(1)));
+  const room = inScratch
+    ? kernel.scratch
+    : kernel.int(() => ({ address: WORKSPACE })).add(kernel.task.mul(bytes.shl(1)));
   const [entries, spare] = [fn.variable(room), fn.variable(room.add(bytes))];
   const entryAt = (position: Int): Int => entries.add(position.mul(ENTRY_BYTES));
 

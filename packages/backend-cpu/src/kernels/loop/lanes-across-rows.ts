@@ -1,32 +1,33 @@
-import { identityOf } from "@kindling/graph";
-import { type Range, type Step, sweep } from "../../codegen/sweep.ts";
-import { constantVector } from "../../codegen/vector-ops.ts";
+import { type Range, type Step, sweep, sweepUnrolled } from "../../codegen/sweep.ts";
+import { combine } from "../../codegen/vector-ops.ts";
 import { type Int, int } from "../../wasm/int.ts";
-import { f32x4, f64x2, halves, joinHalves, ZERO } from "../../wasm/simd.ts";
-import { isFloatSum, type Nest, type Pass } from "./nest.ts";
+import { f32x4, f64x2, halves, joinHalves, type Vec, ZERO } from "../../wasm/simd.ts";
+import { identityVector, isFloatSum, type Nest, type Pass, type Reduction } from "./nest.ts";
 
-/** A float sum moves into double precision after this many terms. */
-export const COLUMN_BLOCK = 128;
+/** A row up to this long, such as a pooling window, is reduced in registers from start to end. */
+export const MAX_WINDOW = 49;
+/** A longer one goes this many points at a time, so that memory is still read nearly in order. */
+const CHUNK = 8;
+/** A float sum moves into double precision after this many chunks. */
+const CHUNKS_PER_BLOCK = 32;
 /** Rows of scratch that saved values leave to the accumulators. */
 const RESERVED_ROWS = 64;
 
 /**
  * A tile of rows side by side, one to a lane: maps, pooling, and sums over the outer axes of channels-last data.
- * The sweep is the innermost loop, so memory is read in order, and the accumulators are rows of scratch.
+ * Each reduction ends up in a row of scratch. `depth` is the number of outer axes.
  */
-export function runRowsAcrossLanes(
-  nest: Nest,
-  reducedSizes: readonly Int[],
-  tile: Range,
-  depth: number,
-  long: boolean,
-): void {
+export function runRowsAcrossLanes(nest: Nest, row: readonly Range[], tile: Range, depth: number, long: boolean): void {
+  const { values } = nest;
   for (const [stage, pass] of nest.passes.entries()) {
     if (long || stage > 0) saveInvariants(nest, tile, depth, stage);
-    runPass(nest, pass, reducedSizes, tile, long);
-    nest.values.finishPass();
+    const totals = pass.reductions.map((reduction) => new Totals(nest, reduction, tile, long));
+    if (long) reduceInChunks(nest, pass, row, tile, totals);
+    else reduceWindow(nest, pass, row, tile, (step, i, result) => step.storePadded(totals[i].row, result));
+    for (const [i, { position }] of pass.reductions.entries()) values.supplyInScratch(position, totals[i].row);
+    values.finishPass();
   }
-  if (nest.ending.roots.length > 0) nest.run(nest.ending, tile);
+  if (nest.ending.roots.length > 0) values.sweep(tile, nest.ending);
 }
 
 /** Computes once, into scratch, what varies along the lanes but not in the loops from `depth` inward. */
@@ -41,70 +42,87 @@ export function saveInvariants(nest: Nest, tile: Range, depth: number, stage: nu
   if (roots.length === 0) return;
 
   const rows = roots.map(() => nest.takeRow(tile.start));
-  sweep(nest.kernel.fn, tile, 1, (step) => {
-    const get = values.evaluate(step, roots);
+  values.sweep(tile, { roots, stores: [] }, (step, get) => {
     for (const [i, root] of roots.entries()) step.storePadded(rows[i], get(root));
   });
   for (const [i, root] of roots.entries()) values.supplyInScratch(root, rows[i]);
 }
 
-function runPass(nest: Nest, pass: Pass, reducedSizes: readonly Int[], tile: Range, long: boolean): void {
-  const { fn } = nest.kernel;
-  const accumulators = pass.reductions.map((reduction) => ({ reduction, row: nest.takeRow(tile.start) }));
-  const longSums = accumulators
-    .filter(({ reduction }) => long && isFloatSum(reduction))
-    .map(({ row }) => new LongSum(row, [nest.takeRow(tile.start), nest.takeRow(tile.start)]));
-  const forEachLongSum = (action: (sum: LongSum, step: Step) => void): void => {
-    if (longSums.length === 0) return;
-    sweep(fn, tile, 1, (step) => {
-      for (const sum of longSums) action(sum, step);
-    });
-  };
-
-  for (const { reduction, row } of accumulators) {
-    const identity = fn.let(constantVector(identityOf(reduction.reducer, reduction.type), reduction.type));
-    sweep(fn, tile, 4, (step) => step.storePadded(row, identity));
-  }
-  forEachLongSum((sum, step) => sum.start(step));
-
-  const terms = fn.variable(int(0));
-  nest.forEachReduced(reducedSizes, () => {
-    nest.run(pass, tile, (step, get) => {
-      for (const { reduction, row } of accumulators)
-        step.storePadded(row, nest.accumulate(reduction, step.load(row), get));
-    });
-    if (longSums.length === 0) return;
-    terms.set(terms.add(1));
-    fn.if(terms.rem(COLUMN_BLOCK).eq(0), () => forEachLongSum((sum, step) => sum.endBlock(step)));
+/** Runs a pass over a window of the reduced axes, a few vectors of lanes at a time, and hands on each result. */
+function reduceWindow(
+  nest: Nest,
+  pass: Pass,
+  window: readonly Range[],
+  tile: Range,
+  use: (step: Step, reduction: number, result: Vec) => void,
+): void {
+  const { fn, once } = nest.kernel;
+  const identities = pass.reductions.map((reduction) => once(identityVector(reduction)));
+  sweepUnrolled(fn, tile, nest.values.unrollFor(pass.roots), (steps) => {
+    const accumulators = steps.map(() => identities.map((identity) => fn.variable(identity)));
+    nest.forEachReduced(window, () =>
+      nest.values.run(steps, pass, (step, get) => {
+        for (const [i, sum] of accumulators[step.copy].entries())
+          sum.set(nest.accumulate(pass.reductions[i], sum, get));
+      }),
+    );
+    for (const step of steps) for (const [i, sum] of accumulators[step.copy].entries()) use(step, i, sum);
   });
-  forEachLongSum((sum, step) => sum.finish(step));
-  for (const { reduction, row } of accumulators) nest.values.supplyInScratch(reduction.position, row);
 }
 
-/** A row of float sums whose finished blocks are kept as doubles, the low and high lanes in a row each. */
-class LongSum {
-  readonly #block: Int;
-  readonly #totals: readonly Int[];
+function reduceInChunks(nest: Nest, pass: Pass, row: readonly Range[], tile: Range, totals: readonly Totals[]): void {
+  const { fn } = nest.kernel;
+  const forEachTotal = (method: "start" | "endBlock" | "finish"): void =>
+    sweep(fn, tile, 1, (step) => {
+      for (const total of totals) total[method](step);
+    });
+  const length = row[row.length - 1].end;
+  const chunks = fn.variable(int(0));
 
-  constructor(block: Int, totals: readonly Int[]) {
-    this.#block = block;
-    this.#totals = totals;
+  forEachTotal("start");
+  nest.forEachReduced(row.slice(0, -1), () =>
+    fn.for(0, length, CHUNK, (start) => {
+      const chunk = { start, end: fn.let(start.add(CHUNK).min(length)) };
+      reduceWindow(nest, pass, [chunk], tile, (step, i, result) => totals[i].include(step, result));
+      chunks.set(chunks.add(1));
+      fn.if(chunks.rem(CHUNKS_PER_BLOCK).eq(0), () => forEachTotal("endBlock"));
+    }),
+  );
+  forEachTotal("finish");
+}
+
+/** A reduction's value for each lane of a tile. A long float sum keeps its finished blocks as doubles. */
+class Totals {
+  readonly row: Int;
+  readonly #reduction: Reduction;
+  /** Rows for the low and the high lanes of each vector, or none. */
+  readonly #doubles: readonly Int[];
+
+  constructor(nest: Nest, reduction: Reduction, { start }: Range, long: boolean) {
+    this.row = nest.takeRow(start);
+    this.#reduction = reduction;
+    this.#doubles = long && isFloatSum(reduction) ? [nest.takeRow(start), nest.takeRow(start)] : [];
   }
 
   start(step: Step): void {
-    for (const total of this.#totals) step.storePadded(total, ZERO);
+    for (const row of [this.row, ...this.#doubles]) step.storePadded(row, identityVector(this.#reduction));
+  }
+
+  include(step: Step, value: Vec): void {
+    step.storePadded(this.row, combine(this.#reduction.reducer, this.#reduction.type, step.load(this.row), value));
   }
 
   endBlock(step: Step): void {
-    for (const [i, half] of halves(step.load(this.#block)).entries()) {
-      step.storePadded(this.#totals[i], f64x2.add(step.load(this.#totals[i]), f64x2.fromF32(half)));
+    if (this.#doubles.length === 0) return;
+    for (const [i, half] of halves(step.load(this.row)).entries()) {
+      step.storePadded(this.#doubles[i], f64x2.add(step.load(this.#doubles[i]), f64x2.fromF32(half)));
     }
-    step.storePadded(this.#block, ZERO);
+    step.storePadded(this.row, ZERO);
   }
 
-  /** Leaves the result where the block was. */
   finish(step: Step): void {
+    if (this.#doubles.length === 0) return;
     this.endBlock(step);
-    step.storePadded(this.#block, joinHalves(this.#totals.map((total) => f32x4.fromF64(step.load(total)))));
+    step.storePadded(this.row, joinHalves(this.#doubles.map((row) => f32x4.fromF64(step.load(row)))));
   }
 }

@@ -1,11 +1,9 @@
-import { identityOf } from "@kindling/graph";
 import type { Range } from "../../codegen/sweep.ts";
 import { blend } from "../../codegen/target.ts";
-import { combine, constantVector } from "../../codegen/vector-ops.ts";
+import { combine } from "../../codegen/vector-ops.ts";
 import type { FunctionBuilder, Variable } from "../../wasm/function.ts";
-import type { Int } from "../../wasm/int.ts";
 import { f32x4, f64x2, halves, type Vec, v128, ZERO } from "../../wasm/simd.ts";
-import { isFloatSum, type Nest, type Pass, type Reduction } from "./nest.ts";
+import { identityVector, isFloatSum, type Nest, type Pass, type Reduction } from "./nest.ts";
 
 /** A float sum moves into double precision after this many elements. */
 export const ROW_BLOCK = 1024;
@@ -22,10 +20,10 @@ export interface RowOptions {
 }
 
 /** One row whose last reduced axis fills the lanes: sums, softmax, layer norm. Accumulators stay in registers. */
-export function runRowAlongLanes(nest: Nest, reducedSizes: readonly Int[], { long, fitsScratch }: RowOptions): void {
+export function runRowAlongLanes(nest: Nest, row: readonly Range[], { long, fitsScratch }: RowOptions): void {
   const { values, passes } = nest;
   const { fn, target } = nest.kernel;
-  const length = reducedSizes[reducedSizes.length - 1];
+  const length = row[row.length - 1].end;
 
   passes.forEach((pass, p) => {
     const toSave = fitsScratch ? worthSaving(nest, pass, passes.slice(p + 1)) : [];
@@ -33,7 +31,7 @@ export function runRowAlongLanes(nest: Nest, reducedSizes: readonly Int[], { lon
     const copies = values.unrollFor(pass.roots);
     const accumulators = pass.reductions.map((reduction) => new Accumulator(fn, reduction, copies, long));
     const run = (range: Range): void =>
-      nest.run(pass, range, (step, get) => {
+      values.sweep(range, pass, (step, get) => {
         for (const { reduction, partial } of accumulators) {
           const sum = partial[step.copy];
           const next = nest.accumulate(reduction, sum, get);
@@ -42,7 +40,7 @@ export function runRowAlongLanes(nest: Nest, reducedSizes: readonly Int[], { lon
         for (const [i, position] of toSave.entries()) step.storePadded(rows[i], get(position));
       });
 
-    nest.forEachReduced(reducedSizes.slice(0, -1), () => {
+    nest.forEachReduced(row.slice(0, -1), () => {
       if (!long || !pass.reductions.some(isFloatSum)) run({ start: 0, end: length });
       else {
         fn.for(0, length, ROW_BLOCK, (start) => {
@@ -78,7 +76,7 @@ class Accumulator {
   readonly #total?: Variable<Vec>;
 
   constructor(fn: FunctionBuilder, reduction: Reduction, copies: number, long: boolean) {
-    const identity = constantVector(identityOf(reduction.reducer, reduction.type), reduction.type);
+    const identity = identityVector(reduction);
     this.#fn = fn;
     this.reduction = reduction;
     this.partial = Array.from({ length: copies }, () => fn.variable(identity));

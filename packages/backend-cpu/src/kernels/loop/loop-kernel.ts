@@ -5,7 +5,7 @@ import { coordinatesOf, forEachPoint, runOf } from "../../codegen/iteration.ts";
 import { type GeneratedKernel, KernelBuilder, type ScheduledKernel } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
 import { product } from "../../sizes.ts";
-import { COLUMN_BLOCK, runRowsAcrossLanes, saveInvariants } from "./lanes-across-rows.ts";
+import { MAX_WINDOW, runRowsAcrossLanes, saveInvariants } from "./lanes-across-rows.ts";
 import { MAX_SAVED_ROW, ROW_BLOCK, type RowOptions, runRowAlongLanes } from "./lanes-along-row.ts";
 import { Nest } from "./nest.ts";
 import { type LoopSchedule, MAX_TILE, scheduleLoop } from "./schedule.ts";
@@ -21,7 +21,7 @@ export function loopKernel(kernel: LoopKernel, target: Target): ScheduledKernel<
   const { sizes, reduced, parts } = schedule;
   const rowSizes = sizes.filter((_, axis) => reduced[axis]);
   const alongRow = reduced[reduced.length - 1];
-  const long = product(rowSizes) > (alongRow ? ROW_BLOCK : COLUMN_BLOCK);
+  const long = product(rowSizes) > (alongRow ? ROW_BLOCK : MAX_WINDOW);
   const fitsScratch = alongRow && rowSizes.length === 1 && rowSizes[0] <= MAX_SAVED_ROW;
   const pattern = patternOf(schedule.body);
   return {
@@ -71,9 +71,9 @@ function generate(pattern: BodyPattern, options: LoopClass, target: Target): Gen
       nest.values.within(coordinate, inner);
     },
     () => {
-      const reducedSizes = sizes.filter((_, axis) => reduced[axis]);
-      if (reduced[lane]) runRowAlongLanes(nest, reducedSizes, options);
-      else runRowsAcrossLanes(nest, reducedSizes, tile, outerSizes.length, options.long);
+      const row = sizes.filter((_, axis) => reduced[axis]).map((end) => ({ start: 0, end }));
+      if (reduced[lane]) runRowAlongLanes(nest, row, options);
+      else runRowsAcrossLanes(nest, row, tile, outerSizes.length, options.long);
     },
   );
   return kernel.finish();

@@ -1,10 +1,10 @@
-import type { Reducer, ScalarType } from "@kindling/graph";
+import { identityOf, type Reducer, type ScalarType } from "@kindling/graph";
 import type { Dataflow } from "../../codegen/dataflow.ts";
-import { Evaluator } from "../../codegen/evaluator.ts";
+import { Evaluator, type Lookup, type Results } from "../../codegen/evaluator.ts";
 import type { KernelBuilder } from "../../codegen/kernel-builder.ts";
-import { type Range, type Step, sweep } from "../../codegen/sweep.ts";
+import type { Range } from "../../codegen/sweep.ts";
 import { multiplyAdd } from "../../codegen/target.ts";
-import { combine } from "../../codegen/vector-ops.ts";
+import { combine, constantVector } from "../../codegen/vector-ops.ts";
 import { CACHE_LINE, SCRATCH } from "../../memory-map.ts";
 import type { Int, IntLike } from "../../wasm/int.ts";
 import type { Vec } from "../../wasm/simd.ts";
@@ -19,14 +19,11 @@ export interface Reduction {
 }
 
 /** What happens at each point in one pass over a row. */
-export interface Pass {
+export interface Pass extends Results {
   readonly reductions: readonly Reduction[];
-  readonly stores: readonly number[];
-  /** Every value that the pass needs, guards included. */
-  readonly roots: readonly number[];
 }
 
-/** What the two ways to run a loop kernel share: its passes, its sweeps and its rows of scratch. */
+/** What the two ways to run a loop kernel share: its passes and its rows of scratch. */
 export class Nest {
   readonly kernel: KernelBuilder<LoopSchedule>;
   readonly flow: Dataflow;
@@ -60,30 +57,24 @@ export class Nest {
     return this.kernel.fn.let(typeof start === "number" ? row.sub(4 * start) : row.sub(start.shl(2)));
   }
 
-  /** Loops over reduced axes, given by their sizes. */
-  forEachReduced(sizes: readonly Int[], body: () => void): void {
-    if (sizes.length === 0) body();
+  /** Loops over the next reduced axes. */
+  forEachReduced([range, ...inner]: readonly Range[], body: () => void): void {
+    if (!range) body();
     else {
-      this.kernel.fn.for(0, sizes[0], 1, (coordinate) =>
-        this.values.within(coordinate, () => this.forEachReduced(sizes.slice(1), body)),
+      this.kernel.fn.for(range.start, range.end, 1, (coordinate) =>
+        this.values.within(coordinate, () => this.forEachReduced(inner, body)),
       );
     }
   }
 
-  /** Sweeps a range: computes the pass's values, hands them to `use`, and then makes its stores. */
-  run(pass: Pass, range: Range, use?: (step: Step, get: (position: number) => Vec) => void): void {
-    const { values, flow } = this;
-    sweep(this.kernel.fn, range, values.unrollFor(pass.roots), (step) => {
-      const get = values.evaluate(step, pass.roots);
-      use?.(step, get);
-      for (const ref of pass.stores) values.store(step, ref, get(flow.results[ref]));
-    });
-  }
-
-  accumulate({ reducer, type, terms }: Reduction, accumulator: Vec, get: (position: number) => Vec): Vec {
+  accumulate({ reducer, type, terms }: Reduction, accumulator: Vec, get: Lookup): Vec {
     const [a, b] = terms.map(get);
     return b ? multiplyAdd(this.kernel.target, a, b, accumulator) : combine(reducer, type, accumulator, a);
   }
+}
+
+export function identityVector({ reducer, type }: Reduction): Vec {
+  return constantVector(identityOf(reducer, type), type);
 }
 
 /** Float sums are the reductions whose error grows with their length. */

@@ -40,7 +40,7 @@ export function scheduleLoop(kernel: LoopKernel): LoopSchedule {
   const cyclesPerLane = cycles / outerPoints / laneSize;
   let tile = laneSize;
   if (!kernel.reduced[lane]) {
-    const wanted = Math.max(MIN_TILE, itemsPerTask(laneSize, cyclesPerLane * (kernel.parts ? 1 / 16 : 1)));
+    const wanted = Math.max(MIN_TILE, itemsPerTask(laneSize, cyclesPerLane));
     const limit = sizes.length === 1 ? laneSize : crossesLines(kernel, lane) ? STRIDED_TILE : MAX_TILE;
     tile = evenRun(laneSize, Math.min(outerPoints >= 8 ? limit : wanted, limit), 4 * LANES);
   }

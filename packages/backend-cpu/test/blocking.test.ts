@@ -1,0 +1,108 @@
+import type { Backend } from "@kindling/graph";
+import { checkJob, convolutionPasses, Job, matmul, runJob } from "@kindling/kernel-suite";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { createCpuBackend } from "../src/index.ts";
+
+let one: Backend;
+let many: Backend;
+beforeAll(async () => {
+  [one, many] = await Promise.all([createCpuBackend({ threads: 1 }), createCpuBackend({ threads: 5 })]);
+});
+afterAll(() => {
+  one.dispose();
+  many.dispose();
+});
+
+const depthwise = { batch: 3, height: 9, width: 9, inputs: 1, outputs: 1, groups: 22, window: 3 };
+
+/** Shapes just past each limit at which the generators cut work into blocks, tiles or tasks. */
+const CASES: Record<string, (job: Job, view: object) => void> = {
+  "several blocks of columns and of depth": (job, view) => {
+    const { left, right, ...spec } = matmul(35, 259, 387);
+    job.contract({ ...spec, left: { ...left, ...view }, right });
+  },
+  "several blocks of rows": (job, view) => {
+    const { left, right, ...spec } = matmul(1031, 9, 390, "tt");
+    job.contract({ ...spec, left: { ...left, ...view }, right });
+  },
+  "a deep product in parts": (job, view) => {
+    const { left, right, ...spec } = matmul(21, 30, 4099, "tn");
+    job.contract({ ...spec, left: { ...left, ...view }, right, parts: "asked" });
+  },
+  "depthwise convolutions": (job, view) => {
+    for (const spec of Object.values(convolutionPasses(depthwise))) {
+      job.contract({ ...spec, left: { ...spec.left, ...view } });
+    }
+  },
+  "a map wider than a tile, with values for each column": (job, view) =>
+    job.map([70, 2051], (body) =>
+      body.output(
+        body.input(view).mul(
+          body
+            .input({ order: [1] })
+            .abs()
+            .add(1),
+        ),
+      ),
+    ),
+  "a transposition": (job, view) => job.map([301, 403], (body) => body.output(body.input(view), { order: [1, 0] })),
+  "column sums wider than a tile": (job, view) =>
+    job.loop({ sizes: [261, 2051], over: [0] }, (body) => body.rowOutput(body.reduce("sum", body.input(view)))),
+  "rows at and past the limit of scratch": (job, view) => {
+    for (const length of [16_384, 16_385]) {
+      job.loop({ sizes: [5, length], over: [1] }, (body) => {
+        const costly = body.input(view).div(4).abs();
+        body.output(costly.sub(body.reduce("sum", costly)));
+      });
+    }
+  },
+  "a group with more members than one launch takes": (job, view) =>
+    job.group(
+      Array.from({ length: 2500 }, (_, i) => 1 + (i % 90)),
+      (body) => body.output(body.input(view).add(1)),
+    ),
+  "lines too long to sort in scratch": (job, view) => {
+    const sizes = [7, 49_200];
+    const [source, target] = [job.input(sizes, view), job.output(sizes, { type: "i32" })];
+    job.kernels.push({ kind: "sort", sizes, type: "f32", descending: true, source, target });
+  },
+};
+
+for (const [title, build] of Object.entries(CASES)) {
+  test(`${title}: agrees with the reference`, async () => {
+    const job = new Job(many, title);
+    build(job, {});
+    expect((await checkJob(job)).fault).toBeUndefined();
+  });
+
+  test(`${title}: gives the same bits on one thread as on many`, async () => {
+    const job = new Job(many, title);
+    build(job, job.uniform());
+    const bytesOn = async (backend: Backend) =>
+      Buffer.concat((await runJob(job, backend)).buffers.map(({ buffer }) => new Uint8Array(buffer)));
+    expect((await bytesOn(many)).equals(await bytesOn(one))).toBe(true);
+  });
+}
+
+test("the first failing point is the one reported, on any number of threads", async () => {
+  const job = new Job(many);
+  job.map([400_000], (body) => {
+    const position = body.index();
+    body.output(position.guard(position.lt(123_457), (value) => `failed at ${value}`));
+  });
+  for (const backend of [one, many, many, many]) expect((await runJob(job, backend)).fault).toBe("failed at 123457");
+});
+
+test("the end of a map gives the same bits as its whole vectors", async () => {
+  const job = new Job(one);
+  job.map([39], (body) =>
+    body.output(
+      body
+        .input({ fill: [0.7310586] })
+        .exp()
+        .tanh()
+        .fma(1.1, 0.3),
+    ),
+  );
+  expect(new Set((await runJob(job)).buffers[1]).size).toBe(1);
+});
