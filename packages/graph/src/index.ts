@@ -1,5 +1,8 @@
 export * from "./backend.ts";
 export { type CompileOptions, SCHEDULES, type Schedule } from "./compile/options.ts";
+export type { KernelDescription, KernelSource } from "./inspect/describe-kernel.ts";
+export { type ExplainedKernel, type ExplainedPlan, Explanation } from "./inspect/explanation.ts";
+export { type KernelTiming, type KernelTotal, Profile, Profiler } from "./inspect/profile.ts";
 export * from "./ir/analysis.ts";
 export { Expr, type ExprLike, type FaultMessage } from "./ir/expr.ts";
 export type * from "./ir/kernel.ts";

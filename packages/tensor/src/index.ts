@@ -10,6 +10,7 @@ export {
   differentiable,
   type ForwardContext,
 } from "./autograd/differentiable.ts";
+export { checkpoint } from "./autograd/checkpoint.ts";
 export { enableGrad, isGradEnabled, noGrad } from "./autograd/modes.ts";
 export { nextMacrotask } from "./core/collector.ts";
 export { type Layer, type Precision, withLayer, withPrecision } from "./core/context.ts";
@@ -27,6 +28,16 @@ export {
   useBackend,
   useDevice,
 } from "./execution/devices.ts";
+export { explain, profile } from "./execution/inspect.ts";
+export type {
+  ExplainedKernel,
+  ExplainedPlan,
+  Explanation,
+  KernelSource,
+  KernelTiming,
+  KernelTotal,
+  Profile,
+} from "@kindling/graph";
 export type { NestedArray } from "./host/read.ts";
 export { type TensorLike, type TensorOptions, tensor } from "./host/upload.ts";
 export { listOps, type OpMeta } from "./ops/op.ts";

@@ -4,7 +4,7 @@ import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { viewOf } from "../primitives/copy.ts";
 import type { Edge } from "./node.ts";
-import { type GradientRule, OpNode, type OutputInfo, type Saved } from "./op-node.ts";
+import { OpNode, type OutputInfo, type Saved } from "./op-node.ts";
 
 /** Anything that is not a tensor has no gradient. */
 export type DifferentiableInput = Tensor | number | null | undefined;
@@ -38,9 +38,6 @@ export interface DifferentiableRule<Inputs, Attributes, Output> {
   backward(grad: Output, context: BackwardContext<Attributes>): readonly (Tensor | null | false | undefined)[];
 }
 
-/** Hears of each node that saves values, while `checkpoint` runs a block. */
-export const nodeListener: { current: ((node: OpNode) => void) | null } = { current: null };
-
 const NO_GRADIENT: ForwardContext = { save(): void {}, needs: [] };
 const NO_SHAPE: Shape = [];
 
@@ -68,7 +65,7 @@ function recordCall<
   Output extends Tensor | readonly Tensor[],
 >(rule: DifferentiableRule<Inputs, Attributes, Output>, inputs: Inputs, attributes: Attributes): Output {
   const edges = inputs.map((input) => (requiresGrad(input) ? (input as Tensor).cell.edge : null));
-  const shapes = inputs.map((input) => (input instanceof Tensor ? input.shape : NO_SHAPE));
+  const inputShapes = inputs.map((input) => (input instanceof Tensor ? input.shape : NO_SHAPE));
   const kept: (Tensor | null | undefined)[] = [];
   const save = (...values: typeof kept): void => void kept.push(...values);
   const output = withoutGradients(rule, inputs, attributes, { save, needs: edges.map(Boolean) });
@@ -83,24 +80,14 @@ function recordCall<
   });
   const outputs = results.map((result) => ownHandle(result, inputs));
   if (outputs.some(({ dtype }) => dtype === "float32")) {
-    const node = new OpNode(edges, shapes, outputs.map(infoOf), saved, bind(rule, attributes, shapes, single));
+    const call = { rule, attributes, inputShapes, outputs: outputs.map(infoOf), single };
+    const node = new OpNode(edges, call, saved);
     outputs.forEach(({ cell, dtype }, index) => {
       if (dtype === "float32") cell.connect({ node, index });
     });
-    if (saved.length > 0) nodeListener.current?.(node);
+    if (context.onSave && saved.some(Boolean)) context.onSave(node);
   }
   return (single ? outputs[0] : outputs) as unknown as Output;
-}
-
-/** Apart from `recordCall`, so that the closure holds no handle: that would keep it from being collected. */
-function bind<Attributes, Output>(
-  rule: Pick<DifferentiableRule<never, Attributes, Output>, "backward">,
-  attributes: Attributes,
-  shapes: readonly Shape[],
-  single: boolean,
-): GradientRule {
-  return (grads, saved, needs) =>
-    rule.backward((single ? grads[0] : grads) as Output, { saved: saved as Tensor[], attributes, needs, shapes });
 }
 
 function withoutGradients<Inputs, Attributes, Output>(

@@ -83,13 +83,15 @@ function propagate(
   needs: readonly boolean[],
   pending: PendingGradients,
 ): void {
-  const complete = node.outputs.map((output, i) => gradientFor(output, grads[i]));
-  const results = node.rule(complete, node.unpack(), needs);
+  const { rule, attributes, inputShapes: shapes, outputs, single } = node.call;
+  const saved = node.unpack() as Tensor[];
+  const complete = outputs.map((output, i) => gradientFor(output, grads[i]));
+  const results = rule.backward(single ? complete[0] : complete, { saved, attributes, needs, shapes });
   node.inputs.forEach((edge, i) => {
     const grad = results[i];
     if (!edge || !needs[i] || !grad) return;
-    if (!sameNumbers(grad.shape, node.inputShapes[i]) || grad.dtype !== "float32") {
-      const expected = `float32 ${formatShape(node.inputShapes[i])}`;
+    if (!sameNumbers(grad.shape, shapes[i]) || grad.dtype !== "float32") {
+      const expected = `float32 ${formatShape(shapes[i])}`;
       throw opError(`the gradient of input ${i} is ${grad.dtype} ${formatShape(grad.shape)}; expected ${expected}`);
     }
     pending.add(edge, context.detectingAnomalies ? assertNoNan(grad) : grad);

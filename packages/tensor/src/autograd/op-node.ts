@@ -4,6 +4,7 @@ import type { DType } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import { Tensor } from "../core/tensor.ts";
 import type { Device } from "../execution/devices.ts";
+import type { DifferentiableRule } from "./differentiable.ts";
 import { type Edge, GraphNode } from "./node.ts";
 
 /** A value kept for the backward pass. It is no handle, so it does not follow `assign`. */
@@ -24,38 +25,40 @@ export interface OutputInfo {
   readonly strides: readonly number[] | null;
 }
 
-/** Turns the gradients of a node's outputs into those of its inputs. */
-export type GradientRule = (
-  grads: Tensor[],
-  saved: (Tensor | null)[],
-  needs: readonly boolean[],
-) => readonly (Tensor | null | false | undefined)[];
+/** The part of a differentiable function that its nodes need. */
+export type GradientRule = Pick<DifferentiableRule<never, unknown, unknown>, "backward">;
+
+/** What a node remembers of its call, besides tensors. It holds no handle, which would then never be collected. */
+export interface Call {
+  readonly rule: GradientRule;
+  readonly attributes: unknown;
+  readonly inputShapes: readonly Shape[];
+  readonly outputs: readonly OutputInfo[];
+  /** Whether the function returned a tensor, and not a list. */
+  readonly single: boolean;
+}
+
+/** Makes values that were dropped again. */
+export interface Recomputation {
+  restore(): void;
+  /** Called once by each node, when it no longer needs its values. */
+  release(): void;
+}
 
 /** One call of a differentiable function. */
 export class OpNode extends GraphNode {
   readonly origin: Origin;
   readonly precision: Precision = context.precision;
-  readonly inputShapes: readonly Shape[];
-  readonly outputs: readonly OutputInfo[];
-  readonly rule: GradientRule;
+  readonly call: Call;
   /** Null once released. */
   saved: readonly (Saved | null)[] | null;
-  /** Set by `checkpoint`: computes the dropped values again. */
-  restore: (() => void) | null = null;
+  recomputation: Recomputation | null = null;
 
-  constructor(
-    inputs: readonly (Edge | null)[],
-    inputShapes: readonly Shape[],
-    outputs: readonly OutputInfo[],
-    saved: readonly (Saved | null)[],
-    rule: GradientRule,
-  ) {
+  constructor(inputs: readonly (Edge | null)[], call: Call, saved: readonly (Saved | null)[]) {
     super(inputs);
     this.origin = context.origin as Origin;
-    this.inputShapes = inputShapes;
-    this.outputs = outputs;
+    this.call = call;
     this.saved = saved;
-    this.rule = rule;
     for (const value of saved) value?.view?.storage.retain();
   }
 
@@ -69,7 +72,7 @@ export class OpNode extends GraphNode {
     }
     return this.saved.map((saved) => {
       if (!saved) return null;
-      if (!saved.view) this.restore?.();
+      if (!saved.view) this.recomputation?.restore();
       const tensor = Tensor.of(saved.view as View, saved.dtype);
       const { source } = saved;
       if (context.gradEnabled) tensor.cell.connect(typeof source === "number" ? { node: this, index: source } : source);
@@ -82,5 +85,6 @@ export class OpNode extends GraphNode {
     if (!this.saved?.some(Boolean)) return;
     for (const value of this.saved) value?.view?.storage.release();
     this.saved = null;
+    this.recomputation?.release();
   }
 }

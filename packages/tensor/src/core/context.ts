@@ -1,4 +1,5 @@
 import type { Origin } from "@kindling/graph";
+import type { OpNode } from "../autograd/op-node.ts";
 import type { Tensor } from "./tensor.ts";
 
 export type Precision = "float32" | "mixed-float16";
@@ -23,6 +24,8 @@ export interface Context {
   detectingAnomalies: boolean;
   /** Set while `checkpoint` runs a block again, whose assignments have already happened. */
   recomputing: boolean;
+  /** Hears of each autograd node that saves values, while `checkpoint` runs a block. */
+  onSave: ((node: OpNode) => void) | null;
 }
 
 export const context: Context = {
@@ -35,6 +38,7 @@ export const context: Context = {
   precision: "float32",
   detectingAnomalies: false,
   recomputing: false,
+  onSave: null,
 };
 
 /** Runs `fn` with one part of the context changed. `caller` is named if `fn` turns out to be async. */

@@ -1,7 +1,7 @@
 import { type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
 import { context, type Precision, within, withPrecision } from "../core/context.ts";
 import { buffered } from "./buffered.ts";
-import { streams } from "./devices.ts";
+import { observeRuns } from "./inspect.ts";
 
 export interface CompileOptions extends PlanOptions {
   /** The precision of matrix products and convolutions; by default, that of the caller. */
@@ -31,19 +31,13 @@ export function compile<This, Args extends unknown[], R>(
     const call = (): R => within("compile", "compiling", true, () => fn.apply(this, args));
     const body = precision ? (): R => withPrecision(precision, call) : call;
     if (context.buffering) return buffered("compile", body);
-    return observeRuns(watch, () => buffered("compile", body, { schedule, fuse }));
+    const stop = observeRuns(watch);
+    try {
+      return buffered("compile", body, { schedule, fuse });
+    } finally {
+      stop();
+    }
   };
-}
-
-/** Calls `observer` with every plan that starts during `fn`. */
-export function observeRuns<R>(observer: (run: Run) => void, fn: () => R): R {
-  const observed = streams.slice();
-  for (const { observers } of observed) observers.push(observer);
-  try {
-    return fn();
-  } finally {
-    for (const { observers } of observed) observers.pop();
-  }
 }
 
 function missWatcher(name: string): (run: Run) => void {

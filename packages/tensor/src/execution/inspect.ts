@@ -1,0 +1,50 @@
+import { Explanation, type Profile, Profiler, type Run } from "@kindling/graph";
+import { context } from "../core/context.ts";
+import { runInScope } from "../core/scope.ts";
+import { streams } from "./devices.ts";
+
+/**
+ * Runs the synchronous `fn` in a scope, and tells what its plans were: `explain(() => step(x, y))`.
+ * What `fn` does really happens, so explaining a training step trains.
+ */
+export function explain(fn: () => unknown): Explanation {
+  assertNotBuffering("explain");
+  const runs: Run[] = [];
+  const stop = observeRuns((run) => runs.push(run));
+  try {
+    runInScope("explain", () => {
+      const result = fn();
+      return result instanceof Promise ? result : null;
+    });
+  } finally {
+    stop();
+  }
+  return new Explanation(runs);
+}
+
+/** Runs `fn`, which may be async, and times each kernel that starts meanwhile, with the ops and layers it came from. */
+export async function profile(fn: () => unknown): Promise<Profile> {
+  assertNotBuffering("profile");
+  const profiler = new Profiler();
+  const stop = observeRuns((run) => profiler.observe(run));
+  try {
+    await fn();
+  } finally {
+    stop();
+  }
+  await Promise.all(streams.map(({ backend }) => backend.synchronize()));
+  return profiler.finish();
+}
+
+/** Calls `observer` with each run before it starts, until the returned function is called. */
+export function observeRuns(observer: (run: Run) => void): () => void {
+  const observed = streams.slice();
+  for (const { observers } of observed) observers.push(observer);
+  return (): void => {
+    for (const { observers } of observed) observers.splice(observers.indexOf(observer), 1);
+  };
+}
+
+function assertNotBuffering(caller: string): void {
+  if (context.buffering) throw new Error(`${caller}: call it around a compiled function, not inside one`);
+}
