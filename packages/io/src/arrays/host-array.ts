@@ -1,0 +1,67 @@
+import { type Device, type DType, type Shape, scope, Tensor, type TensorData, tensor } from "@kindling/tensor";
+import { explaining, quote } from "../errors.ts";
+import { MAX_DIMENSIONS } from "../limits.ts";
+
+/** A tensor's contents in ordinary memory, in row-major order. `tensor(data, { dtype, shape })` uploads it. */
+export interface HostArray {
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly data: TensorData;
+}
+
+/** Values by name, such as a state dict. */
+export type Named<T> = Readonly<Record<string, T>> | ReadonlyMap<string, T>;
+
+export interface LoadOptions {
+  /** By default, the default device. */
+  readonly device?: Device;
+}
+
+const ARRAY_TYPES = { float32: Float32Array, int32: Int32Array, uint8: Uint8Array, bool: Uint8Array };
+
+export function entriesOf<T>(named: Named<T>): [string, T][] {
+  if (named instanceof Map) return [...named];
+  if (Object.prototype.toString.call(named) === "[object Object]" && !(named instanceof Tensor)) {
+    return Object.entries(named);
+  }
+  throw new TypeError("expected an object or a Map with a name for each value, such as { weight }");
+}
+
+export function sizeOf(shape: Shape): number {
+  return shape.includes(0) ? 0 : shape.reduce((size, length) => size * length, 1);
+}
+
+export function checkShape(shape: unknown): Shape {
+  const isLength = (length: number): boolean => Number.isInteger(length) && length >= 0 && length < 2 ** 31;
+  if (Array.isArray(shape) && shape.length <= MAX_DIMENSIONS && shape.every(isLength)) return shape;
+  throw new Error(`a shape is at most ${MAX_DIMENSIONS} whole numbers from 0 to 2^31 - 1, not ${quote(shape)}`);
+}
+
+export function checkHostArray(array: HostArray): HostArray {
+  if (array instanceof Tensor) throw new TypeError("expected { dtype, shape, data }, with data from `await t.data()`");
+  if (!Object.hasOwn(ARRAY_TYPES, array?.dtype)) throw new TypeError("expected a tensor or { dtype, shape, data }");
+  const { dtype, shape, data } = array;
+  if (data instanceof ARRAY_TYPES[dtype] && data.length === sizeOf(checkShape(shape))) return array;
+  throw new TypeError(`${dtype} of shape ${quote(shape)} needs a ${ARRAY_TYPES[dtype].name} of ${sizeOf(shape)}`);
+}
+
+export async function download(value: Tensor | HostArray): Promise<HostArray> {
+  return value instanceof Tensor ? { dtype: value.dtype, shape: value.shape, data: await value.data() } : value;
+}
+
+/** Every read starts before the first `await`, so the values are those of one moment. */
+export async function downloadAll(values: Named<Tensor | HostArray>): Promise<Map<string, HostArray>> {
+  const reads = entriesOf(values).map(([name, value]) =>
+    explaining(`tensor ${quote(name)}`, async () => [name, await download(value)] as const),
+  );
+  return new Map(await Promise.all(reads));
+}
+
+export function upload({ dtype, shape, data }: HostArray, { device }: LoadOptions): Tensor {
+  return tensor(data, { dtype, shape, device });
+}
+
+/** The scope frees the earlier tensors if a later one does not fit. */
+export function uploadAll(arrays: Named<HostArray>, options: LoadOptions): Record<string, Tensor> {
+  return scope(() => Object.fromEntries(entriesOf(arrays).map(([name, array]) => [name, upload(array, options)])));
+}

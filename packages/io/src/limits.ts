@@ -1,0 +1,13 @@
+/** Of a file, and of all the arrays in it once they are unpacked. */
+export const MAX_BYTES = 2 ** 32 - 1;
+export const MAX_DIMENSIONS = 32;
+/** The format's own limit. */
+export const MAX_SAFETENSORS_HEADER_BYTES = 100_000_000;
+/** NumPy's own limit. */
+export const MAX_NPY_HEADER_BYTES = 10_000;
+export const MAX_NPZ_ARRAYS = 65_535;
+
+export function checkSize(what: string, bytes: number, limit: number = MAX_BYTES): number {
+  if (bytes <= limit) return bytes;
+  throw new RangeError(`${what} would take ${bytes} bytes, and the limit is ${limit}`);
+}

@@ -1,0 +1,76 @@
+/// <reference lib="dom.asynciterable" />
+import { explaining } from "../errors.ts";
+import { checkSize } from "../limits.ts";
+import { type FileStorage, oldestFirst, type StoredFile } from "./file-storage.ts";
+
+/** The file system in Node, and the origin private file system in a browser. */
+export const storage: FileStorage = {
+  read: (path: string): Promise<Uint8Array> => explaining(`cannot read ${path}`, () => read(path)),
+  write: (path: string, bytes: Uint8Array): Promise<void> =>
+    explaining(`cannot write ${path}`, () => write(path, bytes)),
+  list: (folder: string): Promise<StoredFile[]> =>
+    explaining(`cannot list ${folder}`, async () => (await unlessMissing(list(folder))) ?? []),
+  remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => unlessMissing(remove(path))),
+};
+
+async function read(path: string): Promise<Uint8Array> {
+  const { folder, name } = await locate(path);
+  const file = await (await folder.getFileHandle(name)).getFile();
+  checkSize("the file", file.size);
+  return new Uint8Array(await file.arrayBuffer());
+}
+
+/** The platform writes to a swap file, which takes the file's place on `close`. */
+async function write(path: string, bytes: Uint8Array): Promise<void> {
+  const { folder, name } = await locate(path, { create: true });
+  const file = await folder.getFileHandle(name, { create: true });
+  try {
+    await new Blob([bytes as BufferSource]).stream().pipeTo(await file.createWritable());
+  } catch (error) {
+    if ((await file.getFile()).size === 0) await folder.removeEntry(name);
+    throw error;
+  }
+}
+
+async function list(path: string): Promise<StoredFile[]> {
+  const files: StoredFile[] = [];
+  for await (const handle of (await openFolder(partsOf(path))).values()) {
+    if (handle.kind !== "file" || handle.name.endsWith(".crswap")) continue;
+    const file = await unlessMissing((handle as FileSystemFileHandle).getFile());
+    // A new file is empty until its first write ends, which it never does if the page closes first.
+    if (file?.size) files.push({ name: file.name, modifiedAt: file.lastModified });
+  }
+  return oldestFirst(files);
+}
+
+async function remove(path: string): Promise<undefined> {
+  const { folder, name } = await locate(path);
+  await folder.removeEntry(name);
+}
+
+async function locate(
+  path: string,
+  options?: FileSystemGetDirectoryOptions,
+): Promise<{ folder: FileSystemDirectoryHandle; name: string }> {
+  const parts = partsOf(path);
+  const name = parts.pop() ?? "";
+  return { folder: await openFolder(parts, options), name };
+}
+
+async function openFolder(
+  parts: string[],
+  options?: FileSystemGetDirectoryOptions,
+): Promise<FileSystemDirectoryHandle> {
+  if (!navigator.storage) throw new Error("browsers give storage only to pages served over HTTPS or from localhost");
+  let folder = await navigator.storage.getDirectory();
+  for (const part of parts) folder = await folder.getDirectoryHandle(part, options);
+  return folder;
+}
+
+function partsOf(path: string): string[] {
+  return path.split("/").filter((part) => part !== "" && part !== ".");
+}
+
+function unlessMissing<R>(work: Promise<R>): Promise<R | undefined> {
+  return work.catch((error: Error) => (error.name === "NotFoundError" ? undefined : Promise.reject(error)));
+}

@@ -1,0 +1,23 @@
+/** A file in a folder of a `FileStorage`. */
+export interface StoredFile {
+  /** Without the folder. */
+  readonly name: string;
+  /** Milliseconds since 1970. */
+  readonly modifiedAt: number;
+}
+
+/** A place that keeps whole files. Its errors name the path. */
+export interface FileStorage {
+  read(path: string): Promise<Uint8Array>;
+  /** Makes missing folders. Whatever goes wrong, the path then holds all of `bytes`, or what it held before. */
+  write(path: string, bytes: Uint8Array): Promise<void>;
+  /** The files directly in a folder, the least recently written first; none if the folder does not exist. */
+  list(folder: string): Promise<StoredFile[]>;
+  /** Does nothing if there is no such file. */
+  remove(path: string): Promise<void>;
+}
+
+/** Clocks tick coarsely, so ties fall back on the names, with `step=9` before `step=10`. */
+export function oldestFirst(files: StoredFile[]): StoredFile[] {
+  return files.sort((a, b) => a.modifiedAt - b.modifiedAt || a.name.localeCompare(b.name, "en", { numeric: true }));
+}
