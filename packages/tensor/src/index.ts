@@ -40,6 +40,8 @@ export type {
 } from "@kindling/graph";
 export type { NestedArray } from "./host/read.ts";
 export { type TensorLike, type TensorOptions, tensor } from "./host/upload.ts";
+export { defineOp, definePointwise, type PointwiseDefinition, t } from "./ops/define.ts";
+export { Expr } from "@kindling/graph";
 export { listOps, type OpMeta } from "./ops/op.ts";
 export { type KernelCall, runKernel } from "./primitives/custom.ts";
 export { getRandomState, manualSeed, type RandomState, setRandomState } from "./random/generator.ts";

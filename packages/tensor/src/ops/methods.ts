@@ -1,4 +1,5 @@
 // The ops that are also methods of their first argument.
+export * from "./create/methods.ts";
 export * from "./elementwise/methods.ts";
 export * from "./indexing/methods.ts";
 export * from "./layers/methods.ts";

@@ -1,1 +1,3 @@
-export {};
+export * from "./constant.ts";
+export * from "./random.ts";
+export * from "./range.ts";

@@ -1,1 +1,10 @@
-export {};
+export * from "./arithmetic.ts";
+export * from "./clamp.ts";
+export * from "./compare.ts";
+export * from "./convert.ts";
+export * from "./division.ts";
+export * from "./pow.ts";
+export { relu } from "./rectifiers.ts";
+export { sigmoid, tanh } from "./smooth.ts";
+export * from "./unary.ts";
+export { maskedFill } from "./where.ts";

@@ -1,1 +1,1 @@
-export {};
+export { vectorNorm } from "./norm.ts";

@@ -1,0 +1,81 @@
+import { t } from "@kindling/dispatch";
+import type { Expr } from "@kindling/graph";
+import { opError } from "../../core/errors.ts";
+import type { Tensor } from "../../core/tensor.ts";
+import { assertFits } from "../../host/upload.ts";
+import { dataNumber, Formula, linearIndex, map } from "../../primitives/map.ts";
+import { nextKey, randomBits } from "../../random/generator.ts";
+import { input, op, tensorType } from "../op.ts";
+import { integerBelow, normal, uniform } from "./draws.ts";
+import { asLeaf, type Blank, blank, blankLike, checkedCount, computed, creationOptions, size } from "./options.ts";
+
+const random = { options: creationOptions, returns: tensorType, meta: { category: "random" } };
+
+const uniformFloats = new Formula(uniform);
+const normalFloats = new Formula(normal);
+const words = new Formula(randomBits);
+const integers = new Formula(
+  (position: Expr, key0: Expr, key1: Expr, low: Expr, count: Expr): Expr =>
+    integerBelow(count, position, key0, key1).add(low),
+);
+
+/** Uniform random floats in [0, 1). */
+export const rand = op("rand", { ...random, args: [size] }).implement((shape, options) =>
+  floats(blank(shape, options), uniformFloats),
+);
+
+/** Normal random floats with mean 0 and variance 1. */
+export const randn = op("randn", { ...random, args: [size] }).implement((shape, options) =>
+  floats(blank(shape, options), normalFloats),
+);
+
+/** Like `rand`, with the shape, device and memory order of `input`. */
+export const randLike = op("randLike", { ...random, args: [input] }).implement((model, options) =>
+  floats(blankLike(model, options), uniformFloats),
+);
+
+/** Like `randn`, with the shape, device and memory order of `input`. */
+export const randnLike = op("randnLike", { ...random, args: [input] }).implement((model, options) =>
+  floats(blankLike(model, options), normalFloats),
+);
+
+/** Uniform random integers from `low` up to but not including `high`; int32 by default. */
+export const randint = op("randint", {
+  ...random,
+  args: [t.int.arg("high"), size],
+  options: { low: t.int.default(0), ...creationOptions },
+}).implement((high, shape, options) => {
+  const { low } = options;
+  const count = high - low;
+  if (count < 1 || count >= 2 ** 32) {
+    throw opError(`high must be above low, by less than 2 ** 32, but low is ${low} and high is ${high}`, RangeError);
+  }
+  const target = blank(shape, options, "int32");
+  for (const value of [low, high - 1]) assertHolds(target, value);
+  const range = [dataNumber(low, "int32"), dataNumber(count | 0, "int32")];
+  return computed(target, integers, [linearIndex(target.shape), ...nextKey(), ...range]);
+});
+
+/** The integers from 0 to `n - 1` in a random order; int32 by default. */
+export const randperm = op("randperm", { ...random, args: [t.int.arg("n")] }).implement((n, options) => {
+  const target = blank([checkedCount(n, "n")], options, "int32");
+  assertHolds(target, Math.max(n - 1, 0));
+  // No two positions get the same word, so there are no ties to favour an order.
+  const order = map(words, [linearIndex(target.shape), ...nextKey()], { device: target.device }).argsort();
+  return asLeaf(target.dtype === "int32" ? order : order.to(target.dtype), target);
+});
+
+function floats(target: Blank, formula: Formula): Tensor {
+  if (target.dtype !== "float32") {
+    throw opError(`it makes float32, not ${target.dtype}. Pass { dtype: "float32" }, or use randint().`, TypeError);
+  }
+  return computed(target, formula, [linearIndex(target.shape), ...nextKey()]);
+}
+
+/** Throws unless the dtype tells `value` from its neighbours. */
+function assertHolds({ dtype }: Blank, value: number): void {
+  assertFits(value, dtype);
+  if (dtype === "float32" ? Math.abs(value) > 2 ** 24 : dtype === "bool" && value !== 0 && value !== 1) {
+    throw opError(`${dtype} cannot hold every whole number up to ${value}. Use int32.`, RangeError);
+  }
+}

@@ -1,0 +1,49 @@
+import { t } from "@kindling/dispatch";
+import type { Expr } from "@kindling/graph";
+import { differentiable } from "../../autograd/differentiable.ts";
+import { context } from "../../core/context.ts";
+import { DTYPES, type DType } from "../../core/dtype.ts";
+import { opError } from "../../core/errors.ts";
+import type { Tensor } from "../../core/tensor.ts";
+import { DEVICES, type Device } from "../../execution/devices.ts";
+import { transfer } from "../../host/transfer.ts";
+import { copy, viewOf } from "../../primitives/copy.ts";
+import { Formula, map } from "../../primitives/map.ts";
+import { deviceType, dtypeType, input, op, tensorType } from "../op.ts";
+import { convert } from "./pointwise.ts";
+
+const meta = { category: "unary" };
+
+/**
+ * Converts to a dtype at once: floats truncate toward zero, and uint8 wraps. Or resolves to a copy on a device, which
+ * is started if needed.
+ */
+export const to = op("to", {
+  args: [input, t.union(dtypeType, deviceType).arg("target")],
+  returns: t.union(tensorType, t.promise(tensorType)),
+  meta: { ...meta, isAsync: (_: unknown, target: unknown): boolean => isDevice(target) && !context.buffering },
+})
+  .typed<{ (input: Tensor, dtype: DType): Tensor; (input: Tensor, device: Device): Promise<Tensor> }>()
+  .implement((x, target) => {
+    if (target === x.dtype) return sameValue([x]);
+    if (!isDevice(target)) return map(conversions[target], [x], { dtype: target });
+    if (!context.buffering) return transfer(x, target);
+    throw opError(`moving to ${target} is async and cannot be part of a compiled function or an op. Move it before.`);
+  });
+
+/** A copy with storage of its own. Gradients flow through it. */
+export const clone = op("clone", { args: [input], returns: tensorType, meta }).implement((x) => copied([x]));
+
+/** A view that no gradient flows through. */
+export const detach = op("detach", { args: [input], returns: tensorType, meta }).implement((x) => viewOf(x));
+
+const conversions = Object.fromEntries(
+  DTYPES.map((dtype) => [dtype, new Formula((x: Expr): Expr => convert(x, dtype))]),
+);
+
+const sameValue = differentiable<[Tensor]>({ name: "to", forward: ([x]) => x, backward: (grad) => [grad] });
+const copied = differentiable<[Tensor]>({ name: "clone", forward: ([x]) => copy(x), backward: (grad) => [grad] });
+
+function isDevice(target: unknown): target is Device {
+  return DEVICES.includes(target as Device);
+}
