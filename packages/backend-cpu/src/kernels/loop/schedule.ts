@@ -7,7 +7,7 @@ import { LANES } from "../../wasm/simd.ts";
 /** The widest tile of a kept lane axis, when values for each lane are saved in scratch. */
 export const MAX_TILE = 2048;
 /** A tile that is read or written across cache lines stays narrow, so that the next rows find them in cache. */
-const STRIDED_TILE = 32;
+const STRIDED_TILE = 16;
 /** Narrower tiles than this would waste most of what the prefetcher brings. */
 const MIN_TILE = 128;
 const SWEEP_OVERHEAD_CYCLES = 10;
