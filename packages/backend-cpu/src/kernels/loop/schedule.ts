@@ -98,10 +98,13 @@ function isStrided({ strides }: Affine, axis: number): boolean {
 }
 
 /** An access whose neighbours in memory lie along another axis than the lanes': one side of a transposition. */
-function crossesLines({ loads, stores, sizes }: LoopKernel, lane: number): Affine | undefined {
-  return [...stores, ...loads].find(
-    ({ strides }) => Math.abs(strides[lane]) >= 16 && strides.some((stride, axis) => stride === 1 && sizes[axis] > 1),
-  );
+function crossesLines({ program, loads, stores, sizes }: LoopKernel, lane: number): Affine | undefined {
+  // A gather's offset hides which axis is contiguous, as when padding also changes the layout.
+  const gathered = program.instructions.flatMap((it) => (it.op === "gather" ? [loads[it.ref]] : []));
+  const hasContiguousAxis = ({ strides }: Affine): boolean =>
+    strides.some((stride, axis) => stride === 1 && sizes[axis] > 1);
+  const candidates = [...[...stores, ...loads].filter(hasContiguousAxis), ...gathered];
+  return candidates.find(({ strides }) => Math.abs(strides[lane]) >= 16);
 }
 
 function nestingOrder(kernel: LoopKernel, lane: number): number[] {
