@@ -11,6 +11,8 @@ export {
   type ForwardContext,
 } from "./autograd/differentiable.ts";
 export { checkpoint } from "./autograd/checkpoint.ts";
+export { type Gradients, type GradOptions, grad, valueAndGrad } from "./autograd/functional.ts";
+export { type GradcheckOptions, gradcheck } from "./autograd/gradcheck.ts";
 export { enableGrad, isGradEnabled, noGrad } from "./autograd/modes.ts";
 export { nextMacrotask } from "./core/collector.ts";
 export { type Layer, type Precision, withLayer, withPrecision } from "./core/context.ts";

@@ -1,1 +1,3 @@
-export {};
+export * from "./embedding.ts";
+export * from "./one-hot.ts";
+export type { Selector } from "./selectors.ts";

@@ -1,1 +1,2 @@
-export {};
+export * from "./einsum.ts";
+export * from "./linear.ts";

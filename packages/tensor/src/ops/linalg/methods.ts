@@ -1,1 +1,1 @@
-export {};
+export * from "./matmul.ts";

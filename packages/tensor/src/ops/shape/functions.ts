@@ -1,1 +1,2 @@
-export {};
+export * from "./join.ts";
+export * from "./pad.ts";
