@@ -1,1 +1,12 @@
-export {};
+export * from "./attention/attention.ts";
+export * from "./conv/conv.ts";
+export * from "./glu.ts";
+export * from "./loss/binary.ts";
+export * from "./loss/classification.ts";
+export * from "./loss/distances.ts";
+export * from "./norm/batch-norm.ts";
+export * from "./norm/sample-norms.ts";
+export * from "./norm/unit-vectors.ts";
+export * from "./pool/avg-pool.ts";
+export * from "./pool/interpolate.ts";
+export * from "./pool/max-pool.ts";

@@ -1,0 +1,101 @@
+import { t } from "@kindling/dispatch";
+import type { Shape } from "@kindling/graph";
+import { formatShape, opError } from "../../../core/errors.ts";
+import { broadcastShapes } from "../../../core/shape.ts";
+import type { Tensor } from "../../../core/tensor.ts";
+import { nextKey } from "../../../random/generator.ts";
+import { op, tensorType } from "../../op.ts";
+import { assertBetween, assertFloat, broadcastsTo } from "../arguments.ts";
+import { attendInBlocks, blockSizeFor } from "./blocked.ts";
+import type { Weighting } from "./weights.ts";
+import { attendAtOnce, type Operands } from "./whole.ts";
+
+const HEADS = -3;
+
+/**
+ * `softmax(query @ keyᵀ * scale + attnMask) @ value` over the last two dimensions. In a bool mask, true means
+ * attend; a query that may attend to nothing gives zeros. With `enableGqa`, groups of query heads share a key and a
+ * value head. For long contexts, memory grows linearly.
+ */
+export const scaledDotProductAttention = op("scaledDotProductAttention", {
+  args: [tensorType.arg("query"), tensorType.arg("key"), tensorType.arg("value"), tensorType.optional("attnMask")],
+  options: {
+    dropoutP: t.number.default(0),
+    isCausal: t.boolean.default(false),
+    scale: t.nullable(t.number).default(null),
+    enableGqa: t.boolean.default(false),
+  },
+  returns: tensorType,
+  meta: { category: "attention" },
+}).implement((query, key, value, mask, { dropoutP, isCausal, scale, enableGqa }) => {
+  assertFloat({ query, key, value });
+  assertBetween("dropoutP", dropoutP, 0, 1);
+  const sharing = enableGqa ? headsPerKey(query, key, value) : 1;
+  const full = scoresShape(query, key, value, sharing);
+  if (mask) assertMask(mask, full);
+
+  // The query heads that share a key head get a dimension of their own, along which keys and values broadcast.
+  const heads = full.at(HEADS) ?? 1;
+  const grouped = (shape: Shape): Shape => {
+    if (sharing === 1) return shape;
+    const size = shape[shape.length + HEADS];
+    return shape.toSpliced(HEADS, 1, ...(size === heads ? [heads / sharing, sharing] : [size, 1]));
+  };
+  const aligned = (x: Tensor): Tensor =>
+    sharing === 1 && x.ndim === full.length ? x : x.reshape(grouped([...full.slice(x.ndim).fill(1), ...x.shape]));
+  const operands: Operands = [aligned(query), aligned(key), aligned(value), mask && aligned(mask)];
+  const weighting: Weighting = {
+    shape: grouped(full),
+    firstQuery: 0,
+    scale: scale ?? 1 / Math.sqrt(query.size(-1) || 1),
+    isCausal,
+    dropout: dropoutP > 0 ? { rate: dropoutP, key: nextKey() } : null,
+  };
+
+  const blockSize = blockSizeFor(full);
+  const result =
+    blockSize < query.size(-2)
+      ? attendInBlocks(operands, { ...weighting, blockSize })
+      : attendAtOnce(operands, weighting);
+  return sharing === 1 ? result : result.reshape(full.with(-1, value.size(-1)));
+});
+
+function describe(query: Tensor, key: Tensor, value: Tensor): string {
+  return `query ${formatShape(query.shape)}, key ${formatShape(key.shape)} and value ${formatShape(value.shape)}`;
+}
+
+function headsPerKey(query: Tensor, key: Tensor, value: Tensor): number {
+  const [queries, keys, values] = [query, key, value].map(({ shape }) => shape.at(HEADS) ?? 0);
+  if (keys === values && queries > 0 && queries % keys === 0) return queries / keys;
+  throw opError(
+    "enableGqa needs shapes [..., heads, length, features], with as many key heads as value heads, and a multiple " +
+      `of that for the query; got ${describe(query, key, value)}`,
+  );
+}
+
+function scoresShape(query: Tensor, key: Tensor, value: Tensor, sharing: number): Shape {
+  const hasMatrices = query.ndim >= 2 && key.ndim >= 2 && value.ndim >= 2;
+  if (!hasMatrices || query.size(-1) !== key.size(-1) || key.size(-2) !== value.size(-2)) {
+    throw opError(`${describe(query, key, value)} must have shapes [..., L, E], [..., S, E] and [..., S, V]`);
+  }
+  const batches = [query, key, value].map(({ shape }, i): Shape => {
+    const batch = shape.slice(0, -2);
+    return i > 0 && sharing > 1 ? batch.with(-1, 1) : batch;
+  });
+  try {
+    return [...batches.reduce(broadcastShapes), query.size(-2), key.size(-2)];
+  } catch {
+    throw opError(
+      `the leading dimensions of ${describe(query, key, value)} do not broadcast. ` +
+        "For fewer key heads than query heads, pass enableGqa.",
+    );
+  }
+}
+
+function assertMask({ dtype, shape }: Tensor, scores: Shape): void {
+  if (dtype !== "bool" && dtype !== "float32") {
+    throw opError(`attnMask must be bool (true attends) or float32 (added to the scores), not ${dtype}`, TypeError);
+  }
+  if (broadcastsTo(shape, scores)) return;
+  throw opError(`attnMask of shape ${formatShape(shape)} does not broadcast to the scores' ${formatShape(scores)}`);
+}

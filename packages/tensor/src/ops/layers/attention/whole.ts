@@ -1,0 +1,50 @@
+import type { Tensor } from "../../../core/tensor.ts";
+import { orderOf } from "../../../primitives/copy.ts";
+import { sumTo } from "../../reduce/sum-to.ts";
+import { softmaxGradient } from "../exponentials.ts";
+import { like, product, type Target, transposed } from "./product.ts";
+import { attentionWeights, type Weighting, withDropout } from "./weights.ts";
+
+/** All have the scores' rank. */
+export type Operands = [query: Tensor, key: Tensor, value: Tensor, mask: Tensor | null];
+
+/** The result lies in memory as the query does. */
+export function resultTarget([query, , value]: Operands, { shape }: Weighting): Target {
+  return { shape: [...shape.slice(0, -2), query.size(-2), value.size(-1)], order: orderOf(query) };
+}
+
+export function scoresTarget([query, key]: Operands, { shape }: Weighting): Target {
+  return { shape: [...shape.slice(0, -2), query.size(-2), key.size(-2)] };
+}
+
+export function scoresOf(operands: Operands, weighting: Weighting): Tensor {
+  return product([operands[0], transposed(operands[1])], scoresTarget(operands, weighting));
+}
+
+/** Attention through the whole matrix of scores. */
+export function attendAtOnce(operands: Operands, weighting: Weighting): Tensor {
+  const [, , value, mask] = operands;
+  const weights = attentionWeights([scoresOf(operands, weighting), mask], weighting);
+  return product([withDropout(weights, weighting), value], resultTarget(operands, weighting));
+}
+
+/** The gradient of each operand, given the weights. `throughSoftmax` takes theirs to that of the logits. */
+export function operandGradients(
+  grad: Tensor,
+  operands: Operands,
+  weighting: Weighting,
+  needs: readonly boolean[],
+  weights = attentionWeights([scoresOf(operands, weighting), operands[3]], weighting),
+  throughSoftmax = (ofWeights: Tensor): Tensor => softmaxGradient(ofWeights, weights, -1),
+): (Tensor | false)[] {
+  const [query, key, value, mask] = operands;
+  const ofWeights = product([grad, transposed(value)], scoresTarget(operands, weighting));
+  const ofLogits = throughSoftmax(withDropout(ofWeights, weighting));
+  const ofScores = ofLogits.mul(weighting.scale);
+  return [
+    needs[0] && product([ofScores, key], like(query)),
+    needs[1] && product([transposed(ofScores), query], like(key)),
+    needs[2] && product([transposed(withDropout(weights, weighting)), grad], like(value)),
+    needs[3] && mask !== null && sumTo(ofLogits, mask.shape),
+  ];
+}

@@ -1,0 +1,99 @@
+import { type Expr, type Shape, sameNumbers } from "@kindling/graph";
+import { differentiable } from "../../../autograd/differentiable.ts";
+import { isGradEnabled } from "../../../autograd/modes.ts";
+import { formatShape, opError } from "../../../core/errors.ts";
+import type { Tensor } from "../../../core/tensor.ts";
+import { orderOf } from "../../../primitives/copy.ts";
+import { coordinate, dataNumber, Formula, map, structural } from "../../../primitives/map.ts";
+import { reduce } from "../../../primitives/reduce.ts";
+import { exponentials } from "../exponentials.ts";
+import { axesOf, strided, UNIT } from "../views.ts";
+
+/** What an ignored label becomes: it equals no class. */
+export const IGNORED = -1;
+
+const checkLabel = new Formula((label: Expr, ignoreIndex: Expr, classes: Expr): Expr => {
+  const ignored = label.eq(ignoreIndex);
+  const isValid = ignored.or(label.ge(0).and(label.lt(classes)));
+  return ignored.select(IGNORED, label.guard(isValid, outOfRange, classes));
+});
+const ifLabel = new Formula((x: Expr, label: Expr, index: Expr): Expr => label.eq(index).select(x, 0));
+const isLabel = new Formula((label: Expr, index: Expr): Expr => label.eq(index));
+const surprise = new Formula(
+  (picked: Expr, max: Expr, total: Expr, label: Expr): Expr =>
+    label.eq(IGNORED).select(0, total.log().sub(picked.sub(max))),
+);
+const surpriseGradient = new Formula((x: Expr, max: Expr, total: Expr, label: Expr, index: Expr, grad: Expr): Expr => {
+  const probability = x.sub(max).exp().mul(total.reciprocal());
+  return probability.sub(label.eq(index).select(1, 0)).mul(label.eq(IGNORED).select(0, grad));
+});
+
+function outOfRange(label: number, classes: number): string {
+  return `label ${label} is out of range for ${classes} classes (0 to ${classes - 1})`;
+}
+
+/** Scores have shape `[classes]` or `[batch, classes, ...]`. */
+export function classDim(shape: Shape): number {
+  return shape.length === 1 ? 0 : 1;
+}
+
+/** The labels, checked, with a dimension of size 1 in place of the classes. */
+export function checkedLabels({ shape }: Tensor, labels: Tensor, ignoreIndex: number): Tensor {
+  const dim = classDim(shape);
+  const expected = shape.toSpliced(dim, 1);
+  if (labels.dtype !== "int32" && labels.dtype !== "uint8") {
+    throw opError(
+      `class labels must be int32 or uint8, not ${labels.dtype}. Convert them with to("int32").`,
+      TypeError,
+    );
+  }
+  if (!sameNumbers(labels.shape, expected)) {
+    const isLast = sameNumbers(labels.shape, shape.slice(0, -1));
+    throw opError(
+      `for an input of shape ${formatShape(shape)} the labels must have shape ${formatShape(expected)}, ` +
+        `not ${formatShape(labels.shape)}${isLast ? ". The classes must be dimension 1: flatten or transpose the input." : ""}`,
+    );
+  }
+  if (ignoreIndex !== (ignoreIndex | 0)) throw opError(`ignoreIndex ${ignoreIndex} does not fit int32`, RangeError);
+  const aligned = strided(labels, axesOf(labels).toSpliced(dim, 0, UNIT));
+  return map(checkLabel, [aligned, dataNumber(ignoreIndex, "int32"), structural(shape[dim])]);
+}
+
+/** Comparing, unlike gathering, fuses with the other passes over the classes. */
+function pick(scores: Tensor, labels: Tensor): Tensor {
+  const dim = classDim(scores.shape);
+  return reduce("sum", map(ifLabel, [scores, labels, coordinate(scores.shape, dim)]), [dim]);
+}
+
+function oneHotOf(labels: Tensor, shape: Shape, order?: readonly number[]): Tensor {
+  return map(isLabel, [labels, coordinate(shape, classDim(shape))], { order });
+}
+
+/** The score of each label, or 0 where it is ignored. */
+export const scoreOfLabel = differentiable<[scores: Tensor, labels: Tensor]>({
+  name: "nllLoss",
+  forward: ([scores, labels], _, { save }) => {
+    save(labels);
+    return pick(scores, labels);
+  },
+  backward: (grad, { saved: [labels], shapes: [shape] }) => [
+    grad.expand(shape).maskedFill(oneHotOf(labels, shape).logicalNot(), 0),
+  ],
+});
+
+/** `-logSoftmax(logits)` at each label, or 0 where it is ignored. No probability is stored. */
+export const surpriseOfLabel = differentiable<[logits: Tensor, labels: Tensor]>({
+  name: "crossEntropy",
+  forward: ([logits, labels], _, { save }) => {
+    const { max, total } = exponentials(logits, classDim(logits.shape));
+    save(logits, labels, max, total);
+    return map(surprise, [pick(logits, labels), max, total, labels]);
+  },
+  backward: (grad, { saved: [logits, labels, max, total] }) => {
+    const { shape } = logits;
+    const dim = classDim(shape);
+    if (!isGradEnabled()) return [map(surpriseGradient, [logits, max, total, labels, coordinate(shape, dim), grad])];
+    const errors = logits.softmax({ dim }).sub(oneHotOf(labels, shape, orderOf(logits)).to("float32"));
+    return [errors.mul(grad.maskedFill(labels.eq(IGNORED), 0))];
+  },
+});

@@ -1,0 +1,89 @@
+import { type Expr, type Shape, sameNumbers } from "@kindling/graph";
+import type { Tensor } from "../../../core/tensor.ts";
+import { Formula, map } from "../../../primitives/map.ts";
+import { reduce } from "../../../primitives/reduce.ts";
+import { sumTo } from "../../reduce/sum-to.ts";
+import { countOver } from "./statistics.ts";
+
+export interface Normalization {
+  /** What the moments were taken over, or null if they are constants. */
+  readonly dims: readonly number[] | null;
+  readonly eps: number;
+  readonly parameterShape: Shape;
+}
+
+interface Saved {
+  readonly x: Tensor;
+  readonly weight: Tensor | null;
+  readonly mean: Tensor | null;
+  /** `1 / sqrt(variance + eps)`. */
+  readonly inverse: Tensor;
+}
+
+/** Of the input, the weight and the bias. */
+type Gradients = (Tensor | false)[];
+
+const product = new Formula((...factors: Expr[]): Expr => factors.reduce((a, b) => a.mul(b)));
+const timesStandardized = new Formula(
+  (grad: Expr, x: Expr, mean: Expr, inverse: Expr): Expr => grad.mul(x.sub(mean).mul(inverse)),
+);
+const inputGradient = new Formula(
+  (grad: Expr, x: Expr, mean: Expr, inverse: Expr, weight: Expr, offset: Expr, slope: Expr): Expr =>
+    grad.mul(weight).sub(x.sub(mean).fma(slope, offset)).mul(inverse),
+);
+
+// With z the standardized input and h = grad * weight, the input's gradient is
+// (h - mean(h) - z * mean(h * z)) * inverse.
+
+/** Two reductions over the same dimensions, which make one pass, then one map. */
+export function fusedGradients(
+  grad: Tensor,
+  { x, weight, mean, inverse }: Saved,
+  { dims, parameterShape }: Normalization,
+  needs: readonly boolean[],
+): Gradients {
+  const correlation = (): Tensor => map(timesStandardized, [grad, x, mean ?? 0, inverse]);
+  const ofParameters = (terms?: Tensor): Gradients => [
+    needs[1] && sumTo(terms ?? correlation(), parameterShape),
+    needs[2] && sumTo(grad, parameterShape),
+  ];
+  if (!needs[0]) return [false, ...ofParameters()];
+  if (!dims) return [map(product, [grad, weight ?? 1, inverse]), ...ofParameters()];
+
+  const share = 1 / countOver(x.shape, dims);
+  const ofInput = (sum: Tensor | null, correlated: Tensor, factor: Tensor | number): Tensor => {
+    const offset = mean && sum ? map(product, [sum, factor, share]) : 0;
+    const slope = map(product, [correlated, factor, share, inverse]);
+    return map(inputGradient, [grad, x, mean ?? 0, inverse, weight ?? 1, offset, slope]);
+  };
+  const terms = correlation();
+  if (sameNumbers(parameterShape, inverse.shape)) {
+    // The weight is constant within each sum, so the parameters' gradients serve the input's too.
+    const [sum, correlated] = [reduce("sum", grad, dims), reduce("sum", terms, dims)];
+    return [ofInput(sum, correlated, weight ?? 1), correlated, sum];
+  }
+  const weightedSum = (values: Tensor): Tensor => reduce("sum", weight ? map(product, [values, weight]) : values, dims);
+  return [ofInput(mean && weightedSum(grad), weightedSum(terms), 1), ...ofParameters(terms)];
+}
+
+/** The same in differentiable ops, with the moments computed again so that they depend on the input. */
+export function differentiableGradients(
+  grad: Tensor,
+  { x, weight, mean, inverse }: Saved,
+  { dims, eps, parameterShape }: Normalization,
+  needs: readonly boolean[],
+): Gradients {
+  const weighted = weight ? grad.mul(weight) : grad;
+  const ofBias = needs[2] && sumTo(grad, parameterShape);
+  if (!dims) {
+    const ofWeight = needs[1] && sumTo(grad.mul(x.sub(mean ?? 0).mul(inverse)), parameterShape);
+    return [weighted.mul(inverse), ofWeight, ofBias];
+  }
+  const average = (values: Tensor): Tensor => values.mean({ dim: dims, keepdim: true });
+  const centred = (values: Tensor): Tensor => (mean ? values.sub(average(values)) : values);
+  const deviations = centred(x);
+  const scale = average(deviations.square()).add(eps).rsqrt();
+  const z = deviations.mul(scale);
+  const projected = centred(weighted).sub(z.mul(average(weighted.mul(z))));
+  return [projected.mul(scale), needs[1] && sumTo(grad.mul(z), parameterShape), ofBias];
+}
