@@ -1,0 +1,121 @@
+import { full, fullLike, type Tensor, where } from "@kindling/tensor";
+
+/** A parameter's own state, such as its moments, by name. */
+export type Moments = Map<string, Tensor>;
+
+/** The step count of the parameters that have always been updated together, and scalars that follow from it. */
+export class Counters {
+  readonly values = new Map<string, Tensor>();
+  /** How many parameters share them. */
+  users = 0;
+
+  /** Counters for `users` of the parameters, which from now on go their own way. */
+  splitOff(users: number): Counters {
+    const part = new Counters();
+    for (const [name, value] of this.values) part.values.set(name, value.clone().keep());
+    part.users = users;
+    this.users -= users;
+    return part;
+  }
+}
+
+export interface ParameterState {
+  readonly moments: Moments;
+  counters: Counters;
+}
+
+/** A parameter that has a gradient in this step. */
+export class Member {
+  readonly parameter: Tensor;
+  readonly grad: Tensor;
+  readonly #moments: Moments;
+
+  /** @internal */
+  constructor(parameter: Tensor, grad: Tensor, moments: Moments) {
+    this.parameter = parameter;
+    this.grad = grad;
+    this.#moments = moments;
+  }
+
+  /** State with the parameter's shape, which starts filled with `initial`. */
+  state(name: string, initial = 0): Tensor {
+    let value = this.#moments.get(name);
+    if (!value) {
+      value = fullLike(this.parameter, initial).keep();
+      this.#moments.set(name, value);
+    }
+    return value;
+  }
+}
+
+/**
+ * Parameters of one group that have taken the same steps. What depends only on the step count, such as a bias
+ * correction, is computed once for all of them.
+ */
+export class Cohort {
+  readonly members: readonly Member[];
+  readonly #counters: Counters;
+  readonly #skip: Tensor | null;
+
+  /** @internal */
+  constructor(members: readonly Member[], counters: Counters, skip: Tensor | null) {
+    this.members = members;
+    this.#counters = counters;
+    this.#skip = skip;
+  }
+
+  /** Counts this step, and returns the count as a float: 1 the first time. */
+  countStep(): Tensor {
+    const step = this.#counter("step", 0, "int32");
+    return this.write(step, step.add(1)).to("float32");
+  }
+
+  /** A float that the members share, which starts as `initial`. */
+  scalar(name: string, initial: number): Tensor {
+    return this.#counter(name, initial, "float32");
+  }
+
+  /** Assigns `value` to a parameter or to state, unless loss scaling skips this step. Returns `target`. */
+  write(target: Tensor, value: Tensor): Tensor {
+    return target.assign(this.#skip ? where(this.#skip, target, value) : value);
+  }
+
+  #counter(name: string, initial: number, dtype: "int32" | "float32"): Tensor {
+    let value = this.#counters.values.get(name);
+    if (!value) {
+      value = full([], initial, { dtype, device: this.members[0].parameter.device }).keep();
+      this.#counters.values.set(name, value);
+    }
+    return value;
+  }
+}
+
+/** Sorts the parameters that have a gradient into cohorts, making state for those that have none. */
+export function formCohorts(
+  parameters: readonly Tensor[],
+  states: Map<Tensor, ParameterState>,
+  skip: Tensor | null,
+): Cohort[] {
+  const newcomers = new Map<string, Counters>();
+  const present = new Map<Counters, Member[]>();
+  for (const parameter of parameters) {
+    const { grad } = parameter;
+    if (!grad) continue;
+    let state = states.get(parameter);
+    if (!state) {
+      const counters = newcomers.get(parameter.device) ?? new Counters();
+      newcomers.set(parameter.device, counters);
+      counters.users++;
+      state = { moments: new Map(), counters };
+      states.set(parameter, state);
+    }
+    const members = present.get(state.counters) ?? [];
+    if (members.push(new Member(parameter, grad, state.moments)) === 1) present.set(state.counters, members);
+  }
+  return Array.from(present, ([shared, members]) => {
+    if (members.length === shared.users) return new Cohort(members, shared, skip);
+    const counters = shared.splitOff(members.length);
+    for (const { parameter } of members) (states.get(parameter) as ParameterState).counters = counters;
+    return new Cohort(members, counters, skip);
+  });
+}

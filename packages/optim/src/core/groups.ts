@@ -1,0 +1,86 @@
+import { Tensor } from "@kindling/tensor";
+import { finite, isRecord, optional, type Rules, resolveOptions, show, typeRule } from "./options.ts";
+
+export interface OptimizerOptions {
+  /** The learning rate. */
+  lr?: number;
+}
+
+interface GroupExtras {
+  /** A label, for logs. */
+  name?: string;
+  /** The rate that schedulers start from. The first of them sets it. */
+  initialLr?: number;
+}
+
+/** Parameters with their settings, which may be changed between steps at no cost. */
+export type ParamGroup<Options extends OptimizerOptions = OptimizerOptions> = Required<Options> &
+  GroupExtras & { lr: number; readonly params: readonly Tensor[] };
+
+/** Parameters with the settings in which they differ from the optimizer's. */
+export type ParamGroupOptions<Options extends OptimizerOptions = OptimizerOptions> = Options &
+  GroupExtras & { readonly params: Iterable<Tensor> | Tensor };
+
+/** What an optimizer trains: parameters, or groups of them. */
+export type Params<Options extends OptimizerOptions = OptimizerOptions> =
+  Iterable<Tensor> | Iterable<ParamGroupOptions<Options>>;
+
+/** What the base class needs to know about one kind of optimizer. */
+export interface OptimizerSpec<Options extends OptimizerOptions> {
+  /** For errors, logs and state dicts. */
+  readonly name: string;
+  readonly defaults: Required<Options>;
+  /** By default, an option must have the type of its default. */
+  readonly rules?: Partial<Rules<Options>>;
+  /** Says what is wrong with a combination of options, if anything. */
+  conflict?(options: Required<Options>): string | undefined;
+  /** The names of each parameter's state: what it always has, and what only some options need. */
+  readonly state?: readonly string[];
+  readonly optionalState?: readonly string[];
+  /** The names of the scalars that a cohort always has: `"step"` if it counts its steps. */
+  readonly counters?: readonly string[];
+}
+
+export function resolveSettings<Options extends OptimizerOptions>(
+  where: string,
+  spec: OptimizerSpec<Options>,
+  given: object,
+  defaults: object,
+  extras: Rules<object> = GROUP_RULES,
+): Required<Options> & GroupExtras {
+  const likeDefaults = Object.entries(spec.defaults).map(([name, value]) => [
+    name,
+    { expected: `like ${show(value)}`, accepts: (other: unknown): boolean => typeof other === typeof value },
+  ]);
+  const rules = { ...Object.fromEntries(likeDefaults), ...spec.rules, ...extras };
+  const settings = resolveOptions(where, given, rules, defaults) as Required<Options>;
+  const conflict = spec.conflict?.(settings);
+  if (conflict) throw new TypeError(`${where}: ${conflict}`);
+  return settings;
+}
+
+const GROUP_RULES: Rules<GroupExtras> = { name: optional(typeRule("string")), initialLr: optional(finite) };
+
+export function toGroups<Options extends OptimizerOptions>(
+  where: string,
+  params: Params<Options>,
+): ParamGroupOptions<Options>[] {
+  const items = listed(where, params);
+  if (items.length === 0) throw new TypeError(`${where}: there are no parameters to optimize`);
+  const areGroups = items.every((item) => isRecord(item) && "params" in item);
+  return (areGroups ? items : [{ params: items }]) as ParamGroupOptions<Options>[];
+}
+
+export function tensorsOf(where: string, params: Iterable<Tensor> | Tensor): Tensor[] {
+  const items = params instanceof Tensor ? [params] : listed(where, params);
+  const stray = items.findIndex((item) => !(item instanceof Tensor));
+  if (stray < 0) return items as Tensor[];
+  throw new TypeError(`${where}: parameter ${stray} is ${show(items[stray])}, not a tensor. Pass model.parameters().`);
+}
+
+function listed(where: string, params: unknown): unknown[] {
+  if (typeof params === "object" && params !== null && Symbol.iterator in params) {
+    return [...(params as Iterable<unknown>)];
+  }
+  throw new TypeError(`${where}: expected a list of parameters, such as model.parameters(), not ${show(params)}`);
+}

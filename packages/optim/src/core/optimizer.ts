@@ -1,0 +1,140 @@
+import {
+  compile,
+  type Device,
+  enableGrad,
+  moveState,
+  noGrad,
+  type Stateful,
+  stateFields,
+  type Tensor,
+} from "@kindling/tensor";
+import { type Cohort, formCohorts, type ParameterState } from "./cohort.ts";
+import {
+  type OptimizerOptions,
+  type OptimizerSpec,
+  type ParamGroup,
+  type ParamGroupOptions,
+  type Params,
+  resolveSettings,
+  tensorsOf,
+  toGroups,
+} from "./groups.ts";
+import { check, finite, optional, typeRule } from "./options.ts";
+import { type NamedParameters, type OptimizerState, readStateDict, writeStateDict } from "./state-dict.ts";
+
+const CLOSURE = optional(typeRule("function"));
+
+/** Updates parameters from their gradients. A subclass gives the update rule. */
+export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOptions> implements Stateful {
+  /** Such as `"Adam"`. Unlike the class's name, it survives minification. */
+  readonly name: string;
+  /** The settings of a group that has none of its own. */
+  readonly defaults: Readonly<Required<Options>>;
+  readonly paramGroups: readonly ParamGroup<Options>[] = [];
+  readonly #spec: OptimizerSpec<OptimizerOptions>;
+  #states = new Map<Tensor, ParameterState>();
+
+  protected constructor(params: Params<Options>, options: Options, spec: OptimizerSpec<Options>) {
+    this.name = spec.name;
+    this.#spec = spec as OptimizerSpec<OptimizerOptions>;
+    this.defaults = resolveSettings(spec.name, spec, options, spec.defaults, {});
+    for (const group of toGroups(spec.name, params)) this.addParamGroup(group);
+  }
+
+  /** Takes one step for the members of `cohort`. Every change must go through `cohort.write`. */
+  protected abstract update(cohort: Cohort, options: Required<Options>): void;
+
+  /** Starts to train more parameters, such as layers that were frozen. */
+  addParamGroup({ params, ...options }: ParamGroupOptions<Options>): void {
+    const where = `${this.name}, group ${this.paramGroups.length}`;
+    const tensors = tensorsOf(where, params);
+    const known = new Set(this.paramGroups.flatMap((group) => group.params));
+    for (const [index, tensor] of tensors.entries()) {
+      const which = `${where}: parameter ${index}, of shape [${tensor.shape.join(", ")}],`;
+      if (tensor.dtype !== "float32") throw new TypeError(`${which} is ${tensor.dtype}; only float32 can be trained`);
+      if (known.has(tensor)) throw new Error(`${which} is listed twice, so it would be updated twice`);
+      known.add(tensor);
+    }
+    const group = { ...resolveSettings(where, this.#spec, options, this.defaults), params: tensors };
+    (this.paramGroups as ParamGroup<Options>[]).push(group as ParamGroup<Options>);
+  }
+
+  /** Sets every gradient to null. */
+  zeroGrad(): void {
+    for (const { params } of this.paramGroups) for (const parameter of params) parameter.grad = null;
+  }
+
+  /**
+   * Updates the parameters that have a gradient, as one compiled plan. A `closure` runs first, to compute the
+   * gradients, and its result is returned.
+   */
+  step(): void;
+  step<R>(closure: () => R): R;
+  step<R>(closure?: () => R): R | undefined;
+  step<R>(closure?: () => R): R | undefined {
+    check(`${this.name}.step`, "the closure", closure, CLOSURE);
+    const result = closure && enableGrad(closure);
+    this.stepUnless(null);
+    return result;
+  }
+
+  /** @internal A step that changes nothing where the device flag `skip` is set. */
+  stepUnless(skip: Tensor | null): void {
+    for (const { lr } of this.paramGroups) check(this.name, "lr", lr, finite);
+    this.#assertStateIsNearby();
+    this.#updateAll(skip);
+  }
+
+  readonly #updateAll = compile((skip: Tensor | null): void =>
+    noGrad(() => {
+      for (const group of this.paramGroups) {
+        for (const cohort of formCohorts(group.params, this.#states, skip)) this.update(cohort, group);
+      }
+    }),
+  );
+
+  /**
+   * A copy of the settings and the state. Give `model.namedParameters()` here and to `loadStateDict`, and state is
+   * matched by name; otherwise, by position.
+   */
+  stateDict(named: NamedParameters = []): OptimizerState {
+    return writeStateDict(this.name, this.paramGroups, this.#states, named);
+  }
+
+  /** Copies in the settings and the state. If anything does not fit, it throws and changes nothing. */
+  loadStateDict(saved: OptimizerState, named: NamedParameters = []): void {
+    const { settings, states } = readStateDict(this.#spec, this.paramGroups, saved, named);
+    for (const tensor of this.#stateTensors()) tensor.dispose();
+    this.#states = states;
+    for (const [index, group] of this.paramGroups.entries()) {
+      delete group.initialLr;
+      Object.assign(group, settings[index]);
+    }
+  }
+
+  /** Moves the state, to follow parameters that have moved since the first step. */
+  async to(device: Device): Promise<this> {
+    await moveState(this, device);
+    return this;
+  }
+
+  [stateFields](): Iterable<readonly [string, unknown]> {
+    return [["state", this.#stateTensors()]];
+  }
+
+  #stateTensors(): Set<Tensor> {
+    const states = [...this.#states.values()];
+    return new Set(states.flatMap(({ moments, counters }) => [...moments.values(), ...counters.values.values()]));
+  }
+
+  #assertStateIsNearby(): void {
+    for (const [{ device }, { moments }] of this.#states) {
+      const stateDevice = moments.values().next().value?.device ?? device;
+      if (stateDevice === device) continue;
+      throw new Error(
+        `${this.name}: a parameter has moved to ${device}, but its state is on ${stateDevice}. ` +
+          `Call \`await optimizer.to("${device}")\`.`,
+      );
+    }
+  }
+}

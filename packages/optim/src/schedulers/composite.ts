@@ -1,0 +1,52 @@
+import type { Optimizer } from "../core/optimizer.ts";
+import { listOf, type Rule } from "../core/options.ts";
+import { ReduceLROnPlateau } from "./plateau.ts";
+import { LRScheduler, type SchedulerState } from "./scheduler.ts";
+
+/** A scheduler that is made of others. */
+export abstract class CompositeScheduler extends LRScheduler {
+  readonly schedulers: readonly LRScheduler[];
+
+  protected constructor(name: string, optimizer: Optimizer, schedulers: readonly LRScheduler[]) {
+    if (schedulers.length === 0) throw new TypeError(`${name}: there must be at least one scheduler`);
+    for (const [index, scheduler] of schedulers.entries()) {
+      const which = `${name}: scheduler ${index} (${scheduler.name})`;
+      if (scheduler.optimizer !== optimizer) throw new Error(`${which} belongs to another optimizer`);
+      if (scheduler instanceof ReduceLROnPlateau) throw new TypeError(`${which} needs a metric. Step it by itself.`);
+    }
+    super(name, optimizer);
+    this.schedulers = schedulers;
+  }
+
+  override stateDict(): SchedulerState {
+    return { ...super.stateDict(), schedulers: this.schedulers.map((scheduler) => scheduler.stateDict()) };
+  }
+
+  override loadStateDict(saved: SchedulerState): void {
+    super.loadStateDict(saved);
+    for (const [index, state] of (saved.schedulers as SchedulerState[]).entries()) {
+      this.schedulers[index].loadStateDict(state);
+    }
+  }
+
+  /** @internal */
+  override checkState(saved: SchedulerState): void {
+    super.checkState(saved);
+    const states = saved.schedulers;
+    if (!Array.isArray(states) || states.length !== this.schedulers.length) {
+      throw new Error(`${this.name}.loadStateDict: expected the states of ${this.schedulers.length} schedulers`);
+    }
+    for (const [index, scheduler] of this.schedulers.entries()) scheduler.checkState(states[index]);
+  }
+
+  /** @internal */
+  override rewind(): void {
+    super.rewind();
+    for (const scheduler of this.schedulers) scheduler.rewind();
+  }
+}
+
+export const schedulerList: Rule = listOf({
+  expected: "a scheduler",
+  accepts: (value: unknown): boolean => value instanceof LRScheduler,
+});

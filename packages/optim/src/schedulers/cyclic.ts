@@ -1,0 +1,70 @@
+import type { Optimizer } from "../core/optimizer.ts";
+import { belowOne, flag, nonNegative, oneOf, optional, positive, resolveOptions, typeRule } from "../core/options.ts";
+import { CycleScheduler } from "./cycle.ts";
+import { ofGroup, type PerGroup, perGroup } from "./scheduler.ts";
+
+export interface CyclicLROptions {
+  readonly baseLr: PerGroup<number>;
+  readonly maxLr: PerGroup<number>;
+  /** The steps in the rising half of a cycle: 2000 by default. The falling half is as long unless given. */
+  readonly stepSizeUp?: number;
+  readonly stepSizeDown?: number;
+  /** The height of the cycles stays, halves with each cycle, or is multiplied by `gamma` with each step. */
+  readonly mode?: "triangular" | "triangular2" | "exp_range";
+  readonly gamma?: number;
+  /** Replaces `mode`: the height, from the number of the cycle or, as `scaleMode` says, of the step. */
+  readonly scaleFn?: (x: number) => number;
+  readonly scaleMode?: "cycle" | "iterations";
+  /** By default the momentum falls from `maxMomentum` (0.9) to `baseMomentum` (0.8) as the rate rises. */
+  readonly cycleMomentum?: boolean;
+  readonly baseMomentum?: PerGroup<number>;
+  readonly maxMomentum?: PerGroup<number>;
+}
+
+const NAME = "CyclicLR";
+const DEFAULTS = {
+  stepSizeUp: 2000,
+  mode: "triangular",
+  gamma: 1,
+  scaleMode: "cycle",
+  cycleMomentum: true,
+  baseMomentum: 0.8,
+  maxMomentum: 0.9,
+} as const;
+
+/** Moves the rate up and down between `baseLr` and `maxLr`. Step it after every batch. */
+export class CyclicLR extends CycleScheduler {
+  constructor(optimizer: Optimizer, options: CyclicLROptions) {
+    const rules = {
+      baseLr: perGroup(NAME, optimizer, nonNegative),
+      maxLr: perGroup(NAME, optimizer, nonNegative),
+      stepSizeUp: positive,
+      stepSizeDown: optional(nonNegative),
+      mode: oneOf("triangular", "triangular2", "exp_range"),
+      gamma: nonNegative,
+      scaleFn: optional(typeRule("function")),
+      scaleMode: oneOf("cycle", "iterations"),
+      cycleMomentum: flag,
+      baseMomentum: perGroup(NAME, optimizer, belowOne),
+      maxMomentum: perGroup(NAME, optimizer, belowOne),
+    };
+    const settings = resolveOptions(NAME, options, rules, DEFAULTS);
+    const { stepSizeUp: up, stepSizeDown: down = up, mode, gamma, scaleFn, scaleMode } = settings;
+    const heightAt = (epoch: number): number => {
+      const cycle = Math.floor(epoch / (up + down)) + 1;
+      if (scaleFn) return scaleFn(scaleMode === "cycle" ? cycle : epoch);
+      return { triangular: 1, triangular2: 0.5 ** (cycle - 1), exp_range: gamma ** epoch }[mode];
+    };
+
+    super(NAME, optimizer, settings.cycleMomentum, (epoch, index) => {
+      const position = epoch % (up + down);
+      const level = (position <= up ? position / up : (up + down - position) / down) * heightAt(epoch);
+      const between = (from: PerGroup<number>, to: PerGroup<number>): number =>
+        ofGroup(from, index) + (ofGroup(to, index) - ofGroup(from, index)) * level;
+      return {
+        lr: between(settings.baseLr, settings.maxLr),
+        momentum: between(settings.maxMomentum, settings.baseMomentum),
+      };
+    });
+  }
+}

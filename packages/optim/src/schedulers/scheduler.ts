@@ -1,0 +1,138 @@
+import type { ParamGroup } from "../core/groups.ts";
+import { Optimizer } from "../core/optimizer.ts";
+import { check, either, finite, isRecord, listOf, numberRule, type Rule, show } from "../core/options.ts";
+
+/** Only values that JSON can hold. */
+export interface SchedulerState {
+  scheduler: string;
+  lastEpoch: number;
+  baseLrs: number[];
+  lastLrs: number[];
+  /** The optimizer's rates, which another scheduler may have changed since this one's last step. */
+  lrs: number[];
+  [extra: string]: unknown;
+}
+
+const EPOCH = numberRule("a whole number of -1 or more", (value) => Number.isInteger(value) && value >= -1);
+
+/** Changes an optimizer's learning rates as training goes on. Call `step()` after the optimizer's. */
+export abstract class LRScheduler {
+  /** Such as `"StepLR"`. Unlike the class's name, it survives minification. */
+  readonly name: string;
+  readonly optimizer: Optimizer;
+  /** How many times it has stepped since it was made. */
+  lastEpoch = 0;
+  /** Each group's rate before any scheduling. */
+  baseLrs: readonly number[];
+  #lastLrs: readonly number[];
+
+  protected constructor(name: string, optimizer: Optimizer) {
+    this.name = name;
+    this.optimizer = optimizer;
+    const groups = groupsOf(name, optimizer);
+    for (const group of groups) group.initialLr ??= group.lr;
+    this.baseLrs = groups.map(({ initialLr }) => initialLr as number);
+    this.#lastLrs = this.#currentLrs();
+  }
+
+  /** Sets the optimizer's rates for step `lastEpoch`. It may throw, if it has changed nothing. */
+  protected abstract advance(metric?: number): void;
+
+  /** Moves on by one epoch or batch. Only `ReduceLROnPlateau` uses `metric`. */
+  step(metric?: number): void {
+    if (this.optimizer.paramGroups.length !== this.baseLrs.length) {
+      throw new Error(`${this.name}: the optimizer has gained a parameter group. Make a new scheduler for it.`);
+    }
+    this.lastEpoch++;
+    try {
+      this.advance(metric);
+    } catch (error) {
+      this.lastEpoch--;
+      throw error;
+    }
+    this.#lastLrs = this.#currentLrs();
+  }
+
+  /** The rate that it last gave each group. */
+  getLastLr(): number[] {
+    return [...this.#lastLrs];
+  }
+
+  stateDict(): SchedulerState {
+    const { name, lastEpoch, baseLrs } = this;
+    return { scheduler: name, lastEpoch, baseLrs: [...baseLrs], lastLrs: this.getLastLr(), lrs: this.#currentLrs() };
+  }
+
+  /** Restores its progress and the optimizer's rates. If anything does not fit, it throws and changes nothing. */
+  loadStateDict(saved: SchedulerState): void {
+    this.checkState(saved);
+    this.lastEpoch = saved.lastEpoch;
+    this.baseLrs = [...saved.baseLrs];
+    this.#lastLrs = [...saved.lastLrs];
+    this.setLrs(saved.lrs);
+  }
+
+  /** @internal */
+  checkState(saved: SchedulerState): void {
+    const where = `${this.name}.loadStateDict`;
+    if (!isRecord(saved) || typeof saved.scheduler !== "string") {
+      throw new TypeError(`${where}: this is not what a scheduler's stateDict() returns`);
+    }
+    if (saved.scheduler !== this.name) throw new Error(`${where}: this is the state of ${show(saved.scheduler)}`);
+    check(where, "lastEpoch", saved.lastEpoch, EPOCH);
+    for (const key of ["baseLrs", "lastLrs", "lrs"]) check(where, key, saved[key], listOf(finite, this.baseLrs.length));
+  }
+
+  /** @internal Goes back to before step 0, so that the next step is that one. */
+  rewind(): void {
+    this.lastEpoch = -1;
+  }
+
+  /** @internal */
+  setLrs(lrs: readonly number[]): void {
+    for (const [index, lr] of lrs.entries()) this.optimizer.paramGroups[index].lr = lr;
+  }
+
+  #currentLrs(): number[] {
+    return this.optimizer.paramGroups.map(({ lr }) => lr);
+  }
+}
+
+/** A group's rate at `epoch`. Rules that build on its current rate `lr` can be chained. */
+export type RateRule = (epoch: number, group: { lr: number; baseLr: number; index: number }) => number;
+
+/** A scheduler that follows a formula. Making one applies the formula for epoch 0. */
+export abstract class FormulaScheduler extends LRScheduler {
+  readonly #rule: RateRule;
+
+  protected constructor(name: string, optimizer: Optimizer, rule: RateRule) {
+    super(name, optimizer);
+    this.#rule = rule;
+    this.rewind();
+    this.step();
+  }
+
+  protected advance(): void {
+    const lrs = this.optimizer.paramGroups.map(({ lr }, index) =>
+      this.#rule(this.lastEpoch, { lr, baseLr: this.baseLrs[index], index }),
+    );
+    for (const lr of lrs) check(this.name, `the rate at step ${this.lastEpoch}`, lr, finite);
+    this.setLrs(lrs);
+  }
+}
+
+export function groupsOf(where: string, optimizer: Optimizer): readonly ParamGroup[] {
+  if (optimizer instanceof Optimizer) return optimizer.paramGroups;
+  throw new TypeError(`${where}: the first argument must be an optimizer, not ${show(optimizer)}`);
+}
+
+/** One value for all parameter groups, or one for each. */
+export type PerGroup<T> = T | readonly T[];
+
+export function perGroup(where: string, optimizer: Optimizer, rule: Rule): Rule {
+  return either(rule, listOf(rule, groupsOf(where, optimizer).length));
+}
+
+export function ofGroup<T>(value: PerGroup<T>, index: number): T {
+  return Array.isArray(value) ? value[index] : (value as T);
+}
