@@ -4,7 +4,8 @@ import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
 import { context } from "./context.ts";
 import { formatShape, opError } from "./errors.ts";
-import { Tensor } from "./tensor.ts";
+import { isTensor } from "./identity.ts";
+import type { Tensor } from "./tensor.ts";
 
 export function assign(target: Tensor, value: Tensor): void {
   runOp("assign", () => {
@@ -27,7 +28,7 @@ export function assign(target: Tensor, value: Tensor): void {
 
 /** Throws unless `value` can stand in for `target`. */
 export function assertAlike(target: Tensor, value: Tensor, name: string): void {
-  if (!(value instanceof Tensor)) throw opError(`the ${name} must be a tensor, not ${typeof value}`, TypeError);
+  if (!isTensor(value)) throw opError(`the ${name} must be a tensor, not ${typeof value}`, TypeError);
   if (!sameNumbers(target.shape, value.shape)) {
     throw opError(`the ${name} has shape ${formatShape(value.shape)}, but the tensor has ${formatShape(target.shape)}`);
   }

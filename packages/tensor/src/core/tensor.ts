@@ -12,6 +12,7 @@ import type { DType, TensorData } from "./dtype.ts";
 import { formatShape, opError } from "./errors.ts";
 import { adopt } from "./scope.ts";
 import { resolveDim } from "./shape.ts";
+import { VERSION } from "./version.ts";
 
 /** Parameters and buffers are a module's state: what `stateDict()` saves. */
 export type Role = "parameter" | "buffer";
@@ -180,6 +181,11 @@ export class Tensor {
   /** @internal */
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return this.toString();
+  }
+
+  /** @internal Lets another copy of this package say where a tensor came from. */
+  get [Symbol.for("kindling.tensorVersion")](): string {
+    return VERSION;
   }
 
   #single(): this {

@@ -2,7 +2,8 @@ import { type Callable, createRegistry, type Declared, type Entry, type Registry
 import { context } from "../core/context.ts";
 import { DTYPES } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
-import { Tensor } from "../core/tensor.ts";
+import { isTensor } from "../core/identity.ts";
+import type { Tensor } from "../core/tensor.ts";
 import { DEVICES } from "../execution/devices.ts";
 import { runOp } from "../execution/run-op.ts";
 
@@ -24,7 +25,7 @@ export function listOps(): Entry<OpMeta>[] {
 }
 
 export const tensorType = t.dispatched("Tensor", {
-  is: (value: unknown): value is Tensor => value instanceof Tensor,
+  is: isTensor,
   key: (value: Tensor): string => value.device,
   mixedHint: (devices): string => `Move one with \`await t.to("${String(devices[0])}")\``,
 });

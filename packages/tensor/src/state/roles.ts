@@ -1,6 +1,7 @@
 import { denseStrides } from "@kindling/graph";
 import { ensureLeaf } from "../autograd/leaf.ts";
 import { opError } from "../core/errors.ts";
+import { isTensor } from "../core/identity.ts";
 import { type Role, Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
@@ -21,7 +22,7 @@ export function buffer(value: Tensor): Tensor {
 
 function state(value: Tensor, role: Role): Tensor {
   return runOp(role, () => {
-    if (!(value instanceof Tensor)) throw opError(`expected a tensor, not ${typeof value}`, TypeError);
+    if (!isTensor(value)) throw opError(`expected a tensor, not ${typeof value}`, TypeError);
     const { view } = inLayoutOf(value, { shape: value.shape, strides: denseStrides(value.shape) });
     const result = Tensor.of(view, value.dtype).keep();
     result.assignedRole = role;

@@ -1,3 +1,4 @@
+import { isTensor } from "../core/identity.ts";
 import { Tensor } from "../core/tensor.ts";
 import type { Device } from "../execution/devices.ts";
 import { relocate } from "../host/transfer.ts";
@@ -27,7 +28,7 @@ export function walkState(root: unknown, { repeats = false }: WalkOptions = {}):
     if (seen.has(value)) return;
     seen.add(value);
     const stateful = isStateful(value);
-    if (stateful || value instanceof Tensor) entries.push({ path, value, owner });
+    if (stateful || isTensor(value)) entries.push({ path, value, owner });
     for (const [name, child] of childrenOf(value)) {
       visit(child, path && name ? `${path}.${name}` : path || name, stateful ? value : owner);
     }
