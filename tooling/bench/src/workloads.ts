@@ -37,13 +37,14 @@ export type Kind = keyof Sizes;
 export type Workload<K extends Kind = Kind> = { [Each in K]: { kind: Each; sizes: Sizes[Each] } }[K];
 
 export const CLASSES = 10;
+export const GPT_TINY: GptSize = { layers: 4, width: 128, heads: 4, context: 64, vocab: 256 };
 
 const DEFAULT = {
   matmul256: { kind: "matmul", sizes: { n: 256 } },
   matmul1024: { kind: "matmul", sizes: { n: 1024 } },
   mlp: { kind: "mlp", sizes: { batch: 128 } },
   cnn: { kind: "cnn", sizes: { batch: 64 } },
-  "gpt-tiny": { kind: "gpt", sizes: { layers: 4, width: 128, heads: 4, context: 64, vocab: 256, batch: 16 } },
+  "gpt-tiny": { kind: "gpt", sizes: { ...GPT_TINY, batch: 16 } },
   chain: { kind: "chain", sizes: { n: 4_194_304 } },
   softmax: { kind: "softmax", sizes: { rows: 4096, cols: 1024 } },
   tinyop: { kind: "tinyop", sizes: { n: 16, count: 10_000 } },

@@ -1,21 +1,20 @@
 import { nn } from "kindling";
 import { CLASSES } from "../../workloads.ts";
-import type { Model } from "./model.ts";
+import { Blocks, type Model, type RunBlock } from "./model.ts";
 
-function block(inputs: number, outputs: number): Model[] {
-  return [
+function block(inputs: number, outputs: number): Model {
+  return new nn.Sequential(
     new nn.Conv2d(inputs, outputs, 3, { padding: 1 }),
     new nn.BatchNorm2d(outputs),
     new nn.ReLU(),
     new nn.MaxPool2d(2),
-  ];
+  );
 }
 
 /** Classifies `[batch, 1, 28, 28]`. */
-export function cnn(): Model {
+export function cnn(runBlock?: RunBlock): Model {
   return new nn.Sequential(
-    ...block(1, 32),
-    ...block(32, 64),
+    new Blocks([block(1, 32), block(32, 64)], runBlock),
     new nn.Flatten(),
     new nn.Linear(3136, 128),
     new nn.ReLU(),

@@ -1,6 +1,6 @@
 import { embedding, linear, nn, randn, scaledDotProductAttention, type Tensor } from "kindling";
 import type { GptSize } from "../../workloads.ts";
-import type { Model } from "./model.ts";
+import { Blocks, type Model, type RunBlock } from "./model.ts";
 
 const STD = 0.02;
 
@@ -50,13 +50,13 @@ export class Gpt extends nn.Module {
   positions: Tensor;
   body: Model;
 
-  constructor(size: GptSize) {
+  constructor(size: GptSize, runBlock?: RunBlock) {
     super();
     const { layers, width, context, vocab } = size;
     this.table = table(vocab, width);
     this.positions = table(context, width);
     const blocks = Array.from({ length: layers }, (): Block => new Block(size));
-    this.body = new nn.Sequential(...blocks, new nn.LayerNorm(width));
+    this.body = new nn.Sequential(new Blocks(blocks, runBlock), new nn.LayerNorm(width));
   }
 
   forward(tokens: Tensor): Tensor {

@@ -1,4 +1,25 @@
-import type { nn, Tensor } from "kindling";
+import { nn, type Tensor } from "kindling";
 
 /** A module from one tensor to another. */
 export type Model = nn.Module & { forward(x: Tensor): Tensor };
+
+/** Runs one of a model's repeated blocks; a place for `checkpoint`. */
+export type RunBlock = (block: Model, x: Tensor) => Tensor;
+
+export const runPlainly: RunBlock = (block: Model, x: Tensor): Tensor => block.forward(x);
+
+/** Blocks in sequence, each run through `runBlock`. */
+export class Blocks extends nn.Module {
+  list: Model[];
+  readonly #runBlock: RunBlock;
+
+  constructor(list: Model[], runBlock: RunBlock = runPlainly) {
+    super();
+    this.list = list;
+    this.#runBlock = runBlock;
+  }
+
+  forward(input: Tensor): Tensor {
+    return this.list.reduce((x: Tensor, block: Model): Tensor => this.#runBlock(block, x), input);
+  }
+}

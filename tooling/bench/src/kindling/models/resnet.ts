@@ -1,13 +1,12 @@
 import { nn, type Tensor } from "kindling";
-import type { Model } from "./model.ts";
+import { Blocks, type Model, type RunBlock } from "./model.ts";
 
 export interface ResNetOptions {
   /** 1,000 by default. */
   classes?: number;
   /** "imagenet", the default, quarters the image's sides before the first block. "cifar" keeps them. */
   stem?: "imagenet" | "cifar";
-  /** Runs one residual block; a place for `checkpoint`. */
-  runBlock?: (block: Model, x: Tensor) => Tensor;
+  runBlock?: RunBlock;
 }
 
 /** A block's main path, and how many times `width` channels it puts out. */
@@ -65,13 +64,11 @@ class Residual extends nn.Module {
 /** Classifies `[batch, 3, height, width]`. */
 export class ResNet extends nn.Module {
   stem: Model;
-  blocks: Model[] = [];
+  blocks: Blocks;
   head: Model;
-  readonly #runBlock: (block: Model, x: Tensor) => Tensor;
 
   constructor(design: BlockDesign, depths: number[], { classes = 1000, stem = "imagenet", runBlock }: ResNetOptions) {
     super();
-    this.#runBlock = runBlock ?? ((block: Model, x: Tensor): Tensor => block.forward(x));
     let channels = 64;
     this.stem =
       stem === "cifar"
@@ -81,10 +78,11 @@ export class ResNet extends nn.Module {
             new nn.ReLU(),
             new nn.MaxPool2d(3, { stride: 2, padding: 1 }),
           );
+    this.blocks = new Blocks([], runBlock);
     for (const [stage, depth] of depths.entries()) {
       const width = 64 << stage;
       for (let i = 0; i < depth; i++) {
-        this.blocks.push(new Residual(design, channels, width, stage > 0 && i === 0 ? 2 : 1));
+        this.blocks.list.push(new Residual(design, channels, width, stage > 0 && i === 0 ? 2 : 1));
         channels = width * design.expansion;
       }
     }
@@ -92,9 +90,7 @@ export class ResNet extends nn.Module {
   }
 
   forward(images: Tensor): Tensor {
-    let x = this.stem.forward(images);
-    for (const block of this.blocks) x = this.#runBlock(block, x);
-    return this.head.forward(x);
+    return this.head.forward(this.blocks.forward(this.stem.forward(images)));
   }
 }
 
