@@ -18,12 +18,12 @@ export function hasVulkanLoader(): boolean {
 /** The path of an adapter's Vulkan manifest, if it and the Vulkan loader are installed. */
 export function findAdapter(adapter: SoftwareAdapter): string | undefined {
   if (!hasVulkanLoader()) return undefined;
-  if (adapter === "lavapipe") return fileIn(join(lavapipePrefix(), "share/vulkan/icd.d"), "lvp_icd");
+  if (adapter === "lavapipe") return fileIn(join(lavapipePrefix(), "share/vulkan/icd.d"), /^lvp_icd/);
   const browsers = ["/usr/lib/chromium", "/usr/lib64/chromium-browser", "/opt/google/chrome"];
-  return browsers.map((folder) => fileIn(folder, "vk_swiftshader_icd")).find((path) => path !== undefined);
+  return browsers.map((folder) => fileIn(folder, /^vk_swiftshader_icd/)).find((path) => path !== undefined);
 }
 
-function fileIn(folder: string, prefix: string): string | undefined {
-  const name = existsSync(folder) ? readdirSync(folder).find((file) => file.startsWith(prefix)) : undefined;
+export function fileIn(folder: string, pattern: RegExp): string | undefined {
+  const name = existsSync(folder) ? readdirSync(folder).find((file) => pattern.test(file)) : undefined;
   return name && join(folder, name);
 }

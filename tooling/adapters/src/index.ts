@@ -1,4 +1,5 @@
-import { findAdapter, type SoftwareAdapter } from "./find.ts";
+import { dirname } from "node:path";
+import { fileIn, findAdapter, type SoftwareAdapter } from "./find.ts";
 
 export { findAdapter, type SoftwareAdapter, softwareAdapters } from "./find.ts";
 
@@ -25,6 +26,14 @@ export function canTestOn(adapter: SoftwareAdapter): boolean {
   // Test runners hide the console of a file whose tests are all skipped.
   process.stderr.write(`Skipping WebGPU tests. ${missing(adapter)}\n`);
   return false;
+}
+
+/** The browser that SwiftShader came with. */
+export function findChromium(): string {
+  const manifest = findAdapter("swiftshader");
+  const browser = manifest && fileIn(dirname(manifest), /^(chromium|chromium-browser|chrome)$/);
+  if (!browser) throw new Error(missing("swiftshader"));
+  return browser;
 }
 
 function missing(adapter: SoftwareAdapter): string {

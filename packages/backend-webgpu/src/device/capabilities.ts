@@ -2,6 +2,7 @@ import type { BackendInfo, BackendLimits } from "@kindling/graph";
 import { MATRIX_DIRECTIVES } from "../kernels/contract/matrix-multiplier.ts";
 import type { Target } from "../kernels/target.ts";
 import { compilePipeline } from "../runtime/pipelines.ts";
+import { ENTRY_POINT } from "../wgsl/link.ts";
 import { ENABLE_SUBGROUPS } from "../wgsl/shader.ts";
 
 const SUBGROUP_MATRIX = "chromium-experimental-subgroup-matrix";
@@ -59,35 +60,31 @@ function feature(enabled: boolean, lack: string): BackendInfo["features"][string
 }
 
 const SUBGROUP_PROBE = `${ENABLE_SUBGROUPS}
-@compute @workgroup_size(64) fn main(@builtin(subgroup_id) subgroup: u32) { _ = subgroupShuffleXor(subgroup, 1u); }`;
+@compute @workgroup_size(64) fn ${ENTRY_POINT}(@builtin(subgroup_id) subgroup: u32) { _ = subgroupShuffleXor(subgroup, 1u); }`;
 
-interface MatrixConfig {
-  readonly componentType: string;
-  readonly resultComponentType: string;
-  readonly M: number;
-  readonly N: number;
-  readonly K: number;
+/**
+ * Subgroup matrices are a draft, and in Node a device does not list their shapes. So each size is tried: a pipeline
+ * is refused for an unknown syntax and for a shape that the device lacks.
+ */
+async function matricesOf(device: GPUDevice): Promise<Target["matrices"]> {
+  const subgroupSize = device.adapterInfo.subgroupMaxSize;
+  if (!subgroupSize) return undefined;
+  const sizes = [16, 8];
+  const accepted = await Promise.all(sizes.map((size) => compiles(device, matrixProbe(size, subgroupSize))));
+  const size = sizes.find((_, i) => accepted[i]);
+  return size ? { size, subgroupSize } : undefined;
 }
 
-/** Subgroup matrices are a draft, so their syntax is tried before it is relied on. */
-async function matricesOf(device: GPUDevice): Promise<Target["matrices"]> {
-  const info: GPUAdapterInfo & { subgroupMatrixConfigs?: Iterable<MatrixConfig> } = device.adapterInfo;
-  const size = [...(info.subgroupMatrixConfigs ?? [])].find(
-    ({ componentType, resultComponentType, M, N, K }) =>
-      componentType === "f16" && resultComponentType === "f32" && M === N && N === K && M <= 16,
-  )?.M;
-  const subgroupSize = info.subgroupMaxSize;
-  if (!size || !subgroupSize) return undefined;
-  const probe = `${MATRIX_DIRECTIVES.join("\n")}
+function matrixProbe(size: number, subgroupSize: number): string {
+  return `${MATRIX_DIRECTIVES.join("\n")}
 var<workgroup> halves: array<f16, ${size * size}>;
 var<workgroup> sums: array<f32, ${size * size}>;
-@compute @workgroup_size(${subgroupSize}) fn main() {
+@compute @workgroup_size(${subgroupSize}) fn ${ENTRY_POINT}() {
 let left = subgroupMatrixLoad<subgroup_matrix_left<f16, ${size}, ${size}>, row_major>(&halves, 0u, ${size}u);
 let right = subgroupMatrixLoad<subgroup_matrix_right<f16, ${size}, ${size}>, col_major>(&halves, 0u, ${size}u);
 let zero = subgroup_matrix_result<f32, ${size}, ${size}>();
 subgroupMatrixStore<row_major>(&sums, 0u, subgroupMatrixMultiplyAccumulate(left, right, zero), ${size}u);
 }`;
-  return (await compiles(device, probe)) ? { size, subgroupSize } : undefined;
 }
 
 function compiles(device: GPUDevice, code: string): Promise<boolean> {

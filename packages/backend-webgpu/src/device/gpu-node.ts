@@ -10,10 +10,14 @@ const TOGGLES = [
   "disable_robustness",
 ];
 
+const GPU_DEVICE_FILES = /^(dri|dxg|nvidia|nvgpu|nvhost|mali|kgsl)/;
+
 /** Dawn can crash if an instance is collected before its devices and buffers. */
 const instances: GPU[] = [];
 
 export async function loadGpu(allowSoftware: boolean, dawnToggles: readonly string[]): Promise<GPU> {
+  const gpu = globalThis.navigator?.gpu;
+  if (gpu) return gpu;
   // Loading Dawn takes time, and the drivers that it tries print their complaints.
   if (!allowSoftware && lacksGpuDevice()) {
     throw new Error(
@@ -21,8 +25,6 @@ export async function loadGpu(allowSoftware: boolean, dawnToggles: readonly stri
         "To use a software adapter, pass allowSoftware: true.",
     );
   }
-  const gpu = globalThis.navigator?.gpu;
-  if (gpu) return gpu;
   const { create } = await import("webgpu").catch((cause: NodeJS.ErrnoException) => {
     const problem = cause.code === "ERR_MODULE_NOT_FOUND" ? "is not installed" : `failed to load (${cause.message})`;
     throw new Error(`webgpu: Node needs the "webgpu" package, which ${problem}. Run: npm install webgpu`, { cause });
@@ -36,8 +38,5 @@ export async function loadGpu(allowSoftware: boolean, dawnToggles: readonly stri
 }
 
 function lacksGpuDevice(): boolean {
-  return (
-    process.platform === "linux" &&
-    !readdirSync("/dev").some((name) => /^(dri|dxg|nv|mali|kgsl)/.test(name) && !/^nv(me|ram)/.test(name))
-  );
+  return process.platform === "linux" && !readdirSync("/dev").some((name) => GPU_DEVICE_FILES.test(name));
 }

@@ -46,7 +46,6 @@ export class Commands {
     if (this.#hasLargePlan || this.#dispatches >= DISPATCHES_PER_SUBMIT) this.submit();
     this.#hasLargePlan = dispatches >= LARGE_PLAN;
     this.#runs.push(report);
-    this.#failures.lastRun = report;
   }
 
   /** Makes room in `params`, which may take a submit, and gives its position. */

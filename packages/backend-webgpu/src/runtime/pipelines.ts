@@ -1,6 +1,6 @@
 import { range } from "../integers.ts";
 import { LruCache } from "../lru-cache.ts";
-import { Binding, link, PARAM_BYTES } from "../wgsl/link.ts";
+import { Binding, ENTRY_POINT, link, PARAM_BYTES } from "../wgsl/link.ts";
 import type { Launch } from "../wgsl/shader.ts";
 import { type Gpu, watch } from "./gpu.ts";
 
@@ -73,7 +73,7 @@ export async function compilePipeline(
   layout: GPUPipelineLayout | "auto",
 ): Promise<GPUComputePipeline> {
   const [module, failure] = watch(device, () => device.createShaderModule({ code }));
-  const pipeline = device.createComputePipelineAsync({ layout, compute: { module, entryPoint: "main" } });
+  const pipeline = device.createComputePipelineAsync({ layout, compute: { module, entryPoint: ENTRY_POINT } });
   return pipeline.catch(async (cause: Error) => {
     throw new Error(((await failure) ?? cause).message, { cause });
   });

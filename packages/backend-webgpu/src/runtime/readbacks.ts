@@ -20,6 +20,7 @@ export class Readbacks {
   readonly #gpu: Gpu;
   readonly #commands: Commands;
   readonly #failures: Failures;
+  /** Smallest first. */
   readonly #pool: GPUBuffer[] = [];
   #open: Page[] = [];
 
@@ -53,8 +54,9 @@ export class Readbacks {
   }
 
   #openPage(bytes: number): Page {
-    const index = this.#pool.sort((a, b) => a.size - b.size).findIndex(({ size }) => size >= bytes);
-    const buffer = index < 0 ? this.#gpu.createBuffer(PAGE_BYTES, STAGING_USAGE) : this.#pool.splice(index, 1)[0];
+    const index = this.#pool.findIndex(({ size }) => size >= bytes);
+    const buffer =
+      index < 0 ? this.#gpu.createBuffer(Math.max(bytes, PAGE_BYTES), STAGING_USAGE) : this.#pool.splice(index, 1)[0];
     const page = { buffer, reads: [], usedBytes: 0 };
     this.#open.push(page);
     this.#commands.onSubmit(() => {
@@ -65,21 +67,28 @@ export class Readbacks {
   }
 
   async #deliver({ buffer, reads, usedBytes }: Page): Promise<void> {
+    const failures = this.#failures;
     this.#gpu.counters.readbacks++;
-    const checked = this.#failures.submitsChecked();
+    const checked = failures.submitsChecked();
+    const refusal = await buffer.mapAsync(MAP_READ, 0, usedBytes).catch((error: Error) => error);
+    await checked;
     try {
-      await buffer.mapAsync(MAP_READ, 0, usedBytes).finally(() => checked);
-      if (this.#failures.fatal) throw this.#failures.fatal;
+      if (failures.fatal) throw failures.fatal;
+      if (refusal || buffer.mapState !== "mapped") throw failures.deviceLost(refusal?.message ?? "it was destroyed");
       const mapped = buffer.getMappedRange(0, usedBytes);
       for (const { start, bytes, resolve } of reads) resolve(mapped.slice(start, start + bytes));
       buffer.unmap();
-      const pooledBytes = this.#pool.reduce((sum, { size }) => sum + size, buffer.size);
-      if (pooledBytes <= POOLED_BYTES || buffer.size === PAGE_BYTES) this.#pool.push(buffer);
-      else buffer.destroy();
-    } catch (cause) {
+      this.#recycle(buffer);
+    } catch (error) {
       buffer.destroy();
-      const error = this.#failures.deviceLost(`a read failed: ${(cause as Error).message}`);
-      for (const { reject } of reads) reject(error);
+      for (const { reject } of reads) reject(error as Error);
     }
+  }
+
+  /** The largest go first, so that the pages for every step's small reads stay. */
+  #recycle(buffer: GPUBuffer): void {
+    this.#pool.push(buffer);
+    this.#pool.sort((a, b) => a.size - b.size);
+    while (this.#pool.reduce((sum, { size }) => sum + size, 0) > POOLED_BYTES) this.#pool.pop()?.destroy();
   }
 }

@@ -48,6 +48,7 @@ export class Stream {
   }
 
   run(schedule: Schedule, allocations: readonly SlabRange[], numbers: Int32Array, report: RunReport): void {
+    this.#failures.lastRun = report;
     const run = { schedule, dispatches: schedule.dispatchesFor(allocations), allocations, numbers, report };
     if (this.#queue.isIdle && this.#canStart(run)) {
       this.#encode(run);

@@ -7,6 +7,9 @@ export const PARAM_BYTES = 16384;
 /** The words that open every dispatch's parameters. The fourth is always 0. */
 export const Header = { workgroups: 0, gridWidth: 1, members: 2, run: 2, words: 4 } as const;
 
+/** Module-scope names carry a prefix, since a custom kernel shares the module. */
+export const ENTRY_POINT = "kindling_main";
+
 export const Binding = { params: 0, faultRecord: 1, firstSlab: 2 } as const;
 
 /** How a slab is typed, and how each accessor reaches address `i` in it. */
@@ -59,7 +62,7 @@ const SIGNATURES: Record<AccessorKind, string> = {
 export const REPORT_FAULT = `@group(0) @binding(${Binding.faultRecord}) var<storage, read_write> faultRecord: array<atomic<u32>>;
 fn reportFault(site: u32, value: i32, detail: i32) {
 if (atomicExchange(&faultRecord[0], 1u) != 0u) { return; }
-atomicStore(&faultRecord[1], params[0][${Header.run}]);
+atomicStore(&faultRecord[1], kindling_params[0][${Header.run}]);
 atomicStore(&faultRecord[2], site);
 atomicStore(&faultRecord[3], bitcast<u32>(value));
 atomicStore(&faultRecord[4], bitcast<u32>(detail));
@@ -75,14 +78,14 @@ export function link(launch: Launch, bindings: readonly number[]): string {
   const vectors = launch.shareable ? PARAM_BYTES / 16 : 1 + ceilDiv(launch.params.length, 4);
   return [
     launch.declarations,
-    `@group(0) @binding(${Binding.params}) var<uniform> params: array<vec4u, ${vectors}>;`,
+    `@group(0) @binding(${Binding.params}) var<uniform> kindling_params: array<vec4u, ${vectors}>;`,
     ...[...new Set(bindings)].map(
       (slab) =>
-        `@group(0) @binding(${Binding.firstSlab + slab}) var<storage, read_write> slab${slab}: array<${view.element}>;`,
+        `@group(0) @binding(${Binding.firstSlab + slab}) var<storage, read_write> kindling_slab${slab}: array<${view.element}>;`,
     ),
     ...launch.accessors.map(
       ({ kind, slot }) =>
-        `fn ${accessorName(kind, slot)}${SIGNATURES[kind]} { ${view.accessors[kind]?.(`slab${bindings[slot]}`)} }`,
+        `fn ${accessorName(kind, slot)}${SIGNATURES[kind]} { ${view.accessors[kind]?.(`kindling_slab${bindings[slot]}`)} }`,
     ),
     entryPoint(launch),
   ].join("\n");
@@ -93,10 +96,10 @@ const SUBGROUP_THREAD = `@builtin(subgroup_id) subgroup: u32, @builtin(subgroup_
 let thread = subgroup * subgroupSize + subgroupThread;`;
 
 function entryPoint(launch: Launch): string {
-  return `@compute @workgroup_size(${launch.threads}) fn main(@builtin(workgroup_id) grid: vec3u,
+  return `@compute @workgroup_size(${launch.threads}) fn ${ENTRY_POINT}(@builtin(workgroup_id) grid: vec3u,
 ${launch.subgroups ? SUBGROUP_THREAD : "@builtin(local_invocation_index) thread: u32) {"}
-let dispatched = grid.y * params[0][${Header.gridWidth}] + grid.x;
-if (dispatched >= params[0][${Header.workgroups}]) { return; }
+let dispatched = grid.y * kindling_params[0][${Header.gridWidth}] + grid.x;
+if (dispatched >= kindling_params[0][${Header.workgroups}]) { return; }
 ${launch.shareable ? findMember(ceilDiv(launch.params.length, 4)) : "let group = dispatched;"}
 ${launch.body}
 }`;
@@ -105,11 +108,11 @@ ${launch.body}
 /** In a shared dispatch the members' parameters follow each other, each opening with its first workgroup. */
 function findMember(vectors: number): string {
   return `var low = 0u;
-var high = params[0][${Header.members}];
+var high = kindling_params[0][${Header.members}];
 while (high - low > 1u) {
 let middle = (low + high) / 2u;
-if (params[1u + middle * ${vectors}u].x <= dispatched) { low = middle; } else { high = middle; }
+if (kindling_params[1u + middle * ${vectors}u].x <= dispatched) { low = middle; } else { high = middle; }
 }
 let member = 1u + low * ${vectors}u;
-let group = dispatched - params[member].x;`;
+let group = dispatched - kindling_params[member].x;`;
 }

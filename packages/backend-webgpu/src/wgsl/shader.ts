@@ -30,7 +30,7 @@ export interface Launch {
 }
 
 /** A 0 that no compiler can see through. */
-export const OPAQUE_ZERO = "params[0].w";
+export const OPAQUE_ZERO = "kindling_params[0].w";
 
 /**
  * Writes one shader. Sizes, strides and addresses go in as parameters and not as text, so that all the kernels of
@@ -62,7 +62,7 @@ export class Shader {
   param(value: number): string {
     const index = this.#params.push(value) - 1;
     const vector = this.#shareable ? `member + ${index >> 2}` : 1 + (index >> 2);
-    return `params[${vector}].${"xyzw"[index & 3]}`;
+    return `kindling_params[${vector}].${"xyzw"[index & 3]}`;
   }
 
   /** The same parameter each time it is asked for. */
@@ -204,5 +204,5 @@ export class Shader {
 export const ENABLE_SUBGROUPS = "enable subgroups;";
 
 export function accessorName(kind: AccessorKind, slot: number): string {
-  return `${kind}_buffer${slot}`;
+  return `kindling_${kind}_${slot}`;
 }

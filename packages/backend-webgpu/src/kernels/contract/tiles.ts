@@ -60,7 +60,7 @@ function registerTiles({ kernel, cut }: Problem, { workgroupBytes }: Target): Ti
 
 function matrixTiles({ kernel }: Problem, { matrices, workgroupBytes }: Target): Tile[] {
   if (!kernel.float16 || !matrices) return [];
-  const [depth, padding, matrixSize] = [32, 8, matrices.size];
+  const [depth, padding, matrixSize] = [2 * matrices.size, 8, matrices.size];
   return MATRIX_SHAPES.flatMap(([rows, columns, gridRows, gridColumns]) => {
     const threads = gridRows * gridColumns * matrices.subgroupSize;
     const bytes = (rows + columns) * (depth + padding) * 2 + gridRows * matrixSize * columns * 4;
@@ -69,11 +69,21 @@ function matrixTiles({ kernel }: Problem, { matrices, workgroupBytes }: Target):
   });
 }
 
+/** The tiles that the device can run. */
+export function tilesFor(problem: Problem, target: Target): Tile[] {
+  const matrices = matrixTiles(problem, target);
+  return matrices.length > 0 ? matrices : registerTiles(problem, target);
+}
+
 /** A rough model of a GPU core, in cycles. It only has to rank tiles and numbers of parts. */
 const MULTIPLIES_PER_CYCLE = 128;
 const BYTES_PER_CYCLE = 12;
 const MEMORY_LATENCY = 700;
 const LAUNCH_COST = 8000;
+const THREADS_TO_FILL_CORE = 128;
+const RESIDENT_THREADS = 512;
+/** A split also takes memory and host time, so it must win clearly. */
+const SPLIT_MARGIN = 1.25;
 
 function cycles({ rows, columns, batches, cut }: Problem, tile: Tile, parts: number, { cores }: Target): number {
   const workgroups = ceilDiv(rows.count, tile.rows) * ceilDiv(columns.count, tile.columns) * batches * parts;
@@ -81,17 +91,18 @@ function cycles({ rows, columns, batches, cut }: Problem, tile: Tile, parts: num
   const fromWorkgroupMemory = 2 * (tile.gridRows / tile.rows + tile.gridColumns / tile.columns);
   const fromStorage = 16 * (1 / tile.rows + 1 / tile.columns);
   const costOfMultiply = (tile.matrixSize ? 0.125 : 1) + fromWorkgroupMemory + fromStorage;
-  const computing =
-    (ceilDiv(workgroups, cores) * tile.rows * tile.columns * depth * costOfMultiply) / MULTIPLIES_PER_CYCLE;
-  const waiting = ceilDiv(workgroups * tile.threads, cores * 512) * (depth / tile.depth) * MEMORY_LATENCY;
+  const turns = ceilDiv(workgroups, cores);
+  const idleness = Math.max(1, THREADS_TO_FILL_CORE / (turns * tile.threads));
+  const computing = (turns * idleness * tile.rows * tile.columns * depth * costOfMultiply) / MULTIPLIES_PER_CYCLE;
+  const waiting = ceilDiv(turns * tile.threads, RESIDENT_THREADS) * (depth / tile.depth) * MEMORY_LATENCY;
+  const running = Math.max(computing, waiting);
+  if (parts === 1) return running;
   const partialBytes = 8 * parts * batches * rows.count * columns.count;
-  return Math.max(computing, waiting) + (parts > 1 ? LAUNCH_COST + partialBytes / (cores * BYTES_PER_CYCLE) : 0);
+  return SPLIT_MARGIN * (running + LAUNCH_COST + partialBytes / (cores * BYTES_PER_CYCLE));
 }
 
 export function chooseTile(problem: Problem, target: Target, parts: number = problem.cut.parts): Tile {
-  const matrices = matrixTiles(problem, target);
-  const tiles = matrices.length > 0 ? matrices : registerTiles(problem, target);
-  return cheapest(tiles, (tile) => cycles(problem, tile, parts, target));
+  return cheapest(tilesFor(problem, target), (tile) => cycles(problem, tile, parts, target));
 }
 
 export function chooseParts(problem: Problem, target: Target): number {
