@@ -35,7 +35,7 @@ export class Tensor {
   isKept = false;
   /** @internal */
   assignedRole: Role | null = null;
-  #expired = false;
+  #expiry: string | null = null;
 
   private constructor(view: View, dtype: DType) {
     this.shape = view.shape;
@@ -60,11 +60,7 @@ export class Tensor {
     const { view } = this.cell;
     if (view) return view;
     const tensor = `a ${this.dtype} tensor of shape ${formatShape(this.shape)}`;
-    throw opError(
-      this.#expired
-        ? `${tensor} was freed when its scope or compiled step ended. Return it from there, or call keep() on it.`
-        : `${tensor} was used after dispose()`,
-    );
+    throw opError(this.#expiry ? `${tensor} was freed when ${this.#expiry}` : `${tensor} was used after dispose()`);
   }
 
   get device(): Device {
@@ -167,9 +163,10 @@ export class Tensor {
     return this.cell.view === null;
   }
 
-  /** @internal */
-  expire(): void {
-    this.#expired ||= !this.isDisposed;
+  /** For code that lends tensors: frees it unless `keep()` was called. A later use says "… was freed when `when`". */
+  expire(when: string = "its scope or compiled step ended. Return it from there, or call keep() on it."): void {
+    if (this.isKept || this.isDisposed) return;
+    this.#expiry = when;
     this.cell.release();
   }
 
