@@ -1,1 +1,10 @@
-export {};
+export { concat, fromArrays, map, type Subset, shuffled, subset } from "./datasets/compose.ts";
+export { type BuiltInDataset, type Dataset, fromFunction, type Stream } from "./datasets/dataset.ts";
+export { randomSplit, type SplitOptions } from "./datasets/split.ts";
+export type { Source } from "./files/source.ts";
+export { type IdxDataset, loadIdx, loadIdxFolder } from "./formats/idx.ts";
+export { DataLoader, type DataLoaderOptions, type PassOptions } from "./loader/data-loader.ts";
+export { type Sampler, WeightedRandomSampler, type WeightedRandomSamplerOptions } from "./loader/samplers.ts";
+export type { Shard } from "./loader/shard.ts";
+export { Random } from "./random.ts";
+export { type Batch, type Image, padded, type ShapedArray } from "./samples/sample.ts";

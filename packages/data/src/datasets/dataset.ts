@@ -1,0 +1,66 @@
+import { getRandomState } from "@kindling/tensor";
+import { wholeNumber } from "../checks.ts";
+import { Random } from "../random.ts";
+
+/** Samples by index. */
+export interface Dataset<S> {
+  readonly length: number;
+  /** A loader passes a `random` that depends on its seed, the epoch and the sample alone. */
+  get(index: number, random: Random): S | Promise<S>;
+}
+
+/** A dataset that can also be read by hand, without a `random`. */
+export interface BuiltInDataset<S> extends Dataset<S> {
+  get(index: number, random?: Random): S | Promise<S>;
+}
+
+export type Indexed<S> = Dataset<S> | readonly S[];
+
+/** Starts a pass over the samples. A loader passes a `random` that depends on its seed and the epoch alone. */
+export type StreamFactory<S> = (random: Random) => Iterable<S> | AsyncIterable<S>;
+
+/** Samples that can only be read in order. */
+export type Stream<S> = Iterable<S> | AsyncIterable<S> | StreamFactory<S>;
+
+const started = new WeakSet<object>();
+
+/** A dataset of `length` samples that `get` makes on demand. */
+export function fromFunction<const S>(
+  length: number,
+  get: (index: number, random: Random) => S | Promise<S>,
+): BuiltInDataset<S> {
+  wholeNumber("a dataset's length", length, 0);
+  return {
+    length,
+    get(index: number, random?: Random): S | Promise<S> {
+      wholeNumber("a sample's index", index, 0, length - 1);
+      return get(index, random ?? new Random(getRandomState().seed).fork(index));
+    },
+  };
+}
+
+export function isIndexed<S>(source: Indexed<S> | Stream<S>): source is Indexed<S> {
+  return Array.isArray(source) || (typeof (source as Dataset<S>)?.get === "function" && "length" in source);
+}
+
+export function asDataset<S>(source: Indexed<S>): Dataset<S> {
+  if (!isIndexed(source)) throw new TypeError("expected an array, or a dataset with length and get(index)");
+  if ("get" in source) return source;
+  return fromFunction(source.length, (index) => source[index]);
+}
+
+export function asStreamFactory<S>(source: Stream<S>): StreamFactory<S> {
+  if (typeof source === "function") return source;
+  if (typeof source !== "object" || !source || !(Symbol.iterator in source || Symbol.asyncIterator in source)) {
+    const hint = (source as unknown) instanceof Promise ? ", not a promise. Await it first." : "";
+    throw new TypeError(`expected an array, a dataset with length and get(index), an iterable or a function${hint}`);
+  }
+  const isSingleUse = ["next", "getReader", "pipe"].some((method) => method in source);
+  return (): Iterable<S> | AsyncIterable<S> => {
+    if (started.has(source)) {
+      throw new Error("an iterator gives its samples only once. For several passes, give a function that makes one.");
+    }
+    if (isSingleUse) started.add(source);
+    return source;
+  };
+}

@@ -1,0 +1,75 @@
+import { getRandomState } from "@kindling/tensor";
+import { refuseUnknown } from "../checks.ts";
+import { Random } from "../random.ts";
+import { type Subset, subset } from "./compose.ts";
+import { asDataset, type Indexed } from "./dataset.ts";
+
+export interface SplitOptions {
+  /** By default the one set by `manualSeed`. */
+  readonly seed?: number;
+  /** A class for each sample. Every part then has the classes in nearly the proportions of the whole. */
+  readonly stratify?: ArrayLike<number | bigint | string | boolean>;
+}
+
+/** Deals the samples at random into parts. `sizes` are fractions that sum to 1, or counts that sum to the length. */
+export function randomSplit<S, const Sizes extends readonly number[]>(
+  source: Indexed<S>,
+  sizes: Sizes,
+  options: SplitOptions = {},
+): { -readonly [K in keyof Sizes]: Subset<S> } {
+  const { seed = getRandomState().seed, stratify, ...unknown } = options;
+  refuseUnknown("randomSplit", unknown);
+  const { length } = asDataset(source);
+  if (stratify && stratify.length !== length) {
+    throw new RangeError(`randomSplit: stratify has ${stratify.length} classes for ${length} samples`);
+  }
+  const remaining = countsOf(sizes, length);
+  const parts = remaining.map((): number[] => []);
+  for (const members of groups(new Random(seed).permutation(length), stratify)) {
+    let dealt = 0;
+    // Sharing out by what the parts still lack makes their final sizes exact.
+    apportion(members.length, remaining).forEach((count, part) => {
+      for (let i = 0; i < count; i++) parts[part].push(members[dealt++]);
+      remaining[part] -= count;
+    });
+  }
+  const mixed = (indices: number[], part: number): Uint32Array =>
+    new Random(seed)
+      .fork(part)
+      .permutation(indices.length)
+      .map((i) => indices[i]);
+  return parts.map((indices, part) => subset(source, mixed(indices, part))) as { [K in keyof Sizes]: Subset<S> };
+}
+
+function countsOf(sizes: readonly number[], length: number): number[] {
+  const sum = sizes.reduce((total, size) => total + size, 0);
+  if (sizes.every((size) => size >= 0)) {
+    if (sum === length && sizes.every(Number.isInteger)) return [...sizes];
+    if (Math.abs(sum - 1) < 1e-9) return apportion(length, sizes);
+  }
+  throw new RangeError(
+    `randomSplit: [${sizes.join(", ")}] must be fractions that sum to 1 or counts that sum to ${length}`,
+  );
+}
+
+/** The smallest first: they have the most to lose from the rounding of others. */
+function groups(order: Uint32Array, classes: ArrayLike<unknown> | undefined): number[][] {
+  const byClass = new Map<unknown, number[]>();
+  for (const index of order) {
+    const members = byClass.get(classes?.[index]);
+    if (members) members.push(index);
+    else byClass.set(classes?.[index], [index]);
+  }
+  return [...byClass.values()].sort((a, b) => a.length - b.length);
+}
+
+/** Whole shares of `total` in proportion to `weights`. What is left over goes to the largest remainders. */
+function apportion(total: number, weights: readonly number[]): number[] {
+  const sum = weights.reduce((all, weight) => all + weight, 0);
+  const exact = weights.map((weight) => (total * weight) / sum);
+  const shares = exact.map(Math.floor);
+  const leftOver = total - shares.reduce((all, share) => all + share, 0);
+  const byRemainder = [...exact.keys()].sort((a, b) => (exact[b] % 1) - (exact[a] % 1));
+  for (const part of byRemainder.slice(0, leftOver)) shares[part]++;
+  return shares;
+}

@@ -1,0 +1,159 @@
+import { type Device, getRandomState } from "@kindling/tensor";
+import { refuseUnknown, wholeNumber } from "../checks.ts";
+import {
+  asDataset,
+  asStreamFactory,
+  type Dataset,
+  type Indexed,
+  isIndexed,
+  type Stream,
+  type StreamFactory,
+} from "../datasets/dataset.ts";
+import { Random } from "../random.ts";
+import { collateOnHost, type HostBatch, upload } from "../samples/collate.ts";
+import type { Batch } from "../samples/sample.ts";
+import { indexedGroups, type Order, streamGroups } from "./groups.ts";
+import { prefetch } from "./prefetch.ts";
+import type { Sampler } from "./samplers.ts";
+import { type Batching, checkShard, type Shard, sampleCount, WHOLE } from "./shard.ts";
+
+export interface DataLoaderOptions<S, Joined = never> {
+  /** 1 by default. */
+  readonly batchSize?: number;
+  /** Visits an indexed dataset in a new order in each epoch. */
+  readonly shuffle?: boolean;
+  /** Chooses the samples of an indexed dataset, in place of `shuffle`. */
+  readonly sampler?: Sampler;
+  /** Leaves out a last batch that is not full. */
+  readonly dropLast?: boolean;
+  /** By default the one that `manualSeed` has set when the loader is first used. */
+  readonly seed?: number;
+  /** How many batches are prepared ahead, on the host; 2 by default. */
+  readonly prefetch?: number;
+  /** By default, the default device. */
+  readonly device?: Device;
+  /** Joins samples in your own way. Each field of the result becomes a tensor as it is, with no dimension added. */
+  collate?(samples: S[], random: Random): Joined | Promise<Joined>;
+}
+
+/** Which batches to give, and where. */
+export interface PassOptions {
+  /** 0 by default. */
+  readonly epoch?: number;
+  /** How many of this shard's batches to leave out at the start. */
+  readonly startBatch?: number;
+  readonly shard?: Shard;
+  readonly device?: Device;
+}
+
+type BatchOf<S, Joined> = [Joined] extends [never] ? Batch<S> : Batch<Joined, string>;
+
+/** Keys of the streams that are forked from an epoch's `random`. */
+const [ORDER, SAMPLES, COLLATE] = [0, 1, 2];
+
+/**
+ * Turns samples into batches of tensors: `for await (const [x, y] of loader)`. Each loop is the next epoch.
+ * A batch is freed when its loop moves on or ends, except for tensors on which `keep()` was called.
+ */
+export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchOf<S, Joined>> {
+  readonly batchSize: number;
+  /** The epoch that the next plain loop will give. */
+  epoch = 0;
+  readonly #source: { dataset: Dataset<S> } | { start: StreamFactory<S> };
+  readonly #options: DataLoaderOptions<S, Joined>;
+  #seed: number | undefined;
+
+  constructor(source: Indexed<S>, options?: DataLoaderOptions<S, Joined>);
+  constructor(source: Indexed<S> | Stream<S>, options?: DataLoaderOptions<S, Joined>);
+  constructor(source: Indexed<S> | Stream<S>, options: DataLoaderOptions<S, Joined> = {}) {
+    const { batchSize = 1, shuffle, sampler, dropLast, seed, prefetch = 2, device, collate, ...unknown } = options;
+    refuseUnknown("DataLoader", unknown);
+    if (shuffle && sampler) throw new TypeError("DataLoader: give shuffle or a sampler, not both");
+    this.#source = isIndexed(source) ? { dataset: asDataset(source) } : { start: asStreamFactory(source) };
+    if ("dataset" in this.#source) wholeNumber("a dataset's length", this.#source.dataset.length, 0);
+    else if (shuffle || sampler) {
+      throw new TypeError("DataLoader: only an indexed dataset can be reordered. Use shuffled(stream, bufferSize).");
+    }
+    this.batchSize = wholeNumber("batchSize", batchSize, 1);
+    this.#options = {
+      shuffle,
+      sampler,
+      dropLast,
+      device,
+      collate,
+      prefetch: wholeNumber("prefetch", prefetch, 0, 1024),
+    };
+    this.#seed = seed;
+  }
+
+  /** With the epoch, all that decides the order and the augmentation. Set it to restore them. */
+  get seed(): number {
+    this.#seed ??= getRandomState().seed;
+    return this.#seed;
+  }
+
+  set seed(seed: number) {
+    this.#seed = seed;
+  }
+
+  /** The number of batches in an epoch; undefined for a stream. */
+  get length(): number | undefined {
+    return this.batchCount();
+  }
+
+  /** The number of batches that a shard gets in an epoch; undefined for a stream. */
+  batchCount(shard: Shard = WHOLE): number | undefined {
+    if (!("dataset" in this.#source)) return undefined;
+    const { length } = this.#options.sampler ?? this.#source.dataset;
+    return Math.ceil(sampleCount(length, this.#batching(shard)) / this.batchSize);
+  }
+
+  [Symbol.asyncIterator](): AsyncGenerator<BatchOf<S, Joined>, void, undefined> {
+    return this.batches({ epoch: this.epoch++ });
+  }
+
+  /** One pass, which depends on its options and the seed alone. It does not advance `epoch`. */
+  async *batches(options: PassOptions = {}): AsyncGenerator<BatchOf<S, Joined>, void, undefined> {
+    const { epoch = 0, startBatch = 0, shard = WHOLE, device = this.#options.device, ...unknown } = options;
+    refuseUnknown("batches", unknown);
+    const random = new Random(this.seed).fork(wholeNumber("epoch", epoch, 0));
+    const onHost = this.#hostBatches(random, this.#batching(shard), wholeNumber("startBatch", startBatch, 0));
+    for await (const ready of prefetch(onHost, this.#options.prefetch ?? 0)) {
+      const { batch, tensors } = upload(ready, device);
+      try {
+        yield batch as BatchOf<S, Joined>;
+      } finally {
+        for (const tensor of tensors) tensor.expire("the loop over its DataLoader moved on. Call keep() on it first.");
+      }
+    }
+  }
+
+  async *#hostBatches(random: Random, batching: Batching, startBatch: number): AsyncGenerator<HostBatch> {
+    const source = this.#source;
+    const groups =
+      "dataset" in source
+        ? indexedGroups(source.dataset, this.#order(source.dataset, random), batching, startBatch)
+        : streamGroups(source.start(random.fork(SAMPLES)), batching, startBatch);
+    const { collate } = this.#options;
+    const forCollate = random.fork(COLLATE).fork(batching.shard.rank);
+    let batchIndex = startBatch;
+    for await (const samples of groups) {
+      const joined = collate ? [await collate(samples, forCollate.fork(batchIndex++))] : samples;
+      yield { fields: await collateOnHost(joined), isWhole: collate !== undefined };
+    }
+  }
+
+  #order(dataset: Dataset<S>, random: Random): Order {
+    const { shuffle, sampler } = this.#options;
+    const { length } = sampler ?? dataset;
+    const indices = shuffle ? random.fork(ORDER).permutation(length) : sampler?.indices(random.fork(ORDER));
+    const indexAt = (position: number): number => (indices ? indices[position] : position);
+    const forSamples = random.fork(SAMPLES);
+    // A sampler may draw a sample twice, and each draw deserves an augmentation of its own.
+    return { length, indexAt, randomAt: (position) => forSamples.fork(sampler ? position : indexAt(position)) };
+  }
+
+  #batching(shard: Shard): Batching {
+    return { batchSize: this.batchSize, dropLast: this.#options.dropLast ?? false, shard: checkShard(shard) };
+  }
+}

@@ -1,0 +1,80 @@
+import type { DType, Shape, Tensor } from "@kindling/tensor";
+import { refuseUnknown, wholeNumber } from "../checks.ts";
+
+export type NumberArray =
+  | Float32Array
+  | Float64Array
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Uint16Array
+  | Uint32Array;
+
+/** Elements in row-major order. */
+export interface ShapedArray {
+  readonly data: NumberArray;
+  readonly shape: Shape;
+  /** By default `float32` for float arrays, `uint8` for unsigned bytes, and otherwise `int32`. */
+  readonly dtype?: DType;
+  /** Set by `padded`. */
+  readonly padding?: Padding;
+}
+
+export interface Padding {
+  readonly value: number;
+  /** Rounds the first dimension up to a multiple of this. Fewer shapes mean fewer compiled plans. */
+  readonly multipleOf: number;
+}
+
+/** One byte for each pixel of each channel, channel after channel. It collates to `float32` in [0, 1]. */
+export interface Image {
+  readonly pixels: Uint8Array;
+  readonly shape: readonly [channels: number, height: number, width: number];
+}
+
+type Nested<T> = T | readonly Nested<T>[];
+type Field = Nested<number> | Nested<bigint> | Nested<boolean> | NumberArray | ShapedArray | Image | Tensor;
+type Collated<T, Text> = T extends Field ? Tensor : T extends string ? Text : Parts<T, Text>;
+type Parts<T, Text> = { -readonly [K in keyof T]: Collated<T[K], Text> };
+
+/** What samples of type `S` collate to: the same tuples and objects, with a tensor for each field. */
+export type Batch<S, Text = string[]> = S extends readonly unknown[] ? Parts<S, Text> : Collated<S, Text>;
+
+/** Lets a field's size vary among samples. In a batch each is filled, at its end, to the size of the largest. */
+export function padded(array: NumberArray | ShapedArray, options: Partial<Padding> = {}): ShapedArray {
+  const { value = 0, multipleOf = 1, ...unknown } = options;
+  refuseUnknown("padded", unknown);
+  if (!isNumberArray(array) && !isShapedArray(array)) {
+    throw new TypeError("padded: expected a typed array, such as Int32Array.from(tokens), or { data, shape }");
+  }
+  return { ...withShape(array), padding: { value, multipleOf: wholeNumber("multipleOf", multipleOf, 1) } };
+}
+
+export function withShape(array: NumberArray | ShapedArray): ShapedArray {
+  return isNumberArray(array) ? { data: array, shape: [array.length] } : array;
+}
+
+export function isNumberArray(value: unknown): value is NumberArray {
+  return (
+    ArrayBuffer.isView(value) &&
+    !(value instanceof DataView || value instanceof BigInt64Array || value instanceof BigUint64Array)
+  );
+}
+
+export function isShapedArray(value: unknown): value is ShapedArray {
+  return Array.isArray((value as ShapedArray)?.shape) && isNumberArray((value as ShapedArray).data);
+}
+
+export function isImage(value: unknown): value is Image {
+  return Array.isArray((value as Image)?.shape) && isNumberArray((value as Image).pixels);
+}
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}
+
+export function sizeOf(shape: Shape): number {
+  return shape.reduce((size, length) => size * length, 1);
+}

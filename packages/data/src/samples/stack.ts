@@ -1,0 +1,83 @@
+import type { DType, Shape } from "@kindling/tensor";
+import { type Field, sameShape } from "./field.ts";
+import { sizeOf } from "./sample.ts";
+
+/** One field of a whole batch, in ordinary memory. */
+export class Stacked {
+  readonly data: Float32Array | Int32Array;
+  readonly shape: Shape;
+  readonly dtype: DType;
+
+  constructor(dtype: DType, shape: Shape) {
+    this.dtype = dtype;
+    this.shape = shape;
+    this.data = new (dtype === "float32" ? Float32Array : Int32Array)(sizeOf(shape));
+  }
+}
+
+const INTENSITIES = Float32Array.from({ length: 256 }, (_, byte) => byte / 255);
+
+export function stack(fields: readonly Field[]): Stacked {
+  const [{ kind, padding }] = fields;
+  const shape = commonShape(fields);
+  const stacked = new Stacked(kind === "image" ? "float32" : kind, [fields.length, ...shape]);
+  const { data } = stacked;
+  if (padding) data.fill(kind === "float32" ? padding.value : checkInt32(padding.value));
+  const size = sizeOf(shape);
+  fields.forEach((field, i) => {
+    if (kind === "image") copyPixels(field.data as Uint8Array, data as Float32Array, i * size);
+    else copyInto(data.subarray(i * size, (i + 1) * size), shape, fitted(field), field.shape);
+  });
+  return stacked;
+}
+
+function commonShape(fields: readonly Field[]): Shape {
+  const [first] = fields;
+  for (const { kind, shape } of fields) {
+    if (kind !== first.kind) throw new TypeError(`one sample has ${first.kind} and another ${kind}`);
+    if (first.padding ? shape.length === first.shape.length : sameShape(shape, first.shape)) continue;
+    const fix = kind === "image" ? "Resize the images" : "To fill out the shorter, wrap the field in padded()";
+    throw new RangeError(`one sample has shape [${first.shape.join(", ")}] and another [${shape.join(", ")}]. ${fix}.`);
+  }
+  if (!first.padding) return first.shape;
+  const { multipleOf } = first.padding;
+  return first.shape.map((_, dim) => {
+    const largest = fields.reduce((most, { shape }) => Math.max(most, shape[dim]), 0);
+    return dim === 0 ? Math.ceil(largest / multipleOf) * multipleOf : largest;
+  });
+}
+
+function copyPixels(pixels: Uint8Array, target: Float32Array, offset: number): void {
+  const intensities = INTENSITIES;
+  for (let i = 0, count = pixels.length; i < count; i++) target[offset + i] = intensities[pixels[i]];
+}
+
+/** Copies a block into the first corner of one at least as large. */
+function copyInto(target: Float32Array | Int32Array, outer: Shape, source: Field["data"], inner: Shape): void {
+  const [outerRow, innerRow] = [outer.slice(1), inner.slice(1)];
+  if (sameShape(outerRow, innerRow)) {
+    target.set(source);
+    return;
+  }
+  const [targetStep, sourceStep] = [sizeOf(outerRow), sizeOf(innerRow)];
+  for (let row = 0; row < inner[0]; row++) {
+    copyInto(
+      target.subarray(row * targetStep),
+      outerRow,
+      source.slice(row * sourceStep, (row + 1) * sourceStep),
+      innerRow,
+    );
+  }
+}
+
+/** The data, once it is certain that copying it will not wrap or truncate an integer. */
+function fitted({ kind, data }: Field): Field["data"] {
+  if (kind === "float32" || data instanceof Int32Array || data instanceof Uint8Array) return data;
+  for (let i = 0; i < data.length; i++) checkInt32(data[i]);
+  return data;
+}
+
+function checkInt32(value: number): number {
+  if (value === (value | 0)) return value;
+  throw new RangeError(`${value} does not fit int32`);
+}
