@@ -1,4 +1,4 @@
-import type { Expr } from "@kindling/graph";
+import { Expr } from "@kindling/graph";
 import { randomBits, unitFloat } from "../../random/generator.ts";
 
 /** A draw for one position under one key. */
@@ -22,8 +22,8 @@ export function exponential(...draw: Draw): Expr {
 export function normal(...draw: Draw): Expr {
   const u = openUnit(randomBits(...draw));
   const radius = u.log().abs().mul(2).sqrt();
-  const angle = unitFloat(moreBits(...draw)).mul(Math.PI);
-  return radius.mul(angle.cos());
+  const angle = unitFloat(moreBits(...draw)).fma(Math.PI, -Math.PI / 2);
+  return radius.mul(nearSine(angle));
 }
 
 /** An integer below the unsigned `limit`: 64 random bits as a fraction of it, so any bias is under 2⁻³². */
@@ -44,6 +44,14 @@ function moreBits(...[position, key0, key1]: Draw): Expr {
 function openUnit(bits: Expr): Expr {
   const u = bits.ushr(1).cast("f32");
   return u.fma(2 ** -31, 2 ** -32).min(LARGEST_BELOW_ONE);
+}
+
+/** sin x for |x| ≤ π/2, by its series. It saves the range reduction, which is most of the cost of `sin`. */
+function nearSine(x: Expr): Expr {
+  const square = x.mul(x);
+  let series = Expr.constant(1);
+  for (let n = 10; n > 0; n -= 2) series = square.mul(-1 / (n * (n + 1))).fma(series, 1);
+  return x.mul(series);
 }
 
 /** The upper 32 bits of an unsigned product, from 16-bit halves. */

@@ -5,7 +5,7 @@ import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
 import { scan } from "../../primitives/lines.ts";
 import { input, op, tensorType } from "../op.ts";
-import { cat } from "../shape/join.ts";
+import { cat } from "../shape/functions.ts";
 import { aligned, finished, reduceOver, reduction, type Span, spanOf, widened } from "./span.ts";
 
 // The gradients of products never divide, so they are right at zeros, to any order.
