@@ -1,1 +1,80 @@
-export {};
+export {
+  binaryCrossEntropy,
+  binaryCrossEntropyWithLogits,
+  buffer,
+  crossEntropy,
+  huberLoss,
+  klDiv,
+  l1Loss,
+  mseLoss,
+  nllLoss,
+  parameter,
+  smoothL1Loss,
+} from "@kindling/tensor";
+export * as init from "./init/index.ts";
+export {
+  ELU,
+  GELU,
+  GLU,
+  Hardsigmoid,
+  Hardswish,
+  Hardtanh,
+  LeakyReLU,
+  LogSigmoid,
+  LogSoftmax,
+  Mish,
+  PReLU,
+  ReLU,
+  ReLU6,
+  Sigmoid,
+  SiLU,
+  Softmax,
+  Softplus,
+  Tanh,
+} from "./layers/activation.ts";
+export { BatchNorm1d, BatchNorm2d, type BatchNormOptions } from "./layers/batch-norm.ts";
+export { Conv1d, Conv2d, type ConvOptions, ConvTranspose2d, type ConvTransposeOptions } from "./layers/conv.ts";
+export { Dropout, Dropout2d } from "./layers/dropout.ts";
+export { Embedding } from "./layers/embedding.ts";
+export { Linear } from "./layers/linear.ts";
+export {
+  BCELoss,
+  BCEWithLogitsLoss,
+  CrossEntropyLoss,
+  HuberLoss,
+  KLDivLoss,
+  L1Loss,
+  MSELoss,
+  NLLLoss,
+  SmoothL1Loss,
+} from "./layers/loss.ts";
+export { GroupNorm, LayerNorm, RMSNorm } from "./layers/norm.ts";
+export {
+  AdaptiveAvgPool1d,
+  AdaptiveAvgPool2d,
+  AvgPool1d,
+  AvgPool2d,
+  MaxPool1d,
+  MaxPool2d,
+  Upsample,
+} from "./layers/pool.ts";
+export { GRUCell, LSTMCell, RNNCell } from "./layers/recurrent/cells.ts";
+export { GRU, LSTM, type RecurrentOptions, RNN } from "./layers/recurrent/layers.ts";
+export { Sequential } from "./layers/sequential.ts";
+export { Flatten, Identity, Unflatten } from "./layers/shape.ts";
+export {
+  type AttentionOptions,
+  MultiheadAttention,
+  type MultiheadAttentionOptions,
+} from "./layers/transformer/attention.ts";
+export {
+  TransformerDecoderLayer,
+  TransformerEncoderLayer,
+  type TransformerLayerOptions,
+} from "./layers/transformer/layers.ts";
+export { generateSquareSubsequentMask } from "./layers/transformer/masks.ts";
+export { TransformerDecoder, TransformerEncoder } from "./layers/transformer/stacks.ts";
+export type { ForwardHook, ForwardPreHook, HookHandle } from "./module/hooks.ts";
+export { Module, type UnaryModule } from "./module/module.ts";
+export { withRoot } from "./module/running.ts";
+export type { LoadOptions, LoadResult, StateDict } from "./module/state-dict.ts";

@@ -1,0 +1,72 @@
+import { erf, fullLike, rand, randn, type Tensor, tensor } from "@kindling/tensor";
+import { resolveOptions, show } from "../options.ts";
+import { assertRank, fill } from "./fill.ts";
+
+export function constant(target: Tensor, value: number): Tensor {
+  assertRank("init.constant", target);
+  return fill(target, () => fullLike(target, value));
+}
+
+export function zeros(target: Tensor): Tensor {
+  return constant(target, 0);
+}
+
+export function ones(target: Tensor): Tensor {
+  return constant(target, 1);
+}
+
+/** Draws uniformly between `a` (0) and `b` (1). */
+export function uniform(target: Tensor, options?: { readonly a?: number; readonly b?: number }): Tensor {
+  assertRank("init.uniform", target);
+  const { a, b } = resolveOptions("init.uniform", options, { a: 0, b: 1 });
+  if (!(a <= b)) throw new RangeError(`init.uniform: a (${show(a)}) must not be above b (${show(b)})`);
+  // Centring is exact, so a range around zero rounds once, and alike on every device.
+  const centred = (): Tensor => rand(target.shape, { device: target.device }).sub(0.5);
+  return fill(target, () =>
+    centred()
+      .mul(b - a)
+      .add((a + b) / 2),
+  );
+}
+
+/** Draws from a normal distribution; by default the standard one. */
+export function normal(target: Tensor, options?: { readonly mean?: number; readonly std?: number }): Tensor {
+  assertRank("init.normal", target);
+  const { mean, std } = resolveOptions("init.normal", options, { mean: 0, std: 1 });
+  if (!(std >= 0)) throw new RangeError(`init.normal: std must be 0 or more, not ${show(std)}`);
+  return fill(target, () => randn(target.shape, { device: target.device }).mul(std).add(mean));
+}
+
+/** Draws from a normal distribution cut off at `a` (-2) and `b` (2), which are values and not multiples of `std`. */
+export function truncNormal(
+  target: Tensor,
+  options?: { readonly mean?: number; readonly std?: number; readonly a?: number; readonly b?: number },
+): Tensor {
+  assertRank("init.truncNormal", target);
+  const { mean, std, a, b } = resolveOptions("init.truncNormal", options, { mean: 0, std: 1, a: -2, b: 2 });
+  if (!(std > 0 && a < b)) {
+    throw new RangeError(`init.truncNormal: std (${show(std)}) must be positive, and a (${a}) below b (${b})`);
+  }
+  const { shape, device } = target;
+  const scale = std * Math.SQRT2;
+  return fill(target, () => {
+    const [low, high] = [a, b].map((bound) => erf(tensor((bound - mean) / scale, { device })));
+    const between = rand(shape, { device }).mul(high.sub(low)).add(low);
+    return inverseErf(between).mul(scale).add(mean).clamp({ min: a, max: b });
+  });
+}
+
+/** Winitzki's approximation, good to three digits, and then a step of Newton's method. */
+function inverseErf(value: Tensor): Tensor {
+  const shape = 0.147;
+  const y = value.clamp({ min: 2 ** -23 - 1, max: 1 - 2 ** -23 });
+  const log = y.square().neg().log1p();
+  const t = log.mul(0.5).add(2 / (Math.PI * shape));
+  const x = t.square().sub(log.div(shape)).sqrt().sub(t).relu().sqrt().mul(y.sign());
+  const slope = x
+    .square()
+    .neg()
+    .exp()
+    .mul(2 / Math.sqrt(Math.PI));
+  return x.sub(x.erf().sub(y).div(slope));
+}

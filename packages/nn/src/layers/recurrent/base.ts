@@ -1,0 +1,65 @@
+import { type Shape, Tensor, zeros } from "@kindling/tensor";
+import { Module } from "../../module/module.ts";
+import { layerError } from "../../module/running.ts";
+import { assertChoice, assertSizes, show } from "../../options.ts";
+import { newParameter, resetUniform } from "../weights.ts";
+import { type CellWeights, ELMAN, type Recurrence } from "./recurrences.ts";
+
+export interface ElmanOptions {
+  readonly nonlinearity?: "tanh" | "relu";
+}
+
+/** What recurrent layers and their single-step cells share. */
+export abstract class Recurrent extends Module {
+  readonly inputSize: number;
+  readonly hiddenSize: number;
+  readonly #recurrence: Recurrence;
+
+  constructor(recurrence: Recurrence, inputSize: number, hiddenSize: number) {
+    super();
+    assertSizes(this, { inputSize, hiddenSize });
+    this.inputSize = inputSize;
+    this.hiddenSize = hiddenSize;
+    this.#recurrence = recurrence;
+  }
+
+  resetParameters(): void {
+    resetUniform(this.parameters(), this.hiddenSize);
+  }
+
+  protected get recurrence(): Recurrence {
+    return this.#recurrence;
+  }
+
+  protected newWeights(inputs: number, bias: boolean): CellWeights {
+    const rows = this.#recurrence.gates * this.hiddenSize;
+    return {
+      weightIh: newParameter([rows, inputs]),
+      weightHh: newParameter([rows, this.hiddenSize]),
+      biasIh: bias ? newParameter([rows]) : null,
+      biasHh: bias ? newParameter([rows]) : null,
+    };
+  }
+
+  /** `dims` names the input's dimensions before the last. The batch may be left out. */
+  protected checkInput(input: Tensor, dims: readonly string[]): void {
+    if ([dims.length, dims.length + 1].includes(input.ndim) && input.size(-1) === this.inputSize) return;
+    throw layerError(this, `expected [${dims.join(", ")}, ${this.inputSize}], but the input is ${show(input.shape)}`);
+  }
+
+  /** The state that a caller gave, as a list in which each part has `shape`; zeros if they gave none. */
+  protected initialState(given: unknown, shape: Shape, { device }: Tensor): Tensor[] {
+    const names = this.#recurrence.state;
+    if (given === undefined || given === null) return names.map(() => zeros(shape, { device }));
+    const parts = [given].flat();
+    const shapes = parts.map((part) => show(part instanceof Tensor ? part.shape : part));
+    if (parts.length === names.length && shapes.every((each) => each === show(shape))) return parts as Tensor[];
+    const expected = names.length === 1 ? "have shape" : `be [${names.join(", ")}], each of shape`;
+    throw layerError(this, `the state must ${expected} ${show(shape)}, but got ${shapes.join(" and ")}`);
+  }
+}
+
+export function elmanOf(layer: string, nonlinearity: "tanh" | "relu"): Recurrence {
+  assertChoice(layer, "nonlinearity", nonlinearity, Object.keys(ELMAN));
+  return ELMAN[nonlinearity];
+}

@@ -1,0 +1,75 @@
+import { scope, type Tensor } from "@kindling/tensor";
+import { resolveOptions } from "../../options.ts";
+import { type ElmanOptions, elmanOf, Recurrent } from "./base.ts";
+import { GATED, LONG_SHORT_TERM, type Recurrence } from "./recurrences.ts";
+
+export interface CellOptions {
+  readonly bias?: boolean;
+}
+
+export abstract class RecurrentCell extends Recurrent {
+  static override readonly stateNames: Readonly<Record<string, string>> = {
+    weightIh: "weight_ih",
+    weightHh: "weight_hh",
+    biasIh: "bias_ih",
+    biasHh: "bias_hh",
+  };
+
+  weightIh: Tensor;
+  weightHh: Tensor;
+  biasIh: Tensor | null;
+  biasHh: Tensor | null;
+
+  constructor(recurrence: Recurrence, inputSize: number, hiddenSize: number, options?: CellOptions) {
+    super(recurrence, inputSize, hiddenSize);
+    const weights = this.newWeights(inputSize, resolveOptions(this, options, { bias: true }).bias);
+    this.weightIh = weights.weightIh;
+    this.weightHh = weights.weightHh;
+    this.biasIh = weights.biasIh;
+    this.biasHh = weights.biasHh;
+    this.resetParameters();
+  }
+
+  protected step(input: Tensor, given: unknown): Tensor[] {
+    this.checkInput(input, ["batch"]);
+    return scope(() => {
+      const state = this.initialState(given, [...input.shape.slice(0, -1), this.hiddenSize], input);
+      return this.recurrence.step(this.recurrence.project(input, this), state, this);
+    });
+  }
+}
+
+/** One time step of an `RNN`, from `[batch, inputSize]` to `[batch, hiddenSize]`. */
+export class RNNCell extends RecurrentCell {
+  constructor(inputSize: number, hiddenSize: number, options?: CellOptions & ElmanOptions) {
+    const { nonlinearity, bias } = resolveOptions("RNNCell", options, { bias: true, nonlinearity: "tanh" });
+    super(elmanOf("RNNCell", nonlinearity), inputSize, hiddenSize, { bias });
+  }
+
+  forward(input: Tensor, hidden?: Tensor | null): Tensor {
+    return this.step(input, hidden)[0];
+  }
+}
+
+/** One time step of an `LSTM`. */
+export class LSTMCell extends RecurrentCell {
+  constructor(inputSize: number, hiddenSize: number, options?: CellOptions) {
+    super(LONG_SHORT_TERM, inputSize, hiddenSize, options);
+  }
+
+  forward(input: Tensor, state?: readonly [h: Tensor, c: Tensor] | null): [h: Tensor, c: Tensor] {
+    const [hidden, cell] = this.step(input, state);
+    return [hidden, cell];
+  }
+}
+
+/** One time step of a `GRU`. */
+export class GRUCell extends RecurrentCell {
+  constructor(inputSize: number, hiddenSize: number, options?: CellOptions) {
+    super(GATED, inputSize, hiddenSize, options);
+  }
+
+  forward(input: Tensor, hidden?: Tensor | null): Tensor {
+    return this.step(input, hidden)[0];
+  }
+}

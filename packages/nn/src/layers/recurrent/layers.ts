@@ -1,0 +1,142 @@
+import { cat, dropout, scope, stack, type Tensor } from "@kindling/tensor";
+import { layerError } from "../../module/running.ts";
+import { assertProbability, assertSizes, resolveOptions, show } from "../../options.ts";
+import { type ElmanOptions, elmanOf, Recurrent } from "./base.ts";
+import { type CellWeights, GATED, LONG_SHORT_TERM, type Recurrence } from "./recurrences.ts";
+
+export interface RecurrentOptions {
+  readonly numLayers?: number;
+  readonly bias?: boolean;
+  /** Inputs and outputs are `[batch, length, features]`, and not `[length, batch, features]`. States never are. */
+  readonly batchFirst?: boolean;
+  /** The probability of dropout between layers. */
+  readonly dropout?: number;
+  readonly bidirectional?: boolean;
+}
+
+type Scanned = [output: Tensor, state: Tensor[]];
+
+const DEFAULTS = { numLayers: 1, bias: true, batchFirst: false, dropout: 0, bidirectional: false };
+
+export abstract class RecurrentLayers extends Recurrent {
+  static override readonly stateNames: Readonly<Record<string, string>> = { weights: "" };
+
+  readonly numLayers: number;
+  readonly batchFirst: boolean;
+  readonly bidirectional: boolean;
+  dropout: number;
+  /** By PyTorch's names, such as `weight_ih_l0` and `bias_hh_l1_reverse`. */
+  readonly weights: Record<string, Tensor> = {};
+
+  constructor(recurrence: Recurrence, inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
+    super(recurrence, inputSize, hiddenSize);
+    const { numLayers, bias, batchFirst, dropout: p, bidirectional } = resolveOptions(this, options, DEFAULTS);
+    assertSizes(this, { numLayers });
+    assertProbability(this, "dropout", p);
+    this.numLayers = numLayers;
+    this.batchFirst = batchFirst;
+    this.bidirectional = bidirectional;
+    this.dropout = p;
+    for (let layer = 0; layer < numLayers; layer++) {
+      for (const reverse of this.#directions) {
+        const weights = this.newWeights(layer === 0 ? inputSize : hiddenSize * this.#directions.length, bias);
+        for (const [field, name] of namesOf(layer, reverse)) {
+          const weight = weights[field];
+          if (weight) this.weights[name] = weight;
+        }
+      }
+    }
+    this.resetParameters();
+  }
+
+  /** Each part of a state is `[numLayers * directions, batch, hiddenSize]`. */
+  protected run(input: Tensor, given: unknown): Scanned {
+    this.checkInput(input, this.batchFirst ? ["batch", "length"] : ["length", "batch"]);
+    const timeDim = input.ndim === 3 && this.batchFirst ? 1 : 0;
+    if (input.shape[timeDim] === 0) throw layerError(this, `the input, ${show(input.shape)}, has no time steps`);
+    const batch = input.ndim === 3 ? [input.shape[1 - timeDim]] : [];
+    const stateShape = [this.numLayers * this.#directions.length, ...batch, this.hiddenSize];
+    return scope(() => {
+      const initial = this.initialState(given, stateShape, input).map((part) => part.unbind());
+      const final: Tensor[][] = [];
+      let sequence = input;
+      for (let layer = 0; layer < this.numLayers; layer++) {
+        if (layer > 0 && this.dropout > 0) sequence = dropout(sequence, { p: this.dropout, training: this.training });
+        const outputs = this.#directions.map((reverse) => {
+          const start = initial.map((part) => part[final.length]);
+          const [output, state] = this.#scan(sequence, timeDim, start, layer, reverse);
+          final.push(state);
+          return output;
+        });
+        sequence = outputs.length === 1 ? outputs[0] : cat(outputs, { dim: -1 });
+      }
+      return [sequence, initial.map((_, part) => stack(final.map((state) => state[part])))];
+    });
+  }
+
+  /** For each direction, whether it is the reverse one. */
+  get #directions(): boolean[] {
+    return this.bidirectional ? [false, true] : [false];
+  }
+
+  #scan(sequence: Tensor, timeDim: number, start: Tensor[], layer: number, reverse: boolean): Scanned {
+    const { recurrence } = this;
+    const [weightIh, weightHh, biasIh, biasHh] = namesOf(layer, reverse).map(([, name]) => this.weights[name] ?? null);
+    const weights = { weightIh, weightHh, biasIh, biasHh };
+    const steps = recurrence.project(sequence, weights).unbind({ dim: timeDim });
+    if (reverse) steps.reverse();
+    let state = start;
+    const outputs = steps.map((projected) => {
+      state = scope(() => recurrence.step(projected, state, weights));
+      return state[0];
+    });
+    return [stack(reverse ? outputs.reverse() : outputs, { dim: timeDim }), state];
+  }
+}
+
+function namesOf(layer: number, reverse: boolean): [field: keyof CellWeights, name: string][] {
+  const suffix = `l${layer}${reverse ? "_reverse" : ""}`;
+  return [
+    ["weightIh", `weight_ih_${suffix}`],
+    ["weightHh", `weight_hh_${suffix}`],
+    ["biasIh", `bias_ih_${suffix}`],
+    ["biasHh", `bias_hh_${suffix}`],
+  ];
+}
+
+/** An Elman network. It returns the last layer's output at every step, and every layer's final state. */
+export class RNN extends RecurrentLayers {
+  constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions & ElmanOptions) {
+    const { nonlinearity, ...rest } = resolveOptions("RNN", options, { ...DEFAULTS, nonlinearity: "tanh" });
+    super(elmanOf("RNN", nonlinearity), inputSize, hiddenSize, rest);
+  }
+
+  forward(input: Tensor, hidden?: Tensor | null): [output: Tensor, hidden: Tensor] {
+    const [output, [final]] = this.run(input, hidden);
+    return [output, final];
+  }
+}
+
+/** A long short-term memory. It returns the last layer's output at every step, and every layer's final state. */
+export class LSTM extends RecurrentLayers {
+  constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
+    super(LONG_SHORT_TERM, inputSize, hiddenSize, options);
+  }
+
+  forward(input: Tensor, state?: readonly [h: Tensor, c: Tensor] | null): [output: Tensor, state: [Tensor, Tensor]] {
+    const [output, [hidden, cell]] = this.run(input, state);
+    return [output, [hidden, cell]];
+  }
+}
+
+/** A gated recurrent unit. It returns the last layer's output at every step, and every layer's final state. */
+export class GRU extends RecurrentLayers {
+  constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
+    super(GATED, inputSize, hiddenSize, options);
+  }
+
+  forward(input: Tensor, hidden?: Tensor | null): [output: Tensor, hidden: Tensor] {
+    const [output, [final]] = this.run(input, hidden);
+    return [output, final];
+  }
+}

@@ -1,0 +1,164 @@
+import { dropout, linear, scaledDotProductAttention, scope, type Tensor } from "@kindling/tensor";
+import { zeros } from "../../init/basic.ts";
+import { xavierUniform } from "../../init/scaled.ts";
+import { Module } from "../../module/module.ts";
+import { layerError } from "../../module/running.ts";
+import { assertDivisible, assertProbability, assertSizes, type Resolved, resolveOptions, show } from "../../options.ts";
+import { Linear } from "../linear.ts";
+import { newParameter } from "../weights.ts";
+import { type Masks, mergeMasks } from "./masks.ts";
+
+export interface MultiheadAttentionOptions {
+  /** The probability of dropping an attention weight in training. */
+  readonly dropout?: number;
+  readonly bias?: boolean;
+  /** The features of keys; by default `embedDim`. */
+  readonly kdim?: number;
+  /** The features of values; by default `embedDim`. */
+  readonly vdim?: number;
+  /** Inputs are `[batch, length, features]`, and not `[length, batch, features]`. */
+  readonly batchFirst?: boolean;
+}
+
+export interface AttentionOptions extends Masks {
+  /** Return the attention weights, as by default. It is faster not to. */
+  readonly needWeights?: boolean;
+  /** Return their mean over the heads, as by default. */
+  readonly averageAttnWeights?: boolean;
+}
+
+type Attended = [output: Tensor, weights: Tensor | null];
+
+const FORWARD_DEFAULTS = {
+  attnMask: null,
+  keyPaddingMask: null,
+  isCausal: false,
+  needWeights: true,
+  averageAttnWeights: true,
+};
+
+/** Attention with `numHeads` heads between projections of queries, keys and values. Inputs may have no batch. */
+export class MultiheadAttention extends Module {
+  static override readonly stateNames: Readonly<Record<string, string>> = {
+    inProjWeight: "in_proj_weight",
+    qProjWeight: "q_proj_weight",
+    kProjWeight: "k_proj_weight",
+    vProjWeight: "v_proj_weight",
+    inProjBias: "in_proj_bias",
+    outProj: "out_proj",
+  };
+
+  readonly embedDim: number;
+  readonly numHeads: number;
+  readonly kdim: number;
+  readonly vdim: number;
+  readonly batchFirst: boolean;
+  dropout: number;
+  /** All three projections, when queries, keys and values have the same features. Otherwise each has its own. */
+  inProjWeight: Tensor | null;
+  qProjWeight: Tensor | null;
+  kProjWeight: Tensor | null;
+  vProjWeight: Tensor | null;
+  inProjBias: Tensor | null;
+  outProj: Linear;
+
+  constructor(embedDim: number, numHeads: number, options?: MultiheadAttentionOptions) {
+    super();
+    const defaults = { dropout: 0, bias: true, kdim: embedDim, vdim: embedDim, batchFirst: false };
+    const { bias, kdim, vdim, batchFirst, dropout: p } = resolveOptions(this, options, defaults);
+    assertSizes(this, { embedDim, numHeads, kdim, vdim });
+    assertDivisible(this, { embedDim }, "numHeads", numHeads);
+    assertProbability(this, "dropout", p);
+    this.embedDim = embedDim;
+    this.numHeads = numHeads;
+    this.kdim = kdim;
+    this.vdim = vdim;
+    this.batchFirst = batchFirst;
+    this.dropout = p;
+    const packed = kdim === embedDim && vdim === embedDim;
+    this.inProjWeight = packed ? newParameter([3 * embedDim, embedDim]) : null;
+    this.qProjWeight = packed ? null : newParameter([embedDim, embedDim]);
+    this.kProjWeight = packed ? null : newParameter([embedDim, kdim]);
+    this.vProjWeight = packed ? null : newParameter([embedDim, vdim]);
+    this.inProjBias = bias ? newParameter([3 * embedDim]) : null;
+    this.outProj = new Linear(embedDim, embedDim, { bias });
+    this.resetParameters();
+  }
+
+  resetParameters(): void {
+    for (const weight of [this.inProjWeight, this.qProjWeight, this.kProjWeight, this.vProjWeight]) {
+      if (weight) xavierUniform(weight);
+    }
+    for (const bias of [this.inProjBias, this.outProj.bias]) if (bias) zeros(bias);
+  }
+
+  forward(query: Tensor, key: Tensor, value: Tensor, options?: AttentionOptions): Attended {
+    const resolved = resolveOptions(this, options, FORWARD_DEFAULTS);
+    this.#checkInputs(query, key, value);
+    const batched = query.ndim === 3;
+    const [mixed, weights] = scope((): Attended => {
+      const heads = this.#project(query, key, value).map((projected) => this.#splitHeads(projected));
+      const { keyPaddingMask } = resolved;
+      const padding = batched ? keyPaddingMask : (keyPaddingMask?.unsqueeze(0) ?? null);
+      const [attended, all] = this.#attend(heads, { ...resolved, keyPaddingMask: padding });
+      const shown = all && resolved.averageAttnWeights ? all.mean({ dim: 1 }) : all;
+      return [this.#joinHeads(attended, batched), batched ? shown : (shown?.select(0, 0) ?? null)];
+    });
+    // Outside the scope, as a hook on it may keep what it sees.
+    return [this.outProj.forward(mixed), weights];
+  }
+
+  #project(query: Tensor, key: Tensor, value: Tensor): Tensor[] {
+    const { inProjWeight: packed, inProjBias: bias } = this;
+    if (packed && query === key && key === value) return linear(query, packed, bias).chunk(3, { dim: -1 });
+    const weights = packed?.chunk(3) ?? ([this.qProjWeight, this.kProjWeight, this.vProjWeight] as Tensor[]);
+    const biases = bias?.chunk(3);
+    return [query, key, value].map((input, i) => linear(input, weights[i], biases?.[i] ?? null));
+  }
+
+  /** To `[batch, heads, length, features of a head]`. */
+  #splitHeads(input: Tensor): Tensor {
+    const split = input.reshape([...input.shape.slice(0, -1), this.numHeads, this.embedDim / this.numHeads]);
+    if (input.ndim === 2) return split.transpose(0, 1).unsqueeze(0);
+    return split.permute(this.batchFirst ? [0, 2, 1, 3] : [1, 2, 0, 3]);
+  }
+
+  #joinHeads(heads: Tensor, batched: boolean): Tensor {
+    const joined = heads.permute(this.batchFirst ? [0, 2, 1, 3] : [2, 0, 1, 3]);
+    return joined.reshape([...(batched ? joined.shape.slice(0, 2) : [heads.shape[2]]), this.embedDim]);
+  }
+
+  #attend([query, key, value]: Tensor[], options: Resolved<AttentionOptions>): Attended {
+    const { attnMask, keyPaddingMask, isCausal, needWeights } = options;
+    const p = this.training ? this.dropout : 0;
+    const fused = !needWeights && p === 0;
+    if (fused && !attnMask && !keyPaddingMask) {
+      return [scaledDotProductAttention(query, key, value, null, { isCausal }), null];
+    }
+    const mask = mergeMasks(this, options, [...query.shape.slice(0, 3), key.shape[2]], query.device);
+    if (fused) return [scaledDotProductAttention(query, key, value, mask), null];
+
+    const scores = query.mul(query.size(-1) ** -0.5).matmul(key.transpose(-2, -1));
+    // As in PyTorch, a target with no source to attend to gets NaN when weights are asked for, and zeros otherwise.
+    const idle = mask && !needWeights ? mask.eq(-Infinity).all({ dim: -1, keepdim: true }) : null;
+    const shares = (mask ? scores.add(idle ? mask.maskedFill(idle, 0) : mask) : scores).softmax({ dim: -1 });
+    const weights = dropout(idle ? shares.maskedFill(idle, 0) : shares, { p, training: p > 0 });
+    return [weights.matmul(value), needWeights ? weights : null];
+  }
+
+  #checkInputs(query: Tensor, key: Tensor, value: Tensor): void {
+    const [lengthDim, batchDim] = query.ndim === 3 && this.batchFirst ? [1, 0] : [0, 1];
+    const features = [this.embedDim, this.kdim, this.vdim];
+    const fits = (input: Tensor, i: number): boolean =>
+      input.ndim === query.ndim &&
+      input.size(-1) === features[i] &&
+      (input.ndim === 2 || (input.ndim === 3 && input.shape[batchDim] === query.shape[batchDim]));
+    if ([query, key, value].every(fits) && key.shape[lengthDim] === value.shape[lengthDim]) return;
+    const layout = (size: number, i: number): string => {
+      const length = i === 0 ? "targets" : "sources";
+      return this.batchFirst ? `[batch, ${length}, ${size}]` : `[${length}, batch, ${size}]`;
+    };
+    const given = [query, key, value].map((input) => show(input.shape)).join(", ");
+    throw layerError(this, `query, key and value must be ${features.map(layout).join(", ")}, but they are ${given}`);
+  }
+}

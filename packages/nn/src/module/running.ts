@@ -1,0 +1,67 @@
+import { type Layer, walkState, withLayer } from "@kindling/tensor";
+import { nameOf } from "../options.ts";
+import type { Module } from "./module.ts";
+
+/** Deep enough to reach the user's line from inside nested built-in layers. */
+const STACK_DEPTH = 60;
+
+/** The outermost module that is running. */
+let root: Module | null = null;
+
+/** A module's place under a root. The path is looked up only for an error or a profile, which may come much later. */
+class Place implements Layer {
+  readonly root: Module;
+  readonly #module: Module;
+
+  constructor(outermost: Module, module: Module) {
+    this.root = outermost;
+    this.#module = module;
+  }
+
+  path(): string {
+    return walkState(this.root).find(({ value }) => value === this.#module)?.path || nameOf(this.#module);
+  }
+}
+
+const places = new WeakMap<Module, Place>();
+
+/**
+ * Runs the synchronous `fn` so that errors and profiles name layers by their paths from `module`. A module's
+ * `forward` does this by itself; use it around other methods that call layers, such as a training step.
+ */
+export function withRoot<R>(module: Module, fn: () => R): R {
+  const previous = root;
+  root = module;
+  try {
+    return fn();
+  } finally {
+    root = previous;
+  }
+}
+
+/** Runs `fn` as the body of `module`. */
+export function runAs<R>(module: Module, fn: () => R): R {
+  if (root === null) return withRoot(module, fn);
+  return root === module ? fn() : withLayer(placeOf(module, root), fn);
+}
+
+/** An error from a layer that is running. Like an op's, it opens with the name and the path. */
+export function layerError(module: Module, message: string): Error {
+  const where = root === null || root === module ? "" : ` (in ${placeOf(module, root).path()})`;
+  const usual = Error.stackTraceLimit;
+  Error.stackTraceLimit = Math.max(usual, STACK_DEPTH);
+  try {
+    return new Error(`${nameOf(module)}${where}: ${message}`);
+  } finally {
+    Error.stackTraceLimit = usual;
+  }
+}
+
+function placeOf(module: Module, outermost: Module): Place {
+  let place = places.get(module);
+  if (place?.root !== outermost) {
+    place = new Place(outermost, module);
+    places.set(module, place);
+  }
+  return place;
+}
