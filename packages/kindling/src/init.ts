@@ -1,0 +1,106 @@
+import type { WebGpuOptions } from "@kindling/backend-webgpu";
+import { type Backend, type BackendInfo, type Device, registerDevice, useBackend } from "@kindling/tensor";
+import { explainNoGpu, type GpuDevice, startCpu, startGpu } from "./backends.ts";
+
+export interface InitOptions {
+  /**
+   * `"auto"`, the default, takes a hardware GPU if there is one and otherwise the CPU. `"webgpu"` also accepts a
+   * software adapter. A `GPUDevice` of your own is used as it is.
+   */
+  readonly device?: "auto" | Device | GpuDevice;
+  /** How many threads the CPU device runs on; by default, one for each core. */
+  readonly threads?: number;
+}
+
+export interface InitResult {
+  readonly device: Device;
+  readonly info: BackendInfo;
+  /** Why this device was chosen. */
+  readonly reason: string;
+}
+
+const MAX_THREADS = 256;
+
+/** The backends that are running or starting, by what was asked for. */
+const started = new Map<string | GpuDevice, Promise<Backend>>();
+let cpuThreads: number | undefined;
+let ownGpu: GpuDevice | undefined;
+
+registerDevice("cpu", cpu);
+registerDevice("webgpu", anyGpu);
+
+/**
+ * Starts a device, and makes new tensors on it. Calling it again reuses a device that is running. Only another
+ * number of `threads` or another `GPUDevice` starts afresh; `to(device)` then brings earlier tensors over.
+ */
+export async function init(options: InitOptions = {}): Promise<InitResult> {
+  const { device = "auto", threads } = checked(options);
+  const sameThreads = threads === undefined || threads === (await started.get(`cpu ${cpuThreads}`))?.info.threads;
+  if (!sameThreads) cpuThreads = threads;
+  const [backend, reason] = await choose(device);
+  useBackend(backend);
+  return { device: backend.device as Device, info: backend.info, reason };
+}
+
+async function choose(device: NonNullable<InitOptions["device"]>): Promise<[backend: Backend, reason: string]> {
+  if (device === "cpu") return [await cpu(), "it was asked for"];
+  if (device === "webgpu") return [await anyGpu(), "it was asked for"];
+  if (device !== "auto") {
+    const backend = await gpu(device, { device });
+    ownGpu = device;
+    return [backend, "a GPUDevice was given"];
+  }
+  try {
+    return [await hardwareGpu(), "a hardware GPU was found"];
+  } catch (error) {
+    return [await cpu(), `there is no usable GPU: ${explainNoGpu(error)}`];
+  }
+}
+
+function cpu(): Promise<Backend> {
+  return once(`cpu ${cpuThreads}`, () => startCpu(cpuThreads));
+}
+
+function hardwareGpu(): Promise<Backend> {
+  return gpu("hardware", {});
+}
+
+function anyGpu(): Promise<Backend> {
+  const running = started.get(ownGpu ?? "software");
+  return running ?? hardwareGpu().catch(() => gpu("software", { allowSoftware: true }));
+}
+
+/** A device that was lost is replaced the next time. */
+function gpu(key: string | GpuDevice, options: WebGpuOptions): Promise<Backend> {
+  return once(key, async () => {
+    const backend = await startGpu(options);
+    backend.gpuDevice.lost.then(() => started.delete(key));
+    return backend;
+  });
+}
+
+/** A start that failed is tried again the next time. */
+function once(key: string | GpuDevice, start: () => Promise<Backend>): Promise<Backend> {
+  let backend = started.get(key);
+  if (!backend) {
+    backend = start();
+    started.set(key, backend);
+    backend.catch(() => started.delete(key));
+  }
+  return backend;
+}
+
+function checked(options: InitOptions): InitOptions {
+  if (typeof options !== "object" || options === null) {
+    throw new TypeError(`init: expected options, such as { device: "cpu" }, not ${JSON.stringify(options)}`);
+  }
+  const { device = "auto", threads, ...unknown } = options;
+  for (const key in unknown) throw new TypeError(`init: unknown option "${key}"; the options are { device, threads }`);
+  if (!["auto", "cpu", "webgpu"].some((name) => name === device) && !("createBuffer" in Object(device))) {
+    throw new TypeError(`init: device must be "auto", "cpu", "webgpu" or a GPUDevice, not ${JSON.stringify(device)}`);
+  }
+  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)) {
+    throw new RangeError(`init: threads must be a whole number from 1 to ${MAX_THREADS}, not ${String(threads)}`);
+  }
+  return options;
+}
