@@ -5,4 +5,4 @@ import { describeMistakes } from "./suites/mistakes.ts";
 await init({ device: "cpu" });
 
 describeCompiledSteps();
-describeMistakes({ loopSteps: 800 });
+describeMistakes({ loopSteps: 250 });

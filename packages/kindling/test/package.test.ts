@@ -15,7 +15,7 @@ function command(...args: string[]) {
 
 test("no export of tensor or trainer is lost to a clash of names", () => {
   for (const [name, value] of [...Object.entries(tensor), ...Object.entries(trainer)]) {
-    expect(kindling[name], name).toBe(value);
+    expect(Reflect.get(kindling, name), name).toBe(value);
   }
 });
 

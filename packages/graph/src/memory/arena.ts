@@ -5,30 +5,65 @@ export interface Block {
   readonly last: number;
 }
 
-/** Packing by size takes quadratic time, so of a larger plan only this many of the largest blocks get it. */
-const MAX_PACKED_BY_SIZE = 1500;
+/** First fit takes quadratic time, so of a larger plan only this many of the largest blocks get it. */
+const MAX_FITTED = 1500;
+/** How many pairs of blocks may be compared in the search for a tighter packing. */
+const SEARCH_BUDGET = 1e7;
+const MAX_ROUNDS = 200;
+/** The search ends once the arena is this close to the most that is in use at once. */
+const GOOD_ENOUGH = 1.04;
 
 /**
  * Places blocks so that those in use together do not overlap, and none crosses a multiple of `slabBytes`.
  * Returns each block's address.
  */
 export function packArena(blocks: readonly Block[], slabBytes: number): number[] {
-  const addresses: number[] = [];
   const largestFirst = [...blocks.keys()].sort(
     (a, b) => blocks[b].bytes - blocks[a].bytes || blocks[b].last - blocks[a].last,
   );
-  const top = packBySize(largestFirst.slice(0, MAX_PACKED_BY_SIZE), blocks, slabBytes, addresses);
-  packInTime(largestFirst.slice(MAX_PACKED_BY_SIZE), blocks, slabBytes, addresses, top);
+  const { addresses, top } = packTightly(largestFirst.slice(0, MAX_FITTED), blocks, slabBytes);
+  packInTime(largestFirst.slice(MAX_FITTED), blocks, slabBytes, addresses, top);
   return addresses;
 }
 
-/** Each block takes the lowest address that is free for its whole life. Returns the end of the highest. */
-function packBySize(
-  order: readonly number[],
-  blocks: readonly Block[],
-  slabBytes: number,
-  addresses: number[],
-): number {
+/** The bytes in use at each step. */
+export function liveBytesOf(blocks: readonly Block[], stepCount: number): number[] {
+  const changes = new Array<number>(stepCount + 1).fill(0);
+  for (const { bytes, first, last } of blocks) {
+    changes[first] += bytes;
+    changes[last + 1] -= bytes;
+  }
+  for (let step = 1; step < stepCount; step++) changes[step] += changes[step - 1];
+  return changes.slice(0, stepCount);
+}
+
+interface Packing {
+  readonly addresses: number[];
+  /** The end of the highest block. */
+  readonly top: number;
+}
+
+/** First fit, largest first; then again and again, with the blocks that stuck out moved up the queue. */
+function packTightly(ids: readonly number[], blocks: readonly Block[], slabBytes: number): Packing {
+  const fitted = ids.map((id) => blocks[id]);
+  const steps = 1 + Math.max(0, ...fitted.map(({ last }) => last));
+  const goal = GOOD_ENOUGH * liveBytesOf(fitted, steps).reduce((a, b) => Math.max(a, b));
+  const priority = blocks.map(({ bytes }) => bytes);
+  const order = ids.slice();
+  let latest = firstFit(order, blocks, slabBytes);
+  let best = latest;
+  for (let round = Math.min(MAX_ROUNDS, SEARCH_BUDGET / ids.length ** 2); round > 0 && best.top > goal; round--) {
+    for (const id of ids) if (latest.addresses[id] + blocks[id].bytes > goal) priority[id] *= 1.6;
+    order.sort((a, b) => priority[b] - priority[a]);
+    latest = firstFit(order, blocks, slabBytes);
+    if (latest.top < best.top) best = latest;
+  }
+  return best;
+}
+
+/** Each block takes the lowest address that is free for its whole life. */
+function firstFit(order: readonly number[], blocks: readonly Block[], slabBytes: number): Packing {
+  const addresses = new Array<number>(blocks.length).fill(0);
   const byAddress: number[] = [];
   let top = 0;
   for (const id of order) {
@@ -43,7 +78,7 @@ function packBySize(
     top = Math.max(top, address + bytes);
     byAddress.splice(byAddress.findLastIndex((other) => addresses[other] <= address) + 1, 0, id);
   }
-  return top;
+  return { addresses, top };
 }
 
 /** Above `floor`, each block takes the place of a finished one of its size, or a new one. */

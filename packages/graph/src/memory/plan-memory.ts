@@ -4,7 +4,7 @@ import type { Value } from "../compile/dataflow.ts";
 import type { Step } from "../compile/step.ts";
 import type { Kernel } from "../ir/kernel.ts";
 import { BYTES_PER_ELEMENT } from "../record/storage.ts";
-import { type Block, packArena } from "./arena.ts";
+import { type Block, liveBytesOf, packArena } from "./arena.ts";
 import { assignBuffers, type Buffer, isPlainCopy } from "./assign-buffers.ts";
 
 export interface MemoryPlan extends Pick<CompiledPlan, "ownBytes" | "firstSlab" | "outputs" | "liveBytes"> {
@@ -28,13 +28,9 @@ export function planMemory(steps: readonly Step[], values: readonly Value[], lim
   for (const [i, buffer] of fresh.entries()) place(buffer, inputCount + i, 0);
 
   const slabBytes = limits.maxBytes - (limits.maxBytes % limits.alignment);
+  for (const buffer of [...fresh, ...temporary]) assertFits(bytesOf(buffer), slabBytes);
   const blocks = temporary.map((buffer): Block => {
     const bytes = Math.ceil(bytesOf(buffer) / limits.alignment) * limits.alignment;
-    if (bytes > slabBytes) {
-      throw new OutOfMemoryError(
-        `a tensor of ${bytes} bytes is above this device's limit of ${slabBytes} bytes for one`,
-      );
-    }
     return { bytes, first: buffer.first, last: buffer.last };
   });
   const slabs: number[] = [];
@@ -59,18 +55,13 @@ export function planMemory(steps: readonly Step[], values: readonly Value[], lim
   };
 }
 
-function bytesOf({ holder }: Buffer): number {
-  return Math.max(1, holder.length) * BYTES_PER_ELEMENT;
+function assertFits(bytes: number, limit: number): void {
+  if (bytes <= limit) return;
+  throw new OutOfMemoryError(`a tensor of ${bytes} bytes is above this device's limit of ${limit} bytes for one`);
 }
 
-function liveBytesOf(blocks: readonly Block[], stepCount: number): number[] {
-  const changes = new Array<number>(stepCount + 1).fill(0);
-  for (const { bytes, first, last } of blocks) {
-    changes[first] += bytes;
-    changes[last + 1] -= bytes;
-  }
-  for (let step = 1; step < stepCount; step++) changes[step] += changes[step - 1];
-  return changes.slice(0, stepCount);
+function bytesOf({ holder }: Buffer): number {
+  return Math.max(1, holder.length) * BYTES_PER_ELEMENT;
 }
 
 function copiesOntoItself(kernel: Kernel): boolean {

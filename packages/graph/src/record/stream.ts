@@ -3,7 +3,8 @@ import { compileTape } from "../compile/compile-tape.ts";
 import { type CompileOptions, encodeOptions } from "../compile/options.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
 import { PlanCache } from "../run/plan-cache.ts";
-import { abandon, replay } from "../run/replay.ts";
+import { replay } from "../run/replay.ts";
+import { rollBack } from "../run/roll-back.ts";
 import { Run } from "../run/run.ts";
 import { type Shape, sizeOf } from "./layout.ts";
 import type { Operand, Operation, Origin } from "./operation.ts";
@@ -111,20 +112,26 @@ export class Stream {
       for (let i = 0; i < this.observers.length; i++) this.observers[i](run);
       replay(run, tape, this.backend);
     } catch (error) {
-      abandon(tape, error);
+      const copies = rollBack(tape.nodes, error);
+      this.#clear();
+      for (const { operation, operands, output, origin } of copies) tape.append(operation, operands, output, origin);
+      if (copies.length > 0) this.#run(undefined);
       throw error;
-    } finally {
-      const { nodes, inputs } = tape;
-      tape.clear();
-      for (let i = 0; i < nodes.length; i++) {
-        const { storage } = nodes[i].output;
-        storage.position = -1;
-        storage.replaces = null;
-      }
-      for (let i = 0; i < inputs.length; i++) {
-        inputs[i].position = -1;
-        if (inputs[i].references === 0) inputs[i].free();
-      }
+    }
+    this.#clear();
+  }
+
+  #clear(): void {
+    const { nodes, inputs } = this.#tape;
+    this.#tape.clear();
+    for (let i = 0; i < nodes.length; i++) {
+      const { storage } = nodes[i].output;
+      storage.position = -1;
+      storage.replaces = null;
+    }
+    for (let i = 0; i < inputs.length; i++) {
+      inputs[i].position = -1;
+      if (inputs[i].references === 0) inputs[i].free();
     }
   }
 }

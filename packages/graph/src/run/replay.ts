@@ -21,18 +21,3 @@ export function replay(run: Run, { inputs, nodes, numbers }: Tape, backend: Back
     for (let i = firstToFree; i < allocations.length; i++) backend.free(allocations[i]);
   }
 }
-
-/** When a plan cannot start, state keeps its old value, and every other result fails when it is used. */
-export function abandon({ nodes }: Tape, error: unknown): void {
-  for (const { output } of nodes) {
-    const { storage } = output;
-    if (storage.allocation || storage.references === 0) continue;
-    const previous = storage.replaces;
-    if (previous?.allocation && previous.references === 0) {
-      storage.allocation = previous.allocation;
-      previous.allocation = null;
-    } else {
-      storage.failure = error;
-    }
-  }
-}

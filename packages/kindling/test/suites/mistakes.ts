@@ -97,15 +97,17 @@ export function describeMistakes({ loopSteps }: { loopSteps: number }) {
     });
 
     test("a compiled step that runs out of memory leaves the state as it was", async () => {
-      const weight = nn.parameter(k.tensor([1, 2]));
+      const initial = k.tensor([1, 2]);
+      const [shared, alone] = [nn.parameter(initial), k.tensor([5, 6])];
       const step = k.compile((side: number) => {
-        weight.assign(weight.add(1));
+        for (const state of [shared, alone]) state.assign(state.add(1));
         return k.zeros([side, side]);
       });
+      const values = () => k.cat([initial, shared, alone]).toArray();
       expect(() => step(40_000)).toThrow(/scope/);
-      expect(await weight.toArray()).toEqual([1, 2]);
+      expect(await values()).toEqual([1, 2, 1, 2, 5, 6]);
       step(2);
-      expect(await weight.toArray()).toEqual([2, 3]);
+      expect(await values()).toEqual([1, 2, 2, 3, 6, 7]);
     });
 
     test("a large weight gradient takes tens of megabytes", async () => {

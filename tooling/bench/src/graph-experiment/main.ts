@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { init } from "kindling";
 import { CASES, type Case, type Measurement, MODELS, measure } from "./cases.ts";
+import { measureScaling } from "./scaling.ts";
 
 const USAGE = `Usage: pnpm graph-experiment [options]
 
@@ -11,6 +12,7 @@ Peak device memory and time of a training step, eager and under each schedule.
   --batch N                      (default: 16, or 64 for cnn)
   --device cpu|webgpu            (default: cpu)
   --case NAME                    only one of ${CASES.join(", ")}
+  --compile-time                 instead, how compile time grows with the graph
   --json                         a line for each case: {"case", "peakBytes", "ms"}`;
 
 function choice<Name extends string>(flag: string, value: string, names: readonly Name[]): Name {
@@ -36,6 +38,7 @@ async function main(args: string[]): Promise<void> {
       batch: { type: "string" },
       device: { type: "string", default: "cpu" },
       case: { type: "string" },
+      "compile-time": { type: "boolean" },
       json: { type: "boolean" },
       help: { type: "boolean" },
     },
@@ -43,6 +46,14 @@ async function main(args: string[]): Promise<void> {
   if (values.help) return console.log(USAGE);
   const subject = MODELS[choice("model", values.model, Object.keys(MODELS) as (keyof typeof MODELS)[])];
   const device = choice("device", values.device, ["cpu", "webgpu"] as const);
+  if (values["compile-time"]) {
+    await init({ device });
+    for (const result of measureScaling()) {
+      const { graph, nodes, ms } = result;
+      console.log(values.json ? JSON.stringify(result) : row(graph, `${nodes} nodes`, `${ms.toFixed(0)} ms`));
+    }
+    return;
+  }
   const batch = Number(values.batch ?? subject.defaultBatch);
   if (!Number.isInteger(batch) || batch < 1)
     throw new Error(`--batch must be a positive whole number, not "${values.batch}"`);

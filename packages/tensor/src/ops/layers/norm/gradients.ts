@@ -27,6 +27,10 @@ const product = new Formula((...factors: Expr[]): Expr => factors.reduce((a, b) 
 const timesStandardized = new Formula(
   (grad: Expr, x: Expr, mean: Expr, inverse: Expr): Expr => grad.mul(x.sub(mean).mul(inverse)),
 );
+const weightedTimesStandardized = new Formula(
+  (grad: Expr, x: Expr, mean: Expr, inverse: Expr, weight: Expr): Expr =>
+    grad.mul(weight).mul(x.sub(mean).mul(inverse)),
+);
 const inputGradient = new Formula(
   (grad: Expr, x: Expr, mean: Expr, inverse: Expr, weight: Expr, offset: Expr, slope: Expr): Expr =>
     grad.mul(weight).sub(x.sub(mean).fma(slope, offset)).mul(inverse),
@@ -43,8 +47,8 @@ export function fusedGradients(
   needs: readonly boolean[],
 ): Gradients {
   const correlation = (): Tensor => map(timesStandardized, [grad, x, mean ?? 0, inverse]);
-  const ofParameters = (terms?: Tensor): Gradients => [
-    needs[1] && sumTo(terms ?? correlation(), parameterShape),
+  const ofParameters = (): Gradients => [
+    needs[1] && sumTo(correlation(), parameterShape),
     needs[2] && sumTo(grad, parameterShape),
   ];
   if (!needs[0]) return [false, ...ofParameters()];
@@ -56,14 +60,15 @@ export function fusedGradients(
     const slope = map(product, [correlated, factor, share, inverse]);
     return map(inputGradient, [grad, x, mean ?? 0, inverse, weight ?? 1, offset, slope]);
   };
-  const terms = correlation();
   if (sameNumbers(parameterShape, inverse.shape)) {
     // The weight is constant within each sum, so the parameters' gradients serve the input's too.
-    const [sum, correlated] = [reduce("sum", grad, dims), reduce("sum", terms, dims)];
+    const [sum, correlated] = [reduce("sum", grad, dims), reduce("sum", correlation(), dims)];
     return [ofInput(sum, correlated, weight ?? 1), correlated, sum];
   }
-  const weightedSum = (values: Tensor): Tensor => reduce("sum", weight ? map(product, [values, weight]) : values, dims);
-  return [ofInput(mean && weightedSum(grad), weightedSum(terms), 1), ...ofParameters(terms)];
+  // These terms are not shared with the weight's gradient, which would have them stored.
+  const terms = map(weightedTimesStandardized, [grad, x, mean ?? 0, inverse, weight ?? 1]);
+  const sum = mean && reduce("sum", weight ? map(product, [grad, weight]) : grad, dims);
+  return [ofInput(sum, reduce("sum", terms, dims), 1), ...ofParameters()];
 }
 
 /** The same in differentiable ops, with the moments computed again so that they depend on the input. */
