@@ -40,6 +40,13 @@ type OptionsParameter<Options> = [keyof Options] extends [never]
     ? [options?: GivenOptions<Options>]
     : [options: GivenOptions<Options>];
 
+/** The options in an object, or the first few of `Positional` by position and then the rest in an object. */
+type OptionsTail<Options, Positional> = Positional extends readonly [infer Name extends keyof Options, ...infer Rest]
+  ?
+      | OptionsParameter<Options>
+      | [...Labelled<Name, Side<Options[Name], "in">>, ...OptionsTail<Omit<Options, Name>, Rest>]
+  : OptionsParameter<Options>;
+
 /** Every list of arguments a caller may pass: `Tail` can follow the required ones or any optional one. */
 type CallArgs<Args, Tail extends unknown[]> = Args extends readonly [infer First extends Arg, ...infer Rest]
   ? First["optional"] extends false
@@ -50,8 +57,10 @@ type CallArgs<Args, Tail extends unknown[]> = Args extends readonly [infer First
   : Tail;
 
 /** The function type that callers see. */
-export type CallOf<Args, Options, Result> =
-  CallArgs<Args, OptionsParameter<Options>> extends infer List extends unknown[] ? (...args: List) => Result : never;
+export type CallOf<Args, Options, Positional, Result> =
+  CallArgs<Args, OptionsTail<Options, Positional>> extends infer List extends unknown[]
+    ? (...args: List) => Result
+    : never;
 
 /** What an implementation is passed. */
 export type RawArgs<Args extends readonly Arg[], Options extends OptionTypes> = [

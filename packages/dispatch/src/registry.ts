@@ -2,7 +2,7 @@ import { createCall } from "./call.ts";
 import type { CallOf, Dispatched, Implementation, RawArgs } from "./inference.ts";
 import { type Key, showKey } from "./keys.ts";
 import { Loader } from "./loaders.ts";
-import { type OptionTypes, Signature } from "./signature.ts";
+import { type OptionTypes, Signature, type SignatureSpec } from "./signature.ts";
 import { type Callable, checkFit, Table } from "./table.ts";
 import type { Arg, Type } from "./type.ts";
 
@@ -38,12 +38,21 @@ export interface Declaration<Call, Args extends unknown[], Result, Out> {
 /** A set of declared functions. Its methods may be destructured. */
 export interface Registry<Meta> {
   /** Starts a function from its signature. */
-  declare<const Args extends readonly Arg[], Raw, Out, Options extends OptionTypes = Record<never, never>>(
+  declare<
+    const Args extends readonly Arg[],
+    Raw,
+    Out,
+    Options extends OptionTypes = Record<never, never>,
+    const Positional extends readonly (keyof Options)[] = [],
+  >(
     name: string,
-    signature: { args: Args; options?: Options; returns: Type<unknown, Raw, Out> } & (undefined extends Meta
-      ? { meta?: Meta }
-      : { meta: Meta }),
-  ): Declaration<CallOf<Args, Options, Out>, RawArgs<Args, Options>, Raw, Out>;
+    signature: {
+      args: Args;
+      options?: Options;
+      positional?: Positional;
+      returns: Type<unknown, Raw, Out>;
+    } & (undefined extends Meta ? { meta?: Meta } : { meta: Meta }),
+  ): Declaration<CallOf<Args, Options, Positional, Out>, RawArgs<Args, Options>, Raw, Out>;
   /** Every function, in the order of declaration. */
   list(): Entry<Meta>[];
   get(name: string): Entry<Meta> | undefined;
@@ -56,13 +65,6 @@ export interface Registry<Meta> {
 export interface RegistryOptions<Meta> {
   /** Runs once for each declaration, and returns the function that callers get in place of `call`. */
   around?(call: Callable, declared: Declared<Meta>): Callable;
-}
-
-interface Spec<Meta> {
-  args: readonly Arg[];
-  options?: OptionTypes;
-  returns: Type;
-  meta: Meta;
 }
 
 /** Makes an empty registry. Each of its functions carries a `Meta`. */
@@ -92,14 +94,14 @@ export function createRegistry<Meta = undefined>({ around }: RegistryOptions<Met
     return call;
   }
 
-  function declare(name: string, { args, options = {}, returns, meta }: Spec<Meta>): unknown {
-    const signature = new Signature(name, args, options, returns);
+  function declare(name: string, spec: SignatureSpec & { meta: Meta }): unknown {
+    const signature = new Signature(name, spec);
     const declaration = {
       implement(implementation: Callable): Callable {
         checkFit(signature, implementation, "the default implementation");
-        return add(signature, meta, implementation);
+        return add(signature, spec.meta, implementation);
       },
-      abstract: (): Callable => add(signature, meta),
+      abstract: (): Callable => add(signature, spec.meta),
       typed: (): unknown => declaration,
     };
     return declaration;

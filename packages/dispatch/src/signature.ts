@@ -6,6 +6,14 @@ import { convert, misfitIn, type Part } from "./walk.ts";
 /** The options of a declaration. A bare type is an option that callers must give. */
 export type OptionTypes = Readonly<Record<string, Option | Type>>;
 
+/** @internal */
+export interface SignatureSpec {
+  args: readonly Arg[];
+  options?: OptionTypes;
+  positional?: readonly string[];
+  returns: Type;
+}
+
 /** A declared signature, as the registry lists it. `String(signature)` spells it out. */
 export class Signature {
   readonly name: string;
@@ -14,6 +22,8 @@ export class Signature {
   readonly options: ReadonlyMap<string, Type>;
   /** The default of each option; `undefined` for one that callers must give. */
   readonly defaults: Readonly<Record<string, unknown>>;
+  /** The options that callers may also give without a name, in this order, after the arguments. */
+  readonly positional: readonly string[];
   readonly returns: Type;
   /** @internal */
   readonly requiredArgs: number;
@@ -23,10 +33,11 @@ export class Signature {
   readonly inputs: readonly Type[];
 
   /** @internal */
-  constructor(name: string, args: readonly Arg[], options: OptionTypes, returns: Type) {
+  constructor(name: string, { args, options = {}, positional = [], returns }: SignatureSpec) {
     const entries = Object.entries(options);
     this.name = name;
     this.args = args;
+    this.positional = positional;
     this.returns = returns;
     this.options = new Map(entries.map(([key, option]) => [key, option instanceof Type ? option : option?.type]));
     args.forEach((arg, at) => {
@@ -124,6 +135,11 @@ export class Signature {
     // `items.map(f)` compiles for a function of one argument, so it must run too.
     const mapped = at === 2 && Array.isArray(last) && Object.is(last[values[1] as number], values[0]);
     if (mapped && args.length === 1 && this.options.size === 0) return undefined;
+    const named = isPlainObject(last) ? (values.pop() as typeof last) : {};
+    const unnamed = values.splice(args.length).map((value, index) => [this.positional[index], value] as const);
+    if (unnamed.length > 0 && unnamed.every(([key]) => key && named[key] === undefined)) {
+      return { ...named, ...Object.fromEntries(unnamed) };
+    }
     const fault =
       at === args.length && this.options.size > 0 ? "options must be an object, got" : "too many arguments, ending in";
     return this.fail(`${fault} ${show(last)}. The signature is ${this}`);

@@ -168,3 +168,24 @@ test("a faulty declaration is refused", () => {
   expect(declaring({ options: { k: t.int.default(0.5) } })).toThrow("bad: the default of k must be integer, got 0.5");
   expect(declaring({ options: { k: tensor.default(cpu) } })).toThrow("bad: the default of k cannot hold");
 });
+
+describe("options by position", () => {
+  const flatten = declare("flatten", {
+    args: [input],
+    options: { start: t.int, end: t.int.default(-1), copy: t.boolean.default(false) },
+    positional: ["start", "end"],
+    returns: anything,
+  }).implement(echo);
+
+  test("arrive as if they had been named", () => {
+    expect(flatten(cpu, 1)).toEqual(flatten(cpu, { start: 1 }));
+    expect(flatten(cpu, 1, { end: 2 })).toEqual([cpu, { start: 1, end: 2, copy: false }]);
+    expect(flatten(cpu, 1, 2, { copy: true })).toEqual([cpu, { start: 1, end: 2, copy: true }]);
+  });
+
+  test("are checked, and refused when there are too many or one is also named", () => {
+    expect(() => untyped(flatten)(cpu, "1")).toThrow('flatten: start must be integer, got "1"');
+    expect(() => untyped(flatten)(cpu, 1, 2, true)).toThrow("too many arguments, ending in true");
+    expect(() => untyped(flatten)(cpu, 1, { start: 2 })).toThrow("too many arguments, ending in {start: 2}");
+  });
+});

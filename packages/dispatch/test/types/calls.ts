@@ -1,5 +1,5 @@
 import { exactly } from "./exactly.ts";
-import { add, cat, conv, linear, max, nonzero, softmax, zeros } from "./ops.ts";
+import { add, cat, conv, linear, max, nonzero, softmax, sum, zeros } from "./ops.ts";
 import type { Tensor } from "./tensor.ts";
 
 declare const x: Tensor;
@@ -14,7 +14,12 @@ exactly<[Tensor, Tensor]>()(max(x, { dim: 0 }));
 exactly<[Tensor, Tensor]>()(x.max({ dim: 0 }));
 exactly<Promise<Tensor>>()(nonzero(x));
 exactly<Tensor>()(zeros([2, 3] as const));
+exactly<Tensor>()(sum(x, 1, { keepdim: true }).sum(1).sum({ dim: 1 }).sum());
 
+// @ts-expect-error the option is given twice
+sum(x, 1, { dim: 1 });
+// @ts-expect-error this option needs its name
+sum(x, 1, true);
 // @ts-expect-error an argument is missing
 add(x);
 // @ts-expect-error a string is no operand

@@ -38,6 +38,14 @@ export const max = op("max", {
   }>()
   .implement((x, { dim }) => (dim === null ? x.max({ dim: 0 })[0] : [x, x.neg()]));
 
+export const sum = op("sum", {
+  args: [input],
+  options: { dim: t.int.default(0), keepdim: t.boolean.default(false) },
+  positional: ["dim"],
+  returns: tensor,
+  meta,
+}).implement((x, { dim }) => x.sum(dim));
+
 export const softmax = op("softmax", { args: [input], options: { dim: t.int }, returns: tensor, meta }).implement(
   (x, { dim }) => x.softmax({ dim }),
 );

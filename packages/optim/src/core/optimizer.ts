@@ -55,7 +55,7 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
       if (known.has(tensor)) throw new Error(`${which} is listed twice, so it would be updated twice`);
       known.add(tensor);
     }
-    const group = { ...resolveSettings(where, this.#spec, options, this.defaults), params: tensors };
+    const group: ParamGroup = { ...resolveSettings(where, this.#spec, options, this.defaults), params: tensors };
     (this.paramGroups as ParamGroup<Options>[]).push(group as ParamGroup<Options>);
   }
 

@@ -15,6 +15,7 @@ const replacement = t.nullable(t.number).default(null);
 export const clamp = op("clamp", {
   args: [input],
   options: { min: bound, max: bound },
+  positional: ["min", "max"],
   returns: tensorType,
   meta,
 }).implement((x, { min, max }) => {

@@ -12,6 +12,7 @@ import { assertFloat } from "./promotion.ts";
 export const dropout = op("dropout", {
   args: [input],
   options: { p: t.number.default(0.5), training: t.boolean.default(true) },
+  positional: ["p"],
   returns: tensorType,
   meta: { category: "random" },
 }).implement((x, { p, training }) => {

@@ -38,6 +38,7 @@ export const relu6 = unary(
 export const leakyRelu = op("leakyRelu", {
   ...activation,
   options: { negativeSlope: t.number.default(0.01) },
+  positional: ["negativeSlope"],
 }).implement((x, { negativeSlope }) => leaky(x, negativeSlope));
 
 const leaky = pointwise({

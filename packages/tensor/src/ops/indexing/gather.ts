@@ -42,6 +42,7 @@ export const indexSelect = op("indexSelect", { args: BY_INDEX, returns: tensorTy
 export const takeAlongDim = op("takeAlongDim", {
   args: [input, tensorType.arg("indices")],
   options: { dim: t.nullable(t.int).default(null) },
+  positional: ["dim"],
   returns: tensorType,
   meta: INDEX_OP,
 }).implement((x, indices, { dim }): Tensor => {

@@ -20,12 +20,17 @@ const isClass = new Formula((label: Expr, position: Expr): Expr => label.eq(posi
 export const oneHot = op("oneHot", {
   args: [input],
   options: { numClasses: t.int.default(FROM_DATA) },
+  positional: ["numClasses"],
   returns: t.union(tensorType, t.promise(tensorType)),
-  meta: { ...INDEX_OP, isAsync: (_, options): boolean => (Object(options).numClasses ?? FROM_DATA) === FROM_DATA },
+  meta: {
+    ...INDEX_OP,
+    isAsync: (_, given): boolean =>
+      [undefined, FROM_DATA].includes(typeof given === "number" ? given : Object(given).numClasses),
+  },
 })
   .typed<{
     (input: Tensor, options?: { numClasses?: -1 }): Promise<Tensor>;
-    (input: Tensor, options: { numClasses: number }): Tensor;
+    (input: Tensor, numClasses: number | { numClasses: number }): Tensor;
   }>()
   .implement((labels, { numClasses }): Tensor | Promise<Tensor> => {
     if (numClasses !== FROM_DATA) return encode(labels, numClasses);

@@ -30,17 +30,18 @@ const atMost = new Formula((position: Expr, last: Expr): Expr => position.min(la
 export const repeatInterleave = op("repeatInterleave", {
   args: [input, t.union(t.int, tensorType).arg("repeats")],
   options: { dim: t.nullable(t.int).default(null), outputSize: t.nullable(t.int).default(null) },
+  positional: ["dim"],
   returns: t.union(tensorType, t.promise(tensorType)),
   meta: {
     ...SHAPE_OP,
-    isAsync: (_, repeats, options): boolean =>
-      repeats instanceof Tensor && (Object(options).outputSize ?? null) === null,
+    isAsync: (_, repeats, ...rest): boolean =>
+      repeats instanceof Tensor && (Object(rest.findLast(Boolean)).outputSize ?? null) === null,
   },
 })
   .typed<{
-    (input: Tensor, repeats: number, options?: Options): Tensor;
+    (input: Tensor, repeats: number, dim?: number | Options): Tensor;
     (input: Tensor, repeats: number | Tensor, options: Options & { outputSize: number }): Tensor;
-    (input: Tensor, repeats: Tensor, options?: Options): Promise<Tensor>;
+    (input: Tensor, repeats: Tensor, dim?: number | Options): Promise<Tensor>;
   }>()
   .implement((x, repeats, { dim, outputSize }): Tensor | Promise<Tensor> => {
     if (typeof repeats === "number") return repeatEvenly(...lineOf(x, dim), repeats, outputSize);

@@ -51,6 +51,7 @@ export const narrow = op("narrow", {
 export const sliceScatter = op("sliceScatter", {
   args: [input, tensorType.arg("src")],
   options: { dim: t.int.default(0), start: openEnd, end: openEnd, step: t.int.default(1) },
+  positional: ["dim", "start", "end", "step"],
   returns: tensorType,
   meta: INDEX_OP,
 }).implement((x, src, { dim, start, end, step }): Tensor => {

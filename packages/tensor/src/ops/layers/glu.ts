@@ -7,6 +7,7 @@ import { assertFloat } from "./arguments.ts";
 export const glu = op("glu", {
   args: [input],
   options: { dim: t.int.default(-1) },
+  positional: ["dim"],
   returns: tensorType,
   meta: { category: "activation" },
 }).implement((x, { dim }) => {

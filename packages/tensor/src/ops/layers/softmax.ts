@@ -38,6 +38,7 @@ const logProbabilities = differentiable<[Tensor], number>({
 const declaration = {
   args: [input],
   options: { dim: t.int },
+  positional: ["dim"],
   returns: tensorType,
   meta: { category: "activation" },
 } as const;

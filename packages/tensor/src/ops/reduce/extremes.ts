@@ -23,6 +23,7 @@ interface Search {
 }
 
 type WithIndices = {
+  (input: Tensor, dim: number, options?: { keepdim?: boolean }): [values: Tensor, indices: Tensor];
   (input: Tensor, options: { dim: number; keepdim?: boolean }): [values: Tensor, indices: Tensor];
   (input: Tensor, options?: { dim?: null; keepdim?: boolean }): Tensor;
 };

@@ -10,6 +10,7 @@ export const logsumexp = op("logsumexp", {
   ...reduction,
   args: [input, intOrList.arg("dim")],
   options: { keepdim },
+  positional: [],
 }).implement((source, dim, { keepdim }) => {
   const x = source.to("float32");
   const span = spanOf(x, { dim, keepdim });

@@ -11,6 +11,7 @@ import { aligned, assertNotEmpty, overDims, reduction, type Span, spanOf } from 
 export const vectorNorm = op("vectorNorm", {
   ...reduction,
   options: { ord: t.number.default(2), ...overDims },
+  positional: ["ord", "dim"],
 }).implement((x, { ord, ...over }) => {
   assertFloat(x);
   if (Number.isNaN(ord)) throw opError("ord must not be NaN", RangeError);

@@ -30,6 +30,7 @@ export const sort = op("sort", { ...sorting, returns: valuesAndIndices }).implem
 export const topk = op("topk", {
   args: [input, t.int.arg("k")],
   options: { dim: lastDim, largest: t.boolean.default(true) },
+  positional: ["dim"],
   returns: valuesAndIndices,
   meta: reduction.meta,
 }).implement((x, k, { dim, largest }) => {

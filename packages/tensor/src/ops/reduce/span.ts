@@ -21,6 +21,7 @@ export const overDims = { dim: t.nullable(intOrList).default(null), keepdim };
 export const reduction = {
   args: [input],
   options: overDims,
+  positional: ["dim"],
   returns: tensorType,
   meta: { category: "reduce" },
 } as const;

@@ -13,6 +13,7 @@ import { overlaid, partOf } from "./parts.ts";
 const BY_DIAGONAL = {
   args: [input],
   options: { diagonal: t.int.default(0) },
+  positional: ["diagonal"],
   returns: tensorType,
   meta: SHAPE_OP,
 } as const;
@@ -47,6 +48,7 @@ export const triu = op("triu", BY_DIAGONAL).implement(
 export const diagonal = op("diagonal", {
   args: [input],
   options: { offset: t.int.default(0), dim1: t.int.default(0), dim2: t.int.default(1) },
+  positional: ["offset", "dim1", "dim2"],
   returns: tensorType,
   meta: SHAPE_OP,
 }).implement((x, { offset, dim1, dim2 }): Tensor => {

@@ -14,6 +14,7 @@ import { reshaped } from "./rearrange.ts";
 const JOIN = {
   args: [t.list(tensorType).arg("tensors")],
   options: { dim: t.int.default(0) },
+  positional: ["dim"],
   returns: tensorType,
   meta: SHAPE_OP,
 } as const;

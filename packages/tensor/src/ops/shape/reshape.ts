@@ -18,6 +18,7 @@ export const reshape = op("reshape", {
 export const flatten = op("flatten", {
   args: [input],
   options: { startDim: t.int.default(0), endDim: t.int.default(-1) },
+  positional: ["startDim", "endDim"],
   returns: tensorType,
   meta: SHAPE_OP,
 }).implement((x, { startDim, endDim }): Tensor => {
@@ -40,6 +41,7 @@ export const unflatten = op("unflatten", {
 export const squeeze = op("squeeze", {
   args: [input],
   options: { dim: t.nullable(intOrList).default(null) },
+  positional: ["dim"],
   returns: tensorType,
   meta: SHAPE_OP,
 }).implement((x, { dim }): Tensor => {

@@ -10,6 +10,7 @@ import { packed } from "./rearrange.ts";
 export const roll = op("roll", {
   args: [input, intOrList.arg("shifts")],
   options: { dims: t.nullable(intOrList).default(null) },
+  positional: ["dims"],
   returns: tensorType,
   meta: SHAPE_OP,
 }).implement((x, shifts, { dims }): Tensor => {

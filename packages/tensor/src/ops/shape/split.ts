@@ -8,7 +8,12 @@ import { existingDim, SHAPE_OP } from "./arguments.ts";
 import { consecutiveRegions, positionRegion, type Region } from "./layouts.ts";
 import { separated } from "./parts.ts";
 
-const ALONG_DIM = { options: { dim: t.int.default(0) }, returns: t.list(tensorType), meta: SHAPE_OP };
+const ALONG_DIM = {
+  options: { dim: t.int.default(0) },
+  positional: ["dim"],
+  returns: t.list(tensorType),
+  meta: SHAPE_OP,
+} as const;
 
 /** Cuts `dim` into views of one size, of which the last may be shorter, or of the listed sizes. */
 export const split = op("split", { args: [input, intOrList.arg("splitSizeOrSections")], ...ALONG_DIM }).implement(
