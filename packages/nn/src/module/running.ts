@@ -19,8 +19,21 @@ class Place implements Layer {
   }
 
   path(): string {
-    return walkState(this.root).find(({ value }) => value === this.#module)?.path || nameOf(this.#module);
+    return pathsUnder(this.root).get(this.#module) || nameOf(this.#module);
   }
+}
+
+const knownPaths = new Map<Module, Map<unknown, string>>();
+
+/** A profile asks for every layer's path at once, so one walk serves until the running code returns. */
+function pathsUnder(outermost: Module): Map<unknown, string> {
+  let paths = knownPaths.get(outermost);
+  if (!paths) {
+    paths = new Map(walkState(outermost).map(({ value, path }) => [value, path]));
+    knownPaths.set(outermost, paths);
+    queueMicrotask(() => knownPaths.delete(outermost));
+  }
+  return paths;
 }
 
 const places = new WeakMap<Module, Place>();
