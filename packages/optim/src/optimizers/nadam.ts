@@ -46,8 +46,9 @@ const momentumAt = formula("momentumAt", (step, ahead, logDecay, beta) =>
 const multiply = formula("multiply", (product, mu) => flushed(product.mul(mu)));
 const gradRateOf = formula("gradRate", (mu, product, lr) => lr.mul(mu.sub(1)).div(product.sub(1)));
 const meanRateOf = formula("meanRate", (nextMu, product, lr) => lr.mul(nextMu).div(product.mul(nextMu).neg().add(1)));
-const descend = formula("nadam", (parameter, shrink, grad, gradRate, mean, meanRate, square, correction, eps) =>
-  parameter.mul(shrink).sub(grad.fma(gradRate, mean.mul(meanRate)).div(square.sqrt().fma(correction, eps))),
+const blend = formula("nesterovBlend", (grad, gradRate, mean, meanRate) => grad.fma(gradRate, mean.mul(meanRate)));
+const descend = formula("nadam", (parameter, shrink, direction, square, correction, eps) =>
+  parameter.mul(shrink).sub(direction.div(square.sqrt().fma(correction, eps))),
 );
 
 /** Adam with Nesterov momentum. */
@@ -71,7 +72,8 @@ export class NAdam extends Optimizer<NAdamOptions> {
       const { parameter } = member;
       const grad = gradientOf(member, options);
       const [mean, square] = advanceMoments(cohort, member, grad, options.betas);
-      cohort.write(parameter, descend(parameter, shrink, grad, gradRate, mean, meanRate, square, correction, eps));
+      const direction = blend(grad, gradRate, mean, meanRate);
+      cohort.write(parameter, descend(parameter, shrink, direction, square, correction, eps));
     }
   }
 }

@@ -31,9 +31,10 @@ const weightedTimesStandardized = new Formula(
   (grad: Expr, x: Expr, mean: Expr, inverse: Expr, weight: Expr): Expr =>
     grad.mul(weight).mul(x.sub(mean).mul(inverse)),
 );
-const inputGradient = new Formula(
-  (grad: Expr, x: Expr, mean: Expr, inverse: Expr, weight: Expr, offset: Expr, slope: Expr): Expr =>
-    grad.mul(weight).sub(x.sub(mean).fma(slope, offset)).mul(inverse),
+/** The last factor is left to another map, since one formula may read only six tensors on some GPUs. */
+const unscaledGradient = new Formula(
+  (grad: Expr, x: Expr, mean: Expr, weight: Expr, offset: Expr, slope: Expr): Expr =>
+    grad.mul(weight).sub(x.sub(mean).fma(slope, offset)),
 );
 
 // With z the standardized input and h = grad * weight, the input's gradient is
@@ -55,20 +56,20 @@ export function fusedGradients(
   if (!dims) return [map(product, [grad, weight ?? 1, inverse]), ...ofParameters()];
 
   const share = 1 / countOver(x.shape, dims);
-  const ofInput = (sum: Tensor | null, correlated: Tensor, factor: Tensor | number): Tensor => {
-    const offset = mean && sum ? map(product, [sum, factor, share]) : 0;
-    const slope = map(product, [correlated, factor, share, inverse]);
-    return map(inputGradient, [grad, x, mean ?? 0, inverse, weight ?? 1, offset, slope]);
+  const ofInput = (sum: Tensor | null, correlated: Tensor, inner: Tensor | null, outer: Tensor): Tensor => {
+    const offset = mean && sum ? map(product, [sum, share]) : 0;
+    const slope = map(product, [correlated, share, inverse]);
+    return map(product, [map(unscaledGradient, [grad, x, mean ?? 0, inner ?? 1, offset, slope]), outer]);
   };
   if (sameNumbers(parameterShape, inverse.shape)) {
     // The weight is constant within each sum, so the parameters' gradients serve the input's too.
     const [sum, correlated] = [reduce("sum", grad, dims), reduce("sum", correlation(), dims)];
-    return [ofInput(sum, correlated, weight ?? 1), correlated, sum];
+    return [ofInput(sum, correlated, null, weight ? map(product, [inverse, weight]) : inverse), correlated, sum];
   }
   // These terms are not shared with the weight's gradient, which would have them stored.
   const terms = map(weightedTimesStandardized, [grad, x, mean ?? 0, inverse, weight ?? 1]);
   const sum = mean && reduce("sum", weight ? map(product, [grad, weight]) : grad, dims);
-  return [ofInput(sum, reduce("sum", terms, dims), 1), ...ofParameters()];
+  return [ofInput(sum, reduce("sum", terms, dims), weight, inverse), ...ofParameters()];
 }
 
 /** The same in differentiable ops, with the moments computed again so that they depend on the input. */
