@@ -1,4 +1,4 @@
-import { Explanation, type Profile, Profiler, type Run } from "@kindling/graph";
+import { Explanation, type Profile, Profiler, type Run, type Stream } from "@kindling/graph";
 import { context } from "../core/context.ts";
 import { runInScope } from "../core/scope.ts";
 import { streams } from "./devices.ts";
@@ -26,22 +26,31 @@ export function explain(fn: () => unknown): Explanation {
 export async function profile(fn: () => unknown): Promise<Profile> {
   assertNotBuffering("profile");
   const profiler = new Profiler();
-  const stop = observeRuns((run) => profiler.observe(run));
+  const used = new Set<Stream>();
+  const stop = observeRuns((run, stream) => {
+    used.add(stream);
+    profiler.observe(run);
+  });
   try {
     await fn();
   } finally {
     stop();
   }
-  await Promise.all(streams.map(({ backend }) => backend.synchronize()));
+  // Not every stream: a device that was lost earlier would reject.
+  await Promise.all([...used].map(({ backend }) => backend.synchronize()));
   return profiler.finish();
 }
 
 /** Calls `observer` with each run before it starts, until the returned function is called. */
-export function observeRuns(observer: (run: Run) => void): () => void {
-  const observed = streams.slice();
-  for (const { observers } of observed) observers.push(observer);
+export function observeRuns(observer: (run: Run, stream: Stream) => void): () => void {
+  const stops = streams.map((stream) => {
+    const { observers } = stream;
+    const notify = (run: Run): void => observer(run, stream);
+    observers.push(notify);
+    return (): void => void observers.splice(observers.indexOf(notify), 1);
+  });
   return (): void => {
-    for (const { observers } of observed) observers.splice(observers.indexOf(observer), 1);
+    for (const stop of stops) stop();
   };
 }
 
