@@ -8,6 +8,10 @@ export const storage: FileStorage = {
   read: (path: string): Promise<Uint8Array> => explaining(`cannot read ${path}`, () => read(path)),
   write: (path: string, bytes: Uint8Array): Promise<void> =>
     explaining(`cannot write ${path}`, () => write(path, bytes)),
+  append: (path: string, bytes: Uint8Array): Promise<void> =>
+    explaining(`cannot write ${path}`, () => append(path, bytes)),
+  listFolders: (folder: string): Promise<string[]> =>
+    explaining(`cannot list ${folder}`, async () => (await unlessMissing(listFolders(folder))) ?? []),
   list: (folder: string): Promise<StoredFile[]> =>
     explaining(`cannot list ${folder}`, async () => (await unlessMissing(list(folder))) ?? []),
   remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => unlessMissing(remove(path))),
@@ -30,6 +34,23 @@ async function write(path: string, bytes: Uint8Array): Promise<void> {
     if ((await file.getFile()).size === 0) await folder.removeEntry(name);
     throw error;
   }
+}
+
+async function append(path: string, bytes: Uint8Array): Promise<void> {
+  const { folder, name } = await locate(path, { create: true });
+  const file = await folder.getFileHandle(name, { create: true });
+  const { size } = await file.getFile();
+  const stream = await file.createWritable({ keepExistingData: true });
+  await stream.write({ type: "write", position: size, data: bytes as BufferSource });
+  await stream.close();
+}
+
+async function listFolders(path: string): Promise<string[]> {
+  const names: string[] = [];
+  for await (const { kind, name } of (await openFolder(partsOf(path))).values()) {
+    if (kind === "directory") names.push(name);
+  }
+  return names;
 }
 
 async function list(path: string): Promise<StoredFile[]> {

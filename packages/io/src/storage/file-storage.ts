@@ -11,6 +11,10 @@ export interface FileStorage {
   read(path: string): Promise<Uint8Array>;
   /** Makes missing folders. Whatever goes wrong, the path then holds all of `bytes`, or what it held before. */
   write(path: string, bytes: Uint8Array): Promise<void>;
+  /** Adds to the end of a file, which it makes if needed. Unlike `write`, it is neither atomic nor synced to disk. */
+  append(path: string, bytes: Uint8Array): Promise<void>;
+  /** The names of the folders directly in a folder; none if it does not exist. */
+  listFolders(folder: string): Promise<string[]>;
   /** The files directly in a folder, the least recently written first; none if the folder does not exist. */
   list(folder: string): Promise<StoredFile[]>;
   /** Does nothing if there is no such file. */

@@ -14,6 +14,16 @@ export const storage: FileStorage = {
   read: (path: string): Promise<Uint8Array> => explaining(`cannot read ${path}`, () => withFile(path, "r", readAll)),
   write: (path: string, bytes: Uint8Array): Promise<void> =>
     explaining(`cannot write ${path}`, () => replace(path, bytes)),
+  append: (path: string, bytes: Uint8Array): Promise<void> =>
+    explaining(`cannot write ${path}`, async () => {
+      await mkdir(dirname(path), { recursive: true });
+      await withFile(path, "a", (file) => file.appendFile(bytes));
+    }),
+  listFolders: (folder: string): Promise<string[]> =>
+    explaining(`cannot list ${folder}`, async () => {
+      const entries = (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
+      return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+    }),
   list: (folder: string): Promise<StoredFile[]> =>
     explaining(`cannot list ${folder}`, async () => oldestFirst(await filesIn(folder, { temporary: false }))),
   remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => rm(path, { force: true })),
