@@ -1,0 +1,209 @@
+import { compile, memoryUsage, scope, type Tensor, tensor } from "@kindling/tensor";
+import { describe, expect, test } from "vitest";
+import * as optim from "../src/index.ts";
+import { lossOf, plansMade, reads, values, variable } from "./setup.ts";
+
+const KINDS: [string, (params: Tensor[]) => optim.Optimizer][] = [
+  ["SGD", (params) => new optim.SGD(params, { lr: 0.1, momentum: 0.9, dampening: 0.5 })],
+  ["Adam", (params) => new optim.Adam(params, { lr: 0.1, amsgrad: true })],
+  ["AdamW", (params) => new optim.AdamW(params, { lr: 0.1 })],
+  ["Adamax", (params) => new optim.Adamax(params, { lr: 0.1 })],
+  ["NAdam", (params) => new optim.NAdam(params, { lr: 0.1 })],
+  ["RAdam", (params) => new optim.RAdam(params, { lr: 0.1 })],
+  ["RMSprop", (params) => new optim.RMSprop(params, { momentum: 0.5, centered: true })],
+  ["Adagrad", (params) => new optim.Adagrad(params, { lrDecay: 0.1, initialAccumulatorValue: 1 })],
+  ["Adadelta", (params) => new optim.Adadelta(params, { weightDecay: 0.1 })],
+];
+
+const fresh = () => [variable([1, -2, 3]), variable([0.5, 4, -1])];
+const near = (rows: number[][]) => rows.map((row) => row.map((value) => expect.closeTo(value, 5)));
+
+function descend(optimizer: optim.Optimizer, params: readonly Tensor[] = optimizer.paramGroups[0].params) {
+  optimizer.zeroGrad();
+  lossOf([...params]).backward();
+  optimizer.step();
+}
+
+describe.each(KINDS)("%s", (_, make) => {
+  test("compiled equals eager, and a changing rate makes no new plan and holds no more memory", () => {
+    const [eager, compiled] = [make(fresh()), make(fresh())];
+    const step = compile(() => descend(compiled));
+    const advance = (steps: number) => {
+      for (let i = 0; i < steps; i++) {
+        scope(() => descend(eager));
+        step();
+        for (const optimizer of [eager, compiled]) optimizer.paramGroups[0].lr *= 0.9;
+      }
+    };
+    advance(3);
+    const [plans, { usedBytes }] = [plansMade.mock.calls.length, memoryUsage()];
+    advance(7);
+    expect(plans).toBeGreaterThan(0);
+    expect(plansMade).toHaveBeenCalledTimes(plans);
+    expect(memoryUsage().usedBytes).toBeLessThanOrEqual(usedBytes);
+    expect(compiled.paramGroups[0].params.map(values)).toEqual(near(eager.paramGroups[0].params.map(values)));
+  });
+
+  test("resumes exactly from a snapshot, by name, with the parameters in another order", () => {
+    const [a, b] = fresh();
+    const original = make([a, b]);
+    descend(original, [a]);
+    descend(original);
+    original.paramGroups[0].lr /= 2;
+    const saved = original.stateDict(Object.entries({ a, b }));
+    const copies = { a: variable(values(a)), b: variable(values(b)) };
+    for (let i = 0; i < 2; i++) descend(original);
+
+    const resumed = make([copies.b, copies.a]);
+    resumed.loadStateDict(saved, Object.entries(copies));
+    for (let i = 0; i < 2; i++) descend(resumed);
+    expect([copies.a, copies.b].map(values)).toEqual([a, b].map(values));
+  });
+
+  test("under a GradScaler, an overflow changes nothing, and nothing is read back", () => {
+    const [plain, scaled] = [fresh(), fresh()];
+    const [reference, optimizer] = [make(plain), make(scaled)];
+    const scaler = new optim.GradScaler();
+    const step = compile((poison: number) => {
+      optimizer.zeroGrad();
+      scaler.scale(lossOf(scaled).add(scaled[1].at(0).mul(poison))).backward();
+      scaler.step(optimizer);
+      scaler.update();
+    });
+    for (const read of reads) read.mockClear();
+    for (const poison of [Infinity, 0, Number.NaN, 0, 0]) step(poison);
+    for (const read of reads) expect(read).not.toHaveBeenCalled();
+    for (let i = 0; i < 3; i++) descend(reference);
+    expect(scaled.map(values)).toEqual(near(plain.map(values)));
+  });
+});
+
+describe("parameter groups", () => {
+  test("have their own settings, may be added later, and skip what has no gradient", () => {
+    const [a, b, idle, late] = [1, 1, 1, 1].map((value) => variable([value]));
+    const optimizer = new optim.SGD([{ params: [a, idle] }, { params: b, lr: 0.5, weightDecay: 1 }], { lr: 0.25 });
+    optimizer.addParamGroup({ params: [late], maximize: true });
+    const loss = optimizer.step(() => {
+      const total = a.add(b).add(late).sum();
+      total.backward();
+      return total;
+    });
+    expect([loss, a, b, idle, late].flatMap(values)).toEqual([3, 0.75, 0, 1, 1.25]);
+  });
+
+  test("a parameter that starts late gets its own bias correction", () => {
+    const [early, late] = [variable([1]), variable([1])];
+    const optimizer = new optim.Adam([early, late], { lr: 0.25 });
+    for (let i = 0; i < 3; i++) descend(optimizer, [early]);
+    descend(optimizer);
+    expect(values(late)[0]).toBeCloseTo(0.75, 6);
+  });
+
+  test("mistakes are named", () => {
+    const [a] = fresh();
+    expect(() => new optim.SGD([])).toThrow("no parameters");
+    expect(() => new optim.SGD([{ params: [a] }, { params: [a] }])).toThrow("listed twice");
+    expect(() => new optim.SGD([tensor([1], { dtype: "int32" })])).toThrow("only float32");
+    expect(() => new optim.SGD([a], { nesterov: true })).toThrow("nesterov needs a momentum");
+    expect(() => new optim.Adam([a], { lr: -1 })).toThrow("lr must be a number of 0 or more, not -1");
+    expect(() => new optim.Adam([a], { weight_decay: 1 } as object)).toThrow('unknown option "weight_decay"');
+    expect(() => new optim.Adam([a], 0.1 as never)).toThrow("expected an object with lr");
+  });
+});
+
+test("a state dict has PyTorch's names, and one that does not fit changes nothing", () => {
+  const [a, b] = fresh();
+  const named = Object.entries({ a, b });
+  const optimizer = new optim.Adam([a, b]);
+  descend(optimizer);
+  const saved = optimizer.stateDict(named);
+  expect(Object.keys(saved.state.b)).toEqual(["exp_avg", "exp_avg_sq"]);
+  expect(Object.keys(optimizer.stateDict().state)).toEqual(["#0", "#1"]);
+
+  optimizer.paramGroups[0].lr = 7;
+  descend(optimizer);
+  const before = values(optimizer.stateDict(named).state.a.exp_avg);
+  const misshapen = { ...saved, state: { ...saved.state, b: { ...saved.state.b, exp_avg: tensor([0]) } } };
+  expect(() => optimizer.loadStateDict(misshapen, named)).toThrow(/"b": exp_avg must be .*\[3\], not .*\[1\]/);
+  expect(() => optimizer.loadStateDict(saved, Object.entries({ a, c: b }))).toThrow('lacks ["c"]');
+  expect(() => new optim.SGD([a, b]).loadStateDict(saved, named)).toThrow('the state of "Adam"');
+  expect([optimizer.paramGroups[0].lr, values(optimizer.stateDict(named).state.a.exp_avg)]).toEqual([7, before]);
+});
+
+describe("clipping", () => {
+  const withGrads = (...grads: number[][]) =>
+    grads.map((grad) => Object.assign(variable(grad), { grad: tensor(grad) }));
+  const gradsOf = (params: Tensor[]) => params.map((parameter) => values(parameter.grad));
+
+  test.each([
+    [2, 5],
+    [1, 7],
+    [Infinity, 4],
+  ])("by the joint norm of order %s counts a tied parameter once", (normType, norm) => {
+    const params = withGrads([3], [0, -4]);
+    const found = optim.clipGradNorm([...params, params[0], variable([9])], 1, { normType });
+    expect([values(found), ...gradsOf(params)]).toEqual(near([[norm], [3 / norm], [0, -4 / norm]]));
+  });
+
+  test("leaves small gradients alone, and does not hide a NaN", () => {
+    const small = withGrads([3, 4]);
+    optim.clipGradNorm(small, 6);
+    expect(gradsOf(small)).toEqual([[3, 4]]);
+    const broken = withGrads([Number.NaN], [1]);
+    expect([values(optim.clipGradNorm(broken, 1)), ...gradsOf(broken)].flat()).toEqual(Array(3).fill(Number.NaN));
+  });
+
+  test("by value", () => {
+    const params = withGrads([3, -0.5, -Infinity, Number.NaN]);
+    optim.clipGradValue(params, 1);
+    expect(gradsOf(params)).toEqual([[1, -0.5, -1, Number.NaN]]);
+    expect(() => optim.clipGradValue(params, -1)).toThrow("clipValue must be");
+  });
+});
+
+describe("GradScaler", () => {
+  function iterate(scaler: optim.GradScaler, slope: number) {
+    const x = variable([0]);
+    const optimizer = new optim.SGD([x], { lr: 1 });
+    scaler.scale(x.mul(slope).sum()).backward();
+    scaler.unscale(optimizer);
+    scaler.step(optimizer);
+    scaler.update();
+    return values(x)[0];
+  }
+
+  test("backs off, grows after enough good steps, and resumes from its state", async () => {
+    const options = { initScale: 8, growthInterval: 2 };
+    let scaler = new optim.GradScaler(options);
+    const history = [];
+    for (const slope of [1, Infinity, 1, 1, 1]) {
+      history.push([iterate(scaler, slope), await scaler.getScale()]);
+      const saved = scaler.stateDict();
+      scaler = new optim.GradScaler(options);
+      scaler.loadStateDict(saved);
+    }
+    expect(history).toEqual([
+      [-1, 8],
+      [0, 4],
+      [-1, 4],
+      [-1, 8],
+      [-1, 8],
+    ]);
+  });
+
+  test("skips nothing when disabled", () => {
+    expect(iterate(new optim.GradScaler({ enabled: false }), Infinity)).toBe(-Infinity);
+  });
+
+  test("calls out of order are errors", () => {
+    const [x] = fresh();
+    const [scaler, optimizer] = [new optim.GradScaler(), new optim.SGD([x])];
+    expect(() => scaler.update()).toThrow("call step(optimizer) before update()");
+    x.sum().backward();
+    expect(() => scaler.step(optimizer)).toThrow("no loss has been scaled");
+    scaler.scale(x.sum()).backward();
+    scaler.step(optimizer);
+    expect(() => scaler.unscale(optimizer)).toThrow("already unscaled");
+    expect(() => scaler.step(optimizer)).toThrow("already stepped");
+  });
+});

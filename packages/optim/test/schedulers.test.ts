@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import * as optim from "../src/index.ts";
+import { variable } from "./setup.ts";
+
+const twoGroups = () =>
+  new optim.SGD(
+    [1, 2].map((lr) => ({ params: [variable([0])], lr })),
+    { momentum: 0.9 },
+  );
+
+function rates(scheduler: optim.LRScheduler, steps: number) {
+  return Array.from({ length: steps }, () => {
+    scheduler.step(1);
+    return scheduler.optimizer.paramGroups.map(({ lr }) => lr);
+  });
+}
+
+test("LambdaLR scales each starting rate, by one function or one for each group", () => {
+  const shared = new optim.LambdaLR(twoGroups(), { lrLambda: (epoch) => (epoch + 1) / 4 });
+  expect([shared.getLastLr(), ...rates(shared, 2)]).toEqual([
+    [0.25, 0.5],
+    [0.5, 1],
+    [0.75, 1.5],
+  ]);
+  const apart = new optim.LambdaLR(twoGroups(), { lrLambda: [() => 1, (epoch) => 2 ** -epoch] });
+  expect(rates(apart, 2)).toEqual([
+    [1, 1],
+    [1, 0.5],
+  ]);
+});
+
+test("a rate that is not finite is refused, and changes nothing", () => {
+  const scheduler = new optim.LambdaLR(twoGroups(), { lrLambda: [() => 1, (epoch) => 1 / (1 - epoch)] });
+  expect(() => scheduler.step()).toThrow("LambdaLR: the rate at step 1 must be a finite number, not Infinity");
+  expect([scheduler.lastEpoch, scheduler.optimizer.paramGroups[1].lr]).toEqual([0, 2]);
+});
+
+test.each<[string, (optimizer: optim.Optimizer) => optim.LRScheduler]>([
+  ["StepLR", (o) => new optim.StepLR(o, { stepSize: 2 })],
+  ["MultiStepLR", (o) => new optim.MultiStepLR(o, { milestones: [2, 7] })],
+  ["ExponentialLR", (o) => new optim.ExponentialLR(o, { gamma: 0.9 })],
+  ["ConstantLR", (o) => new optim.ConstantLR(o, { totalIters: 7 })],
+  ["LinearLR", (o) => new optim.LinearLR(o, { totalIters: 7 })],
+  ["PolynomialLR", (o) => new optim.PolynomialLR(o, { totalIters: 8, power: 2 })],
+  ["CosineAnnealingLR", (o) => new optim.CosineAnnealingLR(o, { tMax: 7 })],
+  ["CosineAnnealingWarmRestarts", (o) => new optim.CosineAnnealingWarmRestarts(o, { t0: 2, tMult: 2 })],
+  ["CyclicLR", (o) => new optim.CyclicLR(o, { baseLr: 0.1, maxLr: 1, stepSizeUp: 3 })],
+  ["OneCycleLR", (o) => new optim.OneCycleLR(o, { maxLr: 1, totalSteps: 12 })],
+  ["ReduceLROnPlateau", (o) => new optim.ReduceLROnPlateau(o, { patience: 1, cooldown: 2 })],
+  ["LambdaLR", (o) => new optim.LambdaLR(o, { lrLambda: (epoch) => 1 / (epoch + 2) })],
+  [
+    "ChainedScheduler",
+    (o) => new optim.ChainedScheduler([new optim.LinearLR(o), new optim.StepLR(o, { stepSize: 3 })]),
+  ],
+  [
+    "SequentialLR",
+    (o) =>
+      new optim.SequentialLR(o, {
+        schedulers: [new optim.LinearLR(o), new optim.ExponentialLR(o, { gamma: 0.5 })],
+        milestones: [3],
+      }),
+  ],
+])("%s resumes from its state, through JSON", (_, make) => {
+  const original = make(twoGroups());
+  rates(original, 5);
+  const resumed = make(twoGroups());
+  resumed.loadStateDict(JSON.parse(JSON.stringify(original.stateDict())));
+  expect(resumed.getLastLr()).toEqual(original.getLastLr());
+  expect(rates(resumed, 6)).toEqual(rates(original, 6));
+});
+
+test("mistakes are named", () => {
+  const optimizer = twoGroups();
+  const scheduler = new optim.StepLR(optimizer, { stepSize: 1 });
+  expect(() => new optim.StepLR(optimizer, 3 as never)).toThrow("expected an object with stepSize, gamma");
+  expect(() => new optim.LambdaLR(optimizer, { lrLambda: [() => 1] })).toThrow("a list of 2");
+  expect(() => new optim.ReduceLROnPlateau(optimizer).step(undefined as never)).toThrow("the number to monitor");
+  expect(() => new optim.LinearLR(optimizer).loadStateDict(scheduler.stateDict())).toThrow('the state of "StepLR"');
+  optimizer.addParamGroup({ params: [variable([0])] });
+  expect(() => scheduler.step()).toThrow("gained a parameter group");
+});
