@@ -1,6 +1,7 @@
 import type { Origin } from "@kindling/graph";
 import { assertNoNan } from "../autograd/anomaly.ts";
 import { context } from "../core/context.ts";
+import { opError } from "../core/errors.ts";
 import { buffered } from "./buffered.ts";
 
 /**
@@ -11,7 +12,7 @@ export function runOp<R>(op: string, body: () => R): R {
   if (context.origin) return body();
   const { layer, detectingAnomalies } = context;
   if (!detectingAnomalies) return runAs({ op, layer }, body);
-  return runAs({ op, layer, trace: new Error().stack }, () => assertNoNan(body()));
+  return runAs({ op, layer, trace: opError("").stack }, () => assertNoNan(body()));
 }
 
 export function runAs<R>(origin: Origin, body: () => R): R {
