@@ -175,6 +175,15 @@ export class Tensor {
     return formatTensor(this);
   }
 
+  /** @internal Without this, `loss > 1` would be false and `total += loss` would be text, in silence. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint === "string") return this.toString();
+    throw opError(
+      "operators do not work on tensors. Use methods such as add() and gt(), or `await t.item()`.",
+      TypeError,
+    );
+  }
+
   /** @internal */
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return this.toString();

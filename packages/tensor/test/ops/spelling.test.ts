@@ -51,3 +51,9 @@ test("any other option given by position is refused with the signature", () => {
   // @ts-expect-error dim has no default
   expect(() => x.softmax()).toThrow("softmax: the option dim is required");
 });
+
+test("JavaScript's operators are refused, but a tensor can be shown in a template", () => {
+  const loss = tensor(2) as unknown as number;
+  for (const use of [() => loss + 1, () => loss * 2, () => loss > 1]) expect(use).toThrow("operators do not work");
+  expect(`${loss}`).toBe("tensor(2)");
+});
