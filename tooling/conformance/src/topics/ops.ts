@@ -59,5 +59,6 @@ function secondOrder(loss: library.Tensor, args: unknown[], vectors: unknown, ex
 function isAsync({ op, args, options }: OpCase): boolean {
   if (op === "oneHot") return (options.numClasses ?? -1) === -1;
   if (op === "index") return [args[1]].flat().some((index) => isGoldenTensor(index) && index.dtype === "bool");
+  if (op === "repeatInterleave") return isGoldenTensor(args[1]) && options.outputSize === undefined;
   return ["nonzero", "maskedSelect", "bincount"].includes(op);
 }
