@@ -177,13 +177,13 @@ describe("lifetime", () => {
 
   test("prefetching reads ahead, on the host alone", async () => {
     const get = vi.fn(async () => new Float32Array(4096));
-    const before = memoryUsage().used;
+    const before = memoryUsage().usedBytes;
     for await (const _ of new DataLoader(fromFunction(100, get), { prefetch: 3 })) {
       await vi.waitFor(() => expect(get).toHaveBeenCalledTimes(4));
-      expect(memoryUsage().used - before).toBeLessThan(2 * 4096 * 4);
+      expect(memoryUsage().usedBytes - before).toBeLessThan(2 * 4096 * 4);
       break;
     }
-    expect(memoryUsage().used).toBeLessThanOrEqual(before);
+    expect(memoryUsage().usedBytes).toBeLessThanOrEqual(before);
   });
 
   test("an error arrives after the batches before it", async () => {

@@ -1,5 +1,8 @@
 export { storage } from "#storage";
 export type { HostArray, LoadOptions, Named } from "./arrays/host-array.ts";
+export { loadNpy, loadNpz, saveNpy, saveNpz } from "./numpy/files.ts";
+export { decodeNpy, encodeNpy } from "./numpy/npy.ts";
+export { decodeNpz, encodeNpz, type NpzOptions } from "./numpy/npz.ts";
 export { decodeSafetensors } from "./safetensors/decode.ts";
 export { encodeSafetensors } from "./safetensors/encode.ts";
 export { loadSafetensors, saveSafetensors } from "./safetensors/files.ts";

@@ -9,6 +9,8 @@ export const files: Files = {
   },
 
   async list(): Promise<FolderEntry[]> {
-    throw new Error("a browser cannot list a folder. Give the URL or the bytes of each file to loadIdx or loadImage.");
+    throw new Error(
+      "a browser cannot list a folder by its path. Give loadIdx two URLs, or loadImageFolder the chosen files.",
+    );
   },
 };

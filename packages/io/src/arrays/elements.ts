@@ -41,6 +41,11 @@ export function readElements(bytes: Uint8Array, type: ElementType, { bigEndian =
   return type.convert(copy.buffer);
 }
 
+/** The bytes that `count` elements take once they are converted. */
+export function unpackedSize({ dtype }: ElementType, count: number): number {
+  return dtype === "float32" || dtype === "int32" ? 4 * count : count;
+}
+
 export function bytesOf(data: TensorData): Uint8Array {
   return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }

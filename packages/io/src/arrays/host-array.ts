@@ -1,5 +1,5 @@
 import { type Device, type DType, type Shape, scope, Tensor, type TensorData, tensor } from "@kindling/tensor";
-import { explaining, quote } from "../errors.ts";
+import { explaining, quote, refuseUnknown } from "../errors.ts";
 import { MAX_DIMENSIONS } from "../limits.ts";
 
 /** A tensor's contents in ordinary memory, in row-major order. `tensor(data, { dtype, shape })` uploads it. */
@@ -57,7 +57,8 @@ export async function downloadAll(values: Named<Tensor | HostArray>): Promise<Ma
   return new Map(await Promise.all(reads));
 }
 
-export function upload({ dtype, shape, data }: HostArray, { device }: LoadOptions): Tensor {
+export function upload({ dtype, shape, data }: HostArray, { device, ...unknown }: LoadOptions): Tensor {
+  refuseUnknown(unknown);
   return tensor(data, { dtype, shape, device });
 }
 

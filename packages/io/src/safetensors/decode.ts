@@ -1,8 +1,9 @@
 import type { Shape } from "@kindling/tensor";
-import { ELEMENT_TYPES, type ElementName, type ElementType, readElements } from "../arrays/elements.ts";
+import { ELEMENT_TYPES, type ElementName, type ElementType, readElements, unpackedSize } from "../arrays/elements.ts";
 import { checkShape, type HostArray, sizeOf } from "../arrays/host-array.ts";
 import { explainingSync, quote } from "../errors.ts";
 import { checkSize, MAX_SAFETENSORS_HEADER_BYTES } from "../limits.ts";
+import { isZip } from "../storage/source.ts";
 import { checkMetadata, isObject, LENGTH_BYTES, METADATA_KEY, type Safetensors } from "./format.ts";
 
 interface Entry {
@@ -21,10 +22,9 @@ export function decodeSafetensors(bytes: Uint8Array): Safetensors<HostArray> {
     .filter((name) => name !== METADATA_KEY)
     .map((name) => explainingSync(`tensor ${quote(name)}`, () => parseEntry(name, header[name])));
   checkCoverage(entries, body.length);
-  const unpackedBytes = ({ type, shape }: Entry): number => sizeOf(shape) * (type.dtype.endsWith("32") ? 4 : 1);
   checkSize(
     "the tensors",
-    entries.reduce((total, entry) => total + unpackedBytes(entry), 0),
+    entries.reduce((total, { type, shape }) => total + unpackedSize(type, sizeOf(shape)), 0),
   );
   const tensors = entries.map(({ name, type, shape, begin, end }): [string, HostArray] => {
     const data = explainingSync(`tensor ${quote(name)}`, () => readElements(body.subarray(begin, end), type));
@@ -38,8 +38,9 @@ function split(bytes: Uint8Array): { header: Record<string, unknown>; body: Uint
     throw new Error(`truncated: a safetensors file has more than ${bytes.length} bytes`);
   const length = Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
   if (bytes[LENGTH_BYTES] !== "{".charCodeAt(0)) {
-    const isZip = bytes[0] === 0x50 && bytes[1] === 0x4b;
-    throw new Error(`not a safetensors file${isZip ? ", but a zip archive such as an .npz or PyTorch's .pt" : ""}`);
+    throw new Error(
+      `not a safetensors file${isZip(bytes) ? ", but a zip archive such as an .npz or PyTorch's .pt" : ""}`,
+    );
   }
   const bodyStart = LENGTH_BYTES + checkSize("the header", length, MAX_SAFETENSORS_HEADER_BYTES);
   if (bodyStart > bytes.length) {

@@ -1,6 +1,6 @@
 import { bytesOf } from "../arrays/elements.ts";
 import { checkHostArray, entriesOf, type HostArray, type Named } from "../arrays/host-array.ts";
-import { explainingSync, quote } from "../errors.ts";
+import { explainingSync, quote, refuseUnknown } from "../errors.ts";
 import { checkSize, MAX_SAFETENSORS_HEADER_BYTES } from "../limits.ts";
 import { checkMetadata, LENGTH_BYTES, METADATA_KEY, type SafetensorsOptions } from "./format.ts";
 
@@ -11,6 +11,8 @@ export function encodeSafetensors(
   tensors: Named<HostArray>,
   options: SafetensorsOptions = {},
 ): Uint8Array<ArrayBuffer> {
+  const { metadata, ...unknown } = options;
+  refuseUnknown(unknown);
   const arrays = entriesOf(tensors);
   for (const [name, array] of arrays) {
     if (name === METADATA_KEY) throw new Error(`safetensors reserves the name ${METADATA_KEY}`);
@@ -20,7 +22,7 @@ export function encodeSafetensors(
   arrays.sort(([, a], [, b]) => b.data.BYTES_PER_ELEMENT - a.data.BYTES_PER_ELEMENT);
 
   const header = new Map<string, object>();
-  if (options.metadata) header.set(METADATA_KEY, checkMetadata(options.metadata));
+  if (metadata) header.set(METADATA_KEY, checkMetadata(metadata));
   let bodyLength = 0;
   for (const [name, { dtype, shape, data }] of arrays) {
     header.set(name, { dtype: DTYPE_NAMES[dtype], shape, data_offsets: [bodyLength, bodyLength + data.byteLength] });

@@ -1,0 +1,23 @@
+import { type Decoded, type Decoder, MAX_PIXELS, type Resize } from "./decoder.ts";
+
+export const decode: Decoder = async (bytes: Uint8Array, resize: Resize | undefined): Promise<Decoded> => {
+  const bitmap = await createImageBitmap(new Blob([bytes as BlobPart]), { colorSpaceConversion: "none" });
+  try {
+    if (bitmap.width * bitmap.height > MAX_PIXELS) throw new RangeError(`it exceeds the limit of ${MAX_PIXELS} pixels`);
+    return draw(bitmap, resize ?? { height: bitmap.height, width: bitmap.width, fit: "stretch" });
+  } finally {
+    bitmap.close();
+  }
+};
+
+function draw(bitmap: ImageBitmap, { height, width, fit }: Resize): Decoded {
+  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  if (!context) throw new Error(`the browser cannot make a canvas of ${height} by ${width} pixels`);
+  context.fillStyle = "white";
+  context.fillRect(0, 0, width, height);
+  context.imageSmoothingQuality = "high";
+  const scale = Math.max(width / bitmap.width, height / bitmap.height);
+  const [across, down] = fit === "crop" ? [bitmap.width * scale, bitmap.height * scale] : [width, height];
+  context.drawImage(bitmap, (width - across) / 2, (height - down) / 2, across, down);
+  return { data: context.getImageData(0, 0, width, height).data, height, width };
+}

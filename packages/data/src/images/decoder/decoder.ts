@@ -1,0 +1,18 @@
+/** Of a file, before it is resized. */
+export const MAX_PIXELS = 2 ** 27;
+
+export interface Resize {
+  readonly height: number;
+  readonly width: number;
+  readonly fit: "stretch" | "crop";
+}
+
+/** Red, green, blue and one unused byte for each pixel, row after row. */
+export interface Decoded {
+  readonly data: Uint8Array | Uint8ClampedArray;
+  readonly height: number;
+  readonly width: number;
+}
+
+/** Turns the picture upright, lays it on white, and resizes it. Like Pillow, it ignores colour profiles. */
+export type Decoder = (bytes: Uint8Array, resize: Resize | undefined) => Promise<Decoded>;

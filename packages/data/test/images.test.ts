@@ -1,0 +1,129 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { crc32 } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import * as data from "../src/index.ts";
+import { drain, folderWith, range } from "./helpers.ts";
+import { BAND, distance, halves, PICTURES } from "./pictures.ts";
+
+const png = PICTURES[0][1];
+const jpeg = await halves([255, 255, 255], [255, 255, 255]).jpeg().toBuffer();
+
+describe("decoding", () => {
+  test.each(PICTURES)("%s", async (_, file, shape, colours, tolerance) => {
+    const image = await data.loadImage(file);
+    expect(image.shape).toEqual(shape);
+    expect(distance(image.pixels, colours)).toBeLessThanOrEqual(tolerance);
+    const small = await data.loadImage(file, { size: [4, 6] });
+    expect(small.shape).toEqual([3, 4, 6]);
+    expect(distance(small.pixels, colours)).toBeLessThanOrEqual(tolerance + 1);
+  });
+
+  test("grey has Pillow's weights", async () => {
+    expect(distance((await data.loadImage(png, { channels: 1 })).pixels, [[79], [66]])).toBe(0);
+  });
+
+  test("an image is stretched, or cut to its centre", async () => {
+    expect((await data.loadImage(BAND, { size: 8 })).pixels[0]).toBe(0);
+    expect((await data.loadImage(BAND, { size: 8, fit: "crop" })).pixels[0]).toBe(200);
+  });
+
+  test("a truncated file, and one that claims a huge size, are refused", async () => {
+    await expect(data.loadImage(jpeg.subarray(0, -8))).rejects.toThrow("the image: cannot decode it");
+    const huge = Buffer.from(png);
+    huge.writeUint32BE(20_000, 16);
+    huge.writeUint32BE(20_000, 20);
+    huge.writeUint32BE(crc32(huge.subarray(12, 29)), 29);
+    await expect(data.loadImage(huge)).rejects.toThrow("pixel limit");
+  });
+
+  test("a damaged PNG gives its pixels or an error", async () => {
+    const expected = await data.loadImage(png);
+    const property = fc.asyncProperty(fc.nat(png.length - 1), fc.nat(255), async (at, byte) => {
+      const result = await data.loadImage(Uint8Array.from(png).with(at, byte)).catch((error: Error) => error);
+      if (result instanceof Error) expect(result.message).toMatch(/^the image: cannot decode it: ./);
+      else expect(result).toEqual(expected);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
+  });
+});
+
+describe("folders", () => {
+  const files = {
+    "dog/B.JPG": jpeg,
+    "dog/._B.JPG": "resource fork",
+    "dog/Thumbs.db": "",
+    "cafe\u0301/deeper/a.png": png,
+    "cafe\u0301/notes.txt": "",
+    ".ipynb_checkpoints/a.png": png,
+    "__MACOSX/dog/a.png": png,
+    "cover.png": png,
+  };
+  const listing = {
+    classes: ["café", "dog"],
+    labels: Int32Array.of(0, 1),
+    paths: ["café/deeper/a.png", "dog/B.JPG"],
+    skipped: ["café/notes.txt", "cover.png"],
+  };
+
+  test("sub-folders are classes, and hidden and stray files are passed over", async () => {
+    const folder = await data.loadImageFolder(folderWith(files), { size: 1, channels: 1 });
+    expect(folder).toMatchObject(listing);
+    const [[images, labels]] = await drain<number[][]>(new data.DataLoader(folder, { batchSize: 2 }));
+    expect([images[1], labels]).toEqual([[[[1]]], [0, 1]]);
+  });
+
+  test("the files of a folder chosen in a browser give the same", async () => {
+    const chosen = Object.entries(files).map(([path, content]) =>
+      Object.assign(new Blob([content]), { webkitRelativePath: `pets/${path}` }),
+    );
+    const folder = await data.loadImageFolder(chosen);
+    expect(folder).toMatchObject(listing);
+    expect(await folder.get(0)).toEqual([await data.loadImage(png), 0n]);
+  });
+
+  test("given classes keep their labels where one is absent", async () => {
+    const folder = folderWith({ "dog/a.png": png });
+    expect([...(await data.loadImageFolder(folder, { classes: ["cat", "dog"] })).labels]).toEqual([1]);
+    await expect(data.loadImageFolder(folder, { classes: ["cat"] })).rejects.toThrow('"dog" is not among');
+  });
+
+  test.each([
+    [{ "a.png": png }, "Put each class in a sub-folder"],
+    [{ "cat/a.png": png, "dog/a.txt": "" }, '"dog" has no PNG or JPEG files'],
+    [{ "cat/a.png": png, "cat/b.HEIC": "" }, "cat/b.HEIC is neither PNG nor JPEG"],
+  ])("a folder that would lose samples is refused (%#)", async (content, message) => {
+    await expect(data.loadImageFolder(folderWith(content))).rejects.toThrow(message);
+  });
+
+  test("a broken image and a looping link are named", async () => {
+    const path = folderWith({ "cat/a.png": "<html>" });
+    await expect((await data.loadImageFolder(path)).get(0)).rejects.toThrow("a.png: cannot decode it");
+    symlinkSync(path, join(path, "cat/loop"));
+    await expect(data.loadImageFolder(path)).rejects.toThrow("Does a link loop?");
+  });
+});
+
+describe("augmentation", () => {
+  const image = { pixels: Uint8Array.from(range(12), (i) => i + 1), shape: [2, 2, 3] } as const;
+  const outcomes = (change: (random: data.Random) => data.Image) =>
+    new Set(range(200).map((seed) => change(new data.Random(seed)).pixels.join(" ")));
+
+  test("a crop falls in every place, at the same one in each channel", () => {
+    const crops = outcomes((random) => data.randomCrop(image, 2, random));
+    expect(crops).toEqual(new Set(["1 2 4 5 7 8 10 11", "2 3 5 6 8 9 11 12"]));
+    const padded = outcomes((random) => data.randomCrop(image, [2, 3], random, { padding: 1, fill: 99 }));
+    expect(padded.size).toBe(9);
+    expect(padded).toContain("99 99 99 99 1 2 99 99 99 99 7 8");
+    expect(padded).toContain("5 6 99 99 99 99 11 12 99 99 99 99");
+    expect(() => data.randomCrop(image, 3, new data.Random(0))).toThrow("cannot cut 3x3 from 2x3");
+  });
+
+  test("flips", () => {
+    const horizontal = outcomes((random) => data.randomHorizontalFlip(image, random));
+    expect(horizontal).toEqual(new Set([image.pixels.join(" "), "3 2 1 6 5 4 9 8 7 12 11 10"]));
+    const vertical = outcomes((random) => data.randomVerticalFlip(image, random, { p: 1 }));
+    expect(vertical).toEqual(new Set(["4 5 6 1 2 3 10 11 12 7 8 9"]));
+  });
+});

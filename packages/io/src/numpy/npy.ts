@@ -1,0 +1,45 @@
+import type { Shape, TensorData } from "@kindling/tensor";
+import { bytesOf, readElements, unpackedSize } from "../arrays/elements.ts";
+import { checkHostArray, type HostArray, sizeOf } from "../arrays/host-array.ts";
+import { checkSize } from "../limits.ts";
+import { readHeader, writeHeader } from "./header.ts";
+
+/** Checks an `.npy` file and unpacks it into ordinary memory, in row-major order. It touches no device. */
+export function decodeNpy(bytes: Uint8Array): HostArray {
+  const { type, bigEndian, fortranOrder, shape, bodyStart } = readHeader(bytes);
+  const [needed, present] = [sizeOf(shape) * type.bytes, bytes.length - bodyStart];
+  if (needed !== present) {
+    const problem = needed > present ? "truncated" : "corrupted";
+    throw new Error(`${problem}: the header describes ${needed} bytes of data, and the file has ${present}`);
+  }
+  checkSize("the array", unpackedSize(type, sizeOf(shape)));
+  const data = readElements(bytes.subarray(bodyStart), type, { bigEndian });
+  return { dtype: type.dtype, shape, data: fortranOrder ? toRowMajor(data, shape) : data };
+}
+
+/** The bytes of an `.npy` file, the same as NumPy writes. */
+export function encodeNpy(array: HostArray): Uint8Array<ArrayBuffer> {
+  const { dtype, shape, data } = checkHostArray(array);
+  const header = writeHeader(dtype, shape);
+  const bytes = new Uint8Array(checkSize("the file", header.length + data.byteLength));
+  bytes.set(header);
+  bytes.set(bytesOf(data), header.length);
+  return bytes;
+}
+
+/** Walks the column-major elements in order, with an odometer whose first dimension turns fastest. */
+function toRowMajor(data: TensorData, shape: Shape): TensorData {
+  const result = data.slice();
+  const strides = shape.map((_, dim) => sizeOf(shape.slice(dim + 1)));
+  const index = shape.map(() => 0);
+  for (let from = 0, to = 0; from < data.length; from++) {
+    result[to] = data[from];
+    for (let dim = 0; dim < shape.length; dim++) {
+      to += strides[dim];
+      if (++index[dim] < shape[dim]) break;
+      to -= strides[dim] * shape[dim];
+      index[dim] = 0;
+    }
+  }
+  return result;
+}

@@ -1,0 +1,90 @@
+import CRC32 from "crc-32";
+import { type UnzipFileInfo, unzipSync, zipSync } from "fflate";
+import { entriesOf, type HostArray, type Named } from "../arrays/host-array.ts";
+import { explainingSync, quote, refuseUnknown } from "../errors.ts";
+import { checkSize, MAX_NPZ_ARRAYS } from "../limits.ts";
+import { isZip } from "../storage/source.ts";
+import { decodeNpy, encodeNpy } from "./npy.ts";
+
+export interface NpzOptions {
+  /** Deflates the arrays, like `savez_compressed`. False by default. */
+  readonly compress?: boolean;
+}
+
+const SUFFIX = ".npy";
+const END_SIGNATURE = 0x06054b50;
+const END_BYTES = 22;
+
+/** Checks a whole `.npz` file and unpacks it into ordinary memory. It touches no device. */
+export function decodeNpz(bytes: Uint8Array): Record<string, HostArray> {
+  if (!isZip(bytes)) throw new Error(`not an .npz file${bytes[0] === 0x93 ? ", but an .npy file. Use loadNpy." : ""}`);
+  const names = checkedNames(bytes);
+  const checksums = explainingSync("corrupted zip archive", () => storedChecksums(bytes));
+  if (checksums.length !== names.length) throw new Error("corrupted zip archive: it miscounts its files");
+  const members = explainingSync("corrupted zip archive", () => unzipSync(bytes));
+  const arrays = names.map((name, i): [string, HostArray] => {
+    const key = name.slice(0, -SUFFIX.length);
+    return explainingSync(`array ${quote(key)}`, () => {
+      if (CRC32.buf(members[name]) !== checksums[i]) throw new Error("corrupted: its checksum is wrong");
+      return [key, decodeNpy(members[name])];
+    });
+  });
+  checkSize(
+    "the arrays",
+    arrays.reduce((total, [, { data }]) => total + data.byteLength, 0),
+  );
+  return Object.fromEntries(arrays);
+}
+
+/** The bytes of an `.npz` file. The same arguments always give the same bytes. */
+export function encodeNpz(arrays: Named<HostArray>, options: NpzOptions = {}): Uint8Array<ArrayBuffer> {
+  const { compress = false, ...unknown } = options;
+  refuseUnknown(unknown);
+  const members = entriesOf(arrays).map(([name, array]) => {
+    return [name + SUFFIX, explainingSync(`array ${quote(name)}`, () => encodeNpy(array))] as const;
+  });
+  checkCount(members.length);
+  checkSize(
+    "the arrays",
+    members.reduce((total, [, member]) => total + member.length, 0),
+  );
+  const bytes = zipSync(Object.fromEntries(members), { level: compress ? 6 : 0, mtime: new Date(1980, 0, 1) });
+  checkSize("the file", bytes.length);
+  return bytes as Uint8Array<ArrayBuffer>;
+}
+
+/** Goes through the archive's directory without unpacking. fflate refuses sizes that deflate cannot reach. */
+function checkedNames(bytes: Uint8Array): string[] {
+  const names = new Set<string>();
+  let [packed, unpacked] = [0, 0];
+  const filter = ({ name, size, originalSize }: UnzipFileInfo): boolean => {
+    if (!name.endsWith(SUFFIX)) throw new Error(`it holds ${quote(name)}, which is not an .npy file`);
+    if (names.has(name)) throw new Error(`it holds ${quote(name)} twice`);
+    checkCount(names.add(name).size);
+    packed += size;
+    unpacked = checkSize("the arrays", unpacked + originalSize);
+    if (packed > bytes.length) throw new Error(`${quote(name)} claims more bytes than the file holds`);
+    return false;
+  };
+  explainingSync("not a whole .npz file", () => unzipSync(bytes, { filter }));
+  return [...names];
+}
+
+/** fflate neither verifies nor reports the CRC-32 that the directory gives for each file. */
+function storedChecksums(bytes: Uint8Array): number[] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let end = bytes.length - END_BYTES;
+  while (view.getUint32(end, true) !== END_SIGNATURE) end--;
+  const [length, start] = [view.getUint32(end + 12, true), view.getUint32(end + 16, true)];
+  const checksums: number[] = [];
+  for (let at = start; at < start + length; ) {
+    checksums.push(view.getInt32(at + 16, true));
+    // A record is 46 bytes, then a name, extra fields and a comment.
+    at += 46 + view.getUint16(at + 28, true) + view.getUint16(at + 30, true) + view.getUint16(at + 32, true);
+  }
+  return checksums;
+}
+
+function checkCount(count: number): void {
+  if (count > MAX_NPZ_ARRAYS) throw new RangeError(`the limit is ${MAX_NPZ_ARRAYS} arrays in a file`);
+}
