@@ -1,0 +1,78 @@
+import { arange, stack, type Tensor, zeros } from "@kindling/tensor";
+import type { Measured, Measurement, StateDeclaration, Totals } from "../core/definition.ts";
+import { rowsOf } from "../core/numbers.ts";
+import { type Batch, decide, GUESSES, type Task, taskChecks, wereLogits } from "./task.ts";
+
+/** The outcomes for one class or label. */
+export interface Counts {
+  readonly tp: number;
+  readonly fp: number;
+  readonly tn: number;
+  readonly fn: number;
+}
+
+/** A state `counts` that is worked out from predicted labels. `layout` tells apart the ways of doing so. */
+export function decisions(
+  task: Task,
+  layout: string,
+  state: StateDeclaration,
+  count: (batch: Batch) => Tensor,
+): Measurement {
+  return {
+    key: JSON.stringify([layout, task, state]),
+    states: { counts: state, ...(task.kind !== "multiclass" && GUESSES) },
+    checks: taskChecks(task),
+    measure(preds: Tensor, target: Tensor): Measured {
+      const batch = decide(task, preds, target);
+      return { ...batch.flags, counts: count(batch) };
+    },
+  };
+}
+
+/** The state of `decisions`, in rows. */
+export function decidedRows(task: Task, totals: Totals, width: number): number[][] {
+  if (task.kind !== "multiclass") wereLogits(task, totals);
+  return rowsOf(totals.counts, width);
+}
+
+/** How often each of `size` bins is named where `counted` is true. */
+export function histogram(bins: Tensor, counted: Tensor, size: number): Tensor {
+  const empty = zeros([size], { dtype: "int32", device: bins.device });
+  return empty.scatterAdd(0, bins.reshape([-1]), counted.to("int32").reshape([-1]));
+}
+
+/** For each class: the hits, the predictions, the targets and the positions; over all samples, or for each. */
+export function outcomes(task: Task, samplewise = false): Measurement {
+  const { size } = task;
+  return decisions(task, "outcomes", [samplewise ? "cat" : "count", 4 * size], ({ preds, target, kept }) => {
+    const dim = samplewise ? [2] : [0, 2];
+    if (task.kind !== "multiclass") {
+      const masks = [preds.logicalAnd(target), preds, target, kept];
+      return stack(
+        masks.map((mask) => mask.logicalAnd(kept).sum({ dim })),
+        { dim: -1 },
+      );
+    }
+    const groups = samplewise ? target.size(0) : 1;
+    const offsets = arange(groups, { dtype: "int32", device: target.device }).mul(size).reshape([-1, 1, 1]);
+    const tally = (labels: Tensor, counted: Tensor): Tensor =>
+      histogram(labels.add(offsets), counted, groups * size).reshape([groups, size]);
+    const positions = kept.sum({ dim }).reshape([groups, 1]).expand([groups, size]);
+    const hits = tally(target, preds.eq(target).logicalAnd(kept));
+    return stack([hits, tally(preds, kept), tally(target, kept), positions], { dim: -1 });
+  });
+}
+
+export function countsOf([tp, predicted, support, positions]: readonly number[]): Counts {
+  return { tp, fp: predicted - tp, fn: support - tp, tn: positions - predicted - support + tp };
+}
+
+export function pooled(classes: readonly Counts[]): Counts {
+  const add = (a: Counts, b: Counts): Counts => ({
+    tp: a.tp + b.tp,
+    fp: a.fp + b.fp,
+    tn: a.tn + b.tn,
+    fn: a.fn + b.fn,
+  });
+  return classes.reduce(add, { tp: 0, fp: 0, tn: 0, fn: 0 });
+}

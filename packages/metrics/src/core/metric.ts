@@ -1,0 +1,338 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+import {
+  type Communicator,
+  compile,
+  type Device,
+  defaultDevice,
+  moveState,
+  noGrad,
+  type Stateful,
+  stateFields,
+  stateMoved,
+  Tensor,
+  tensor,
+  withPrecision,
+} from "@kindling/tensor";
+import {
+  assertChecksPassed,
+  type Input,
+  type MetricDefinition,
+  measureBatch,
+  type Pair,
+  slotsOf,
+} from "./definition.ts";
+import { named, resolve, rule } from "./options.ts";
+import { assertLoadable, type MetricState } from "./state-dict.ts";
+import { acrossProcesses } from "./sync.ts";
+import { Tally } from "./tally.ts";
+
+export interface ComputeOptions {
+  /** Whose processes to combine; by default the metric's own `communicator`. With null the value is local. */
+  readonly communicator?: Communicator | null;
+}
+
+/** A metric of any inputs and any value. */
+export type AnyMetric = Metric<never, unknown>;
+
+/** @internal Makes an update take effect. Whatever can fail has happened before, so a refused batch changes nothing. */
+export type Commit = () => void;
+
+/** Accumulates batches on a device, and gives their value as plain numbers. Extend it to write your own. */
+export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value = number> implements Stateful {
+  /** Its name in messages, and its key in a collection made from a list. */
+  readonly name: string;
+  /** Whether a larger value is a better one; null if neither is. */
+  readonly higherIsBetter: boolean | null;
+  /** If set, `compute` combines all of its processes, each of which must call it. */
+  communicator: Communicator | null = null;
+  /** What `forward` last returned; null after `reset`. */
+  lastValue: Promise<Value> | null = null;
+  /** @internal The metrics that a wrapper or a collection holds. */
+  parts = new Map<string, AnyMetric>();
+  readonly #definition: MetricDefinition<Value>;
+  #tally: Tally;
+  #updateCount = 0;
+  /** Null until it is moved or sees data. */
+  #home: Device | null = null;
+
+  /** `definition` may be a function, so that errors about options get the metric's name. */
+  constructor(name: string, definition: MetricDefinition<Value> | (() => MetricDefinition<Value>)) {
+    this.name = name;
+    this.#definition = typeof definition === "function" ? named(name, definition) : definition;
+    this.higherIsBetter = this.#definition.higherIsBetter ?? null;
+    this.#tally = new Tally(named(name, () => slotsOf(this.#definition)));
+    this.#tally.owners++;
+  }
+
+  /** Where its state is, and where plain arrays are put. */
+  get device(): Device {
+    return this.#placement() ?? defaultDevice();
+  }
+
+  /** The number of batches since the last `reset`. */
+  get updateCount(): number {
+    return this.#updateCount;
+  }
+
+  /** Adds a batch. It reads nothing back, so `compute` is what reports bad values. */
+  update(...inputs: Inputs): void {
+    this.#record(() => this.prepare(this.#tensors(inputs))());
+  }
+
+  /** Adds a batch, and resolves to the value of that batch alone, on this process. */
+  forward(...inputs: Inputs): Promise<Value> {
+    const batch = this.blank();
+    try {
+      this.#record(() => {
+        const tensors = this.#tensors(inputs);
+        batch.prepare(tensors)();
+        if (this.parts.size > 0) this.prepare(tensors)();
+        else this.merge(batch);
+      });
+      this.lastValue = batch.evaluate(null);
+      // A value that nobody awaits must not end the process: `compute` reports the same faults.
+      this.lastValue.catch(Boolean);
+      return this.lastValue;
+    } finally {
+      batch.dispose();
+    }
+  }
+
+  /** The value of all batches since the last `reset`, as they stand at the call. It changes no state. */
+  async compute(options?: ComputeOptions): Promise<Value> {
+    const isCommunicator = (given: Communicator | null): boolean => given === null || "allGather" in Object(given);
+    const rules = { communicator: rule("a Communicator or null", isCommunicator, this.communicator) };
+    return this.evaluate(named(this.name, () => resolve(options, rules)).communicator);
+  }
+
+  /** Forgets all batches. It stays on its device. */
+  reset(): void {
+    this.#clear();
+    for (const part of this.parts.values()) part.reset();
+  }
+
+  /** An independent copy, with the batches seen so far. A subclass's fields are copied shallowly, `#private` ones not. */
+  clone(): this {
+    const copy = this.blank();
+    this.#record(() => copy.#absorb(this));
+    return copy;
+  }
+
+  /** Adds the batches that other metrics of the same kind and options have seen. They do not change. */
+  merge(...others: readonly Metric<Inputs, Value>[]): this {
+    const signature = (metric: AnyMetric): string =>
+      [...metric.#nodes()].map(([node, path]) => `${path}${node.name} ${node.#definition.key ?? ""}`).join();
+    this.#record(() => {
+      for (const other of others) {
+        if (!(other instanceof Metric) || signature(other) !== signature(this)) {
+          throw new TypeError("it can only merge a metric of the same kind and options");
+        }
+        if (other.#updateCount > 0) this.#assertOn(other.device, "the other metric");
+      }
+      for (const other of others) this.#absorb(other);
+    });
+    return this;
+  }
+
+  /** A snapshot of its state, for a checkpoint. The keys are the same whether or not it has seen data. */
+  stateDict(): MetricState {
+    const dict: MetricState = {};
+    for (const [node, path] of this.#nodes()) {
+      const { device } = node;
+      dict[`${path}updateCount`] = tensor(new Uint8Array(0), { shape: [node.#updateCount, 0], device });
+      for (const name of node.#tally.slots.keys()) dict[path + name] = node.#tally.snapshot(name, device);
+    }
+    return dict;
+  }
+
+  /** Replaces its state with what `stateDict` gave. If anything does not fit, it throws and changes nothing. */
+  loadStateDict(dict: Readonly<MetricState>): void {
+    this.#record(() => {
+      const nodes = [...this.#nodes()];
+      assertLoadable(
+        dict,
+        nodes.map(([node, path]) => [path, node.#tally.slots]),
+      );
+      for (const saved of Object.values(dict)) if (saved.numel() > 0) this.#assertOn(saved.device, "the saved state");
+      for (const [node, path] of nodes) {
+        node.#clear();
+        node.#updateCount = dict[`${path}updateCount`].size(0);
+        for (const name of node.#tally.slots.keys()) {
+          if (dict[path + name].numel() > 0) node.#tally.add(name, dict[path + name]);
+        }
+      }
+    });
+  }
+
+  /** Moves it, in place, starting the device if needed. A model moves the metrics that it holds. */
+  async to(device: Device): Promise<this> {
+    await moveState(this, device);
+    return this;
+  }
+
+  /** Frees its state now. It can still be used, from empty. */
+  dispose(): void {
+    for (const node of this.#nodes().keys()) node.#clear();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  [stateFields](): [name: string, value: unknown][] {
+    return [...Object.entries(this).filter(([name]) => name !== "communicator"), ["state", this.#tally.tensors]];
+  }
+
+  [stateMoved](device: Device): void {
+    this.#home = device;
+  }
+
+  /** @internal The parts that take its inputs as they are. */
+  receivers(): AnyMetric[] {
+    return [];
+  }
+
+  /** @internal What a wrapper does with a batch, apart from handing it to its `receivers`. */
+  route(_inputs: Tensor[]): Commit[] {
+    return [];
+  }
+
+  /** @internal Measures a batch once for each set of metrics that can share a state. */
+  prepare(inputs: Tensor[]): Commit {
+    const reached = new Set<AnyMetric>([this]);
+    for (const metric of reached) for (const part of metric.receivers()) reached.add(part);
+    const groups: AnyMetric[][] = [];
+    for (const metric of reached) {
+      const group = groups.find(([first]) => first.#canShareWith(metric));
+      if (group) group.push(metric);
+      else groups.push([metric]);
+    }
+    const commits = groups.flatMap((group) => {
+      const [first] = group;
+      return named(first.name, () => {
+        const batch = measureBatch(first.#definition, first.#tally.slots, inputs);
+        for (const [name, state] of batch) first.#tally.assertTakes(name, state);
+        const commit = (): void => {
+          const tally = first.#ownTally(group);
+          for (const [name, state] of batch) tally.add(name, state);
+          for (const member of group) {
+            member.#updateCount++;
+            member.#home = inputs[0].device;
+          }
+        };
+        return [...first.route(inputs), commit];
+      });
+    });
+    return (): void => {
+      for (const commit of commits) commit();
+    };
+  }
+
+  /** @internal Overrides must start every read before they first await. */
+  async evaluate(communicator: Communicator | null): Promise<Value> {
+    const [tally, count] = [this.#tally, this.#updateCount];
+    const local = tally.read().then((states) => ({ states, updateCount: count }));
+    const shared = communicator && communicator.worldSize > 1;
+    const { states, updateCount } = await (shared ? acrossProcesses(communicator, local, tally, this.device) : local);
+    if (updateCount === 0) console.warn(`kindling: ${this.name} was computed before any update.`);
+    return named(this.name, () => {
+      const totals = tally.decode(states);
+      assertChecksPassed(this.#definition, totals);
+      return this.#definition.finish(totals);
+    });
+  }
+
+  /** @internal A copy that has seen no data. A part that occurs twice stays one metric. */
+  blank(copies: Map<AnyMetric, AnyMetric> = new Map()): this {
+    const known = copies.get(this);
+    if (known) return known as this;
+    const parts = new Map([...this.parts].map(([name, part]) => [name, part.blank(copies)]));
+    const copy: this = Reflect.construct(Metric, [this.name, this.#definition], this.constructor);
+    Object.assign(copy, this, { parts, lastValue: null });
+    copy.#home = this.#placement();
+    copies.set(this, copy);
+    return copy;
+  }
+
+  /** Runs `fn` as one plan, or as part of the caller's. */
+  #record(fn: () => void): void {
+    named(this.name, () => noGrad(() => withPrecision("float32", compile(fn))));
+  }
+
+  /** Itself and all metrics inside it, each once, with the prefix of its keys in a state dict. */
+  #nodes(): Map<AnyMetric, string> {
+    const nodes = new Map<AnyMetric, string>([[this, ""]]);
+    for (const [node, path] of nodes) {
+      for (const [name, part] of node.parts) if (!nodes.has(part)) nodes.set(part, `${path}${name}.`);
+    }
+    return nodes;
+  }
+
+  #placement(): Device | null {
+    let device = this.#tally.device;
+    for (const part of this.parts.values()) device ??= part.#placement() ?? undefined;
+    return device ?? this.#home;
+  }
+
+  #assertOn(device: Device, what: string): void {
+    for (const [node, path] of this.#nodes()) {
+      const own = node.#placement() ?? device;
+      if (own === device) continue;
+      throw new Error(
+        `${path ? `its part ${node.name}` : "the metric"} is on ${own}, but ${what} is on ${device}. Call ` +
+          `\`await metric.to("${device}")\`, or keep the metric in a field of the model, with which it then moves.`,
+      );
+    }
+  }
+
+  #tensors(inputs: Inputs): Tensor[] {
+    const given = inputs.slice(0, inputs.findLastIndex((input) => input !== undefined) + 1) as Input[];
+    if (given.length === 0) throw new TypeError("update() needs a batch");
+    const [first, ...others] = given.filter((input) => input instanceof Tensor);
+    const device = first?.device ?? this.device;
+    const stray = others.find((input) => input.device !== device);
+    if (stray) throw new Error(`one input is on ${device} and another on ${stray.device}. Move one with to().`);
+    this.#assertOn(device, "its input");
+    return given.map((input) => (input instanceof Tensor ? input.detach() : tensor(input, { device })));
+  }
+
+  /** By what they declare, never by what their states happen to hold. */
+  #canShareWith(other: AnyMetric): boolean {
+    const { key } = this.#definition;
+    if (key === undefined || key !== other.#definition.key) return false;
+    return this.#tally === other.#tally || (this.#tally.isEmpty && other.#tally.isEmpty);
+  }
+
+  /** Gives `group` a tally that nobody else has, so that changing it leaves other metrics alone. */
+  #ownTally(group: readonly AnyMetric[] = [this]): Tally {
+    const current = this.#tally;
+    if (current.owners === group.length && group.every((member) => member.#tally === current)) return current;
+    const own = new Tally(current.slots);
+    for (const [name, state] of current.entries()) own.add(name, state);
+    for (const member of group) member.#hold(own);
+    return own;
+  }
+
+  #hold(tally: Tally): void {
+    if (--this.#tally.owners === 0) this.#tally.dispose();
+    this.#tally = tally;
+    tally.owners++;
+  }
+
+  #clear(): void {
+    this.#home = this.#placement();
+    this.#hold(new Tally(this.#tally.slots));
+    this.#updateCount = 0;
+    this.lastValue = null;
+  }
+
+  #absorb(other: AnyMetric): void {
+    const sources = [...other.#nodes().keys()];
+    const pairs = [...this.#nodes().keys()].map((node, i) => [node, sources[i], sources[i].#tally.entries()] as const);
+    for (const [node, , entries] of pairs) for (const [name, state] of entries) node.#tally.assertTakes(name, state);
+    for (const [node, source, entries] of pairs) {
+      for (const [name, state] of entries) node.#ownTally().add(name, state);
+      node.#updateCount += source.#updateCount;
+    }
+  }
+}
