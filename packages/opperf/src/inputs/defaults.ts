@@ -38,6 +38,7 @@ function elementwise({ matrix }: Dimensions, dtype: DType): Table {
     "sqrt rsqrt log log2 log10 log1p": { input: positive(matrix) },
     "asin acos": { input: { shape: matrix, low: -1, high: 1 } },
     pow: [positive(matrix), 2].map((exponent) => ({ input: positive(matrix), exponent })),
+    hardtanh: { input, minVal: 0 },
     clamp: { input, min: 0, max: 1 },
     to: { input, target: dtype === "float32" ? "int32" : "float32" },
     where: { condition: mask(matrix), input, other: matrix },
