@@ -28,7 +28,6 @@ export class Explanation {
   /** One for a compiled function, and one for each eager op. */
   readonly plans: readonly ExplainedPlan[];
 
-  /** @internal */
   constructor(runs: readonly Run[]) {
     this.plans = runs.map(explainRun);
   }
