@@ -4,6 +4,6 @@ import { describe } from "vitest";
 import { open } from "./support.ts";
 
 describe.runIf(canTestOn("lavapipe"))("lavapipe", () => {
-  for (const limits of ["default", "adapter"] as const)
-    describeBackend(`${limits} limits`, () => open("lavapipe", { limits }));
+  // It compiles slowly, so the default limits and most random kernels are left to SwiftShader.
+  describeBackend("adapter limits", () => open("lavapipe"), { cases: 2 });
 });

@@ -1,20 +1,20 @@
 import { checkJob, Job } from "@kindling/kernel-suite";
-import { createWebGpuBackend } from "../src/index.ts";
+import { createWebGpuBackend, type WebGpuBackend, type WebGpuOptions } from "../src/index.ts";
 import { CASES } from "./cases.ts";
 
-const outcomeOf = (work: Promise<unknown>) => work.then(() => "ok", String);
+let backend: WebGpuBackend;
 
-const results: Record<string, string> = { software: await outcomeOf(createWebGpuBackend()) };
-try {
-  const backend = await createWebGpuBackend({ allowSoftware: true });
-  for (const [title, build] of Object.entries(CASES)) {
-    const job = new Job(backend, title);
-    build(job);
-    results[title] = await outcomeOf(checkJob(job));
-  }
-  backend.gpuDevice.destroy();
-  results.destroyed = await outcomeOf(backend.synchronize());
-} catch (error) {
-  results.error = String(error);
+export async function start(options: WebGpuOptions) {
+  backend = await createWebGpuBackend(options);
 }
-await fetch("/results", { method: "POST", body: JSON.stringify(results) });
+
+export async function check(title: string) {
+  const job = new Job(backend, title);
+  CASES[title](job);
+  return (await checkJob(job)).buffers.length;
+}
+
+export function destroyAndRead() {
+  backend.gpuDevice.destroy();
+  return backend.synchronize();
+}

@@ -1,24 +1,30 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { extname } from "node:path";
-import type { Reply, Request, Timing } from "./protocol.ts";
+import type { Reply, Request } from "./protocol.ts";
 
-/** A library to time: its name in reports, and the URL of a `LibraryModule`. */
-export interface Entrant {
-  peer: string;
-  library: string;
+/** Somewhere for one library to run, so that no other's threads, globals, garbage or crash touches it. */
+export interface Contestant {
+  ask(request: Request): Promise<Reply>;
+  stop(): Promise<void>;
 }
 
 const PATIENCE_MINUTES = 10;
 const EXIT_MS = 2000;
 
-/** The URL of one of this package's modules, whether it runs built or, in tests, from source. */
+/** The URL of one of this package's modules, whether it runs built, bundled or, in tests, from source. */
 export function moduleUrl(path: string): string {
   return new URL(path + extname(import.meta.url), import.meta.url).href;
 }
 
-/** A process of its own, so that no library's threads, globals, garbage or crash touches another. */
-export class Contestant {
+/** A headless Chromium of its own, which runs Kindling whatever library is asked for. */
+export async function startBrowser(): Promise<Contestant> {
+  const { openPage } = await import("@kindling/adapters/browser");
+  const page = await openPage(new URL(moduleUrl("./page")));
+  return { ask: (request: Request): Promise<Reply> => page.call("ask", request), stop: page.close };
+}
+
+export class NodeProcess implements Contestant {
   readonly #child: ChildProcess;
   readonly #ended: Promise<Reply>;
 
@@ -35,14 +41,12 @@ export class Contestant {
     );
   }
 
-  async ask(request: Request): Promise<Timing> {
+  ask(request: Request): Promise<Reply> {
     const answered = new Promise<Reply>((resolve: (reply: Reply) => void): void => {
       this.#child.once("message", resolve).send(request);
       setTimeout(resolve, PATIENCE_MINUTES * 60_000, { error: `no answer in ${PATIENCE_MINUTES} minutes` }).unref();
     });
-    const reply = await Promise.race([answered, this.#ended]);
-    if ("error" in reply) throw new Error(reply.error);
-    return reply;
+    return Promise.race([answered, this.#ended]);
   }
 
   async stop(): Promise<void> {

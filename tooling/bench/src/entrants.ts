@@ -1,4 +1,10 @@
-import { type Entrant, moduleUrl } from "./contestant.ts";
+import { moduleUrl } from "./contestant.ts";
+
+/** A library to time: its name in reports, and the URL of a `LibraryModule`. */
+export interface Entrant {
+  peer: string;
+  library: string;
+}
 
 export const KINDLING: Entrant = { peer: "kindling", library: moduleUrl("./kindling/library") };
 

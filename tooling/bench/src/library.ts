@@ -1,4 +1,4 @@
-import type { Kind, Sizes } from "./workloads.ts";
+import type { Kind, Sizes, Workload } from "./workloads.ts";
 
 export type Device = "cpu" | "webgpu";
 
@@ -12,13 +12,43 @@ export interface Job {
 
 export type Builders = { [K in Kind]?: (sizes: Sizes[K]) => Promise<Job> };
 
+/** What one warm step asks of the device. */
+export interface StepCost {
+  /** GPU dispatches, or CPU kernels. */
+  dispatches: number;
+  /** The sizes of the buffers that each kernel reads or writes, summed over the kernels. */
+  kernelBytes: number;
+  /** The time in JavaScript and the driver: all but the kernels' own. */
+  hostMs: number;
+  submits?: number;
+  readbacks?: number;
+  uploadedBytes?: number;
+}
+
+/** Where a library runs. */
+export interface Setup {
+  device: Device;
+  threads?: number;
+  /** More of Dawn's toggles. */
+  dawnToggles?: readonly string[];
+}
+
 export interface Library {
   builders: Builders;
+  /** The device, in words. */
+  description?: string;
+  costOf?(job: Job): Promise<StepCost>;
   /** Given by a library that does not itself report the GPU's errors. */
   gpu?: GPUDevice;
 }
 
 /** What the module behind each contestant exports. */
 export interface LibraryModule {
-  start(device: Device): Promise<Library>;
+  start(setup: Setup): Promise<Library>;
+}
+
+export function buildJob<K extends Kind>({ builders }: Library, { kind, sizes }: Workload<K>): Promise<Job> {
+  const builder = builders[kind];
+  if (!builder) throw new Error("not written for this library");
+  return builder(sizes);
 }

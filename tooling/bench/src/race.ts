@@ -1,17 +1,35 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Contestant, type Entrant } from "./contestant.ts";
-import type { Device } from "./library.ts";
-import type { Workload } from "./workloads.ts";
+import { type Contestant, NodeProcess, startBrowser } from "./contestant.ts";
+import type { Entrant } from "./entrants.ts";
+import type { Setup, StepCost } from "./library.ts";
+import { median } from "./median.ts";
+import type { Request, Timing } from "./protocol.ts";
+import { isTraining, type Workload } from "./workloads.ts";
 
-export interface RaceOptions {
-  device: Device;
-  /** The time that each library may spend on samples. */
+/** One of the things that are timed side by side. */
+export interface Lane extends Entrant {
+  workload: Workload;
+  threads?: number;
+  /** Steps to take before the warm-up. */
+  headStart?: number;
+}
+
+export interface RaceOptions extends Omit<Setup, "threads"> {
+  /** The time that each lane may spend on samples. */
   seconds: number;
-  /** Flags for the libraries' Node processes. */
+  browser?: boolean;
+  /** Flags for the lanes' Node processes. */
   execArgv?: string[];
 }
 
-export type Result = { peer: string } & ({ ms: number; firstMs: number } | { error: string });
+export interface Figures {
+  ms: number;
+  firstMs: number;
+  description?: string;
+  cost?: StepCost;
+}
+
+export type Result = { peer: string } & (Figures | { error: string });
 
 const ROUNDS = 10;
 /** Few enough that the fixed batch is not overfitted until Adam's moments become denormal. */
@@ -24,22 +42,19 @@ const GPU_RUN = 10;
 /** Lets the last library's threads stop spinning before the next one starts. */
 const SETTLE_MS = 30;
 
-export function median(values: number[]): number {
-  const sorted = values.toSorted((a: number, b: number): number => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-}
-
-/** One library's measurement. It yields whenever it is another's turn. */
+/** One lane's measurement. It yields whenever it is another's turn. */
 async function* measure(
-  { peer, library }: Entrant,
-  workload: Workload,
-  { device, seconds, execArgv = [] }: RaceOptions,
+  { peer, library, workload, threads, headStart }: Lane,
+  { device, dawnToggles, seconds, browser, execArgv = [] }: RaceOptions,
 ): AsyncGenerator<void, Result> {
-  const contestant = new Contestant(execArgv);
+  const contestant = browser ? await startBrowser() : new NodeProcess(execArgv);
   const budget = seconds * 1000;
   try {
-    const first = await contestant.ask({ type: "start", library, device, workload });
-    const warm = await contestant.ask({ type: "sample", steps: 1, ...WARM_UP, ms: Math.min(WARM_UP.ms, budget) });
+    const first = await ask(contestant, { type: "start", library, setup: { device, threads, dawnToggles }, workload });
+    for (let left = headStart ?? 0; left > 0; ) {
+      left -= (await ask(contestant, { type: "sample", steps: 1, count: left, ms: 60_000 })).samples.length;
+    }
+    const warm = await ask(contestant, { type: "sample", steps: 1, ...WARM_UP, ms: Math.min(WARM_UP.ms, budget) });
     const longestRun = device === "webgpu" && workload.kind !== "tinyop" ? GPU_RUN : 1;
     const steps = Math.max(1, Math.min(longestRun, Math.floor(budget / ROUNDS / median(warm.samples))));
 
@@ -48,16 +63,17 @@ async function* measure(
     for (let round = 0, spent = 0; round < ROUNDS && (round < MIN_ROUNDS || spent < budget); round++) {
       yield;
       const start = performance.now();
-      const timing = await contestant.ask({ type: "sample", steps, count: SAMPLES_PER_ROUND, ms: budget / ROUNDS });
+      const timing = await ask(contestant, { type: "sample", steps, count: SAMPLES_PER_ROUND, ms: budget / ROUNDS });
       spent += performance.now() - start;
       samples.push(...timing.samples);
       loss = timing.loss;
     }
 
-    if ("batch" in workload.sizes && !(Number(loss) < Number(first.loss))) {
+    if (isTraining(workload) && !(Number(loss) < Number(first.loss))) {
       throw new Error(`the loss did not fall: ${first.loss} to ${loss}`);
     }
-    return { peer, ms: median(samples), firstMs: first.samples[0] };
+    const cost = isTraining(workload) ? (await ask(contestant, { type: "cost" })).cost : undefined;
+    return { peer, ms: median(samples), firstMs: first.samples[0], description: first.description, cost };
   } catch (error) {
     return { peer, error: (error as Error).message };
   } finally {
@@ -65,11 +81,17 @@ async function* measure(
   }
 }
 
-/** Times one workload in every library. They take turns, so that a machine's drift hits all alike. */
-export async function race(entrants: Entrant[], workload: Workload, options: RaceOptions): Promise<Result[]> {
+async function ask(contestant: Contestant, request: Request): Promise<Timing> {
+  const reply = await contestant.ask(request);
+  if ("error" in reply) throw new Error(reply.error);
+  return reply;
+}
+
+/** Times every lane. They take turns, so that a machine's drift hits all alike. */
+export async function race(lanes: Lane[], options: RaceOptions): Promise<Result[]> {
   const results: Result[] = [];
   const running = new Map<number, AsyncGenerator<void, Result>>();
-  for (const [lane, entrant] of entrants.entries()) running.set(lane, measure(entrant, workload, options));
+  for (const [i, lane] of lanes.entries()) running.set(i, measure(lane, options));
 
   while (running.size > 0) {
     for (const [lane, measurement] of running) {

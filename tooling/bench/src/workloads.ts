@@ -17,9 +17,19 @@ export interface SeparableSize {
   side: number;
 }
 
+/** `matrices` products of `[rows, depth]` and `[depth, cols]`. An operand may be stored transposed. */
+export interface ProductSize {
+  matrices: number;
+  rows: number;
+  depth: number;
+  cols: number;
+  layout: `${"n" | "t"}${"n" | "t"}`;
+}
+
 /** The sizes that each kind of workload takes. Those with a batch are one training step with Adam. */
 export interface Sizes {
   matmul: { n: number };
+  product: ProductSize;
   mlp: { batch: number };
   cnn: { batch: number };
   gpt: GptSize & { batch: number };
@@ -61,12 +71,16 @@ const ONLY_WHEN_NAMED = {
 export const DEFAULT_NAMES: readonly string[] = Object.keys(DEFAULT);
 export const WORKLOADS: ReadonlyMap<string, Workload> = new Map(Object.entries({ ...DEFAULT, ...ONLY_WHEN_NAMED }));
 
-const SMOKE_SIZES: Readonly<Record<string, number>> = { batch: 2, n: 64, rows: 64, count: 100, length: 4, side: 8 };
+export function isTraining({ sizes }: Workload): boolean {
+  return "batch" in sizes;
+}
+
+const SMOKE_SIZES = { batch: 2, n: 64, rows: 64, depth: 64, cols: 64, count: 100, length: 4, side: 8 };
 
 /** The same workload at a size that only shows that it runs. */
 export function shrink<W extends Workload>(workload: W): W {
-  const sizes = Object.entries<number>({ ...workload.sizes }).map(
-    ([name, size]: [string, number]): [string, number] => [name, Math.min(size, SMOKE_SIZES[name] ?? size)],
+  const smaller = Object.entries(SMOKE_SIZES).filter(
+    ([name, most]: [string, number]): boolean => Reflect.get(workload.sizes, name) > most,
   );
-  return { ...workload, sizes: Object.fromEntries(sizes) };
+  return { ...workload, sizes: { ...workload.sizes, ...Object.fromEntries(smaller) } };
 }

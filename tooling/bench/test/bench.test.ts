@@ -2,8 +2,9 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { median } from "../src/median.ts";
 import { parseOptions } from "../src/options.ts";
-import { median, race } from "../src/race.ts";
+import { race } from "../src/race.ts";
 import { jsonLine, tableRow } from "../src/report.ts";
 
 async function raceFakes(...behaviours: string[]) {
@@ -12,10 +13,11 @@ async function raceFakes(...behaviours: string[]) {
   const log = join(folder, "steps");
   const entrants = behaviours.map((behaviour) => ({
     peer: behaviour,
+    workload: { kind: "mlp" as const, sizes: { batch: 1 } },
     library: `${new URL("fake-library.js", import.meta.url)}?${new URLSearchParams({ behaviour, log })}`,
   }));
   const options = { device: "cpu" as const, seconds: 600, execArgv: ["--import=tsx"] };
-  const results = await race(entrants, { kind: "mlp", sizes: { batch: 1 } }, options);
+  const results = await race(entrants, options);
   return { results, steps: readFileSync(log, "utf8").trim().split("\n") };
 }
 
@@ -58,4 +60,7 @@ test("large workloads run only when named, and a bad argument is named", () => {
   expect(() => parseOptions(["constructor"])).toThrow(`unknown workload "constructor"`);
   expect(() => parseOptions(["--device", "cuda"])).toThrow(`"cuda"`);
   expect(() => parseOptions(["--seconds", "soon"])).toThrow(`"soon"`);
+  expect(() => parseOptions(["--check", "speed"])).toThrow(`unknown check "speed"`);
+  expect(() => parseOptions(["--check", "cliffs", "mlp"])).toThrow("takes no workloads");
+  expect(() => parseOptions(["--browser", "--peers"])).toThrow("alone");
 });

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { canTestOn } from "@kindling/adapters";
 import { expect, test } from "vitest";
 import { DEFAULT_NAMES, WORKLOADS } from "../src/workloads.ts";
 
@@ -17,7 +18,7 @@ function smoke(...args: string[]) {
 
 test("every library runs the default workloads, except that TensorFlow.js cannot train a convolution", () => {
   const noKernel = { ms: null, firstMs: null, error: expect.stringContaining("Conv2DBackpropFilter") };
-  expect(smoke("--peers")).toEqual(
+  expect(smoke("--peers")).toMatchObject(
     DEFAULT_NAMES.flatMap((workload) => [
       { peer: "kindling", workload, ...timed },
       { peer: "tfjs", workload, ...(workload === "cnn" ? noKernel : timed) },
@@ -28,5 +29,22 @@ test("every library runs the default workloads, except that TensorFlow.js cannot
 
 test("Kindling runs the others", () => {
   const others = [...WORKLOADS.keys()].filter((name) => !DEFAULT_NAMES.includes(name));
-  expect(smoke(...others)).toEqual(others.map((workload) => ({ peer: "kindling", workload, ...timed })));
+  expect(smoke(...others)).toMatchObject(others.map((workload) => ({ peer: "kindling", workload, ...timed })));
+});
+
+test.runIf(canTestOn("swiftshader"))("Kindling runs in a browser", () => {
+  expect(smoke("--browser", "mlp")).toMatchObject([{ workload: "mlp", ...timed, dispatches: expect.any(Number) }]);
+});
+
+test.each([
+  [["cliffs"], "1025x1025x1025 nn"],
+  [["ceiling"], "bare micro-kernel"],
+  [["batch", "mlp"], "mlp, batch 20"],
+  [["drift"], "mlp, around step 60"],
+  [["threads", "mlp"], "mlp, one thread"],
+  [["startup"], "import and init"],
+])("the check %s gives figures", (args, subject) => {
+  const findings = smoke("--check", ...args);
+  expect(findings.map((finding) => finding.subject)).toContain(subject);
+  expect(findings.filter(({ value }) => !(value > 0))).toEqual([]);
 });

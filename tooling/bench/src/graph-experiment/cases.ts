@@ -13,7 +13,7 @@ import {
   type Tensor,
 } from "kindling";
 import { cnn, Gpt, type Model, type RunBlock, resnet50, runPlainly } from "../kindling/models/index.ts";
-import { median } from "../race.ts";
+import { median } from "../median.ts";
 import { CLASSES, GPT_TINY } from "../workloads.ts";
 
 export const CASES = ["eager", "sequential", "breadthFirst", "minMemory", "checkpointed"] as const;

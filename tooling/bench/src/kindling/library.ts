@@ -1,78 +1,19 @@
-import { compile, init, manualSeed, nn, optim, randint, randn, scope, synchronize, type Tensor } from "kindling";
-import type { Builders, Device, Job, Library } from "../library.ts";
-import { CLASSES, type Sizes } from "../workloads.ts";
-import { cnn, Gpt, LstmClassifier, type Model, mlp, resnet18, separable } from "./models/index.ts";
+import { createCpuBackend } from "@kindling/backend-cpu";
+import { createWebGpuBackend } from "@kindling/backend-webgpu";
+import { type Backend, manualSeed, useBackend } from "kindling";
+import type { Library, Setup } from "../library.ts";
+import { builders } from "./builders.ts";
+import { meter } from "./meter.ts";
 
-async function job(run: () => Tensor, { returnsLoss }: { returnsLoss: boolean }): Promise<Job> {
-  await synchronize();
-  let latest: Tensor | undefined;
-  return {
-    step(): void {
-      latest?.dispose();
-      latest = run();
-    },
-    async finish(): Promise<number | undefined> {
-      const [loss] = await Promise.all([returnsLoss ? latest?.item() : undefined, synchronize()]);
-      return loss === undefined ? undefined : Number(loss);
-    },
-  };
-}
-
-function op(shapes: number[][], f: (...inputs: Tensor[]) => Tensor): Promise<Job> {
-  const inputs = shapes.map((shape: number[]): Tensor => randn(shape));
-  return job((): Tensor => f(...inputs), { returnsLoss: false });
-}
-
-function train(model: Model, x: Tensor, y: Tensor): Promise<Job> {
-  const optimizer = new optim.Adam(model.parameters(), { lr: 1e-3 });
-  const step = compile((): Tensor => {
-    optimizer.zeroGrad();
-    const loss = nn.crossEntropy(model.forward(x), y);
-    loss.backward();
-    optimizer.step();
-    return loss;
-  });
-  return job(step, { returnsLoss: true });
-}
-
-function classify(model: Model, shape: number[]): Promise<Job> {
-  return train(model, randn(shape), randint(CLASSES, [shape[0]]));
-}
-
-function addChain(x: Tensor, y: Tensor, count: number): Tensor {
-  return scope((): Tensor => {
-    let sum = x;
-    for (let i = 0; i < count; i++) sum = sum.add(y);
-    return sum;
-  });
-}
-
-const matmul = compile((a: Tensor, b: Tensor): Tensor => a.matmul(b));
-const chain = compile((x: Tensor, a: Tensor, b: Tensor): Tensor => x.mul(a).add(b).gelu({ approximate: "tanh" }));
-const softmax = compile((x: Tensor): Tensor => x.softmax(-1));
-
-const builders: Required<Builders> = {
-  matmul: ({ n }: Sizes["matmul"]): Promise<Job> => op(Array(2).fill([n, n]), matmul),
-  chain: ({ n }: Sizes["chain"]): Promise<Job> => op([[n], [n], [n]], chain),
-  softmax: ({ rows, cols }: Sizes["softmax"]): Promise<Job> => op([[rows, cols]], softmax),
-  tinyop: ({ n, count }: Sizes["tinyop"]): Promise<Job> =>
-    op([[n], [n]], (x: Tensor, y: Tensor): Tensor => addChain(x, y, count)),
-  mlp: ({ batch }: Sizes["mlp"]): Promise<Job> => classify(mlp(), [batch, 784]),
-  cnn: ({ batch }: Sizes["cnn"]): Promise<Job> => classify(cnn(), [batch, 1, 28, 28]),
-  resnet18: ({ batch }: Sizes["resnet18"]): Promise<Job> =>
-    classify(resnet18({ classes: CLASSES, stem: "cifar" }), [batch, 3, 32, 32]),
-  lstm: (sizes: Sizes["lstm"]): Promise<Job> =>
-    classify(new LstmClassifier(sizes), [sizes.batch, sizes.length, sizes.features]),
-  separable: ({ batch, channels, side }: Sizes["separable"]): Promise<Job> =>
-    classify(separable(channels), [batch, channels, side, side]),
-  gpt({ batch, ...size }: Sizes["gpt"]): Promise<Job> {
-    const { vocab, context } = size;
-    return train(new Gpt(size), randint(vocab, [batch, context]), randint(vocab, [batch * context]));
-  },
-};
-
-export async function start(device: Device): Promise<Library> {
-  await init({ device });
+export function libraryOn(backend: Backend): Required<Omit<Library, "gpu">> {
+  const costOf = meter(backend);
+  useBackend(backend);
   manualSeed(1);
-  return { builders };
+  const { description, threads } = backend.info;
+  return { builders, costOf, description: threads ? `${description}, ${threads} threads` : description };
+}
+
+export async function start({ device, threads, dawnToggles }: Setup): Promise<Library> {
+  if (device === "cpu") return libraryOn(await createCpuBackend({ threads }));
+  return libraryOn(await createWebGpuBackend({ allowSoftware: true, dawnToggles }));
 }

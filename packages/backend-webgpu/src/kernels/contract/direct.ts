@@ -1,13 +1,12 @@
-import { type ContractKernel, Expr, type LoopKernel, ProgramBuilder } from "@kindling/graph";
+import { type ContractKernel, type Expr, type LoopKernel, ProgramBuilder, ScalarFunction } from "@kindling/graph";
 
 /** The same contraction as a plain sum of products, for those that have no reuse for a tile to exploit. */
 export function asReduction(kernel: ContractKernel): LoopKernel {
   const builder = new ProgramBuilder();
-  const [left, right] = [0, 1].map((index) => {
-    const operand = new Expr({ op: "arg", index }, "f32");
-    return kernel.float16 ? roundToFloat16(operand) : operand;
-  });
-  const term = builder.addExpr(left.mul(right), (leaf) =>
+  const { body } = new ScalarFunction(["f32", "f32"], (left, right) =>
+    kernel.float16 ? roundToFloat16(left).mul(roundToFloat16(right)) : left.mul(right),
+  );
+  const term = builder.addExpr(body, (leaf) =>
     builder.add({ op: "load", ref: leaf.op === "arg" ? leaf.index : 0 }, "f32"),
   );
   const sum = builder.add({ op: "reduce", reducer: "sum" }, "f32", [term]);

@@ -52,7 +52,9 @@ export function rowLayout(kernel: LoopKernel, target: Target): RowLayout {
   const rowSteps = rows.inQuads(vectorAxis);
   const steps = vectorAxis === undefined || across ? cut.length : ceilDiv(cut.length, 4);
   const toFillDevice = powerOfTwo((target.cores * 1024) / (rowSteps.count * cut.parts));
-  const lanes = across ? lanesAcross(steps, toFillDevice, rowSteps.count) : lanesAlong(steps, toFillDevice, passes);
+  const lanes = across
+    ? lanesAcross(steps, toFillDevice, rowSteps.count, vectorAxis !== undefined)
+    : lanesAlong(steps, toFillDevice, passes);
   const blocks = ceilDiv(rowSteps.count, THREADS / lanes);
   return {
     rows: rowSteps,
@@ -78,10 +80,12 @@ function lanesAlong(steps: number, toFillDevice: number, passes: number): number
   return Math.min(THREADS, powerOfTwo(steps), Math.max(8, wanted, toFillDevice, powerOfTwo(steps / MAX_SERIAL_STEPS)));
 }
 
-function lanesAcross(steps: number, toFillDevice: number, rows: number): number {
-  const sideBySide = Math.min(8, powerOfTwo(rows));
-  const wanted = Math.max(toFillDevice, powerOfTwo(steps / MAX_SERIAL_STEPS));
-  return Math.min(THREADS / sideBySide, powerOfTwo(steps / 16), wanted);
+function lanesAcross(steps: number, toFillDevice: number, rows: number, inQuads: boolean): number {
+  // Neighbours must read 32 bytes together, the least that memory delivers. Beyond that, more lanes mean shorter waits.
+  const sideBySide = Math.min(inQuads ? 2 : 8, powerOfTwo(rows));
+  const toFillWorkgroup = THREADS / powerOfTwo(rows);
+  const wanted = Math.max(toFillDevice, toFillWorkgroup, powerOfTwo(steps / MAX_SERIAL_STEPS));
+  return Math.min(THREADS / sideBySide, powerOfTwo(steps / 8), wanted);
 }
 
 function largest(accesses: readonly Access[], sizes: readonly number[]): Access | undefined {

@@ -1,4 +1,4 @@
-import type { Device, Library } from "../../library.ts";
+import type { Library, Setup } from "../../library.ts";
 import { installNavigator } from "../navigator.ts";
 import { WebWorker } from "./web-worker.ts";
 
@@ -9,7 +9,7 @@ function installIteratorMap(): void {
   };
 }
 
-export async function start(device: Device): Promise<Library> {
+export async function start({ device }: Setup): Promise<Library> {
   await installNavigator(device);
   installIteratorMap();
   if (device === "cpu" && navigator.hardwareConcurrency > 1) Object.assign(globalThis, { Worker: WebWorker });

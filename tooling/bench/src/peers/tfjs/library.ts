@@ -1,6 +1,6 @@
 import * as tf from "@tensorflow/tfjs";
 import type { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
-import type { Builders, Device, Job, Library } from "../../library.ts";
+import type { Builders, Job, Library, Setup } from "../../library.ts";
 import type { Sizes } from "../../workloads.ts";
 import { installNavigator } from "../navigator.ts";
 import { cnn, lstm, mlp, resnet18, separable } from "./classifiers.ts";
@@ -76,7 +76,7 @@ async function startWebGpu(): Promise<void> {
   if (!(await tf.setBackend("webgpu"))) throw new Error("could not start the WebGPU backend");
 }
 
-export async function start(device: Device): Promise<Library> {
+export async function start({ device }: Setup): Promise<Library> {
   tf.enableProdMode();
   await (device === "cpu" ? startWasm() : startWebGpu());
   tf.engine().startScope(); // Lists the inputs and weights, for uploading.

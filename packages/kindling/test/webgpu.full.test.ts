@@ -1,0 +1,25 @@
+import { canTestOn } from "@kindling/adapters";
+import { beforeAll, describe } from "vitest";
+import { describeCompiledSteps } from "./suites/compiled-steps.ts";
+import { useGpu } from "./suites/gpu-devices.ts";
+import { describeGpuHazards } from "./suites/gpu-hazards.ts";
+import { describeGpuTraining } from "./suites/gpu-training.ts";
+import { describeMistakes } from "./suites/mistakes.ts";
+
+describe.runIf(canTestOn("swiftshader"))("what must not go wrong", () => {
+  describeGpuHazards("default");
+  describeGpuHazards("adapter");
+});
+
+describeGpuTraining();
+
+describe.runIf(canTestOn("swiftshader"))("SwiftShader at the default limits", () => {
+  beforeAll(async () => void (await useGpu("swiftshader", { limits: "default" })));
+  describeCompiledSteps();
+});
+
+// These have large products, which lavapipe runs faster.
+describe.runIf(canTestOn("lavapipe"))("lavapipe at the default limits", () => {
+  beforeAll(async () => void (await useGpu("lavapipe", { limits: "default" })));
+  describeMistakes({ loopSteps: 40 });
+});
