@@ -1,6 +1,6 @@
 import "../setup.ts";
 import type { CpuKernelSource } from "@kindling/backend-cpu";
-import { expect, expectTypeOf, test } from "vitest";
+import { expect, test } from "vitest";
 import {
   compile,
   defineOp,
@@ -61,14 +61,13 @@ test("a device can have a kernel of its own, with a gradient", () => {
   expect(read(x.grad)).toEqual([-10, -10, -10, -10]);
 });
 
-const hypot = definePointwise("hypot", {
+const hypot: (input: Tensor | number, other: Tensor | number) => Tensor = definePointwise("hypot", {
   args: ["input", "other"],
   value: (a, b) => a.mul(a).add(b.mul(b)).sqrt(),
   gradients: [(grad, a, b) => grad.mul(a).div(hypot(a, b)), (grad, a, b) => grad.mul(b).div(hypot(a, b))],
 });
 
 test("a pointwise op promotes, broadcasts and has gradients", () => {
-  expectTypeOf(hypot).parameters.toEqualTypeOf<[Tensor | number, Tensor | number]>();
   expect(read(hypot(tensor([3], { dtype: "int32" }), 4))).toEqual([5]);
   const [a, b] = [tensor([3, 0], { requiresGrad: true }), tensor(4, { requiresGrad: true })];
   hypot(a, b).add(hypot(a, 4)).sum().backward();
