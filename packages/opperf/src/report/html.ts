@@ -17,7 +17,9 @@ th { position: sticky; top: 0; background: Canvas }
 th button { all: unset; cursor: pointer; outline: revert }
 th[aria-sort=ascending] button::after { content: " ▲" }
 th[aria-sort=descending] button::after { content: " ▼" }
-.number { text-align: right; white-space: nowrap }`;
+.number { text-align: right }
+th.number { width: 7rem }
+td.number { white-space: nowrap }`;
 
 const SORT_ON_CLICK = `
 const body = document.querySelector("tbody");
