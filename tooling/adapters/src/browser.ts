@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { type BuildOptions, build } from "esbuild";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { findChromium } from "./index.ts";
 
 export interface PageOptions {
@@ -24,7 +24,11 @@ export interface Page {
 }
 
 const MODULE_PATH = "/page.js";
-const ISOLATION = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+/** The headers that make a page cross-origin isolated. */
+export const ISOLATION = {
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-embedder-policy": "require-corp",
+};
 const FLAGS = [
   "--enable-unsafe-webgpu",
   "--use-webgpu-adapter=swiftshader",
@@ -32,13 +36,18 @@ const FLAGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
+/** A headless browser that reaches only this machine, and whose WebGPU adapter is SwiftShader. */
+export function launchChromium(): Promise<Browser> {
+  return chromium.launch({ executablePath: findChromium(), args: FLAGS });
+}
+
 /** Bundles a module, and serves it to a browser whose WebGPU adapter is SwiftShader. */
 export async function openPage(
   module: URL,
   { isolated = true, bundler, globals = {} }: PageOptions = {},
 ): Promise<Page> {
   const script = await bundle(module, bundler);
-  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+  const browser = await launchChromium();
   const server = createServer((request: IncomingMessage, response: ServerResponse): void => {
     const [type, body] = request.url === MODULE_PATH ? ["text/javascript", script] : ["text/html", "<!doctype html>"];
     response.writeHead(200, { "content-type": type, ...(isolated && ISOLATION) }).end(body);
