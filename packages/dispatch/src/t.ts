@@ -28,7 +28,9 @@ export function custom(name: string, is: (value: unknown) => boolean): Type {
 export const number: Type<number> = custom("number", (value) => typeof value === "number");
 /** A whole number that a double holds exactly. */
 export const int: Type<number> = custom<number>("integer", Number.isSafeInteger);
+/** Any string. */
 export const string: Type<string> = custom("string", (value) => typeof value === "string");
+/** `true` or `false`. */
 export const boolean: Type<boolean> = custom("boolean", (value) => typeof value === "boolean");
 
 /** One of the given values. */

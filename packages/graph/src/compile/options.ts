@@ -1,5 +1,6 @@
 /** The default comes first. */
 export const SCHEDULES = ["minMemory", "sequential", "breadthFirst"] as const;
+/** A way to order kernels; see `CompileOptions`. */
 export type Schedule = (typeof SCHEDULES)[number];
 
 export interface CompileOptions {

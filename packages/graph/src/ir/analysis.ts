@@ -12,6 +12,7 @@ export interface Stages {
   readonly passes: number;
 }
 
+/** Sorts a loop kernel's values by when they can be computed. */
 export function stagesOf({ program, reduced, loads, indices, stores }: LoopKernel): Stages {
   const movesInRow = ({ strides }: { strides: readonly number[] }): boolean =>
     strides.some((stride, axis) => reduced[axis] && stride !== 0);
@@ -41,6 +42,7 @@ export interface ContractionAxes {
   readonly depth: readonly number[];
 }
 
+/** Sorts a contraction's axes into batch, rows, columns and depth. */
 export function contractionAxes({ reduced, left, right }: ContractKernel): ContractionAxes {
   const axes: Record<keyof ContractionAxes, number[]> = { batch: [], rows: [], columns: [], depth: [] };
   reduced.forEach((isReduced, axis) => {

@@ -126,10 +126,12 @@ export interface CustomKernel {
   readonly numbers: readonly number[];
 }
 
+/** A dense, row-major tensor that a custom kernel reads or writes. */
 export interface CustomBuffer {
   readonly buffer: number;
   readonly type: ScalarType;
   readonly shape: readonly number[];
 }
 
+/** One launch on a device. A backend compiles each of these kinds. */
 export type Kernel = LoopKernel | ContractKernel | GroupKernel | ScanKernel | SortKernel | ScatterKernel | CustomKernel;

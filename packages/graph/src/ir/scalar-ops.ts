@@ -1,5 +1,6 @@
 /** Every element takes four bytes in memory. A stored `bool` is the `i32` 0 or 1. */
 export type ScalarType = (typeof SCALAR_TYPES)[number];
+/** The types of the values in a kernel's program. */
 export const SCALAR_TYPES = ["f32", "i32", "bool"] as const;
 
 /** Functions that `lowerMath` can rewrite as primitives, so that no backend has to implement them. */
@@ -18,6 +19,7 @@ export const MATH_OPS = [
   "pow",
   "fmod",
 ] as const;
+/** One of `MATH_OPS`. */
 export type MathOp = (typeof MATH_OPS)[number];
 
 /** What a backend implements. The arguments of an op share one type unless noted. */
@@ -62,10 +64,12 @@ export type PrimitiveOp =
   // f32 to i32 or back, keeping the bits.
   | "bitcast";
 
+/** Any operation of a scalar program. */
 export type ScalarOp = PrimitiveOp | MathOp;
 
 /** Over f32 or i32. `max` and `min` propagate NaN. */
 export type Reducer = (typeof REDUCERS)[number];
+/** The ways to combine the elements along a reduced axis. */
 export const REDUCERS = ["sum", "prod", "max", "min"] as const;
 
 /** The result of a reduction over no elements. */

@@ -1,3 +1,4 @@
+/** The size of each dimension; empty for a scalar. */
 export type Shape = readonly number[];
 
 /** Where each element of a tensor lies in its storage. */
@@ -7,12 +8,14 @@ export interface Layout {
   readonly offset: number;
 }
 
+/** The number of elements in a shape. */
 export function sizeOf(shape: Shape): number {
   let size = 1;
   for (let i = 0; i < shape.length; i++) size *= shape[i];
   return size;
 }
 
+/** Whether two lists, such as shapes or strides, are equal. */
 export function sameNumbers(a: readonly number[], b: readonly number[]): boolean {
   if (a === b) return true;
   if (a.length !== b.length) return false;
@@ -59,6 +62,7 @@ export function sameStrides(shape: Shape, a: readonly number[], b: readonly numb
   return true;
 }
 
+/** Whether the elements lie densely, the last dimension fastest. Dimensions of size 1 may have any stride. */
 export function isRowMajor(shape: Shape, strides: readonly number[]): boolean {
   let expected = 1;
   for (let dim = shape.length - 1; dim >= 0; dim--) {

@@ -16,8 +16,10 @@ export interface Positions extends Layout {
   readonly value?: undefined;
 }
 
+/** What an operation can read. */
 export type Operand = View | DataNumber | Positions;
 
+/** The scalar type of an operand's elements. */
 export function typeOf(operand: Operand): ScalarType {
   if (operand.storage) return operand.storage.type;
   return operand.value === undefined ? "i32" : operand.type;
@@ -49,6 +51,7 @@ export class ScalarFunction {
   }
 }
 
+/** What a node of the graph computes. */
 export type Operation =
   /** Operands are broadcast to the output's shape. */
   | { readonly kind: "map"; readonly fn: ScalarFunction }
@@ -85,6 +88,7 @@ export interface Node {
   readonly firstNumber: number;
 }
 
+/** Names an op for a message, with its layer's path if it has one. */
 export function describeOrigin({ op, layer }: Origin): string {
   return layer ? `${op} (in ${layer.path()})` : op;
 }

@@ -3,6 +3,7 @@ import type { ScalarType } from "../ir/scalar-ops.ts";
 import type { Layout } from "./layout.ts";
 import type { Stream } from "./stream.ts";
 
+/** What an element takes on a device, whatever its type. */
 export const BYTES_PER_ELEMENT = 4;
 
 /** Elements on a device, or the promise of them while their op is buffered. Never changes once written. */
@@ -50,6 +51,7 @@ export class Storage {
   }
 }
 
+/** A tensor's elements: a storage, and where they lie in it. */
 export interface View extends Layout {
   readonly storage: Storage;
 }

@@ -2,15 +2,18 @@ import { erf, fullLike, rand, randn, type Tensor, tensor } from "@kindling/tenso
 import { resolveOptions, show } from "../options.ts";
 import { assertRank, fill } from "./fill.ts";
 
+/** Fills `target` with one value, and returns it. */
 export function constant(target: Tensor, value: number): Tensor {
   assertRank("init.constant", target);
   return fill(target, () => fullLike(target, value));
 }
 
+/** Fills `target` with zeros, and returns it. */
 export function zeros(target: Tensor): Tensor {
   return constant(target, 0);
 }
 
+/** Fills `target` with ones, and returns it. */
 export function ones(target: Tensor): Tensor {
   return constant(target, 1);
 }

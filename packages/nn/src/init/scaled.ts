@@ -17,8 +17,10 @@ const GAINS = {
   selu: 3 / 4,
 };
 
+/** PyTorch's name for the function after a layer, which decides the gain. */
 export type Nonlinearity = keyof typeof GAINS | "leaky_relu";
 
+/** `gain` scales the spread of the values; it is 1 by default. */
 export interface XavierOptions {
   readonly gain?: number;
 }

@@ -15,11 +15,13 @@ interface SharedOptions {
   readonly bias?: boolean;
 }
 
+/** The options of a convolution layer, as in PyTorch. */
 export interface ConvOptions extends SharedOptions {
   readonly padding?: Sizes | "valid" | "same";
   readonly paddingMode?: (typeof PADDING_MODES)[number];
 }
 
+/** The options of a transposed convolution layer, as in PyTorch. */
 export interface ConvTransposeOptions extends SharedOptions {
   readonly padding?: Sizes;
   readonly outputPadding?: Sizes;

@@ -74,12 +74,14 @@ export class MaxPool2d extends MaxPool {
   }
 }
 
+/** The mean of each window along the last dimension. */
 export class AvgPool1d extends AvgPool {
   forward(input: Tensor): Tensor {
     return avgPool1d(input, this.kernelSize, this.options);
   }
 }
 
+/** The mean of each window over the last two dimensions. */
 export class AvgPool2d extends AvgPool {
   forward(input: Tensor): Tensor {
     return avgPool2d(input, this.kernelSize, this.options);

@@ -13,6 +13,7 @@ export type ForwardPreHook<M = Module> = (module: M, inputs: InputsOf<M>) => Inp
 /** Runs after `forward`. It may return another output. */
 export type ForwardHook<M = Module> = (module: M, inputs: InputsOf<M>, output: OutputOf<M>) => OutputOf<M> | void;
 
+/** Removes the hook that it was returned for. */
 export interface HookHandle {
   remove(): void;
 }

@@ -9,6 +9,7 @@ export interface LoadOptions {
   readonly strict?: boolean;
 }
 
+/** The keys that the module has and the state dict lacks, and the reverse. */
 export interface LoadResult {
   readonly missingKeys: string[];
   readonly unexpectedKeys: string[];

@@ -2,6 +2,7 @@ import type { Optimizer } from "../core/optimizer.ts";
 import { nonNegative, resolveOptions } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
+/** Each step multiplies the learning rate by `gamma`. */
 export interface ExponentialLROptions {
   readonly gamma: number;
 }

@@ -2,6 +2,7 @@ import type { Optimizer } from "../core/optimizer.ts";
 import { resolveOptions, typeRule } from "../core/options.ts";
 import { FormulaScheduler, ofGroup, type PerGroup, perGroup } from "./scheduler.ts";
 
+/** `lrLambda` gives the factor on the initial learning rate at each epoch. */
 export interface LambdaLROptions {
   readonly lrLambda: PerGroup<(epoch: number) => number>;
 }

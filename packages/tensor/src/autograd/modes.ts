@@ -10,6 +10,7 @@ export function enableGrad<R>(fn: () => R): R {
   return within("enableGrad", "gradEnabled", true, fn);
 }
 
+/** Whether ops are being recorded for `backward`; false inside `noGrad`. */
 export function isGradEnabled(): boolean {
   return context.gradEnabled;
 }

@@ -2,6 +2,7 @@ import type { Origin } from "@kindling/graph";
 import type { OpNode } from "../autograd/op-node.ts";
 import type { Tensor } from "./tensor.ts";
 
+/** How products and convolutions are computed. Tensors and sums are float32 either way. */
 export type Precision = "float32" | "mixed-float16";
 
 /** One step of the way from a model to the layer that is running. */

@@ -2,6 +2,7 @@ import type { ScalarType } from "@kindling/graph";
 
 /** From narrowest to widest, which is the order of promotion. */
 export const DTYPES = ["bool", "uint8", "int32", "float32"] as const;
+/** The type of a tensor's elements. */
 export type DType = (typeof DTYPES)[number];
 
 /** The host's form of a tensor's elements; `bool` is a `Uint8Array` of zeros and ones. */

@@ -2,6 +2,7 @@ import { type Backend, type BackendInfo, type MemoryUsage, Stream } from "@kindl
 import { opError } from "../core/errors.ts";
 
 export const DEVICES = ["cpu", "webgpu"] as const;
+/** Where a tensor lives. */
 export type Device = (typeof DEVICES)[number];
 
 const current = new Map<string, Stream>();
@@ -27,18 +28,22 @@ export async function useDevice(device: Device): Promise<void> {
   defaultStream = await startDevice(device);
 }
 
+/** The device that new tensors are made on. */
 export function defaultDevice(): Device {
   return deviceOf(streamOf());
 }
 
+/** A device's processor and features; by default, those of the default device. */
 export function deviceInfo(device?: Device): BackendInfo {
   return streamOf(device).backend.info;
 }
 
+/** The bytes that a device uses now, and has used at most; by default, the default device. */
 export function memoryUsage(device?: Device): MemoryUsage {
   return streamOf(device).backend.memory();
 }
 
+/** Starts the peak of `memoryUsage` again from the present use. */
 export function resetPeakMemory(device?: Device): void {
   streamOf(device).backend.resetPeak();
 }

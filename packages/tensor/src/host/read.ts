@@ -8,6 +8,7 @@ import { flush } from "../execution/buffered.ts";
 import { runOp } from "../execution/run-op.ts";
 import { asRowMajor } from "../primitives/copy.ts";
 
+/** A value, or arrays of them to any depth. */
 export type NestedArray<T> = T | NestedArray<T>[];
 
 export async function readData(tensor: Tensor): Promise<TensorData> {

@@ -9,6 +9,7 @@ import { runOp } from "../execution/run-op.ts";
 
 type NumberArray = TensorData | Float64Array | Int8Array | Int16Array | Uint16Array | Uint32Array | Uint8ClampedArray;
 
+/** What `tensor` accepts. */
 export type TensorLike = number | boolean | NumberArray | readonly TensorLike[];
 
 export interface TensorOptions {

@@ -15,10 +15,12 @@ export function manualSeed(seed: number): void {
   setRandomState({ seed, counter: 0 });
 }
 
+/** The random stream's seed and position, for `setRandomState`. */
 export function getRandomState(): RandomState {
   return { ...state };
 }
 
+/** Continues the random stream from where `getRandomState` was called. */
 export function setRandomState({ seed, counter }: RandomState): void {
   if (!Number.isSafeInteger(seed)) throw new RangeError(`a seed must be a whole number, not ${seed}`);
   if (!Number.isSafeInteger(counter) || counter < 0) throw new RangeError(`${counter} is not a random counter`);

@@ -13,6 +13,7 @@ export interface Stateful {
   [stateMoved]?(device: Device): void;
 }
 
+/** Whether a value tells the state walk its fields itself. */
 export function isStateful(value: unknown): value is Stateful {
   return typeof value === "object" && value !== null && stateFields in value;
 }
