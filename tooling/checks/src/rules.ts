@@ -3,8 +3,10 @@ export interface Rule {
   imports: readonly string[];
   /** Allowed only in files that the package's library entry points do not load. */
   commandImports?: readonly string[];
-  /** A core package has no outside run-time dependency, except the optional peers named here. */
-  core?: { optionalPeers?: readonly string[] };
+  /** A core package has no outside run-time dependency, except these optional peers and packages of types only. */
+  core?: { optionalPeers?: readonly string[]; typePackages?: readonly string[] };
+  /** Brings `tensor` along. Every other package that imports it takes the user's copy, as a peer. */
+  installsTensor?: boolean;
   /** Has no browser entry. */
   nodeOnly?: boolean;
 }
@@ -17,7 +19,7 @@ export const RULES: Readonly<Record<string, Rule>> = {
   dispatch: { imports: [], core: {} },
   graph: { imports: [], core: {} },
   "backend-cpu": { imports: ["graph"], core: {} },
-  "backend-webgpu": { imports: ["graph"], core: { optionalPeers: ["webgpu"] } },
+  "backend-webgpu": { imports: ["graph"], core: { optionalPeers: ["webgpu"], typePackages: ["@webgpu/types"] } },
   tensor: { imports: ["dispatch", "graph"], core: {} },
   nn: { imports: ["tensor"], core: {} },
   optim: { imports: ["tensor"], core: {} },
@@ -27,5 +29,8 @@ export const RULES: Readonly<Record<string, Rule>> = {
   trainer: { imports: ["tensor", ...LIBRARIES] },
   opperf: { imports: ["tensor"], commandImports: BACKENDS },
   "distributed-mpi": { imports: ["tensor"], nodeOnly: true },
-  kindling: { imports: ["dispatch", "graph", ...BACKENDS, "tensor", ...LIBRARIES, "trainer", "opperf"] },
+  kindling: {
+    imports: ["dispatch", "graph", ...BACKENDS, "tensor", ...LIBRARIES, "trainer", "opperf"],
+    installsTensor: true,
+  },
 };

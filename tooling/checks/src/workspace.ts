@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { Exports, Imports } from "resolve.exports";
 
 type Ranges = Record<string, string>;
@@ -7,6 +8,12 @@ type Ranges = Record<string, string>;
 export interface Manifest {
   name: string;
   version?: string;
+  private?: boolean;
+  description?: string;
+  license?: string;
+  type?: string;
+  engines?: Ranges;
+  bin?: Record<string, string>;
   exports?: Exports;
   imports?: Imports;
   dependencies?: Ranges;
@@ -31,6 +38,9 @@ export interface Workspace {
   packages: Package[];
 }
 
+/** The root of this repository. */
+export const repository: string = fileURLToPath(new URL("../../..", import.meta.url));
+
 function readManifest(folder: string): Manifest {
   return JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 }
@@ -46,6 +56,10 @@ export function readWorkspace(root: string): Workspace {
     }
   }
   return { root, manifest: readManifest(root), packages };
+}
+
+export function publishedPackages({ packages }: Workspace): Package[] {
+  return packages.filter(({ published }: Package): boolean => published);
 }
 
 export function findPackage(workspace: Workspace, name: string): Package | undefined {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { checkBoundaries } from "../src/boundaries.ts";
-import { repository, scratch } from "./scratch.ts";
+import { repository } from "../src/workspace.ts";
+import { scratch } from "./scratch.ts";
 
 test("the repository keeps its package boundaries", () => {
   expect(checkBoundaries(repository)).toEqual([]);

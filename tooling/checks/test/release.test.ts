@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { readWorkspace } from "../src/workspace.ts";
-import { repository, scratch } from "./scratch.ts";
+import { readWorkspace, repository } from "../src/workspace.ts";
+import { scratch } from "./scratch.ts";
 
 const changeset = createRequire(import.meta.url).resolve("@changesets/cli/bin.js");
 const read = (path: string) => readFileSync(join(repository, path), "utf8");

@@ -1,10 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-
-export const repository = fileURLToPath(new URL("../../..", import.meta.url));
 
 /** A folder with these files, which lasts as long as the test. Objects are written as JSON. */
 export function scratch(files: Record<string, string | object>): string {

@@ -1,0 +1,104 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { repository } from "@kindling/checks/workspace";
+import { describe, expect, test } from "vitest";
+import { run } from "../../src/consumer/shell.ts";
+import { PACKAGES, type Tarballs, writeFiles } from "../../src/consumer/tarballs.ts";
+import { findQuickStart } from "../../src/manual/samples.ts";
+import { expectTrained, fixture, quickStartAsJavaScript, TSC } from "./programs.ts";
+
+/** Runs the quick start as it is, and notes every loss that it differentiates. */
+const observing = (script: string) => `
+  import { init, Tensor } from "kindling";
+  const { backward } = Tensor.prototype;
+  const losses = [];
+  Tensor.prototype.backward = function (...args) {
+    losses.push(this.item());
+    return backward.apply(this, args);
+  };
+  await import("./${script}");
+  console.log("\\n" + JSON.stringify({ losses: await Promise.all(losses), threads: (await init({ device: "cpu" })).info.threads }));`;
+
+const lastLine = (output: string) => JSON.parse(output.trim().split("\n").at(-1));
+const installed = (project: string) =>
+  readdirSync(join(project, "node_modules"), { recursive: true, encoding: "utf8" })
+    .flatMap((path) => /^(.*)\/package\.json$/.exec(path)?.[1] ?? [])
+    .sort();
+
+export function testInNode(tarballs: Tarballs, everything: () => string) {
+  async function expectQuickStartTrains(script: string) {
+    writeFiles(everything(), { "observe.js": observing(script) });
+    const { losses, threads } = lastLine(await run(everything(), "node", "observe.js"));
+    expect(losses.at(-1)).toBeLessThan(losses[0] / 2);
+    expect(threads).toBe(availableParallelism());
+  }
+
+  describe("in Node", () => {
+    test("the quick start trains, compiled by tsc --strict", async () => {
+      writeFiles(everything(), { "typed.ts": findQuickStart(repository) });
+      expect(await run(everything(), TSC, "--strict", "typed.ts")).toBe("");
+      await expectQuickStartTrains("typed.js");
+    });
+
+    test("the quick start trains as plain JavaScript", async () => {
+      writeFiles(everything(), { "plain.js": quickStartAsJavaScript() });
+      await expectQuickStartTrains("plain.js");
+    });
+
+    test("every package's declarations compile without Node's types, for Node and for a bundler", async () => {
+      writeFiles(everything(), { "all.ts": PACKAGES.map(({ manifest }) => `import "${manifest.name}";`).join("\n") });
+      for (const module of ["nodenext", "preserve"]) {
+        expect(await run(everything(), TSC, "--strict", "--noEmit", "--module", module, "all.ts")).toBe("");
+      }
+    });
+
+    test("worker threads start, and the process exits", async () => {
+      const main = `
+        import { train } from "./train.js";
+        let workers = 0;
+        process.on("worker", () => workers++);
+        console.log(JSON.stringify({ ...(await train()), workers }));`;
+      writeFiles(everything(), { "train.js": fixture("train.js"), "threads.js": main });
+      const result = JSON.parse(await run(everything(), "node", "threads.js"));
+      expectTrained(result, 2);
+      expect(result.workers).toBe(1);
+    });
+
+    test("npx kindling doctor runs", async () => {
+      expect(await run(everything(), "npx", "--no", "kindling", "doctor")).toMatch(/simd.*threads.*webgpu/is);
+    });
+
+    test("npx opperf runs", async () => {
+      await run(everything(), "npx", "--no", "--", "opperf", "--ops", "relu", "-o", "report.json");
+      expect(readFileSync(join(everything(), "report.json"), "utf8")).toContain('"relu"');
+    });
+
+    test("dispatch works alone", async () => {
+      const project = await tarballs.install("dispatch", ["dispatch"]);
+      expect(installed(project)).toEqual(["@kindling/dispatch"]);
+      const main = `
+        import { createRegistry, t } from "@kindling/dispatch";
+        const twice = createRegistry().declare("twice", { args: [t.number.arg("x")], returns: t.number }).implement((x) => 2 * x);
+        console.log(twice(21));`;
+      writeFiles(project, { "main.js": main });
+      expect(await run(project, "node", "main.js")).toBe("42\n");
+    });
+
+    test("metrics works with only tensor and a backend", async () => {
+      const ids = ["backend-cpu", "dispatch", "graph", "metrics", "tensor"];
+      const project = await tarballs.install("metrics", ids);
+      expect(installed(project)).toEqual(ids.map((id) => `@kindling/${id}`));
+      const main = `
+        import { createCpuBackend } from "@kindling/backend-cpu";
+        import { MeanSquaredError } from "@kindling/metrics";
+        import { tensor, useBackend } from "@kindling/tensor";
+        useBackend(await createCpuBackend());
+        const error = new MeanSquaredError();
+        error.update(tensor([1, 2]), tensor([1, 5]));
+        console.log(await (await error.compute()).item());`;
+      writeFiles(project, { "main.js": main });
+      expect(await run(project, "node", "main.js")).toBe("4.5\n");
+    });
+  });
+}
