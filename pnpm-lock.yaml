@@ -190,12 +190,18 @@ importers:
 
   packages/metrics:
     devDependencies:
+      '@kindling/adapters':
+        specifier: workspace:*
+        version: link:../../tooling/adapters
       '@kindling/backend-cpu':
         specifier: workspace:*
         version: link:../backend-cpu
       '@kindling/backend-webgpu':
         specifier: workspace:*
         version: link:../backend-webgpu
+      '@kindling/nn':
+        specifier: workspace:*
+        version: link:../nn
       '@kindling/tensor':
         specifier: workspace:*
         version: link:../tensor

@@ -1,5 +1,7 @@
 export * from "./aggregation.ts";
 export * from "./classification/binary.ts";
+export type { CalibrationCurve } from "./classification/calibration.ts";
+export type { Curve, Curves } from "./classification/curves.ts";
 export type { Matrix } from "./classification/matrices.ts";
 export * from "./classification/multiclass.ts";
 export * from "./classification/multilabel.ts";
@@ -16,4 +18,26 @@ export { type AnyMetric, type ComputeOptions, Metric } from "./core/metric.ts";
 export type { Reduction } from "./core/reducers.ts";
 export type { MetricState } from "./core/state-dict.ts";
 export { stateless } from "./core/stateless.ts";
+export * from "./image.ts";
+export * from "./perplexity.ts";
+export {
+  type PlotOptions,
+  plotCalibration,
+  plotConfusionMatrix,
+  plotPrecisionRecall,
+  plotRoc,
+} from "./pictures/plots.ts";
 export { formatClassReport, formatConfusionMatrix, type ReportOptions } from "./pictures/text.ts";
+export * from "./regression/correlation.ts";
+export * from "./regression/errors.ts";
+export * from "./regression/variance.ts";
+export * from "./regression/vectors.ts";
+export * from "./retrieval.ts";
+export { abs, add, combine, div, mul, neg, pow, sub } from "./wrappers/arithmetic.ts";
+export * from "./wrappers/bootstrap.ts";
+export * from "./wrappers/classwise.ts";
+export * from "./wrappers/collection.ts";
+export * from "./wrappers/min-max.ts";
+export * from "./wrappers/multioutput.ts";
+export * from "./wrappers/running.ts";
+export * from "./wrappers/tracker.ts";

@@ -2,6 +2,22 @@ import type { Pair } from "../core/definition.ts";
 import { Metric } from "../core/metric.ts";
 import { stateless } from "../core/stateless.ts";
 import {
+  type BinsOption,
+  type CalibrationCurve,
+  calibrationCurve,
+  calibrationError,
+  type NormOption,
+} from "./calibration.ts";
+import {
+  auroc,
+  averagePrecision,
+  type Curve,
+  type MaxFprOption,
+  precisionRecallCurve,
+  roc,
+  type ThresholdsOption,
+} from "./curves.ts";
+import {
   cohenKappa,
   confusionMatrix,
   type KappaWeightsOption,
@@ -147,3 +163,63 @@ export class BinaryMatthewsCorrCoef extends Metric {
 
 /** {@link BinaryMatthewsCorrCoef} of one batch. */
 export const binaryMatthewsCorrCoef = /* @__PURE__ */ stateless(BinaryMatthewsCorrCoef);
+
+/** `[fpr, tpr, thresholds]`, by falling threshold. */
+export class BinaryROC extends Metric<Pair, Curve> {
+  constructor(options?: BinaryOptions & ThresholdsOption) {
+    super("BinaryROC", () => roc("binary", options));
+  }
+}
+
+/** {@link BinaryROC} of one batch. */
+export const binaryROC = /* @__PURE__ */ stateless(BinaryROC);
+
+/** `[precision, recall, thresholds]`, by rising threshold. */
+export class BinaryPrecisionRecallCurve extends Metric<Pair, Curve> {
+  constructor(options?: BinaryOptions & ThresholdsOption) {
+    super("BinaryPrecisionRecallCurve", () => precisionRecallCurve("binary", options));
+  }
+}
+
+/** {@link BinaryPrecisionRecallCurve} of one batch. */
+export const binaryPrecisionRecallCurve = /* @__PURE__ */ stateless(BinaryPrecisionRecallCurve);
+
+/** The area under the ROC curve. */
+export class BinaryAUROC extends Metric {
+  constructor(options?: BinaryOptions & ThresholdsOption & MaxFprOption) {
+    super("BinaryAUROC", () => auroc("binary", options));
+  }
+}
+
+/** {@link BinaryAUROC} of one batch. */
+export const binaryAUROC = /* @__PURE__ */ stateless(BinaryAUROC);
+
+/** Precision, averaged over the steps in recall. */
+export class BinaryAveragePrecision extends Metric {
+  constructor(options?: BinaryOptions & ThresholdsOption) {
+    super("BinaryAveragePrecision", () => averagePrecision("binary", options));
+  }
+}
+
+/** {@link BinaryAveragePrecision} of one batch. */
+export const binaryAveragePrecision = /* @__PURE__ */ stateless(BinaryAveragePrecision);
+
+/** The gap between confidence and accuracy, over bins of confidence. */
+export class BinaryCalibrationError extends Metric {
+  constructor(options?: BinaryOptions & BinsOption & NormOption) {
+    super("BinaryCalibrationError", () => calibrationError("binary", options));
+  }
+}
+
+/** {@link BinaryCalibrationError} of one batch. */
+export const binaryCalibrationError = /* @__PURE__ */ stateless(BinaryCalibrationError);
+
+/** `[confidence, accuracy, count]` of each bin of confidence that is not empty. */
+export class BinaryCalibrationCurve extends Metric<Pair, CalibrationCurve> {
+  constructor(options?: BinaryOptions & BinsOption) {
+    super("BinaryCalibrationCurve", () => calibrationCurve("binary", options));
+  }
+}
+
+/** {@link BinaryCalibrationCurve} of one batch. */
+export const binaryCalibrationCurve = /* @__PURE__ */ stateless(BinaryCalibrationCurve);

@@ -2,6 +2,22 @@ import type { Pair } from "../core/definition.ts";
 import { Metric } from "../core/metric.ts";
 import { stateless } from "../core/stateless.ts";
 import {
+  type BinsOption,
+  type CalibrationCurve,
+  calibrationCurve,
+  calibrationError,
+  type NormOption,
+} from "./calibration.ts";
+import {
+  auroc,
+  averagePrecision,
+  type Curves,
+  precisionRecallCurve,
+  roc,
+  type Thresholds,
+  type ThresholdsOption,
+} from "./curves.ts";
+import {
   cohenKappa,
   confusionMatrix,
   type KappaWeightsOption,
@@ -13,6 +29,7 @@ import {
   ACCURACY,
   type Average,
   type Averaged,
+  type AverageOption,
   type BetaOption,
   exactMatch,
   F_BETA,
@@ -189,3 +206,66 @@ export class MulticlassMatthewsCorrCoef extends Metric {
 
 /** {@link MulticlassMatthewsCorrCoef} of one batch. */
 export const multiclassMatthewsCorrCoef = /* @__PURE__ */ stateless(MulticlassMatthewsCorrCoef);
+
+/** `[fpr, tpr, thresholds]`, by falling threshold. */
+export class MulticlassROC<T extends Thresholds = null> extends Metric<Pair, Curves<T>> {
+  constructor(options: MulticlassOptions & ThresholdsOption<T>) {
+    super("MulticlassROC", () => roc("multiclass", options));
+  }
+}
+
+/** {@link MulticlassROC} of one batch. */
+export const multiclassROC = /* @__PURE__ */ stateless(MulticlassROC);
+
+/** `[precision, recall, thresholds]`, by rising threshold. */
+export class MulticlassPrecisionRecallCurve<T extends Thresholds = null> extends Metric<Pair, Curves<T>> {
+  constructor(options: MulticlassOptions & ThresholdsOption<T>) {
+    super("MulticlassPrecisionRecallCurve", () => precisionRecallCurve("multiclass", options));
+  }
+}
+
+/** {@link MulticlassPrecisionRecallCurve} of one batch. */
+export const multiclassPrecisionRecallCurve = /* @__PURE__ */ stateless(MulticlassPrecisionRecallCurve);
+
+/** The area under the ROC curve, for each class against the rest. */
+export class MulticlassAUROC<A extends Exclude<Average, "micro"> = "macro"> extends Metric<Pair, Averaged<A>> {
+  constructor(options: MulticlassOptions & ThresholdsOption & AverageOption<A>) {
+    super("MulticlassAUROC", () => auroc("multiclass", options));
+  }
+}
+
+/** {@link MulticlassAUROC} of one batch. */
+export const multiclassAUROC = /* @__PURE__ */ stateless(MulticlassAUROC);
+
+/** Precision, averaged over the steps in recall, for each class against the rest. */
+export class MulticlassAveragePrecision<A extends Exclude<Average, "micro"> = "macro"> extends Metric<
+  Pair,
+  Averaged<A>
+> {
+  constructor(options: MulticlassOptions & ThresholdsOption & AverageOption<A>) {
+    super("MulticlassAveragePrecision", () => averagePrecision("multiclass", options));
+  }
+}
+
+/** {@link MulticlassAveragePrecision} of one batch. */
+export const multiclassAveragePrecision = /* @__PURE__ */ stateless(MulticlassAveragePrecision);
+
+/** The gap between confidence and accuracy, over bins of confidence. */
+export class MulticlassCalibrationError extends Metric {
+  constructor(options: MulticlassOptions & BinsOption & NormOption) {
+    super("MulticlassCalibrationError", () => calibrationError("multiclass", options));
+  }
+}
+
+/** {@link MulticlassCalibrationError} of one batch. */
+export const multiclassCalibrationError = /* @__PURE__ */ stateless(MulticlassCalibrationError);
+
+/** `[confidence, accuracy, count]` of each bin of confidence that is not empty. */
+export class MulticlassCalibrationCurve extends Metric<Pair, CalibrationCurve> {
+  constructor(options: MulticlassOptions & BinsOption) {
+    super("MulticlassCalibrationCurve", () => calibrationCurve("multiclass", options));
+  }
+}
+
+/** {@link MulticlassCalibrationCurve} of one batch. */
+export const multiclassCalibrationCurve = /* @__PURE__ */ stateless(MulticlassCalibrationCurve);

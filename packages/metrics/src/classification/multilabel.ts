@@ -1,11 +1,21 @@
 import type { Pair } from "../core/definition.ts";
 import { Metric } from "../core/metric.ts";
 import { stateless } from "../core/stateless.ts";
+import {
+  auroc,
+  averagePrecision,
+  type Curves,
+  precisionRecallCurve,
+  roc,
+  type Thresholds,
+  type ThresholdsOption,
+} from "./curves.ts";
 import { confusionMatrix, type Matrix, matthewsCorrCoef, type NormalizeOption } from "./matrices.ts";
 import {
   ACCURACY,
   type Average,
   type Averaged,
+  type AverageOption,
   type BetaOption,
   exactMatch,
   F_BETA,
@@ -171,3 +181,43 @@ export class MultilabelMatthewsCorrCoef extends Metric {
 
 /** {@link MultilabelMatthewsCorrCoef} of one batch. */
 export const multilabelMatthewsCorrCoef = /* @__PURE__ */ stateless(MultilabelMatthewsCorrCoef);
+
+/** `[fpr, tpr, thresholds]`, by falling threshold. */
+export class MultilabelROC<T extends Thresholds = null> extends Metric<Pair, Curves<T>> {
+  constructor(options: MultilabelOptions & ThresholdsOption<T>) {
+    super("MultilabelROC", () => roc("multilabel", options));
+  }
+}
+
+/** {@link MultilabelROC} of one batch. */
+export const multilabelROC = /* @__PURE__ */ stateless(MultilabelROC);
+
+/** `[precision, recall, thresholds]`, by rising threshold. */
+export class MultilabelPrecisionRecallCurve<T extends Thresholds = null> extends Metric<Pair, Curves<T>> {
+  constructor(options: MultilabelOptions & ThresholdsOption<T>) {
+    super("MultilabelPrecisionRecallCurve", () => precisionRecallCurve("multilabel", options));
+  }
+}
+
+/** {@link MultilabelPrecisionRecallCurve} of one batch. */
+export const multilabelPrecisionRecallCurve = /* @__PURE__ */ stateless(MultilabelPrecisionRecallCurve);
+
+/** The area under the ROC curve. */
+export class MultilabelAUROC<A extends Average = "macro"> extends Metric<Pair, Averaged<A>> {
+  constructor(options: MultilabelOptions & ThresholdsOption & AverageOption<A>) {
+    super("MultilabelAUROC", () => auroc("multilabel", options));
+  }
+}
+
+/** {@link MultilabelAUROC} of one batch. */
+export const multilabelAUROC = /* @__PURE__ */ stateless(MultilabelAUROC);
+
+/** Precision, averaged over the steps in recall. */
+export class MultilabelAveragePrecision<A extends Average = "macro"> extends Metric<Pair, Averaged<A>> {
+  constructor(options: MultilabelOptions & ThresholdsOption & AverageOption<A>) {
+    super("MultilabelAveragePrecision", () => averagePrecision("multilabel", options));
+  }
+}
+
+/** {@link MultilabelAveragePrecision} of one batch. */
+export const multilabelAveragePrecision = /* @__PURE__ */ stateless(MultilabelAveragePrecision);

@@ -1,6 +1,16 @@
 import { arange, onesLike, type Tensor, where } from "@kindling/tensor";
 import { assertSameShape, type Measured, type Totals } from "../core/definition.ts";
-import { choice, isFraction, type Resolved, type Rule, resolve, rule, show, whole } from "../core/options.ts";
+import {
+  choice,
+  isFraction,
+  optionalInteger,
+  type Resolved,
+  type Rule,
+  resolve,
+  rule,
+  show,
+  whole,
+} from "../core/options.ts";
 
 export type TaskKind = "binary" | "multiclass" | "multilabel";
 
@@ -66,7 +76,7 @@ export function resolveTask<Rules extends Record<string, Rule<unknown>>>(
     ...(decides && !isMulticlass && { threshold: rule("between 0 and 1", isFraction, 0.5) }),
     ...(decides && isMulticlass && { topK: whole(1, 1) }),
     input: choice(null, "logits", "probabilities", ...(decides ? ["labels"] : [])),
-    ignoreIndex: rule("a whole number", Number.isInteger, null),
+    ignoreIndex: optionalInteger(),
     ...rules,
   };
   const resolved = resolve(options, allRules as Rules) as Resolved<Rules> &

@@ -49,6 +49,8 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   lastValue: Promise<Value> | null = null;
   /** @internal The metrics that a wrapper or a collection holds. */
   parts = new Map<string, AnyMetric>();
+  /** @internal False if its state depends on the order of the batches. */
+  isMergeable = true;
   readonly #definition: MetricDefinition<Value>;
   #tally: Tally;
   #updateCount = 0;
@@ -123,6 +125,8 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     const signature = (metric: AnyMetric): string =>
       [...metric.#nodes()].map(([node, path]) => `${path}${node.name} ${node.#definition.key ?? ""}`).join();
     this.#record(() => {
+      const ordered = [...this.#nodes().keys()].find((node) => !node.isMergeable);
+      if (ordered) throw new TypeError(`${ordered.name} depends on the order of its batches, so it cannot merge`);
       for (const other of others) {
         if (!(other instanceof Metric) || signature(other) !== signature(this)) {
           throw new TypeError("it can only merge a metric of the same kind and options");

@@ -35,6 +35,10 @@ export function whole<F = never>(least: number, fallback?: F): Rule<number | F> 
   return rule(`a whole number of ${least} or more`, (n: number) => Number.isInteger(n) && n >= least, fallback);
 }
 
+export function optionalInteger(): Rule<number | null> {
+  return rule<number, null>("a whole number", Number.isInteger, null);
+}
+
 export function positive<F = never>(fallback?: F): Rule<number | F> {
   return rule("a number above 0", (x: number) => Number.isFinite(x) && x > 0, fallback);
 }

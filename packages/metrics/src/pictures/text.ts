@@ -2,7 +2,7 @@ import { countsOf } from "../classification/counts.ts";
 import { columnSums, rowSums } from "../classification/matrices.ts";
 import { F1, PRECISION, RECALL } from "../classification/scores.ts";
 import { ratio, total, weightedMean } from "../core/numbers.ts";
-import { named, resolve, rule, whole } from "../core/options.ts";
+import { named, optionalInteger, resolve, whole } from "../core/options.ts";
 import { assertSquare, cellFormat, type LabelsOption, labelsRule, type ReadonlyMatrix } from "./labels.ts";
 
 export interface ReportOptions extends LabelsOption {
@@ -31,7 +31,7 @@ export function formatClassReport(matrix: ReadonlyMatrix, options?: ReportOption
     const { labels, digits, ignoreIndex } = resolve(options, {
       labels: labelsRule(matrix.length),
       digits: whole(0, 3),
-      ignoreIndex: rule("a whole number", Number.isInteger, null),
+      ignoreIndex: optionalInteger(),
     });
     const [supports, predicted] = [rowSums(matrix), columnSums(matrix)];
     const all = total(supports);

@@ -1,0 +1,202 @@
+import { type Tensor, tensor, where } from "@kindling/tensor";
+import type { Measured, MetricDefinition, Totals } from "../core/definition.ts";
+import { ratio, times, total, weightedMean } from "../core/numbers.ts";
+import { choice, isFraction, listOf, type Resolved, type Rule, rule } from "../core/options.ts";
+import { isIgnoredClass } from "./scores.ts";
+import { binnedSweep, exactSweep, type Sweep, sigmoid, softmaxInPlace } from "./sweep.ts";
+import {
+  classIndices,
+  GUESSES,
+  probabilitiesOf,
+  readBatch,
+  resolveTask,
+  type Task,
+  type TaskKind,
+  taskChecks,
+  wereLogits,
+} from "./task.ts";
+
+export type Thresholds = number | readonly number[] | null;
+
+export interface ThresholdsOption<T = Thresholds> {
+  /**
+   * With null, the default, every score is kept and the curve is exact. A number of even steps on [0, 1], or a list,
+   * takes constant memory.
+   */
+  readonly thresholds?: T;
+}
+
+export interface MaxFprOption {
+  /** Gives the area up to this false positive rate, with McClish's correction. */
+  readonly maxFpr?: number | null;
+}
+
+/** Two coordinates for each point, and the thresholds. */
+export type Curve = [number[], number[], thresholds: number[]];
+
+/** A curve for each class. Binned ones have their thresholds in common. */
+export type Curves<T = Thresholds> = [number[][], number[][], thresholds: T extends null ? number[][] : number[]];
+
+const MAX_THRESHOLDS = 100_000;
+
+interface Sweeps {
+  readonly task: Task;
+  readonly isExact: boolean;
+  /** One for each class or label; or with `pooled`, one for all. */
+  of(pooled?: boolean): Sweep[];
+}
+
+function fromSweeps<Rules extends Record<string, Rule<unknown>>, Value>(
+  kind: TaskKind,
+  options: unknown,
+  rules: Rules,
+  finish: (sweeps: Sweeps, settings: Resolved<Rules>) => Value,
+): MetricDefinition<Value> {
+  const areThresholds = (given: number | number[]): boolean =>
+    typeof given === "number"
+      ? Number.isInteger(given) && given >= 2 && given <= MAX_THRESHOLDS
+      : listOf(isFraction)(given);
+  const thresholds = rule(`a count from 2 to ${MAX_THRESHOLDS}, or a list of numbers from 0 to 1`, areThresholds, null);
+  const [task, settings] = resolveTask(kind, options, { ...rules, thresholds }, false);
+  const given = settings.thresholds as Thresholds;
+  const levels = typeof given === "number" ? times(given, (i) => i / (given - 1)) : given?.toSorted((a, b) => a - b);
+  const { size } = task;
+  return {
+    key: JSON.stringify(["curve", task, levels]),
+    states: levels
+      ? {
+          ...GUESSES,
+          positives: ["count", size * (levels.length + 1)],
+          negatives: ["count", size * (levels.length + 1)],
+        }
+      : { ...GUESSES, scores: ["cat", size], targets: "cat" },
+    checks: taskChecks(task),
+    measure(preds: Tensor, target: Tensor): Measured {
+      const batch = readBatch(task, preds, target);
+      const [probabilities, guesses] = probabilitiesOf(task, batch, kind === "multilabel" ? undefined : batch.kept);
+      const flags = { ...batch.flags, ...guesses };
+      // Raw scores are kept, as in float32 a sigmoid would make all large logits equal.
+      if (!levels)
+        return {
+          ...flags,
+          scores: batch.preds.transpose(1, 2),
+          targets: where(batch.kept, batch.target, -1).transpose(1, 2),
+        };
+      const isPositive = batch.target.eq(kind === "multiclass" ? classIndices(size, target) : 1);
+      // Every score reaches the first level, which thereby counts them all.
+      const reaches = probabilities.unsqueeze(3).ge(tensor([-1, ...levels], { device: target.device }));
+      const count = (mask: Tensor): Tensor =>
+        reaches.logicalAnd(mask.logicalAnd(batch.kept).unsqueeze(3)).sum({ dim: [0, 2] });
+      return { ...flags, positives: count(isPositive), negatives: count(isPositive.logicalNot()) };
+    },
+    finish(totals: Totals): Value {
+      const areLogits = wereLogits(task, totals);
+      const of = (pooled = false): Sweep[] => {
+        const groups = pooled ? [times(size, Number)] : times(size, (i) => [i]);
+        if (levels) return groups.map((classes) => binnedSweep(totals.positives, totals.negatives, classes, levels));
+        return exactSweeps(task, totals, groups, areLogits);
+      };
+      return finish({ task, isExact: !levels, of }, settings as Resolved<Rules>);
+    },
+  };
+}
+
+function exactSweeps(
+  { kind, size }: Task,
+  { scores, targets }: Totals,
+  groups: number[][],
+  areLogits: boolean,
+): Sweep[] {
+  const isMulticlass = kind === "multiclass";
+  if (isMulticlass && areLogits) softmaxInPlace(scores, size);
+  return groups.map((classes) => {
+    const [positives, negatives]: number[][] = [[], []];
+    for (const index of classes) {
+      for (let row = 0, at = index; at < scores.length; row++, at += size) {
+        const target = targets[isMulticlass ? row : at];
+        if (target >= 0) (target === (isMulticlass ? index : 1) ? positives : negatives).push(scores[at]);
+      }
+    }
+    return exactSweep(positives, negatives, areLogits && !isMulticlass ? sigmoid : Number);
+  });
+}
+
+function rocOf({ tps, fps, thresholds, positives, negatives }: Sweep, isExact: boolean): Curve {
+  const curve: Curve = [fps.map((fp) => ratio(fp, negatives)), tps.map((tp) => ratio(tp, positives)), thresholds];
+  if (isExact) for (const [i, start] of [0, 0, 1].entries()) curve[i].unshift(start);
+  return curve;
+}
+
+function precisionRecallOf({ tps, fps, thresholds, positives }: Sweep, { task, isExact }: Sweeps): Curve {
+  const recallWithoutPositives = isExact && task.kind !== "multiclass" ? 1 : NaN;
+  const precision = tps.map((tp, i) => tp / (tp + fps[i])).reverse();
+  const recall = tps.map((tp) => ratio(tp, positives, recallWithoutPositives)).reverse();
+  return [precision.concat(1), recall.concat(0), thresholds.reverse()];
+}
+
+function curves<Value>(
+  kind: TaskKind,
+  options: unknown,
+  curveOf: (sweep: Sweep, sweeps: Sweeps) => Curve,
+): MetricDefinition<Value> {
+  return fromSweeps(kind, options, {}, (sweeps) => {
+    const each = sweeps.of().map((sweep) => curveOf(sweep, sweeps));
+    const [xs, ys, thresholds] = times(3, (part) => each.map((curve) => curve[part]));
+    return (kind === "binary" ? each[0] : [xs, ys, sweeps.isExact ? thresholds : thresholds[0]]) as Value;
+  });
+}
+
+export function roc<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+  return curves(kind, options, (sweep, { isExact }) => rocOf(sweep, isExact));
+}
+
+export function precisionRecallCurve<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+  return curves(kind, options, precisionRecallOf);
+}
+
+function areas<Value>(
+  kind: TaskKind,
+  options: unknown,
+  rules: Record<string, Rule<unknown>>,
+  areaOf: (sweep: Sweep, sweeps: Sweeps, settings: Record<string, unknown>) => number,
+): MetricDefinition<Value> {
+  const averages = kind !== "binary" && {
+    average: choice("macro", "weighted", "none", ...(kind === "multilabel" ? ["micro"] : [])),
+  };
+  const allRules: Record<string, Rule<unknown>> = { ...rules, ...averages };
+  const definition = fromSweeps(kind, options, allRules, (sweeps, { average = "micro", ...settings }) => {
+    const each = sweeps.of(average === "micro");
+    const values = each.map((sweep) => areaOf(sweep, sweeps, settings));
+    if (average === "micro" || average === "none") return average === "none" ? values : values[0];
+    const weights = each.map(({ positives }, i) => {
+      if (Number.isNaN(values[i]) || isIgnoredClass(sweeps.task, i)) return 0;
+      return average === "weighted" ? positives : 1;
+    });
+    return weightedMean(values, weights);
+  });
+  return { ...(definition as MetricDefinition<Value>), higherIsBetter: true };
+}
+
+export function auroc<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+  const isRate = (rate: number): boolean => isFraction(rate) && rate > 0;
+  const rules = kind === "binary" && { maxFpr: rule("above 0 and at most 1", isRate, null) };
+  return areas(kind, options, { ...rules }, (sweep, { isExact }, { maxFpr }) => {
+    const [fpr, tpr] = rocOf(sweep, isExact);
+    const limit = typeof maxFpr === "number" && sweep.positives > 0 && sweep.negatives > 0 ? maxFpr : 1;
+    let area = 0;
+    for (let i = 1; i < fpr.length && fpr[i - 1] < limit; i++) {
+      const width = Math.min(fpr[i], limit) - fpr[i - 1];
+      area += width * (tpr[i - 1] + ((tpr[i] - tpr[i - 1]) * ratio(width, fpr[i] - fpr[i - 1])) / 2);
+    }
+    const chance = limit ** 2 / 2;
+    return limit === 1 ? area : (1 + (area - chance) / (limit - chance)) / 2;
+  });
+}
+
+export function averagePrecision<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+  return areas(kind, options, {}, ({ tps, fps, positives }, { isExact }) => {
+    const gains = tps.map((tp, i) => (tp - (i > 0 ? tps[i - 1] : 0)) * ratio(tp, tp + fps[i]));
+    // As in torchmetrics, only here does a class without targets have no value, and so stay out of averages.
+    return ratio(total(gains), positives, isExact && kind === "multiclass" ? NaN : 0);
+  });
+}
