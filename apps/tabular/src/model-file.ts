@@ -1,0 +1,26 @@
+import { io } from "kindling";
+import { type Schema, TabularModel } from "./model.ts";
+
+const FORMAT = "kindling-tabular";
+const VERSION = "1";
+
+/** A safetensors file of the weights, whose metadata holds `format`, `version` and the `schema` as JSON. */
+export async function saveModel(path: string, model: TabularModel): Promise<void> {
+  const metadata = { format: FORMAT, version: VERSION, schema: JSON.stringify(model.schema) };
+  await io.saveSafetensors(path, model.stateDict(), { metadata });
+}
+
+export async function loadModel(path: string): Promise<TabularModel> {
+  const { tensors, metadata } = await io.loadSafetensors(path);
+  if (metadata.format !== FORMAT) throw new Error(`${path} is not a model that this program saved`);
+  if (metadata.version !== VERSION) {
+    throw new Error(`${path} has format version ${metadata.version}, and this program reads version ${VERSION}`);
+  }
+  try {
+    const model = new TabularModel(JSON.parse(metadata.schema) as Schema);
+    model.loadStateDict(tensors);
+    return model;
+  } catch (cause) {
+    throw new Error(`${path} is corrupted: ${(cause as Error).message}`, { cause });
+  }
+}
