@@ -1,1 +1,30 @@
-export {};
+export { GradientAccumulationScheduler } from "./callbacks/accumulation-scheduler.ts";
+export { EarlyStopping, type EarlyStoppingOptions } from "./callbacks/early-stopping.ts";
+export { LearningRateFinder, type LearningRateFinderOptions } from "./callbacks/lr-finder.ts";
+export { LearningRateMonitor, type LearningRateMonitorOptions } from "./callbacks/lr-monitor.ts";
+export { ModelCheckpoint, type ModelCheckpointOptions } from "./callbacks/model-checkpoint.ts";
+export { ModelSummary } from "./callbacks/model-summary.ts";
+export { Profiler, type ProfilerOptions } from "./callbacks/profiler.ts";
+export { ProgressBar, type ProgressBarOptions } from "./callbacks/progress-bar.ts";
+export { Timer, type TimerOptions } from "./callbacks/timer.ts";
+export { WeightAveraging, type WeightAveragingOptions } from "./callbacks/weight-averaging.ts";
+export { type Checkpoint, loadCheckpoint } from "./checkpoint/checkpoint.ts";
+export { DataModule, type Loader, type Loaders } from "./data-module.ts";
+export { Callback } from "./hooks/callback.ts";
+export type { Stage } from "./hooks/hooks.ts";
+export { CsvLogger } from "./loggers/csv.ts";
+export type { FileLoggerOptions } from "./loggers/file-logger.ts";
+export { type Logger, MemoryLogger } from "./loggers/logger.ts";
+export { TensorBoardLogger } from "./loggers/tensorboard.ts";
+export { NonFiniteError } from "./logging/logbook.ts";
+export type { LogOptions } from "./logging/rules.ts";
+export { type StepOutput, TrainingModule } from "./module.ts";
+export type {
+  OptimizerConfig,
+  OptimizerConfiguration,
+  Scheduler,
+  SchedulerConfig,
+} from "./optimization/configuration.ts";
+export type { BatchLimit, Duration } from "./options/amounts.ts";
+export type { TrainerOptions } from "./options/trainer-options.ts";
+export { type RunOptions, Trainer } from "./trainer.ts";

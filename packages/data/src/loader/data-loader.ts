@@ -46,7 +46,12 @@ export interface PassOptions {
   readonly device?: Device;
 }
 
-type BatchOf<S, Joined> = [Joined] extends [never] ? Batch<S> : Batch<Joined, string>;
+/** `Joined` comes from `collate` alone, not from where a new loader is passed. */
+type BatchOf<S, Joined> = [Joined] extends [never]
+  ? Batch<S>
+  : [Joined] extends [infer Fields]
+    ? Batch<Fields, string>
+    : never;
 
 /** Keys of the streams that are forked from an epoch's `random`. */
 const [ORDER, SAMPLES, COLLATE] = [0, 1, 2];

@@ -1,0 +1,130 @@
+import type { StateDict } from "@kindling/nn";
+import { compile, noGrad, scope, type Tensor } from "@kindling/tensor";
+import { Callback } from "../hooks/callback.ts";
+import type { TrainingModule } from "../module.ts";
+import { checkOptions, numberThat, wholeFrom } from "../options/checks.ts";
+import type { Run } from "../run.ts";
+import { mapTensors, snapshot, tensorsIn } from "../tensors.ts";
+import type { Trainer } from "../trainer.ts";
+
+export interface WeightAveragingOptions {
+  /** The share of the average that each update keeps; 0.999 by default. */
+  readonly decay?: number;
+  readonly updateEveryNSteps?: number;
+  /** The average starts as the weights after this step, or after the first. */
+  readonly startStep?: number;
+}
+
+interface State {
+  readonly average: StateDict | null;
+  /** The weights that training goes on from. */
+  readonly live: StateDict | null;
+  readonly updatedAt: number;
+}
+
+/**
+ * Keeps an exponential moving average of the parameters and buffers. Validation uses it, checkpoints hold it as
+ * their `stateDict`, and the module ends `fit` with it.
+ */
+export class WeightAveraging extends Callback {
+  override readonly stateKey: string = "WeightAveraging";
+  readonly #options: WeightAveragingOptions;
+  #module: TrainingModule | null = null;
+  #average: StateDict | null = null;
+  /** The trained weights, while the module has the average. */
+  #setAside: StateDict | null = null;
+  /** What training ended with, for a checkpoint that is saved after `fit`. */
+  #lastLive: StateDict | null = null;
+  #updatedAt = 0;
+
+  constructor(options: WeightAveragingOptions = {}) {
+    super();
+    const decay = numberThat("a number from 0 to 1", (value) => value >= 0 && value <= 1);
+    const rules = { decay, updateEveryNSteps: wholeFrom(1), startStep: wholeFrom(0) };
+    this.#options = checkOptions("WeightAveraging", options, rules);
+  }
+
+  /** @internal */
+  override beginFit({ module }: Run): void {
+    this.#module = module;
+    this.loadStateDict({ average: null, live: null, updatedAt: 0 });
+  }
+
+  override onFitStart(): void {
+    this.#putBack();
+  }
+
+  override onTrainBatchEnd({ globalStep }: Trainer, module: TrainingModule): void {
+    const { updateEveryNSteps = 1, startStep = 0 } = this.#options;
+    if (globalStep === this.#updatedAt || globalStep < startStep || globalStep % updateEveryNSteps !== 0) return;
+    this.#updatedAt = globalStep;
+    this.#update(module);
+  }
+
+  override onValidationStart({ run }: Trainer, module: TrainingModule): void {
+    if (run.stage !== "fit" || !this.#average) return;
+    this.#setAside = scope(() => held(module.stateDict()));
+    module.loadStateDict(this.#average);
+  }
+
+  override onValidationEnd(): void {
+    this.#putBack();
+  }
+
+  override onException(): void {
+    this.#putBack();
+  }
+
+  override onTrainEnd(_trainer: Trainer, module: TrainingModule): void {
+    if (!this.#average) return;
+    this.#lastLive = scope(() => held(module.stateDict()));
+    module.loadStateDict(this.#average);
+  }
+
+  /** @internal */
+  override evaluatedWeights(): StateDict | null {
+    return this.#lastLive ? null : snapshot(this.#average);
+  }
+
+  override stateDict(): State {
+    const live = this.#average && (this.#lastLive ?? this.#setAside ?? this.#module?.stateDict() ?? null);
+    return { average: this.#average, live, updatedAt: this.#updatedAt };
+  }
+
+  override loadStateDict({ average, live, updatedAt }: State): void {
+    const previous = [this.#average, this.#setAside, this.#lastLive];
+    [this.#average, this.#setAside, this.#lastLive] = [held(average), held(live), null];
+    this.#updatedAt = updatedAt;
+    free(previous);
+  }
+
+  readonly #update = compile((module: TrainingModule): void =>
+    noGrad(() => {
+      const weights = module.stateDict();
+      const { decay = 0.999 } = this.#options;
+      if (!this.#average) this.#average = held(weights);
+      else {
+        for (const [name, average] of Object.entries(this.#average)) {
+          const weight = weights[name];
+          // Not as a difference, which is NaN for a mask of infinities.
+          average.assign(weight.dtype === "float32" ? average.mul(decay).add(weight.mul(1 - decay)) : weight);
+        }
+      }
+    }),
+  );
+
+  #putBack(): void {
+    if (this.#setAside) this.#module?.loadStateDict(this.#setAside);
+    free(this.#setAside);
+    this.#setAside = null;
+  }
+}
+
+/** Handles of its own, which can be assigned to. */
+function held(weights: StateDict | null): StateDict | null {
+  return mapTensors(weights, (weight): Tensor => weight.clone().keep());
+}
+
+function free(weights: unknown): void {
+  for (const weight of tensorsIn(weights)) weight.dispose();
+}

@@ -1,0 +1,55 @@
+import { storage } from "@kindling/io";
+import type { StateDict } from "@kindling/nn";
+import type { Device } from "@kindling/tensor";
+import { checkOptions, oneOf } from "../options/checks.ts";
+import type { TrainingState } from "./capture.ts";
+import { decodeCheckpoint, uploadCheckpoint } from "./format.ts";
+
+/** The files that a `ModelCheckpoint` keeps, best first. Without a monitor there are no scores, and newest is best. */
+export interface Ranking {
+  readonly folder: string;
+  readonly kept: readonly { readonly name: string; readonly score: number | null }[];
+}
+
+/** What a checkpoint file holds. */
+export interface Checkpoint {
+  /** How many epochs had ended. */
+  epoch: number;
+  globalStep: number;
+  /** The module's weights; with `WeightAveraging`, their average. */
+  stateDict: StateDict;
+  hparams: Record<string, unknown>;
+  /** Yours to fill in `onSaveCheckpoint`. */
+  extra: Record<string, unknown>;
+  /** What the data module's `stateDict()` returned. */
+  dataModule?: unknown;
+  /** @internal By `stateKey`. Weights-only files have it too, so that "best" can be found from any file. */
+  rankings?: Record<string, Ranking>;
+  /** @internal All else that resuming needs; absent from a weights-only checkpoint. */
+  training?: TrainingState;
+}
+
+/** Reads and checks a checkpoint, for use without a trainer: `model.loadStateDict(checkpoint.stateDict)`. */
+export async function loadCheckpoint(path: string, options: { readonly device?: Device } = {}): Promise<Checkpoint> {
+  const { device } = checkOptions("loadCheckpoint", options, { device: oneOf("cpu", "webgpu") });
+  return readCheckpoint(path, device, (part) => part !== "training");
+}
+
+/** Checks the whole file, and puts on the device only the top-level parts that are `wanted`. */
+export async function readCheckpoint(
+  path: string,
+  device: Device | undefined,
+  wanted: (part: string) => boolean,
+): Promise<Checkpoint> {
+  const bytes = await storage.read(path);
+  return naming(path, async () => uploadCheckpoint(await decodeCheckpoint(bytes), device, wanted));
+}
+
+/** Runs `work`, and names the checkpoint in any error from it. */
+export async function naming<R>(path: string, work: () => Promise<R>): Promise<R> {
+  try {
+    return await work();
+  } catch (cause) {
+    throw new Error(`cannot load the checkpoint ${path}: ${cause instanceof Error ? cause.message : cause}`, { cause });
+  }
+}

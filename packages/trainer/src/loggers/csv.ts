@@ -1,0 +1,81 @@
+import { storage } from "@kindling/io";
+import { FileLogger, type FileLoggerOptions, type Row } from "./file-logger.ts";
+
+interface State {
+  readonly path: string;
+  readonly rows: number;
+}
+
+const FILE = "metrics.csv";
+
+/** Writes `metrics.csv`, with a column for each name. A resumed run drops the rows that came after its checkpoint. */
+export class CsvLogger extends FileLogger {
+  /** The header's cells, as they are written. */
+  #columns: string[] = [];
+  #rows = 0;
+  #resumed: State | null = null;
+
+  constructor(options: FileLoggerOptions = {}) {
+    super("CsvLogger", options);
+  }
+
+  get path(): string {
+    return `${this.dir}/${FILE}`;
+  }
+
+  stateDict(): State {
+    return { path: this.path, rows: this.#rows };
+  }
+
+  loadStateDict(state: State): void {
+    this.#resumed = state;
+  }
+
+  protected async open(resumedStep: number | null): Promise<void> {
+    const exists = (await storage.list(this.dir)).some(({ name }) => name === FILE);
+    const { columns, rows } = exists ? await this.#read() : { columns: [], rows: [] };
+    const resumed = resumedStep !== null && this.#resumed?.path === this.path ? this.#resumed : null;
+    const kept = rows.slice(0, resumed?.rows);
+    this.#columns = columns;
+    this.#rows = kept.length;
+    if (exists) await storage.write(this.path, encode([columns, ...kept]));
+  }
+
+  protected async write(added: readonly Row[]): Promise<void> {
+    const records = added.map(({ metrics, step }) => {
+      return new Map(Object.entries({ ...metrics, step }).map(([name, value]) => [headerCell(name), String(value)]));
+    });
+    const columns = [...new Set([...this.#columns, ...records.flatMap((record) => [...record.keys()])])].sort();
+    const lines = records.map((record) => columns.map((column) => record.get(column) ?? ""));
+    if (columns.join() === this.#columns.join()) await storage.append(this.path, encode(lines));
+    else {
+      const places = columns.map((column) => this.#columns.indexOf(column));
+      const earlier = this.#rows > 0 ? (await this.#read()).rows : [];
+      const widened = earlier.map((row) => places.map((place) => row[place] ?? ""));
+      await storage.write(this.path, encode([columns, ...widened, ...lines]));
+    }
+    this.#columns = columns;
+    this.#rows += added.length;
+  }
+
+  /** Only the header has text. What follows the last line break is a row that a crash cut short. */
+  async #read(): Promise<{ columns: string[]; rows: string[][] }> {
+    const [header = "", ...lines] = new TextDecoder()
+      .decode(await storage.read(this.path))
+      .split(/\r?\n/)
+      .slice(0, -1);
+    return { columns: header.match(/"(?:[^"]|"")*"|[^,]+/g) ?? [], rows: lines.map((line) => line.split(",")) };
+  }
+}
+
+/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+function headerCell(name: string): string {
+  const oneLine = name.replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  // Where the list separator is a semicolon, a cell starts after one, quoted or not.
+  const inert = oneLine.replace(/(^|;)(?=[\s"]*[=+\-@])/g, "$1'");
+  return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+function encode(lines: readonly string[][]): Uint8Array {
+  return new TextEncoder().encode(lines.map((cells) => `${cells.join(",")}\n`).join(""));
+}

@@ -1,0 +1,60 @@
+import { checkOptions, flag, oneOf, positive } from "../options/checks.ts";
+
+export interface LogOptions {
+  /** Shows it in the progress bar. */
+  readonly progBar?: boolean;
+  /** Sends it to the loggers; true by default. */
+  readonly logger?: boolean;
+  /** Records each step's value; the default in training. */
+  readonly onStep?: boolean;
+  /** Records one value for the epoch; the default elsewhere. With both, names end in `_step` and `_epoch`. */
+  readonly onEpoch?: boolean;
+  /** How an epoch's values are combined. The default, `"mean"`, weights them by batch size. */
+  readonly reduceFx?: "mean" | "sum" | "min" | "max";
+  /** By default, the first dimension of the first tensor in the batch. */
+  readonly batchSize?: number;
+  /** With several loaders, ends the name in `/dataloader_idx_N`; true by default. */
+  readonly addDataloaderIdx?: boolean;
+}
+
+/** Training and evaluation keep separate running values. */
+export type Loop = "train" | "eval";
+
+export type Policy = Required<Omit<LogOptions, "batchSize">> & { readonly loop: Loop };
+
+const TRAINING_BATCH =
+  /^(trainingStep|onTrainBatch(Start|End)|backward|on(Before|After)Backward|onBeforeZeroGrad|optimizerZeroGrad|configureGradientClipping|onBeforeOptimizerStep|optimizerStep)$/;
+const EVALUATION_BATCH = /^(validationStep|testStep|on(Validation|Test)Batch(Start|End))$/;
+const EPOCH = /^on(Train|Validation|Test)(Start|EpochStart|EpochEnd)$/;
+
+const RULES = {
+  progBar: flag,
+  logger: flag,
+  onStep: flag,
+  onEpoch: flag,
+  reduceFx: oneOf("mean", "sum", "min", "max"),
+  batchSize: positive,
+  addDataloaderIdx: flag,
+};
+
+/** What `log` does with these options when it is called from `hook`. */
+export function policyFor(name: string, hook: string | null, options: LogOptions): Policy {
+  const where = `log("${name}")`;
+  const { batchSize: _, ...given } = checkOptions(where, options, RULES);
+  const [inTraining, inEvaluation, atEpoch] = [TRAINING_BATCH, EVALUATION_BATCH, EPOCH].map((h) => h.test(hook ?? ""));
+  if (!(inTraining || inEvaluation || atEpoch)) {
+    throw new Error(
+      `${where}: nothing can be logged ${hook ? `from ${hook}` : "outside a hook"}. ` +
+        "Log from a step, or from a hook at the start or the end of a batch or an epoch.",
+    );
+  }
+  const loop = inTraining || hook?.startsWith("onTrain") ? "train" : "eval";
+  const defaults = { progBar: false, logger: true, reduceFx: "mean", addDataloaderIdx: true } as const;
+  const policy: Policy = { ...defaults, onStep: inTraining, onEpoch: !inTraining, ...given, loop };
+  if (atEpoch && (policy.onStep || !policy.onEpoch)) {
+    throw new Error(`${where}: ${hook} has no step, so onStep must be false and onEpoch true`);
+  }
+  if (!policy.onStep && !policy.onEpoch)
+    throw new Error(`${where}: with neither onStep nor onEpoch, nothing is logged`);
+  return policy;
+}

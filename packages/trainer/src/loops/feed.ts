@@ -1,0 +1,110 @@
+import { DataLoader, type Shard } from "@kindling/data";
+import { type Device, getRandomState, type RandomState, setRandomState } from "@kindling/tensor";
+import type { Loader } from "../data-module.ts";
+import type { Saved } from "../hooks/hooks.ts";
+import { type BatchLimit, countOf, isFraction } from "../options/amounts.ts";
+import { hasMethod, show } from "../options/checks.ts";
+
+export interface FeedState {
+  /** The loader's number of batches, if it is known. */
+  readonly length: number | null;
+  /** A `DataLoader`'s seed. */
+  readonly seed: number | null;
+  /** What another loader's `stateDict()` returned. */
+  readonly state?: unknown;
+}
+
+interface Pass {
+  readonly epoch: number;
+  readonly device: Device;
+  /** How many batches of the epoch were done before a checkpoint, and the random state before the first. */
+  readonly done?: number;
+  readonly random?: RandomState | null;
+}
+
+/** Any kind of loader, cut to its limit and able to start inside an epoch. */
+export class Feed {
+  readonly loader: Loader<unknown>;
+  /** The batches in an epoch; at most that many, or infinite, where the loader has no length. */
+  readonly length: number;
+  readonly #loaderLength: number;
+  readonly #shard: Shard;
+  #started = false;
+
+  constructor(loader: unknown, limitName: string, limit: BatchLimit, shard: Shard) {
+    if (!isLoader(loader)) {
+      throw new TypeError(`expected a DataLoader, an iterable of batches or a DataModule, not ${show(loader)}`);
+    }
+    this.loader = loader;
+    this.#shard = shard;
+    this.#loaderLength = lengthOf(loader, shard);
+    this.length = Math.min(this.#loaderLength, countOf(limitName, limit, this.#loaderLength));
+    if (isFraction(limit) && this.length === 0 && this.#loaderLength > 0) {
+      throw new RangeError(`${limitName}: ${limit} of ${this.#loaderLength} batches is less than one batch`);
+    }
+  }
+
+  /** It never reads ahead, since a loader frees a batch when it is asked for the next. */
+  async *batches({ epoch, device, done = 0, random }: Pass): AsyncGenerator<unknown> {
+    const { loader } = this;
+    if (done >= this.length) return;
+    const source =
+      loader instanceof DataLoader
+        ? loader.batches({ epoch, startBatch: done, shard: this.#shard, device })
+        : this.#replayed(epoch, hasMethod(loader, "loadStateDict") ? 0 : done, random);
+    let index = done;
+    for await (const batch of source) {
+      yield batch;
+      if (++index >= this.length) return;
+    }
+  }
+
+  stateDict(): FeedState {
+    const { loader } = this;
+    return {
+      length: this.#loaderLength < Infinity ? this.#loaderLength : null,
+      seed: loader instanceof DataLoader ? loader.seed : null,
+      state: (loader as Saved).stateDict?.(),
+    };
+  }
+
+  async loadStateDict({ seed, state }: FeedState): Promise<void> {
+    if (this.loader instanceof DataLoader && seed !== null) this.loader.seed = seed;
+    if (state !== undefined) await (this.loader as Saved).loadStateDict?.(state);
+  }
+
+  /** The batches that are skipped draw the random numbers that they drew the first time. */
+  async *#replayed(epoch: number, skipped: number, random: Pass["random"]): AsyncGenerator<unknown> {
+    const { loader } = this;
+    if (this.#started && hasMethod(loader, "next")) {
+      throw new TypeError("a generator can be read only once. Pass the function that makes it: () => batches().");
+    }
+    this.#started = true;
+    const resumed = getRandomState();
+    if (skipped > 0 && random) setRandomState(random);
+    let count = 0;
+    for await (const batch of typeof loader === "function" ? loader(epoch) : loader) {
+      if (count++ >= skipped) yield batch;
+      else if (count === skipped) setRandomState(resumed);
+    }
+    if (count < skipped) throw new Error(`cannot resume after batch ${skipped}: the loader gave only ${count}`);
+  }
+}
+
+export function isLoader(value: unknown): value is Loader<unknown> {
+  return typeof value === "function" || hasMethod(value, Symbol.iterator) || hasMethod(value, Symbol.asyncIterator);
+}
+
+/** An array is a list of loaders if it holds nothing else. Arrays in it are batches. */
+export function listLoaders(loaders: unknown): unknown[] {
+  if (loaders === undefined || loaders === null) return [];
+  const isListed = (item: unknown): boolean =>
+    isLoader(item) && !Array.isArray(item) && !(item instanceof Map) && !ArrayBuffer.isView(item);
+  return Array.isArray(loaders) && loaders.every(isListed) ? loaders : [loaders];
+}
+
+function lengthOf(loader: Loader<unknown>, shard: Shard): number {
+  if (loader instanceof DataLoader) return loader.batchCount(shard) ?? Infinity;
+  const length: unknown = typeof loader === "function" ? undefined : Reflect.get(loader, "length");
+  return typeof length === "number" ? length : Infinity;
+}

@@ -1,0 +1,47 @@
+import type { RandomState } from "@kindling/tensor";
+
+/** Where a run stands. It is plain data, and goes into checkpoints as it is. */
+export interface Progress {
+  /** How many epochs have ended. */
+  epoch: number;
+  /** What this epoch does next: its start hooks, batches, its end hooks, or what follows those. */
+  next: "start" | "batches" | "end" | "close";
+  /** How many batches of this epoch are done. */
+  batch: number;
+  /** How many batches of all epochs are done. */
+  totalBatches: number;
+  /** On how many batches optimizers have stepped. */
+  globalStep: number;
+  /** The same, in this epoch. */
+  epochSteps: number;
+  /** How many batches have added to the gradients since the last step. */
+  accumulated: number;
+  /** Whether a validation is owed for the last batch. */
+  validationDue: boolean;
+  /** How many validations have ended, without the sanity check. */
+  validations: number;
+  /** How many evaluation batches are done, without the sanity check. */
+  evalBatches: number;
+  /** The random state before this epoch's first batch, from which an iterable is replayed. */
+  epochRandom: RandomState | null;
+}
+
+export function newProgress(): Progress {
+  return {
+    epoch: 0,
+    next: "start",
+    batch: 0,
+    totalBatches: 0,
+    globalStep: 0,
+    epochSteps: 0,
+    accumulated: 0,
+    validationDue: false,
+    validations: 0,
+    evalBatches: 0,
+    epochRandom: null,
+  };
+}
+
+export function beginNextEpoch(progress: Progress): void {
+  Object.assign(progress, { epoch: progress.epoch + 1, next: "start", batch: 0, epochSteps: 0, epochRandom: null });
+}
