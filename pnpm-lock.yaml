@@ -73,9 +73,6 @@ importers:
       '@kindling/graph':
         specifier: workspace:^
         version: link:../graph
-      '@webgpu/types':
-        specifier: ^0.1.74
-        version: 0.1.74
     devDependencies:
       '@kindling/adapters':
         specifier: workspace:*
