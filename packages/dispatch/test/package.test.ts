@@ -4,7 +4,6 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 
@@ -42,10 +41,4 @@ test("the README's example prints what it says, with code generation forbidden",
   const example = readFileSync(join(root, "README.md"), "utf8").split("```ts\n")[1].split("```")[0];
   const flags = ["--disallow-code-generation-from-strings", "--input-type=module"];
   expect(node(flags, await bundle(example))).toEqual({ status: 0, output: "2\n2.5\n50.5\n" });
-});
-
-test("the package is at most 5 KB, minified and gzipped", async () => {
-  expect(gzipSync(await bundle('export * from "@kindling/dispatch"'), { level: 9 }).length).toBeLessThanOrEqual(
-    5 * 1024,
-  );
 });

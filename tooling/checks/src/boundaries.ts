@@ -63,7 +63,7 @@ class PackageCheck {
       if (sibling && rule && ![...rule.imports, ...(rule.commandImports ?? [])].includes(sibling.id)) {
         yield `"${name}" is not an allowed dependency`;
       }
-      if (!sibling && rule?.core && !rule.core.typePackages?.includes(name) && !this.#isAllowedOptionalPeer(name)) {
+      if (!sibling && rule?.core && !this.#isAllowedOptionalPeer(name)) {
         yield `"${name}" is an outside run-time dependency of a core package`;
       }
     }

@@ -41,9 +41,6 @@ function* metadataProblems(workspace: Workspace, { folder, manifest }: Package):
 function* unusedDependencies({ folder, manifest }: Package): Generator<string> {
   const files = scriptsUnder(join(folder, "src"));
   const used = new Set(files.flatMap(importsOf).map(({ specifier }: Import): string => packageNameOf(specifier)));
-  for (const file of files) {
-    for (const [, name] of readFileSync(file, "utf8").matchAll(/^\/\/\/ <reference types="(.+?)"/gm)) used.add(name);
-  }
   for (const name of Object.keys(runtimeDependencies(manifest))) {
     if (!used.has(name)) yield `"${name}" is a dependency that its source never imports`;
   }

@@ -3,8 +3,8 @@ export interface Rule {
   imports: readonly string[];
   /** Allowed only in files that the package's library entry points do not load. */
   commandImports?: readonly string[];
-  /** A core package has no outside run-time dependency, except these optional peers and packages of types only. */
-  core?: { optionalPeers?: readonly string[]; typePackages?: readonly string[] };
+  /** A core package has no outside run-time dependency, except the optional peers named here. */
+  core?: { optionalPeers?: readonly string[] };
   /** Brings `tensor` along. Every other package that imports it takes the user's copy, as a peer. */
   installsTensor?: boolean;
   /** Has no browser entry. */
@@ -19,7 +19,7 @@ export const RULES: Readonly<Record<string, Rule>> = {
   dispatch: { imports: [], core: {} },
   graph: { imports: [], core: {} },
   "backend-cpu": { imports: ["graph"], core: {} },
-  "backend-webgpu": { imports: ["graph"], core: { optionalPeers: ["webgpu"], typePackages: ["@webgpu/types"] } },
+  "backend-webgpu": { imports: ["graph"], core: { optionalPeers: ["webgpu"] } },
   tensor: { imports: ["dispatch", "graph"], core: {} },
   nn: { imports: ["tensor"], core: {} },
   optim: { imports: ["tensor"], core: {} },

@@ -105,9 +105,10 @@ test("every package loads, with its outside dependencies, and sees the user's ow
   const resolveFrom = (id: string, name: string) =>
     run(join(packages, id), "node", "--input-type=module", "-e", `console.log(import.meta.resolve("${name}"))`);
   for (const id of readdirSync(packages)) {
-    run(join(packages, id), "node", "--input-type=module", "-e", `import "@kindling/${id}"`);
     const { dependencies = {} } = JSON.parse(readFileSync(join(packages, id, "package.json"), "utf8"));
-    for (const name of Object.keys(dependencies)) expect(existsSync(join(packages, "..", name)), name).toBe(true);
+    // Some, such as sharp with its binaries, are otherwise loaded only on first use.
+    const imports = [`@kindling/${id}`, ...Object.keys(dependencies)].map((name) => `import "${name}";`);
+    run(join(packages, id), "node", "--input-type=module", "-e", imports.join(""));
   }
 
   expect(() => resolveFrom("backend-webgpu", "webgpu")).toThrow("ERR_MODULE_NOT_FOUND");
@@ -119,5 +120,5 @@ test("it has the commands that packages/kindling has", () => {
   const { bin } = JSON.parse(readFileSync(join(repository, "packages/kindling/package.json"), "utf8"));
   const command = join(project, "node_modules/.bin/kindling");
   expect(existsSync(command)).toBe(bin !== undefined);
-  if (bin !== undefined) expect(run(project, command, "--help")).toContain("kindling");
+  if (bin !== undefined) expect(run(project, command, "doctor")).toMatch(/simd/i);
 });

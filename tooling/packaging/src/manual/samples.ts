@@ -11,9 +11,10 @@ export interface Sample {
   runs: boolean;
 }
 
+/** Tooling is left out, since its packages cannot be installed. */
 export function findSamples(root: string): Sample[] {
   const samples: Sample[] = [];
-  for (const page of findPages(root)) {
+  for (const page of findPages(root).filter((path: string): boolean => !path.startsWith("tooling"))) {
     for (const { type, info, content, map } of parsePage(join(root, page))) {
       if (type !== "fence" || !map || !/^(ts|typescript)\b/.test(info)) continue;
       const line = map[0] + 1;

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { run } from "../../src/consumer/shell.ts";
 import { PACKAGES, type Tarballs, writeFiles } from "../../src/consumer/tarballs.ts";
 import { findQuickStart } from "../../src/manual/samples.ts";
-import { expectTrained, fixture, quickStartAsJavaScript, TSC } from "./programs.ts";
+import { expectTrained, fixture, quickStartAsJavaScript, TSC, TYPE_ROOTS } from "./programs.ts";
 
 /** Runs the quick start as it is, and notes every loss that it differentiates. */
 const observing = (script: string) => `
@@ -30,6 +30,7 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
   async function expectQuickStartTrains(script: string) {
     writeFiles(everything(), { "observe.js": observing(script) });
     const { losses, threads } = lastLine(await run(everything(), "node", "observe.js"));
+    expect(losses.length, "calls of backward").toBeGreaterThan(1);
     expect(losses.at(-1)).toBeLessThan(losses[0] / 2);
     expect(threads).toBe(availableParallelism());
   }
@@ -46,11 +47,13 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
       await expectQuickStartTrains("plain.js");
     });
 
-    test("every package's declarations compile without Node's types, for Node and for a bundler", async () => {
+    test.each([
+      ["a browser", "--module preserve --lib es2023,dom"],
+      ["Node", `--module nodenext --lib es2023 --types node`],
+    ])("every package's declarations compile with only the types of %s", async (_, flags) => {
       writeFiles(everything(), { "all.ts": PACKAGES.map(({ manifest }) => `import "${manifest.name}";`).join("\n") });
-      for (const module of ["nodenext", "preserve"]) {
-        expect(await run(everything(), TSC, "--strict", "--noEmit", "--module", module, "all.ts")).toBe("");
-      }
+      const args = ["--strict", "--noEmit", "--typeRoots", TYPE_ROOTS, ...flags.split(" "), "all.ts"];
+      expect(await run(everything(), TSC, ...args)).toBe("");
     });
 
     test("worker threads start, and the process exits", async () => {
@@ -96,7 +99,7 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
         useBackend(await createCpuBackend());
         const error = new MeanSquaredError();
         error.update(tensor([1, 2]), tensor([1, 5]));
-        console.log(await (await error.compute()).item());`;
+        console.log(await error.compute());`;
       writeFiles(project, { "main.js": main });
       expect(await run(project, "node", "main.js")).toBe("4.5\n");
     });

@@ -6,6 +6,7 @@ import { expect } from "vitest";
 import { findQuickStart } from "../../src/manual/samples.ts";
 
 export const TSC = join(repository, "node_modules/typescript/bin/tsc");
+export const TYPE_ROOTS = join(repository, "node_modules/@types");
 
 export const fixture = (name: string) => readFileSync(new URL(`../fixtures/${name}`, import.meta.url), "utf8");
 

@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { run } from "../../src/consumer/shell.ts";
 import { writeFiles } from "../../src/consumer/tarballs.ts";
 import { findSamples } from "../../src/manual/samples.ts";
-import { TSC } from "./programs.ts";
+import { TSC, TYPE_ROOTS } from "./programs.ts";
 
 const samples = findSamples(repository).map((sample) => ({
   ...sample,
@@ -21,7 +21,7 @@ const compilerOptions = {
   // Low enough that `using` is transpiled.
   target: "es2023",
   types: ["node"],
-  typeRoots: [join(repository, "node_modules/@types")],
+  typeRoots: [TYPE_ROOTS],
   skipLibCheck: true,
 };
 
