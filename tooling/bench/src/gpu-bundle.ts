@@ -7,7 +7,14 @@ import { build } from "esbuild";
 const TOOLING = fileURLToPath(new URL("../..", import.meta.url));
 
 /** The layout matters: the benchmark finds its modules beside `main`, and the golden data is two folders up. */
-const BENCH_MODULES = ["main", "child", "kindling/library", "peers/tfjs/library", "peers/jax/library"];
+const BENCH_MODULES = [
+  "main",
+  "child",
+  "kindling/library",
+  "kindling/fit-library",
+  "peers/tfjs/library",
+  "peers/jax/library",
+];
 const ENTRY_POINTS = {
   ...Object.fromEntries(BENCH_MODULES.map((name: string) => [`lib/bench/${name}`, `bench/src/${name}.ts`])),
   "lib/conformance/main": "conformance/src/main.ts",

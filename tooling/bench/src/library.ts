@@ -29,6 +29,8 @@ export interface StepCost {
 export interface Setup {
   device: Device;
   threads?: number;
+  /** Whether products run in float16, with loss scaling. */
+  mixed?: boolean;
   /** More of Dawn's toggles. */
   dawnToggles?: readonly string[];
 }

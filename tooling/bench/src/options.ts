@@ -11,6 +11,7 @@ export const USAGE = `Usage: pnpm bench [options] [workload...]
 
   --device cpu|webgpu  where to run (default: cpu)
   --adapter NAME       run WebGPU on ${softwareAdapters.join(" or ")}, whose times say nothing about a GPU
+  --mixed              mixed-float16 precision, for Kindling on a GPU
   --browser            run Kindling's CPU device in headless Chromium
   --peers              also time TensorFlow.js and jax-js, in turns with Kindling
   --check NAME         run one of the checks below in place of the table
@@ -44,6 +45,7 @@ export function parseOptions(args: string[]): Options {
       adapter: text,
       check: text,
       seconds: text,
+      mixed: flag,
       browser: flag,
       peers: flag,
       json: flag,
@@ -51,13 +53,14 @@ export function parseOptions(args: string[]): Options {
       help: flag,
     },
   });
-  const { browser, peers, json, smoke, help } = values;
+  const { mixed, browser, peers, json, smoke, help } = values;
   const adapter = values.adapter === undefined ? undefined : oneOf("adapter", values.adapter, softwareAdapters);
   const device = oneOf("device", values.device ?? (adapter ? "webgpu" : "cpu"), ["cpu", "webgpu"] as const);
   const check = values.check === undefined ? undefined : CHECKS.get(oneOf("check", values.check, [...CHECKS.keys()]));
   const seconds = Number(values.seconds ?? (smoke ? 0.1 : 8));
   if (!(seconds > 0)) throw new Error(`--seconds must be a positive number, not "${values.seconds}"`);
   if (adapter && device !== "webgpu") throw new Error("--adapter is for the webgpu device");
+  if (mixed && (peers || check || device !== "webgpu")) throw new Error("--mixed times Kindling alone, on WebGPU");
   if (browser && (peers || device !== "cpu")) throw new Error("--browser runs Kindling alone, on the CPU");
   if (check && peers) throw new Error("--check runs Kindling alone");
   if (check && !check.workloads && positionals.length > 0)
@@ -69,7 +72,7 @@ export function parseOptions(args: string[]): Options {
     workloads.set(name, smoke ? shrink(workload) : workload);
   }
   const dawnToggles = adapter && testBackendOptions.dawnToggles;
-  return { device, adapter, dawnToggles, browser, check, peers, json, smoke, help, seconds, workloads };
+  return { device, mixed, adapter, dawnToggles, browser, check, peers, json, smoke, help, seconds, workloads };
 }
 
 function oneOf<Choice extends string>(what: string, value: string, choices: readonly Choice[]): Choice {

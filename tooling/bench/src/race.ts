@@ -45,12 +45,17 @@ const SETTLE_MS = 30;
 /** One lane's measurement. It yields whenever it is another's turn. */
 async function* measure(
   { peer, library, workload, threads, headStart }: Lane,
-  { device, dawnToggles, seconds, browser, execArgv = [] }: RaceOptions,
+  { device, mixed, dawnToggles, seconds, browser, execArgv = [] }: RaceOptions,
 ): AsyncGenerator<void, Result> {
   const contestant = browser ? await startBrowser() : new NodeProcess(execArgv);
   const budget = seconds * 1000;
   try {
-    const first = await ask(contestant, { type: "start", library, setup: { device, threads, dawnToggles }, workload });
+    const first = await ask(contestant, {
+      type: "start",
+      library,
+      setup: { device, threads, mixed, dawnToggles },
+      workload,
+    });
     for (let left = headStart ?? 0; left > 0; ) {
       left -= (await ask(contestant, { type: "sample", steps: 1, count: left, ms: 60_000 })).samples.length;
     }

@@ -10,7 +10,7 @@ const main = fileURLToPath(new URL("../dist/main.js", import.meta.url));
 const timed = { ms: expect.any(Number), firstMs: expect.any(Number) };
 
 function smoke(...args: string[]) {
-  const lines = String(execFileSync(process.execPath, [main, "--smoke", "--json", ...args]))
+  const lines = execFileSync(process.execPath, [main, "--smoke", "--json", ...args], { encoding: "utf8" })
     .trim()
     .split("\n");
   return lines.map((line) => JSON.parse(line));
@@ -36,12 +36,20 @@ test.runIf(canTestOn("swiftshader"))("Kindling runs in a browser", () => {
   expect(smoke("--browser", "mlp")).toMatchObject([{ workload: "mlp", ...timed, dispatches: expect.any(Number) }]);
 });
 
+test.runIf(canTestOn("lavapipe"))("Kindling runs in mixed precision, which an adapter without float16 refuses", () => {
+  expect(smoke("--adapter=lavapipe", "--mixed", "matmul256")).toMatchObject([timed]);
+  expect(() => smoke("--adapter=swiftshader", "--mixed", "matmul256")).toThrow(
+    expect.objectContaining({ stdout: expect.stringContaining("shader-f16") }),
+  );
+});
+
 test.each([
   [["cliffs"], "1025x1025x1025 nn"],
   [["ceiling"], "bare micro-kernel"],
   [["batch", "mlp"], "mlp, batch 20"],
   [["drift"], "mlp, around step 60"],
   [["threads", "mlp"], "mlp, one thread"],
+  [["fit"], "cnn, inside fit"],
   [["startup"], "import and init"],
 ])("the check %s gives figures", (args, subject) => {
   const findings = smoke("--check", ...args);

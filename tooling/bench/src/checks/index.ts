@@ -1,9 +1,9 @@
 import { counts } from "./counts.ts";
 import type { Check } from "./finding.ts";
 import { ceiling, cliffs } from "./matmul.ts";
-import { batch, drift, threads } from "./scaling.ts";
+import { batch, drift, fit, threads } from "./scaling.ts";
 import { startup } from "./startup.ts";
 
 export const CHECKS: ReadonlyMap<string, Check> = new Map(
-  Object.entries({ counts, cliffs, ceiling, batch, drift, threads, startup }),
+  Object.entries({ counts, cliffs, ceiling, batch, drift, fit, threads, startup }),
 );

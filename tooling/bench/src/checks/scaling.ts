@@ -1,3 +1,4 @@
+import { moduleUrl } from "../contestant.ts";
 import { KINDLING } from "../entrants.ts";
 import type { Options } from "../options.ts";
 import type { Lane } from "../race.ts";
@@ -55,5 +56,14 @@ export const threads = ratioCheck(
       { peer: "two threads", threads: 2 },
       { peer: "one thread", threads: 1 },
     ];
+  },
+);
+
+export const fit = ratioCheck(
+  { summary: "a step inside Trainer.fit against the bare step", workloads: ["cnn"] },
+  { atMost: 1.05 },
+  ({ kind }: Workload, { browser }: Options): [Variant, Variant] => {
+    if (kind !== "cnn" || browser) throw new Error("fit is measured on cnn, in Node");
+    return [{ peer: "bare" }, { peer: "inside fit", library: moduleUrl("./kindling/fit-library") }];
   },
 );

@@ -1,4 +1,4 @@
-import { compile, gelu, nn, optim, randint, randn, scope, synchronize, type Tensor } from "kindling";
+import { compile, gelu, nn, optim, type Precision, randint, randn, scope, synchronize, type Tensor } from "kindling";
 import type { Builders, Job } from "../library.ts";
 import { CLASSES, type Sizes } from "../workloads.ts";
 import { cnn, Gpt, LstmClassifier, type Model, mlp, resnet18, separable } from "./models/index.ts";
@@ -23,20 +23,18 @@ function op(shapes: number[][], f: (...inputs: Tensor[]) => Tensor): Promise<Job
   return job((): Tensor => f(...inputs), { returnsLoss: false });
 }
 
-function train(model: Model, x: Tensor, y: Tensor): Promise<Job> {
+function train(model: Model, x: Tensor, y: Tensor, precision: Precision): Promise<Job> {
   const optimizer = new optim.Adam(model.parameters(), { lr: 1e-3 });
-  const step = compile((): Tensor => {
+  const scaler = new optim.GradScaler({ enabled: precision !== "float32" });
+  const step = (): Tensor => {
     optimizer.zeroGrad();
     const loss = nn.crossEntropy(model.forward(x), y);
-    loss.backward();
-    optimizer.step();
+    scaler.scale(loss).backward();
+    scaler.step(optimizer);
+    scaler.update();
     return loss;
-  });
-  return job(step, { returnsLoss: true });
-}
-
-function classify(model: Model, shape: number[]): Promise<Job> {
-  return train(model, randn(shape), randint(CLASSES, [shape[0]]));
+  };
+  return job(compile(step, { precision }), { returnsLoss: true });
 }
 
 function addChain(x: Tensor, y: Tensor, count: number): Tensor {
@@ -47,34 +45,41 @@ function addChain(x: Tensor, y: Tensor, count: number): Tensor {
   });
 }
 
-const matmul = compile((a: Tensor, b: Tensor): Tensor => a.matmul(b));
 const chain = compile((x: Tensor, a: Tensor, b: Tensor): Tensor => gelu(x.mul(a).add(b), { approximate: "tanh" }));
 const softmax = compile((x: Tensor): Tensor => x.softmax(-1));
 
-function product({ matrices, rows, depth, cols, layout }: Sizes["product"]): Promise<Job> {
+function product(
+  { matrices, rows, depth, cols, layout }: Sizes["product"],
+  matmul: (a: Tensor, b: Tensor) => Tensor,
+): Promise<Job> {
   const operand = (height: number, width: number, stored: string): Tensor =>
     stored === "t" ? randn([matrices, width, height]).transpose(1, 2) : randn([matrices, height, width]);
   const [a, b] = [operand(rows, depth, layout[0]), operand(depth, cols, layout[1])];
   return job((): Tensor => matmul(a, b), { returnsLoss: false });
 }
 
-export const builders: Required<Builders> = {
-  product,
-  matmul: ({ n }: Sizes["matmul"]): Promise<Job> => op(Array(2).fill([n, n]), matmul),
-  chain: ({ n }: Sizes["chain"]): Promise<Job> => op([[n], [n], [n]], chain),
-  softmax: ({ rows, cols }: Sizes["softmax"]): Promise<Job> => op([[rows, cols]], softmax),
-  tinyop: ({ n, count }: Sizes["tinyop"]): Promise<Job> =>
-    op([[n], [n]], (x: Tensor, y: Tensor): Tensor => addChain(x, y, count)),
-  mlp: ({ batch }: Sizes["mlp"]): Promise<Job> => classify(mlp(), [batch, 784]),
-  cnn: ({ batch }: Sizes["cnn"]): Promise<Job> => classify(cnn(), [batch, 1, 28, 28]),
-  resnet18: ({ batch }: Sizes["resnet18"]): Promise<Job> =>
-    classify(resnet18({ classes: CLASSES, stem: "cifar" }), [batch, 3, 32, 32]),
-  lstm: (sizes: Sizes["lstm"]): Promise<Job> =>
-    classify(new LstmClassifier(sizes), [sizes.batch, sizes.length, sizes.features]),
-  separable: ({ batch, channels, side }: Sizes["separable"]): Promise<Job> =>
-    classify(separable(channels), [batch, channels, side, side]),
-  gpt({ batch, ...size }: Sizes["gpt"]): Promise<Job> {
-    const { vocab, context } = size;
-    return train(new Gpt(size), randint(vocab, [batch, context]), randint(vocab, [batch * context]));
-  },
-};
+export function buildersFor(precision: Precision): Required<Builders> {
+  const matmul = compile((a: Tensor, b: Tensor): Tensor => a.matmul(b), { precision });
+  const classify = (model: Model, shape: number[]): Promise<Job> =>
+    train(model, randn(shape), randint(CLASSES, [shape[0]]), precision);
+  return {
+    product: (sizes: Sizes["product"]): Promise<Job> => product(sizes, matmul),
+    matmul: ({ n }: Sizes["matmul"]): Promise<Job> => op(Array(2).fill([n, n]), matmul),
+    chain: ({ n }: Sizes["chain"]): Promise<Job> => op([[n], [n], [n]], chain),
+    softmax: ({ rows, cols }: Sizes["softmax"]): Promise<Job> => op([[rows, cols]], softmax),
+    tinyop: ({ n, count }: Sizes["tinyop"]): Promise<Job> =>
+      op([[n], [n]], (x: Tensor, y: Tensor): Tensor => addChain(x, y, count)),
+    mlp: ({ batch }: Sizes["mlp"]): Promise<Job> => classify(mlp(), [batch, 784]),
+    cnn: ({ batch }: Sizes["cnn"]): Promise<Job> => classify(cnn(), [batch, 1, 28, 28]),
+    resnet18: ({ batch }: Sizes["resnet18"]): Promise<Job> =>
+      classify(resnet18({ classes: CLASSES, stem: "cifar" }), [batch, 3, 32, 32]),
+    lstm: (sizes: Sizes["lstm"]): Promise<Job> =>
+      classify(new LstmClassifier(sizes), [sizes.batch, sizes.length, sizes.features]),
+    separable: ({ batch, channels, side }: Sizes["separable"]): Promise<Job> =>
+      classify(separable(channels), [batch, channels, side, side]),
+    gpt({ batch, ...size }: Sizes["gpt"]): Promise<Job> {
+      const { vocab, context } = size;
+      return train(new Gpt(size), randint(vocab, [batch, context]), randint(vocab, [batch * context]), precision);
+    },
+  };
+}

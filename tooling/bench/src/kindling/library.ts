@@ -1,19 +1,26 @@
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { createWebGpuBackend } from "@kindling/backend-webgpu";
-import { type Backend, manualSeed, useBackend } from "kindling";
+import { type Backend, manualSeed, type Precision, useBackend } from "kindling";
 import type { Library, Setup } from "../library.ts";
-import { builders } from "./builders.ts";
+import { buildersFor } from "./builders.ts";
 import { meter } from "./meter.ts";
 
-export function libraryOn(backend: Backend): Required<Omit<Library, "gpu">> {
+export function libraryOn(backend: Backend, precision: Precision = "float32"): Required<Omit<Library, "gpu">> {
   const costOf = meter(backend);
   useBackend(backend);
   manualSeed(1);
   const { description, threads } = backend.info;
-  return { builders, costOf, description: threads ? `${description}, ${threads} threads` : description };
+  return {
+    builders: buildersFor(precision),
+    costOf,
+    description: threads ? `${description}, ${threads} threads` : description,
+  };
 }
 
-export async function start({ device, threads, dawnToggles }: Setup): Promise<Library> {
+export async function start({ device, threads, mixed, dawnToggles }: Setup): Promise<Library> {
   if (device === "cpu") return libraryOn(await createCpuBackend({ threads }));
-  return libraryOn(await createWebGpuBackend({ allowSoftware: true, dawnToggles }));
+  return libraryOn(
+    await createWebGpuBackend({ allowSoftware: true, dawnToggles }),
+    mixed ? "mixed-float16" : "float32",
+  );
 }
