@@ -1,0 +1,3 @@
+import { FIRST_HALF, testTopicsOnSwiftShader } from "./suite.ts";
+
+testTopicsOnSwiftShader(FIRST_HALF);
