@@ -7,8 +7,13 @@ export interface Scale {
   readonly deviation: number;
 }
 
-/** How a column becomes inputs: a standardised number and a flag for a missing one, or one flag for each category. */
-export type Feature = { readonly column: string } & (Scale | { readonly categories: readonly string[] });
+/** A standardised number, and a flag for a missing one if training saw any and so could learn what that means. */
+interface Numbers extends Scale {
+  readonly flagsMissing: boolean;
+}
+
+/** How a column becomes inputs: as numbers, or as one flag for each category. */
+export type Feature = { readonly column: string } & (Numbers | { readonly categories: readonly string[] });
 
 /** The same for spellings that differ in case, spacing, width or a last full stop. A lone letter keeps its case. */
 export function categoryOf(cell: string): string {
@@ -38,7 +43,8 @@ export function tally(values: readonly string[]): [value: string, count: number]
 /** Looks only at `rows`, so that nothing leaks from the others. */
 export function fitNumbers(table: data.Table, column: string, rows: readonly number[]): Feature {
   const values = table.numbers(column, { missing: Number.NaN });
-  return { column, ...scaleOf(rows.map((row) => values[row]).filter(Number.isFinite)) };
+  const present = rows.map((row) => values[row]).filter(Number.isFinite);
+  return { column, ...scaleOf(present), flagsMissing: present.length < rows.length };
 }
 
 /** Null for what is constant or rarely repeats: names, dates, notes. */
@@ -84,7 +90,7 @@ function columnWriter(table: data.Table, feature: Feature, at: number): (inputs:
   const values = table.numbers(feature.column, { missing: Number.NaN });
   note(values.filter(Number.isNaN).length, "missing, and count as the mean");
   return (inputs: Float32Array, row: number): void => {
-    if (Number.isNaN(values[row])) inputs[at + 1] = 1;
-    else inputs[at] = (values[row] - feature.mean) / feature.deviation;
+    if (!Number.isNaN(values[row])) inputs[at] = (values[row] - feature.mean) / feature.deviation;
+    else if (feature.flagsMissing) inputs[at + 1] = 1;
   };
 }

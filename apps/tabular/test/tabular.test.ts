@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { data, init, io, manualSeed } from "kindling";
 import { afterAll, expect, test, vi } from "vitest";
+import { encoder, fitNumbers } from "../src/features.ts";
 import { loadModel, saveModel } from "../src/model-file.ts";
 import { predict } from "../src/predict.ts";
 import { train } from "../src/train.ts";
@@ -55,6 +56,12 @@ test("it regresses in the target's units, through a saved model, on columns in a
 test("it classifies, and a class stays text in the predictions", async () => {
   const rows = await trainAndPredict("grade", "price");
   expect(rows.map(([, grade]) => grade)).toEqual(["grade", `"'=1+1"`, "007", "-1"]);
+});
+
+test("scaling comes from the training rows, and a missing number is flagged only if they had one", async () => {
+  const table = await tableOf(["x", "1", "5", "NA", "7"]);
+  const inputs = (rows: number[]) => [2, 3].map(encoder(table, [fitNumbers(table, "x", rows)])).join(" ");
+  expect([inputs([0, 1]), inputs([0, 1, 2])]).toEqual(["0,0 2,0", "0,1 2,0"]);
 });
 
 test("numbers can be read as codes", async () => {

@@ -85,6 +85,12 @@ test("missing cells are filled only when asked, and text stays text", async () =
   expect(table.columns.filter((name) => table.isNumeric(name))).toEqual(["x"]);
 });
 
+test("dates are text, and prices are numbers that cannot be read", async () => {
+  const table = await load("iso;dotted;price;big\n2024-01-31;31.01.2024;$5;1.234.567\n");
+  expect(table.columns.filter((name) => table.isNumeric(name))).toEqual(["price", "big"]);
+  expect(() => table.numbers("price")).toThrow('"$5" is not a number');
+});
+
 test("a matrix feeds a loader", async () => {
   const table = await loadCsv(join(folderWith({ "a.csv": CLEAN }), "a.csv"));
   const loader = new DataLoader(fromArrays([table.matrix(["weight", "size"])]), { batchSize: 2 });

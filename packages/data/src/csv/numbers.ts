@@ -10,19 +10,20 @@ const PATTERNS = {
 
 /** Wider than what can be read, so that a column of prices or percentages is an error rather than text. */
 const NUMBER_LIKE = /^[(+\-−\p{Sc}\s]*[.,]?\p{Nd}[\p{Nd}.,\s'’]*(e[+\-−]?\d+)?[-%)\p{Sc}]{0,2}$/iu;
+const DOTTED_DATE = /^\d{1,4}\.\d\d?\.\d{1,4}$/;
 
 export function isMissing(cell: string): boolean {
   return MISSING.test(cell);
 }
 
 export function looksLikeNumber(cell: string): boolean {
-  return NUMBER_LIKE.test(cell);
+  return NUMBER_LIKE.test(cell) && !DOTTED_DATE.test(cell);
 }
 
 /** NaN if the cell is not a number when `mark` is the decimal mark. */
 export function parseNumber(cell: string, mark: DecimalMark): number {
-  if (!PATTERNS[mark].test(cell)) return Number.NaN;
   if (/^\d+$/.test(cell)) return Number(cell);
+  if (!PATTERNS[mark].test(cell)) return Number.NaN;
   const ungrouped = cell.replace(mark === "." ? /[,\s'’]/g : /[.\s'’]/g, "");
   return Number(ungrouped.replace(",", ".").replaceAll("−", "-"));
 }
