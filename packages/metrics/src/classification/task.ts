@@ -48,6 +48,8 @@ export interface Task {
   readonly ignoreIndex: number | null;
   readonly threshold: number;
   readonly topK: number;
+  /** Whether predicted labels will not do. */
+  readonly needsScores: boolean;
 }
 
 /** A batch in one layout, [samples, classes or labels, other positions], where a dimension may be 1. */
@@ -85,7 +87,7 @@ export function resolveTask<Rules extends Record<string, Rule<unknown>>>(
   const size = numClasses ?? numLabels ?? 1;
   if (topK > size) throw new RangeError(`topK (${topK}) cannot be more than numClasses (${size})`);
   if (topK > 1 && input === "labels") throw new RangeError("topK above 1 needs scores, not labels");
-  return [{ kind, size, input, ignoreIndex, threshold, topK }, resolved];
+  return [{ kind, size, input, ignoreIndex, threshold, topK, needsScores: topK > 1 || !decides }, resolved];
 }
 
 export function taskChecks({ kind, size, ignoreIndex }: Task): Record<string, string> {
@@ -127,8 +129,13 @@ export function checkedLabels(labels: Tensor, kept: Tensor, classes: number): [l
   return [where(valid.logicalAnd(kept), values, 0).to("int32"), kept.logicalAnd(valid.logicalNot())];
 }
 
-function assertShapes({ kind, size, input, topK }: Task, preds: Tensor, target: Tensor, hasLabels: boolean): void {
-  if (kind === "multiclass" && (input === null ? !hasLabels || topK > 1 : input !== "labels")) {
+function assertShapes(
+  { kind, size, input, needsScores }: Task,
+  preds: Tensor,
+  target: Tensor,
+  hasLabels: boolean,
+): void {
+  if (kind === "multiclass" && (input === null ? !hasLabels || needsScores : input !== "labels")) {
     const expected = show(target.shape.toSpliced(1, 0, size));
     if (show(preds.shape) === expected) return;
     throw new RangeError(

@@ -74,9 +74,11 @@ export function measureBatch(measurement: Measurement, slots: Slots, inputs: Ten
     const slot = slots.get(name);
     if (!slot) throw new TypeError(`measure() returned "${name}", which is not a declared state or check`);
     if (measured === undefined) continue;
-    const { dtype } = slot.reducer;
     let value = measured as Tensor;
-    if (typeof measured === "number") value = full([], measured, { dtype, device: inputs[0].device });
+    if (typeof measured === "number") {
+      const dtype = Number.isInteger(measured) ? slot.reducer.dtype : "float32";
+      value = full([], measured, { dtype, device: inputs[0].device });
+    }
     if (Object.hasOwn(checks, name)) value = offender(...((Array.isArray(value) ? value : [value]) as [Tensor]));
     if (value.numel() === 0) continue;
     const state = slot.reducer.lift(value, slot.size);
