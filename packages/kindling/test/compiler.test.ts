@@ -80,6 +80,18 @@ describe("fusion", () => {
     expect(kernels.map(({ kind }) => kind)).toEqual(["contract"]);
   });
 
+  test("a weight gradient over a small batch of large images is summed in many parts", async () => {
+    const weight = k.ones([8, 4, 3, 3], { requiresGrad: true });
+    const { kernels } = planOf(() =>
+      k
+        .conv2d(k.ones([2, 4, 130, 130]), weight)
+        .sum()
+        .backward(),
+    );
+    expect(kernels.map(({ size }) => size)).toContain("288 over 16");
+    expect(new Set(await weight.grad.data())).toEqual(new Set([2 * 128 * 128]));
+  });
+
   test("Adam updates 40 parameters in a few kernels, in place", () => {
     const parameters = Array.from({ length: 40 }, (_, i) => k.scope(() => nn.parameter(k.randn([i + 2, 3]))));
     for (const parameter of parameters) parameter.grad = k.onesLike(parameter);

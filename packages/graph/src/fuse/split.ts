@@ -6,19 +6,19 @@ import type { Access, LoopKernel } from "../ir/kernel.ts";
 import type { Instruction } from "../ir/program.ts";
 import { denseStrides } from "../record/layout.ts";
 import { BodyBuilder, type Store, storesOf } from "./body-builder.ts";
-import { collapse, isNest, type Nest, type NewAxis, reindex, rowsOf } from "./nest.ts";
+import { collapse, isNest, type Nest, type NewAxis, reindex, reorder, rowsOf } from "./nest.ts";
 
 /**
  * Where the backend asks for it, makes two kernels of a long reduction or contraction: one that reduces its parts
  * side by side, and one that combines them, in a fixed order, and does the rest of the work for each row.
  */
 export function splitStep(step: Step, flow: Dataflow, backend: Backend): Step[] {
-  const { kernel } = step;
-  if (!isNest(kernel) || !kernel.reduced.includes(true)) return [step];
-  if (kernel.kind === "loop" && stagesOf(kernel).passes !== 1) return [step];
-  const outer = kernel.sizes[kernel.reduced.indexOf(true)];
-  const length = Math.ceil(outer / backend.split(kernel));
-  const count = Math.ceil(outer / length);
+  const whole = step.kernel;
+  if (!isNest(whole) || !whole.reduced.includes(true)) return [step];
+  if (whole.kind === "loop" && stagesOf(whole).passes !== 1) return [step];
+  const { kernel, count, length } = cuttableForms(whole)
+    .map((form) => cutOf(form, backend))
+    .reduce((best, cut) => (cut.count > 2 * best.count ? cut : best));
   if (count < 2) return [step];
 
   const partials = planPartials(kernel, count, flow);
@@ -27,6 +27,20 @@ export function splitStep(step: Step, flow: Dataflow, backend: Backend): Step[] 
     return new Set([...reads, ...writes]).size <= backend.limits.maxBuffers;
   });
   return fits ? kernels.map((part) => ({ ...step, kernel: part })) : [step];
+}
+
+/** Only the outermost reduced axis is cut. Where that is short, as a small batch is, the next may take its place. */
+function cuttableForms(nest: Nest): Nest[] {
+  const { sizes, reduced } = nest;
+  const outer = reduced.indexOf(true);
+  if (!reduced[outer + 1] || outer + 2 >= sizes.length || sizes[outer + 1] <= sizes[outer]) return [nest];
+  return [nest, reorder(nest, [...sizes.keys()].toSpliced(outer, 2, outer + 1, outer))];
+}
+
+function cutOf(kernel: Nest, backend: Backend): { kernel: Nest; count: number; length: number } {
+  const outer = kernel.sizes[kernel.reduced.indexOf(true)];
+  const length = Math.ceil(outer / backend.split(kernel));
+  return { kernel, count: Math.ceil(outer / length), length };
 }
 
 function isSum({ op }: Instruction): boolean {
