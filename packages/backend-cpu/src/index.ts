@@ -1,2 +1,2 @@
 export { type CpuBackendOptions, createCpuBackend } from "./create-backend.ts";
-export type { CpuKernelSource } from "./runtime/custom-launch.ts";
+export type { CpuKernelSource } from "./kernel-source.ts";

@@ -13,7 +13,8 @@ import type {
 import type { Capabilities } from "../device/capabilities.ts";
 import { partsFor } from "../kernels/launches.ts";
 import type { Target } from "../kernels/target.ts";
-import { Gpu, type WebGpuCounters } from "./gpu.ts";
+import type { WebGpuCounters } from "./counters.ts";
+import { Gpu } from "./gpu.ts";
 import { Heap, type SlabRange } from "./heap.ts";
 import { Pipelines } from "./pipelines.ts";
 import { Schedule } from "./schedule.ts";
