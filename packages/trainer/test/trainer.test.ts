@@ -1,0 +1,13 @@
+import { createCpuBackend } from "@kindling/backend-cpu";
+import { useBackend } from "@kindling/tensor";
+import { describe } from "vitest";
+
+useBackend(await createCpuBackend({ threads: 1 }));
+
+// One file, so that the packages load and the kernels compile once.
+describe("loops", async () => void (await import("./suites/loops.ts")));
+describe("optimization", async () => void (await import("./suites/optimization.ts")));
+describe("logging", async () => void (await import("./suites/logging.ts")));
+describe("callbacks", async () => void (await import("./suites/callbacks.ts")));
+describe("resuming", async () => void (await import("./suites/resuming.ts")));
+describe("checkpoint files", async () => void (await import("./suites/files.ts")));
