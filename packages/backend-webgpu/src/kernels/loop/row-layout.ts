@@ -51,9 +51,12 @@ export function rowLayout(kernel: LoopKernel, target: Target): RowLayout {
 
   const rowSteps = rows.inQuads(vectorAxis);
   const steps = vectorAxis === undefined || across ? cut.length : ceilDiv(cut.length, 4);
-  const toFillDevice = powerOfTwo((target.cores * 1024) / (rowSteps.count * cut.parts));
+  const deviceThreads = target.cores * 1024;
+  const toFillDevice = powerOfTwo(deviceThreads / (rowSteps.count * cut.parts));
+  // A small input is bound by the wait for each step, so it trades whole cache lines for more lanes.
+  const sideBySide = vectorAxis !== undefined && rowSteps.count * cut.total <= 2 * deviceThreads ? 2 : 8;
   const lanes = across
-    ? lanesAcross(steps, toFillDevice, rowSteps.count, vectorAxis !== undefined)
+    ? lanesAcross(steps, toFillDevice, rowSteps.count, sideBySide)
     : lanesAlong(steps, toFillDevice, passes);
   const blocks = ceilDiv(rowSteps.count, THREADS / lanes);
   return {
@@ -80,12 +83,10 @@ function lanesAlong(steps: number, toFillDevice: number, passes: number): number
   return Math.min(THREADS, powerOfTwo(steps), Math.max(8, wanted, toFillDevice, powerOfTwo(steps / MAX_SERIAL_STEPS)));
 }
 
-function lanesAcross(steps: number, toFillDevice: number, rows: number, inQuads: boolean): number {
-  // Neighbours must read 32 bytes together, the least that memory delivers. Beyond that, more lanes mean shorter waits.
-  const sideBySide = Math.min(inQuads ? 2 : 8, powerOfTwo(rows));
+function lanesAcross(steps: number, toFillDevice: number, rows: number, sideBySide: number): number {
   const toFillWorkgroup = THREADS / powerOfTwo(rows);
   const wanted = Math.max(toFillDevice, toFillWorkgroup, powerOfTwo(steps / MAX_SERIAL_STEPS));
-  return Math.min(THREADS / sideBySide, powerOfTwo(steps / 8), wanted);
+  return Math.min(Math.max(THREADS / sideBySide, toFillWorkgroup), powerOfTwo(steps / 8), wanted);
 }
 
 function largest(accesses: readonly Access[], sizes: readonly number[]): Access | undefined {
