@@ -67,6 +67,8 @@ export function testLongRuns() {
     });
     for (let i = 0; i < 5; i++) counter.update(full([], 2 ** 31 - 1, { dtype: "int32" }));
     expect(await counter.compute()).toBe(5 * (2 ** 31 - 1));
+    for (let i = 0; i < 9; i++) counter.update(full([], -(2 ** 31), { dtype: "int32" }));
+    expect(await counter.compute()).toBe(-4 * 2 ** 31 - 5);
   });
 
   test("bad values, NaN and infinity reach compute", async () => {

@@ -110,7 +110,7 @@ describe("the life of a metric", () => {
       return metric;
     };
     const metric = make(3);
-    expect(() => metric.loadStateDict(make(4).stateDict())).toThrow("counts cannot be int32 [32]");
+    expect(() => metric.loadStateDict(make(4).stateDict())).toThrow("counts cannot be int32 [24]");
     expect(() => metric.loadStateDict(new metrics.SumMetric().stateDict())).toThrow(
       /counts is missing.*value is unexpected/,
     );

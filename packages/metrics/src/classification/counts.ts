@@ -1,6 +1,6 @@
-import { arange, stack, type Tensor, zeros } from "@kindling/tensor";
+import { arange, stack, type Tensor, where, zeros } from "@kindling/tensor";
 import type { Measured, Measurement, StateDeclaration, Totals } from "../core/definition.ts";
-import { rowsOf } from "../core/numbers.ts";
+import { rowsOf, times, total } from "../core/numbers.ts";
 import { type Batch, decide, GUESSES, type Task, taskChecks, wereLogits } from "./task.ts";
 
 /** The outcomes for one class or label. */
@@ -41,25 +41,47 @@ export function histogram(bins: Tensor, counted: Tensor, size: number): Tensor {
   return empty.scatterAdd(0, bins.reshape([-1]), counted.to("int32").reshape([-1]));
 }
 
-/** For each class: the hits, the predictions, the targets and the positions; over all samples, or for each. */
+/**
+ * For each class, over all samples or for each: the hits, the predictions, the targets and, unless the targets of all
+ * classes add up to it, the number of positions.
+ */
 export function outcomes(task: Task, samplewise = false): Measurement {
   const { size } = task;
-  return decisions(task, "outcomes", [samplewise ? "cat" : "count", 4 * size], ({ preds, target, kept }) => {
-    const dim = samplewise ? [2] : [0, 2];
-    if (task.kind !== "multiclass") {
-      const masks = [preds.logicalAnd(target), preds, target, kept];
-      return stack(
-        masks.map((mask) => mask.logicalAnd(kept).sum({ dim })),
-        { dim: -1 },
-      );
-    }
-    const groups = samplewise ? target.size(0) : 1;
-    const offsets = arange(groups, { dtype: "int32", device: target.device }).mul(size).reshape([-1, 1, 1]);
-    const tally = (labels: Tensor, counted: Tensor): Tensor =>
-      histogram(labels.add(offsets), counted, groups * size).reshape([groups, size]);
-    const positions = kept.sum({ dim }).reshape([groups, 1]).expand([groups, size]);
-    const hits = tally(target, preds.eq(target).logicalAnd(kept));
-    return stack([hits, tally(preds, kept), tally(target, kept), positions], { dim: -1 });
+  return decisions(
+    task,
+    "outcomes",
+    [samplewise ? "cat" : "count", widthOf(task) * size],
+    ({ preds, target, kept }) => {
+      const range = (end: number): Tensor => arange(end, { dtype: "int32", device: target.device }).reshape([-1, 1, 1]);
+      if (task.kind !== "multiclass") {
+        const masks = [preds.logicalAnd(target), preds, target, kept];
+        return stack(
+          masks.map((mask) => mask.logicalAnd(kept).sum({ dim: samplewise ? [2] : [0, 2] })),
+          { dim: -1 },
+        );
+      }
+      const groups = samplewise ? target.size(0) : 1;
+      const column = range(3).unsqueeze(3);
+      const row = where(column.eq(1), preds, target).add(range(groups).mul(size));
+      const counted = column.gt(0).logicalOr(preds.eq(target)).logicalAnd(kept);
+      return histogram(row.mul(3).add(column), counted, groups * size * 3);
+    },
+  );
+}
+
+function widthOf({ kind }: Task): number {
+  return kind === "multiclass" ? 3 : 4;
+}
+
+/** The state of `outcomes`: each class's counts, once or for each sample. */
+export function countsIn(task: Task, totals: Totals): Counts[][] {
+  const rows = decidedRows(task, totals, widthOf(task));
+  return times(rows.length / task.size, (group) => {
+    const classes = rows.slice(group * task.size, (group + 1) * task.size);
+    const targets = total(classes.map(([, , support]) => support));
+    return classes.map(([tp, predicted, support, positions = targets]) =>
+      countsOf([tp, predicted, support, positions]),
+    );
   });
 }
 

@@ -1,7 +1,7 @@
 import type { MetricDefinition, Totals } from "../core/definition.ts";
 import { ratio, total } from "../core/numbers.ts";
 import { choice, type Resolved, type Rule } from "../core/options.ts";
-import { type Counts, countsOf, decidedRows, decisions, histogram, outcomes, pooled } from "./counts.ts";
+import { type Counts, countsIn, decidedRows, decisions, histogram, outcomes, pooled } from "./counts.ts";
 import { resolveTask, type TaskKind } from "./task.ts";
 
 /** Rows are targets and columns are predictions. */
@@ -46,7 +46,7 @@ function fromMatrices<Rules extends Record<string, Rule<unknown>>, Value>(
   const [task, settings] = resolveTask(kind, options, rules, true);
   const { size } = task;
   if (kind !== "multiclass") {
-    const matrices = (totals: Totals): Matrix[] => decidedRows(task, totals, 4).map(countsOf).map(twoByTwo);
+    const matrices = (totals: Totals): Matrix[] => countsIn(task, totals)[0].map(twoByTwo);
     return { ...outcomes(task), finish: (totals) => finish(matrices(totals), settings) };
   }
   if (size > MAX_CLASSES) throw new RangeError(`numClasses can be at most ${MAX_CLASSES} here, not ${size}`);
@@ -91,7 +91,7 @@ export function matthewsCorrCoef(kind: TaskKind, options: unknown): MetricDefini
     ...outcomes(task),
     higherIsBetter: true,
     finish(totals: Totals): number {
-      const classes = decidedRows(task, totals, 4).map(countsOf);
+      const classes = countsIn(task, totals)[0];
       if (kind !== "multiclass") return binaryMatthews(pooled(classes));
       if (task.size === 2) return binaryMatthews(classes[1]);
       const over = (term: (counts: Counts) => number): number => total(classes.map(term));

@@ -2,7 +2,7 @@ import { stack } from "@kindling/tensor";
 import type { MetricDefinition, Totals } from "../core/definition.ts";
 import { ratio, times, weightedMean } from "../core/numbers.ts";
 import { choice, positive, type Rule } from "../core/options.ts";
-import { type Counts, countsOf, decidedRows, decisions, outcomes, pooled } from "./counts.ts";
+import { type Counts, countsIn, decidedRows, decisions, outcomes, pooled } from "./counts.ts";
 import {
   type BinaryOptions,
   type MulticlassOptions,
@@ -177,9 +177,8 @@ function fromCounts<Value>(
   return {
     ...outcomes(task, samplewise),
     finish(totals: Totals): Value {
-      const rows = decidedRows(task, totals, 4).map(countsOf);
-      const values = times(rows.length / task.size, (i) =>
-        combine(rows.slice(i * task.size, (i + 1) * task.size), task, average as Average, { ...settings, kind }),
+      const values = countsIn(task, totals).map((classes) =>
+        combine(classes, task, average as Average, { ...settings, kind }),
       );
       return (samplewise ? values : values[0]) as Value;
     },

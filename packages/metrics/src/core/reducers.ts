@@ -1,4 +1,4 @@
-import { cat, type Tensor, type TensorData, where, zerosLike } from "@kindling/tensor";
+import { arange, cat, type Tensor, type TensorData, where, zerosLike } from "@kindling/tensor";
 import { addDoubleFloats, type DoubleFloat, exactSum } from "./double-float.ts";
 
 /**
@@ -22,8 +22,8 @@ export interface Reducer {
   decode(state: TensorData): Float64Array;
 }
 
-/** A count is two int32 digits in this base, which reaches 2^53. */
-const BASE = 2 ** 24;
+/** A count is two signed int32 digits in this base. */
+const BASE = 2 ** 32;
 
 const twice = (size: number): number => 2 * size;
 const same = (size: number): number => size;
@@ -36,8 +36,17 @@ function joinHalves(state: TensorData, scale = 1): Float64Array {
   return new Float64Array(half).map((_, i) => state[i] * scale + state[half + i]);
 }
 
-function carried(high: Tensor, low: Tensor): Tensor {
-  return cat([high.add(low.floorDivide(BASE)), low.remainder(BASE)]);
+/** Like `cat`, but it fuses with what comes before it. */
+function fromHalves(high: Tensor | number, low: Tensor): Tensor {
+  return where(arange(2, { device: low.device }).eq(0).unsqueeze(1), high, low).reshape([-1]);
+}
+
+function addCounts(a: Tensor, b: Tensor): Tensor {
+  const [[aHigh, aLow], [bHigh, bLow]] = [halves(a), halves(b)];
+  const low = aLow.add(bLow);
+  // An int32 sum wraps, and has done so if it moved against the sign of what was added.
+  const wrapped = low.lt(aLow).ne(bLow.lt(0));
+  return fromHalves(aHigh.add(bHigh).add(where(wrapped, bLow.sign(), 0)), low);
 }
 
 export const REDUCERS: Readonly<Record<Reduction, Reducer>> = {
@@ -45,8 +54,8 @@ export const REDUCERS: Readonly<Record<Reduction, Reducer>> = {
     dtype: "float32",
     identity: 0,
     length: twice,
-    lift: (measured) => cat([floats(measured), zerosLike(floats(measured))]),
-    merge: (a, b) => cat([...addDoubleFloats(halves(a), halves(b))]),
+    lift: (measured) => fromHalves(floats(measured), zerosLike(floats(measured))),
+    merge: (a, b) => fromHalves(...addDoubleFloats(halves(a), halves(b))),
     decode: joinHalves,
   },
   count: {
@@ -55,10 +64,9 @@ export const REDUCERS: Readonly<Record<Reduction, Reducer>> = {
     length: twice,
     lift(measured: Tensor): Tensor {
       if (measured.dtype === "float32") throw new TypeError('a "count" state takes integers; use "sum" for floats');
-      const low = measured.to("int32").reshape([-1]);
-      return carried(zerosLike(low), low);
+      return fromHalves(0, measured.to("int32").reshape([-1]));
     },
-    merge: (a, b) => carried(...halves(a.add(b))),
+    merge: addCounts,
     decode: (state) => joinHalves(state, BASE),
   },
   min: {

@@ -8,7 +8,7 @@ export interface OutputsOption<N> {
 }
 
 /** One number, or one for each of several outputs. */
-export type PerOutput<N> = N extends 1 ? number : number extends N ? number | number[] : number[];
+export type PerOutput<N> = N extends 1 ? number : 1 extends N ? number | number[] : number[];
 
 /** Both inputs as float32 of shape [N, numOutputs]. With one output they may have any shape. */
 export function columns(preds: Tensor, target: Tensor, numOutputs: number): Tensor[] {
