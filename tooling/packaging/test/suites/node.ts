@@ -10,6 +10,7 @@ import { expectTrained, fixture, quickStartAsJavaScript, TSC, TYPE_ROOTS } from 
 
 /** Runs the quick start as it is, and notes every loss that it differentiates. */
 const observing = (script: string) => `
+  import { writeFileSync } from "node:fs";
   import { init, Tensor } from "kindling";
   const { backward } = Tensor.prototype;
   const losses = [];
@@ -18,9 +19,9 @@ const observing = (script: string) => `
     return backward.apply(this, args);
   };
   await import("./${script}");
-  console.log("\\n" + JSON.stringify({ losses: await Promise.all(losses), threads: (await init({ device: "cpu" })).info.threads }));`;
+  const { threads } = (await init({ device: "cpu" })).info;
+  writeFileSync("observed.json", JSON.stringify({ losses: await Promise.all(losses), threads }));`;
 
-const lastLine = (output: string) => JSON.parse(output.trim().split("\n").at(-1));
 const installed = (project: string) =>
   readdirSync(join(project, "node_modules"), { recursive: true, encoding: "utf8" })
     .flatMap((path) => /^(.*)\/package\.json$/.exec(path)?.[1] ?? [])
@@ -29,7 +30,8 @@ const installed = (project: string) =>
 export function testInNode(tarballs: Tarballs, everything: () => string) {
   async function expectQuickStartTrains(script: string) {
     writeFiles(everything(), { "observe.js": observing(script) });
-    const { losses, threads } = lastLine(await run(everything(), "node", "observe.js"));
+    await run(everything(), "node", "observe.js");
+    const { losses, threads } = JSON.parse(readFileSync(join(everything(), "observed.json"), "utf8"));
     expect(losses.length, "calls of backward").toBeGreaterThan(1);
     expect(losses.at(-1)).toBeLessThan(losses[0] / 2);
     expect(threads).toBe(availableParallelism());
