@@ -5,6 +5,7 @@ import {
   defaultDevice,
   detectAnomaly,
   nextMacrotask,
+  type RandomState,
   scope,
   type Tensor,
   withPrecision,
@@ -37,6 +38,8 @@ export class Run {
   readonly hooks: Dispatcher;
   readonly logs: Logbook;
   signal: AbortSignal | undefined;
+  /** Aborts `fit` on this rank when it has been aborted on another. */
+  readonly abortedElsewhere = new AbortController();
   dataModule: DataModule | null = null;
   loggers: readonly Logger[] = [];
   logDir = "";
@@ -51,6 +54,8 @@ export class Run {
   stateAtCut: LoopState | null = null;
   /** During evaluation, the names of the modules that were in eval mode before. */
   evalModesBefore: string[] | null = null;
+  /** Where this rank's own random stream stood when the run ended, and it took rank 0's again. */
+  lastRandomState: RandomState | null = null;
   sanityChecking = false;
   shouldStop = false;
   /** The batch under way. */

@@ -2,6 +2,8 @@ import { type Device, defaultDevice } from "@kindling/tensor";
 import { host } from "#host";
 import { statefulCallbacks } from "./checkpoint/capture.ts";
 import { Restoration } from "./checkpoint/restore.ts";
+import { joinRandomStreams, splitRandomStreams } from "./data-parallel/random-streams.ts";
+import { alignFeeds } from "./data-parallel/sharding.ts";
 import { type Evaluated, type Evaluation, evaluate, STEPS } from "./loops/evaluate.ts";
 import { Feed, listLoaders } from "./loops/feed.ts";
 import { FitLoop } from "./loops/fit.ts";
@@ -25,19 +27,24 @@ const LIMITS = { Validation: "limitValBatches", Test: "limitTestBatches", Predic
 /** All of `fit`, from `prepareData` to `teardown`. Ctrl-C aborts it, and then ends the process. */
 export async function runFit(run: Run, inputs: Inputs): Promise<void> {
   const interrupt = new AbortController();
-  run.signal = run.signal ? AbortSignal.any([run.signal, interrupt.signal]) : interrupt.signal;
+  const signal = AbortSignal.any([...(run.signal ? [run.signal] : []), interrupt.signal, run.abortedElsewhere.signal]);
+  run.signal = signal;
   const stopListening = host.onInterrupt(() => {
     if (run.isWriter) host.write("\nStopping after this step. Press Ctrl-C again to quit at once.\n");
     interrupt.abort();
   });
+  let wasAborted = false;
   try {
     await inSession(run, () => fit(run, inputs));
   } catch (error) {
-    if (error !== interrupt.signal.reason) throw error;
+    wasAborted = signal.aborted && error === signal.reason;
+    if (!wasAborted) throw error;
   } finally {
     stopListening();
   }
-  if (interrupt.signal.aborted) host.exitInterrupted();
+  // No rank leaves before rank 0 has closed its files.
+  if (await run.strategy.onAnyRank(interrupt.signal.aborted)) host.exitInterrupted();
+  else if (wasAborted) throw signal.reason;
 }
 
 /** All of `validate`, `test` or `predict`. */
@@ -50,7 +57,10 @@ export function runEvaluation(run: Run, kind: Evaluation, { evaluation, path }: 
     if (path) await Restoration.of(run, path, (restoration) => restoration.loadModel());
     const loaders = evaluation ?? (await run.dataModule?.[LOADER_HOOKS[kind]]?.());
     if (!loaders) throw new TypeError(`${run.stage}: give a loader, or a DataModule with ${LOADER_HOOKS[kind]}()`);
+    await run.strategy.connect(module);
     run.evalFeeds = evaluationFeeds(run, kind, loaders);
+    await alignFeeds(run.strategy, run.evalFeeds);
+    splitRandomStreams(run);
     await startLoggers(run, null);
     return run.evalFeeds.length > 0 ? evaluate(run, kind) : { metrics: [], outputs: [] };
   });
@@ -73,11 +83,13 @@ async function inSession<R>(run: Run, body: () => Promise<R>): Promise<R> {
     run.device = deviceOf(module);
     result = await body();
     await run.logs.flush();
+    await joinRandomStreams(run);
     await dataModule?.teardown?.(stage);
     await hooks.all("teardown", stage);
   } catch (error) {
     const wasAborted = run.signal?.aborted === true && error === run.signal.reason;
-    // A second failure here would hide the one that matters.
+    // A second failure here would hide the one that matters. What is still on the device may well fail alike.
+    await run.logs.flush().catch(() => {});
     await hooks.ofCallbacks("onException", error).catch(console.error);
     await closeLoggers(run, wasAborted ? "interrupted" : "failed").catch(console.error);
     throw error;
@@ -93,13 +105,19 @@ async function fit(run: Run, inputs: Inputs): Promise<void> {
   if (!module.automaticOptimization && (settings.gradientClipVal > 0 || settings.accumulateGradBatches > 1)) {
     throw new Error("with manual optimization, clip and accumulate in trainingStep, not through the Trainer's options");
   }
+  if (!module.automaticOptimization && run.strategy.exchangeGradients) {
+    throw new Error("manual optimization cannot run on several ranks: gradients cannot be exchanged inside a step");
+  }
+  if (!module.automaticOptimization && run.strategy.exchangeGradients) {
+    throw new Error("manual optimization runs in one process only, as a step cannot wait for the others' gradients");
+  }
   statefulCallbacks(hooks.callbacks);
   if (!module.training) module.train();
   for (const callback of hooks.callbacks) callback.beginFit?.(run);
 
   const prepare = async (restoration?: Restoration): Promise<[FitLoop, Optimization]> => {
     await restoration?.loadModel();
-    await run.strategy.broadcastWeights(module);
+    await run.strategy.connect(module);
     const feed = await openFeeds(run, inputs);
     for (const callback of hooks.callbacks) await callback.beforeOptimizers?.(run);
     const mode = { automatic: module.automaticOptimization, stepsAnyScheduler: overrides(module, "lrSchedulerStep") };
@@ -111,6 +129,7 @@ async function fit(run: Run, inputs: Inputs): Promise<void> {
     return [loop, optimization];
   };
   const [loop, optimization] = await (inputs.path ? Restoration.of(run, inputs.path, prepare) : prepare());
+  if (!inputs.path) splitRandomStreams(run);
   await startLoggers(run, inputs.path ? run.progress.globalStep : null);
   await optimization.intercepting(() => loop.run());
   await run.logs.flush();
@@ -126,6 +145,7 @@ async function openFeeds(run: Run, inputs: Inputs): Promise<Feed> {
   const validation = inputs.evaluation ?? (await dataModule?.valDataloader?.());
   if (module.validationStep) run.evalFeeds = evaluationFeeds(run, "Validation", validation);
   else if (validation) logs.warnOnce("fit has a validation loader, but the module has no validationStep");
+  await alignFeeds(strategy, [run.trainFeed, ...run.evalFeeds]);
   return run.trainFeed;
 }
 

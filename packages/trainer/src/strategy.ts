@@ -9,12 +9,17 @@ import type { TrainingModule } from "./module.ts";
 export interface Strategy {
   readonly rank: number;
   readonly worldSize: number;
-  /** Gives every rank the parameters and buffers of rank 0, before training. */
-  broadcastWeights(module: TrainingModule): Promise<void>;
+  /** Before a run: gives every rank the parameters and buffers of rank 0, and makes the metrics span all ranks. */
+  connect(module: TrainingModule): Promise<void>;
+  /** Gives every rank the buffers of rank 0, after each training batch. */
+  shareBuffers?(): Promise<void>;
   /** Averages the gradients, between backward and clipping. Where there is one, the step is compiled on either side. */
   exchangeGradients?(parameters: readonly Tensor[]): Promise<void>;
-  /** Rank 0's value, so that all decide alike. */
-  agreeOn(value: number): Promise<number>;
+  /** Every rank's plain data, by rank. It throws if they name different occasions. */
+  gather<T>(occasion: string, value: T): Promise<T[]>;
+  gatherBytes(bytes: Uint8Array): Promise<Uint8Array[]>;
+  /** Rank 0's plain data, so that all decide alike. No rank goes on before all have called it. */
+  agreeOn<T>(value: T): Promise<T>;
   /** Whether it is true on any rank. */
   onAnyRank(value: boolean): Promise<boolean>;
   /** A metric's value over the data of all ranks. */
@@ -24,8 +29,10 @@ export interface Strategy {
 export const SINGLE_PROCESS: Strategy = {
   rank: 0,
   worldSize: 1,
-  broadcastWeights: async (): Promise<void> => {},
-  agreeOn: async (value: number): Promise<number> => value,
+  connect: async (): Promise<void> => {},
+  gather: async <T>(_occasion: string, value: T): Promise<T[]> => [value],
+  gatherBytes: async (bytes: Uint8Array): Promise<Uint8Array[]> => [bytes],
+  agreeOn: async <T>(value: T): Promise<T> => value,
   onAnyRank: async (value: boolean): Promise<boolean> => value,
   computeMetric: (metric: AnyMetric): Promise<unknown> => metric.compute(),
 };

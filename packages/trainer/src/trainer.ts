@@ -81,7 +81,7 @@ export class Trainer {
   ): Promise<void>;
   async fit(module: TrainingModule, data: unknown, third?: unknown, fourth?: RunOptions): Promise<void> {
     const [evaluation, options] = isRecord(third) && !isLoader(third) ? [undefined, third] : [third, fourth];
-    if (this.#lacksLimit)
+    if (this.#lacksLimit && this.isGlobalZero)
       warn(`fit has no maxEpochs, maxSteps or maxTime, so it ends after ${DEFAULT_MAX_EPOCHS} epochs`);
     await this.#start("fit", module, data, options, (run, train, path) => runFit(run, { train, evaluation, path }));
   }
@@ -256,12 +256,19 @@ export class Trainer {
 
   /** Chooses the run's folder, and finds its checkpoint. Only `fit` from `"last"` carries on in an earlier run's. */
   async #place(run: Run, ckptPath: string | undefined): Promise<string | null> {
+    const [path, logDir] = await run.strategy.agreeOn(
+      run.isWriter ? await this.#search(run, ckptPath) : ([null, ""] as const),
+    );
+    run.logDir = logDir;
+    return path;
+  }
+
+  async #search(run: Run, ckptPath: string | undefined): Promise<[path: string | null, logDir: string]> {
     const needsStorage = ckptPath || this.loggers.length > 0 || this.#settings.enableCheckpointing;
     const root = this.#settings.defaultRootDir;
     const { earlier, fresh } = needsStorage ? await runFolders(root) : { earlier: [], fresh: root };
     const own = this.logDir;
     const { path, logDir } = await locate(run, ckptPath, [...new Set([own ?? fresh, ...earlier])]);
-    run.logDir = run.stage === "fit" ? ((ckptPath === "last" ? logDir : null) ?? fresh) : (own ?? fresh);
-    return path;
+    return [path, run.stage === "fit" ? ((ckptPath === "last" ? logDir : null) ?? fresh) : (own ?? fresh)];
   }
 }

@@ -5,7 +5,7 @@ import { Callback } from "../hooks/callback.ts";
 import { NonFiniteError } from "../logging/logbook.ts";
 import { metricsIn } from "../logging/metric-values.ts";
 import type { Feed } from "../loops/feed.ts";
-import { checkOptions, positive, text, warn, wholeFrom } from "../options/checks.ts";
+import { checkOptions, positive, text, wholeFrom } from "../options/checks.ts";
 import type { Run } from "../run.ts";
 import { release, snapshot } from "../tensors.ts";
 import { Trainer } from "../trainer.ts";
@@ -69,7 +69,8 @@ export class LearningRateFinder extends Callback {
       await withoutTrace(run, () => this.#sweep(run));
       const steepest = await run.strategy.agreeOn(steepestFall(this.results));
       this.suggestion = Number.isNaN(steepest) ? null : steepest;
-      if (this.suggestion === null) warn(`${NAME} saw no fall in the loss, and leaves the learning rate as it is`);
+      if (this.suggestion === null)
+        run.logs.warnOnce(`${NAME} saw no fall in the loss, and leaves the learning rate as it is`);
       else if (run.isWriter) host.write(`${NAME} chose ${this.suggestion.toPrecision(3)}\n`);
     }
     if (this.suggestion !== null) Reflect.set(run.module, this.#options.attrName, this.suggestion);
@@ -105,10 +106,10 @@ export class LearningRateFinder extends Callback {
         trainer.shouldStop = step > NOISY_STEPS && loss - lowest > (earlyStopThreshold - 1) * Math.abs(lowest);
       },
     };
-    const { accumulateGradBatches, gradientClipVal, gradientClipAlgorithm, precision, compile, strategy } =
+    const { accumulateGradBatches, gradientClipVal, gradientClipAlgorithm, precision, compile, communicator } =
       run.settings;
     const trainer = new Trainer({
-      ...{ accumulateGradBatches, gradientClipVal, gradientClipAlgorithm, precision, compile, strategy },
+      ...{ accumulateGradBatches, gradientClipVal, gradientClipAlgorithm, precision, compile, communicator },
       maxSteps: numTrainingSteps,
       logger: false,
       enableCheckpointing: false,

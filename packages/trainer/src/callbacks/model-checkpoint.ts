@@ -192,7 +192,7 @@ export class ModelCheckpoint extends Callback {
     const beaten = this.#kept.findIndex((other) => isBetter(mode, score ?? 0, other.score ?? worstScore(mode)));
     const place = beaten >= 0 ? beaten : this.#kept.length;
     if (place === saveTopK) return {};
-    const added = await this.#freeName(run, epoch);
+    const added = await run.strategy.agreeOn(run.isWriter ? await this.#freeName(run, epoch) : "");
     const kept = this.#kept.toSpliced(place, 0, { name: added, score });
     const dropped = saveTopK > 0 && kept.length > saveTopK ? kept.pop()?.name : undefined;
     // With no scores and nothing to delete, only the newest matters, so the state need not grow.

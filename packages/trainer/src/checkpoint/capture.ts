@@ -2,6 +2,7 @@ import { storage } from "@kindling/io";
 import type { MetricState } from "@kindling/metrics";
 import type { GradScalerState, OptimizerState } from "@kindling/optim";
 import { getRandomState, type RandomState, scope, type Tensor } from "@kindling/tensor";
+import { collectOnRankZero, type RankState } from "../data-parallel/rank-states.ts";
 import type { Callback } from "../hooks/callback.ts";
 import type { Saved } from "../hooks/hooks.ts";
 import { type LogbookState, NonFiniteError } from "../logging/logbook.ts";
@@ -16,7 +17,7 @@ import type { ScheduleState } from "../optimization/schedule.ts";
 import type { Run } from "../run.ts";
 import { release, snapshot } from "../tensors.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import { downloadCheckpoint, encodeCheckpoint, type HostCheckpoint } from "./format.ts";
+import { encodeCheckpoint, type HostCheckpoint } from "./format.ts";
 
 /** The state that an epoch's end hooks change. */
 export interface LoopState {
@@ -41,6 +42,8 @@ export interface TrainingState extends LoopState {
   readonly scaler: GradScalerState | null;
   /** The gradients that a later batch will add to, by parameter name. */
   readonly gradients: Record<string, Tensor>;
+  /** The rest is rank 0's. This is what differs on ranks 1 and up. */
+  readonly otherRanks?: RankState[];
 }
 
 /** Writes the run's state to each of `paths`, in order. It refuses once training has diverged. */
@@ -51,18 +54,21 @@ export async function saveCheckpoint(run: Run, paths: readonly string[], weights
   // First, so that the logs on disk are never behind a checkpoint.
   for (const logger of loggers) await logger.save?.();
   const captured = scope(() => snapshot(capture(run, weightsOnly)));
-  let onHost: HostCheckpoint;
+  let onHost: HostCheckpoint | null;
   try {
     const checkpoint = { ...captured, stateDict: { ...captured.stateDict }, extra: {} };
     await run.hooks.all("onSaveCheckpoint", checkpoint);
-    onHost = await downloadCheckpoint(checkpoint);
+    onHost = await collectOnRankZero(run, checkpoint);
   } finally {
     release(captured, "the checkpoint was written");
   }
-  assertWeightsAreFinite(run, onHost);
-  if (!run.isWriter) return;
-  const bytes = await encodeCheckpoint(onHost);
-  for (const path of paths) await storage.write(path, bytes);
+  if (onHost) {
+    assertWeightsAreFinite(run, onHost);
+    const bytes = await encodeCheckpoint(onHost);
+    for (const path of paths) await storage.write(path, bytes);
+  }
+  // The other ranks wait here for the files.
+  await run.strategy.agreeOn(0);
 }
 
 /** Flush the logs first. The tensors in it are the caller's to free. */
@@ -71,7 +77,7 @@ export function captureLoop(run: Run): LoopState {
   return scope(() =>
     snapshot({
       progress: run.progress,
-      random: getRandomState(),
+      random: run.lastRandomState ?? getRandomState(),
       worldSize: run.strategy.worldSize,
       loaders: [...(trainFeed ? [trainFeed] : []), ...run.evalFeeds].map((feed) => feed.stateDict()),
       logs: run.logs.stateDict(),

@@ -32,16 +32,16 @@ export interface Checkpoint {
 /** Reads and checks a checkpoint, for use without a trainer: `model.loadStateDict(checkpoint.stateDict)`. */
 export async function loadCheckpoint(path: string, options: { readonly device?: Device } = {}): Promise<Checkpoint> {
   const { device } = checkOptions("loadCheckpoint", options, { device: oneOf("cpu", "webgpu") });
-  return readCheckpoint(path, device, (part) => part !== "training");
+  return readCheckpoint(path, await storage.read(path), device, (part) => part !== "training");
 }
 
 /** Checks the whole file, and puts on the device only the top-level parts that are `wanted`. */
 export async function readCheckpoint(
   path: string,
+  bytes: Uint8Array,
   device: Device | undefined,
   wanted: (part: string) => boolean,
 ): Promise<Checkpoint> {
-  const bytes = await storage.read(path);
   return naming(path, async () => uploadCheckpoint(await decodeCheckpoint(bytes), device, wanted));
 }
 

@@ -38,7 +38,7 @@ export async function locate(run: Run, ckptPath: string | undefined, logDirs: re
   }
   const message = `found no "${ckptPath}" checkpoint in ${[...searched].slice(0, 3).join(" or ")}`;
   if (ckptPath === "best" || run.stage !== "fit") throw new Error(message);
-  if (run.isWriter) warn(`${message}, so training starts from the beginning`);
+  warn(`${message}, so training starts from the beginning`);
   return { path: null };
 }
 

@@ -1,4 +1,6 @@
+import { storage } from "@kindling/io";
 import { scope, setRandomState } from "@kindling/tensor";
+import { atSamePlaceInEpoch, forThisRank } from "../data-parallel/rank-states.ts";
 import type { Saved } from "../hooks/hooks.ts";
 import { metricsIn } from "../logging/metric-values.ts";
 import { setModes } from "../loops/evaluate.ts";
@@ -24,7 +26,10 @@ export class Restoration {
 
   /** Reads the file, and lends `use` the means to load it. If `use` fails, what it loaded is put back. */
   static async of<R>(run: Run, path: string, use: (restoration: Restoration) => Promise<R>): Promise<R> {
-    const checkpoint = await readCheckpoint(path, run.device, (part) => run.stage === "fit" || part !== "training");
+    // Only rank 0 need see the file.
+    const [bytes] = await run.strategy.gatherBytes(run.isWriter ? await storage.read(path) : new Uint8Array(0));
+    const saved = await readCheckpoint(path, bytes, run.device, (part) => run.stage === "fit" || part !== "training");
+    const checkpoint = await naming(path, async () => forThisRank(run, saved));
     const restoration = new Restoration(run, path, checkpoint);
     const replaced = restoration.#replaced;
     try {
@@ -33,7 +38,7 @@ export class Restoration {
       for (const { target, state } of replaced.toReversed()) await target.loadStateDict?.(state);
       throw error;
     } finally {
-      release([checkpoint, replaced.map(({ state }) => state)], "the checkpoint was loaded");
+      release([saved, checkpoint, replaced.map(({ state }) => state)], "the checkpoint was loaded");
     }
   }
 
@@ -63,7 +68,7 @@ export class Restoration {
   loadTraining(optimization: Optimization): Promise<void> {
     const run = this.#run;
     return naming(this.#path, async () => {
-      const training = this.#training();
+      const training = atSamePlaceInEpoch(run, this.#training());
       this.#assertFits(training, optimization);
       const named = run.module.namedParameters();
       for (const [index, optimizer] of optimization.optimizers.entries()) {

@@ -6,7 +6,7 @@ import { tensorsIn } from "../tensors.ts";
 import { isMetric, type LoggedValue, MetricPaths, scalarsOf } from "./metric-values.ts";
 import { Readback } from "./readback.ts";
 import { type LogOptions, type Loop, type Policy, policyFor } from "./rules.ts";
-import { accumulate, keyOf, namesOf, reducedValue, type Series } from "./series.ts";
+import { accumulate, combineRanks, emptied, keyOf, namesOf, reducedValue, type Series } from "./series.ts";
 
 /** The newest value under a name. */
 export interface Reading {
@@ -42,6 +42,8 @@ export class Logbook {
   readonly #stepValues = { train: new Map<string, number>(), eval: new Map<string, number>() };
   readonly #warned = new Set<string>();
   #series = new Map<string, Series>();
+  /** With several ranks: this training batch's step values that have yet to be combined, each as a series of one. */
+  readonly #unsynced = new Map<string, Series>();
   #stamp = 0;
 
   constructor(run: Run) {
@@ -76,8 +78,25 @@ export class Logbook {
         `the loss is ${value} at step ${globalStep} (epoch ${epoch}, batch ${batch}). ` +
           "Run with detectAnomaly: true to find the op that causes it, or lower the learning rate.",
       );
-      throw this.divergence;
+      // Several ranks stop together, in `syncStep`.
+      if (this.#run.strategy.worldSize === 1) throw this.divergence;
     });
+  }
+
+  /** After a training batch on several ranks: combines their step values, and ends the run if any has diverged. */
+  async syncStep(): Promise<void> {
+    const { strategy } = this.#run;
+    await this.flush();
+    const own = { divergence: this.divergence?.message, series: [...this.#unsynced.values()] };
+    this.#unsynced.clear();
+    const ranks = await strategy.gather("the end of a training batch", own);
+    const diverged = ranks.findIndex(({ divergence }) => divergence);
+    if (diverged >= 0) {
+      this.divergence = new NonFiniteError(`on rank ${diverged}, ${ranks[diverged].divergence}`);
+      throw this.divergence;
+    }
+    const parts = ranks.map(({ series }) => series);
+    for (const whole of combineRanks(parts, strategy.rank)) this.#recordStep(whole, whole.name, reducedValue(whole));
   }
 
   /** Called after each batch's step. A GPU may go on with it while the next is recorded, but no further. */
@@ -110,12 +129,20 @@ export class Logbook {
   /** Works out the epoch's values so far, and shows them to callbacks. */
   async reduceEpoch(loop: Loop): Promise<void> {
     await this.flush();
-    for (const series of this.#seriesOf(loop).filter(({ changed }) => changed)) {
+    const { strategy } = this.#run;
+    const parts = await strategy.gather(
+      `the end of ${loop === "eval" ? "evaluation" : "an epoch"}`,
+      this.#seriesOf(loop),
+    );
+    for (const whole of combineRanks(parts, strategy.rank).filter(({ changed }) => changed)) {
+      // A rank that had no data has logged nothing.
+      const series = this.#series.get(keyOf(whole)) ?? emptied(whole);
+      this.#series.set(keyOf(whole), series);
       const { name, metricPath } = series;
       series.reduced =
         metricPath === null
-          ? [[name, reducedValue(series)]]
-          : await scalarsOf(name, await this.#run.strategy.computeMetric(this.#metrics.at(metricPath)));
+          ? [[name, reducedValue(whole)]]
+          : await scalarsOf(name, await strategy.computeMetric(this.#metrics.at(metricPath)));
       series.changed = false;
       for (const [part, value] of series.reduced) this.#publish(series, namesOf(series, part, "epoch"), value);
     }
@@ -208,7 +235,12 @@ export class Logbook {
       accumulate(series, value, weight);
       series.changed = true;
     }
-    if (series.policy.onStep) this.#recordStep(series, series.name, value);
+    const { onStep, syncDist, loop } = series.policy;
+    if (onStep) this.#recordStep(series, series.name, value);
+    if (!(onStep && syncDist && loop === "train" && this.#run.strategy.worldSize > 1)) return;
+    const step = { ...emptied(series), reduced: [] };
+    accumulate(step, value, weight);
+    this.#unsynced.set(keyOf(step), step);
   }
 
   #recordStep(series: Series, name: string, value: number): void {

@@ -16,14 +16,19 @@ export class Monitor {
 
   /** The value, if it has been logged anew since the last call; with `"validation"`, only if validation logged it. */
   async takeFresh(run: Run, source: "validation" | "anywhere"): Promise<number | undefined> {
-    const { logs, strategy } = run;
+    // Rank 0 reads for all, since another rank may have logged another value, or none.
+    return run.strategy.agreeOn(run.isWriter ? await this.#takeOwn(run, source) : undefined);
+  }
+
+  async #takeOwn(run: Run, source: "validation" | "anywhere"): Promise<number | undefined> {
+    const { logs } = run;
     // Validation's values are all in already, while one from training may still be on the device.
     if (source === "anywhere" && logs.latest.get(this.#name)?.loop !== "eval") await logs.flush();
     const reading = logs.latest.get(this.#name);
     if (!reading) return this.#reportIfOverdue(run);
     if (reading.stamp === this.seen || (source === "validation" && reading.loop !== "eval")) return undefined;
     this.seen = reading.stamp;
-    return strategy.agreeOn(reading.value);
+    return reading.value;
   }
 
   /** A value is missing only once every loop that could log it has ended. */

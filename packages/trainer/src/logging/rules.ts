@@ -15,6 +15,8 @@ export interface LogOptions {
   readonly batchSize?: number;
   /** With several loaders, ends the name in `/dataloader_idx_N`; true by default. */
   readonly addDataloaderIdx?: boolean;
+  /** Combines a number over all ranks, by `reduceFx`; true by default. A metric's epoch value always spans them. */
+  readonly syncDist?: boolean;
 }
 
 /** Training and evaluation keep separate running values. */
@@ -35,6 +37,7 @@ const RULES = {
   reduceFx: oneOf("mean", "sum", "min", "max"),
   batchSize: positive,
   addDataloaderIdx: flag,
+  syncDist: flag,
 };
 
 /** What `log` does with these options when it is called from `hook`. */
@@ -49,7 +52,7 @@ export function policyFor(name: string, hook: string | null, options: LogOptions
     );
   }
   const loop = inTraining || hook?.startsWith("onTrain") ? "train" : "eval";
-  const defaults = { progBar: false, logger: true, reduceFx: "mean", addDataloaderIdx: true } as const;
+  const defaults = { progBar: false, logger: true, reduceFx: "mean", addDataloaderIdx: true, syncDist: true } as const;
   const policy: Policy = { ...defaults, onStep: inTraining, onEpoch: !inTraining, ...given, loop };
   if (atEpoch && (policy.onStep || !policy.onEpoch)) {
     throw new Error(`${where}: ${hook} has no step, so onStep must be false and onEpoch true`);

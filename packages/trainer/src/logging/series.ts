@@ -25,6 +25,30 @@ export function accumulate(series: Series, value: number, batchSize: number): vo
   series.weight += batchSize;
 }
 
+export function emptied(series: Series): Series {
+  return { ...series, total: 0, weight: 0 };
+}
+
+/** The series as `rank` sees them: those that are synced summed up over all ranks, and its own others. */
+export function combineRanks(byRank: readonly (readonly Series[])[], rank: number): Series[] {
+  const combined = new Map<string, Series>();
+  for (const [index, all] of byRank.entries()) {
+    for (const part of all.filter(
+      ({ policy, metricPath }) => policy.syncDist || metricPath !== null || index === rank,
+    )) {
+      const whole = combined.get(keyOf(part)) ?? emptied(part);
+      combined.set(keyOf(part), whole);
+      whole.changed ||= part.changed;
+      if (part.weight === 0) continue;
+      const { reduceFx } = whole.policy;
+      if (reduceFx === "mean" || reduceFx === "sum") whole.total += part.total;
+      else whole.total = whole.weight === 0 ? part.total : Math[reduceFx](whole.total, part.total);
+      whole.weight += part.weight;
+    }
+  }
+  return [...combined.values()];
+}
+
 export function reducedValue({ policy, total, weight }: Series): number {
   return policy.reduceFx === "mean" ? total / weight : total;
 }

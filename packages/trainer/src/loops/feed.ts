@@ -1,6 +1,7 @@
 import { DataLoader, type Shard } from "@kindling/data";
 import { type Device, getRandomState, type RandomState, setRandomState } from "@kindling/tensor";
 import type { Loader } from "../data-module.ts";
+import { dealBatches, dealtCount } from "../data-parallel/sharding.ts";
 import type { Saved } from "../hooks/hooks.ts";
 import { type BatchLimit, countOf, isFraction } from "../options/amounts.ts";
 import { hasMethod, show } from "../options/checks.ts";
@@ -8,6 +9,7 @@ import { hasMethod, show } from "../options/checks.ts";
 export interface FeedState {
   /** The loader's number of batches, if it is known. */
   readonly length: number | null;
+  readonly batchSize?: number;
   /** A `DataLoader`'s seed. */
   readonly seed: number | null;
   /** What another loader's `stateDict()` returned. */
@@ -44,6 +46,11 @@ export class Feed {
     }
   }
 
+  /** A `DataLoader`'s. Any other loader is sharded by whole batches, which count as 1. */
+  get batchSize(): number {
+    return this.loader instanceof DataLoader ? this.loader.batchSize : 1;
+  }
+
   /** It never reads ahead, since a loader frees a batch when it is asked for the next. */
   async *batches({ epoch, device, done = 0, random }: Pass): AsyncGenerator<unknown> {
     const { loader } = this;
@@ -63,6 +70,7 @@ export class Feed {
     const { loader } = this;
     return {
       length: this.#loaderLength < Infinity ? this.#loaderLength : null,
+      batchSize: this.batchSize,
       seed: loader instanceof DataLoader ? loader.seed : null,
       state: (loader as Saved).stateDict?.(),
     };
@@ -83,7 +91,7 @@ export class Feed {
     const resumed = getRandomState();
     if (skipped > 0 && random) setRandomState(random);
     let count = 0;
-    for await (const batch of typeof loader === "function" ? loader(epoch) : loader) {
+    for await (const batch of dealBatches(typeof loader === "function" ? loader(epoch) : loader, this.#shard)) {
       if (count++ >= skipped) yield batch;
       else if (count === skipped) setRandomState(resumed);
     }
@@ -106,5 +114,5 @@ export function listLoaders(loaders: unknown): unknown[] {
 function lengthOf(loader: Loader<unknown>, shard: Shard): number {
   if (loader instanceof DataLoader) return loader.batchCount(shard) ?? Infinity;
   const length: unknown = typeof loader === "function" ? undefined : Reflect.get(loader, "length");
-  return typeof length === "number" ? length : Infinity;
+  return typeof length === "number" ? dealtCount(length, shard) : Infinity;
 }

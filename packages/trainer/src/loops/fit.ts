@@ -92,11 +92,13 @@ export class FitLoop {
   /** Returns false if the module ends the epoch instead. */
   async #batch(batch: unknown): Promise<boolean> {
     const run = this.#run;
-    const { hooks, progress } = run;
+    const { hooks, progress, strategy } = run;
     const batchIdx = progress.batch;
-    if ((await hooks.all("onTrainBatchStart", batch, batchIdx)) === -1) return false;
+    const endsEpoch = (await hooks.all("onTrainBatchStart", batch, batchIdx)) === -1;
+    if (run.module.onTrainBatchStart && (await strategy.onAnyRank(endsEpoch))) return false;
     const isLast = batchIdx + 1 >= this.#feed.length;
     const output = await trainOn(run, this.#optimization, batch, isLast);
+    await strategy.shareBuffers?.();
     progress.batch++;
     progress.totalBatches++;
     await run.logs.keepUp();
@@ -128,6 +130,7 @@ export class FitLoop {
     const run = this.#run;
     const { epoch, globalStep, validationDue: validated } = run.progress;
     const stepped = globalStep > stepsBefore;
+    if (run.strategy.worldSize > 1) await run.logs.syncStep();
     if (stepped) run.logs.endStep("train", stepsBefore, globalStep % run.settings.logEveryNSteps === 0);
     await this.#validateAndSchedule();
     await run.rest({ after: "batch", epoch, stepped, validated });
@@ -158,6 +161,7 @@ export class FitLoop {
     if (!(await strategy.onAnyRank(mayStop || signal?.aborted === true))) return false;
     if (!(await strategy.onAnyRank(signal?.aborted === true))) return true;
     await run.rest({ after: "stop", epoch, why: "interrupted" });
-    throw signal?.reason ?? new DOMException("another process was aborted", "AbortError");
+    run.abortedElsewhere.abort(new DOMException("fit was aborted on another rank", "AbortError"));
+    throw signal?.reason;
   }
 }

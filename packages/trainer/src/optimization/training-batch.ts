@@ -72,7 +72,14 @@ async function stepOptimizer(turn: Turn, closure: () => unknown): Promise<unknow
   if (!run.strategy.exchangeGradients) return run.region("optimizerStep", () => snapshot(callStepHook(turn, closure)));
   const output = run.region("trainingStep", () => snapshot(closure()));
   await run.strategy.exchangeGradients(parametersOf(optimization.optimizers[index]));
-  run.region("optimizerStep", () => void callStepHook(turn, () => output));
+  let calls = 0;
+  const replay = (): unknown => {
+    if (calls++ === 0) return output;
+    throw new Error(
+      "on several ranks, optimizerStep can run its closure only once: the gradients are exchanged before",
+    );
+  };
+  run.region("optimizerStep", () => void callStepHook(turn, replay));
   return output;
 }
 

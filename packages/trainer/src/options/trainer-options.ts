@@ -1,4 +1,5 @@
-import type { Precision } from "@kindling/tensor";
+import type { Communicator, Precision } from "@kindling/tensor";
+import { DataParallel } from "../data-parallel/data-parallel.ts";
 import type { Callback } from "../hooks/callback.ts";
 import type { Logger } from "../loggers/logger.ts";
 import { SINGLE_PROCESS, type Strategy } from "../strategy.ts";
@@ -60,14 +61,15 @@ export interface TrainerOptions {
   readonly enableModelSummary?: boolean;
   /** Each run gets a folder `version_N` in this one, which is `kindling_logs` by default. */
   readonly defaultRootDir?: string;
-  /** @internal */
-  readonly strategy?: Strategy;
+  /** Trains on all of its ranks, each of which runs this script and takes a share of every loader. */
+  readonly communicator?: Communicator;
   /** @internal A run that will be undone: it has no schedulers, and only the callbacks that it is given. */
   readonly isTrial?: boolean;
 }
 
 /** The options with their defaults, and with `fastDevRun` and `overfitBatches` spelled out. No limit is `Infinity`. */
-export type Settings = Required<Omit<TrainerOptions, "maxTime">> & Pick<TrainerOptions, "maxTime">;
+export type Settings = Required<Omit<TrainerOptions, "maxTime" | "communicator">> &
+  Pick<TrainerOptions, "maxTime" | "communicator"> & { readonly strategy: Strategy };
 
 const DEFAULTS: Settings = {
   maxEpochs: Infinity,
@@ -140,10 +142,12 @@ export function resolveSettings(options: TrainerOptions): Settings {
     enableProgressBar: flag,
     enableModelSummary: flag,
     defaultRootDir: text,
-    strategy: anything,
+    communicator: rule("a Communicator", (value) => hasMethod(value, "allReduce")),
     isTrial: flag,
   });
-  const settings = { ...DEFAULTS, ...given };
+  const { communicator } = given;
+  const strategy = communicator && communicator.worldSize > 1 ? new DataParallel(communicator) : SINGLE_PROCESS;
+  const settings = { ...DEFAULTS, ...given, strategy };
   for (const name of LIMITS) checkLimit(name, settings[name]);
   checkValidationInterval(settings.valCheckInterval);
   for (const name of ["maxEpochs", "maxSteps", "numSanityValSteps"] as const) {

@@ -2,8 +2,8 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MaxMetric, MeanMetric, MetricCollection, MinMetric } from "@kindling/metrics";
 import { type Tensor, zeros } from "@kindling/tensor";
-import { expect, test } from "vitest";
-import { CsvLogger, type LogOptions, MemoryLogger } from "../../src/index.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { CsvLogger, type LogOptions, MemoryLogger, TensorBoardLogger } from "../../src/index.ts";
 import { batchesOf, quiet, repeated, Slope } from "../support/models.ts";
 import { captured, scratch } from "../support/scratch.ts";
 
@@ -159,4 +159,18 @@ test("each fit gets a new folder, with its metrics and hparams", async () => {
   expect(readdirSync(root)).toEqual(["version_0", "version_1"]);
   expect(readFileSync(join(root, "version_1/metrics.csv"), "utf8")).toBe("epoch,step,val\n0,1,3\n");
   expect(JSON.parse(readFileSync(join(root, "version_1/hparams.json"), "utf8"))).toEqual({ run: 1 });
+});
+
+test("an event file has the bytes that TensorBoard 2.20 reads as a restart and a scalar at step 300", async () => {
+  const clock = vi.spyOn(Date, "now").mockReturnValue(1_700_000_000_000);
+  onTestFinished(() => clock.mockRestore());
+  const [dir, logger] = [scratch(), new TensorBoardLogger()];
+  await logger.start(dir, 300);
+  await logger.logMetrics({ loss: 0.5 }, 300);
+  await logger.save();
+  expect(readFileSync(join(dir, "events.out.tfevents.1700000000.kindling.1700000000000"), "hex")).toBe(
+    "1a00000000000000129bd82d0900000040fc54d94110001a0d627261696e2e4576656e743a32e6773e1a" +
+      "100000000000000095fbfe180900000040fc54d94110ac023a02080195410618" +
+      "1b000000000000001a0d9e130900000040fc54d94110ac022a0d0a0b0a046c6f7373150000003fa1f07b99",
+  );
 });

@@ -1,0 +1,97 @@
+import type { AnyMetric } from "@kindling/metrics";
+import { type Communicator, scope, type Tensor, zerosLike } from "@kindling/tensor";
+import { flatten, unflatten } from "../checkpoint/tree.ts";
+import { metricsIn } from "../logging/metric-values.ts";
+import type { TrainingModule } from "../module.ts";
+import type { Strategy } from "../strategy.ts";
+import { type Bucket, bucketsOf, download, upload } from "./buckets.ts";
+
+/** Every rank holds the whole model and trains it on a share of the data, with gradients that are averaged. */
+export class DataParallel implements Strategy {
+  readonly rank: number;
+  readonly worldSize: number;
+  readonly #communicator: Communicator;
+  #buffers: Bucket[] = [];
+
+  constructor(communicator: Communicator) {
+    this.#communicator = communicator;
+    this.rank = communicator.rank;
+    this.worldSize = communicator.worldSize;
+  }
+
+  async connect(module: TrainingModule): Promise<void> {
+    const named = [...module.namedParameters(), ...module.namedBuffers()];
+    const outline = named.map(([name, { dtype, shape }]) => `${name}: ${dtype} [${shape.join(", ")}]`);
+    assertSameOnAllRanks("the model", await this.gather("the start of a run", outline));
+    await this.#broadcast(bucketsOf(named.map(([, weight]) => weight)));
+    this.#buffers = bucketsOf(module.buffers());
+    for (const metric of metricsIn(module).values()) metric.communicator ??= this.#communicator;
+  }
+
+  shareBuffers(): Promise<void> {
+    return this.#broadcast(this.#buffers);
+  }
+
+  /** A rank that did not use a parameter adds zeros. One that no rank used keeps no gradient, and is not stepped. */
+  async exchangeGradients(parameters: readonly Tensor[]): Promise<void> {
+    const isUsed = new Uint8Array(scope(() => parameters.map(({ grad }) => Number(grad !== null))));
+    await this.#communicator.allReduce(isUsed, "max");
+    const buckets = bucketsOf(parameters.filter((_, index) => isUsed[index] === 1));
+    const sums = await download(buckets, (parameter) => parameter.grad ?? zerosLike(parameter));
+    for (const sum of sums) await this.#communicator.allReduce(sum, "sum");
+    upload(buckets, sums, (parameter, sum) => {
+      parameter.grad = sum.div(this.worldSize);
+    });
+  }
+
+  async gather<T>(occasion: string, value: T): Promise<T[]> {
+    const message = JSON.stringify(flatten({ occasion, value }, new Map()));
+    const all = (await this.gatherBytes(new TextEncoder().encode(message))).map(
+      (bytes) => unflatten(JSON.parse(new TextDecoder().decode(bytes)), () => null) as { occasion: string; value: T },
+    );
+    const other = all.findIndex((each) => each.occasion !== all[0].occasion);
+    if (other < 0) return all.map((each) => each.value);
+    throw new Error(
+      `the ranks are out of step: rank 0 is at ${all[0].occasion}, but rank ${other} is at ${all[other].occasion}. ` +
+        "Every rank must make the same calls to the trainer, saveCheckpoint included, with the same data.",
+    );
+  }
+
+  gatherBytes(bytes: Uint8Array): Promise<Uint8Array[]> {
+    return this.#communicator.allGather(bytes);
+  }
+
+  async agreeOn<T>(value: T): Promise<T> {
+    return (await this.gather("a decision", value))[0];
+  }
+
+  async onAnyRank(value: boolean): Promise<boolean> {
+    const flag = Int32Array.of(Number(value));
+    await this.#communicator.allReduce(flag, "max");
+    return flag[0] === 1;
+  }
+
+  computeMetric(metric: AnyMetric): Promise<unknown> {
+    return metric.compute({ communicator: this.#communicator });
+  }
+
+  /** Rank 0 takes its own values back, so that all ranks lay their weights out alike and run the same kernels. */
+  async #broadcast(buckets: readonly Bucket[]): Promise<void> {
+    if (buckets.length === 0) return;
+    const arrays = await download(buckets, (weight) => weight);
+    for (const array of arrays) await this.#communicator.broadcast(array, 0);
+    upload(buckets, arrays, (weight, value) => void weight.assign(value.clone()));
+  }
+}
+
+/** Throws unless every rank has given the same description. */
+export function assertSameOnAllRanks(what: string, descriptions: readonly (readonly string[])[]): void {
+  const [first] = descriptions;
+  for (const [rank, other] of descriptions.entries()) {
+    for (let line = 0; line < Math.max(first.length, other.length); line++) {
+      if (first[line] === other[line]) continue;
+      const [ours, theirs] = [first[line] ?? "nothing more", other[line] ?? "nothing more"];
+      throw new Error(`${what} must be the same on every rank, but rank 0 has ${ours} and rank ${rank} has ${theirs}`);
+    }
+  }
+}
