@@ -19,9 +19,16 @@ const repository = fileURLToPath(new URL("../../..", import.meta.url));
 const temporary = mkdtempSync(join(tmpdir(), "kindling-git-install-"));
 const [clone, project, tools] = ["clone", "project", "tools"].map((name) => join(temporary, name));
 
-// A user's shell: none of the variables that the test runner's package manager set, and no pnpm.
-const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|pnpm_|NODE_PATH|NODE_ENV)/.test(name));
-const env = { ...Object.fromEntries(inherited), PATH: tools };
+// A user's shell: none of the variables that the test runner's package manager set but the registry, and no pnpm.
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^(npm_(?!config_registry)|pnpm_|NODE_PATH|NODE_ENV)/.test(name),
+);
+const env = {
+  ...Object.fromEntries(inherited),
+  PATH: tools,
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+};
 const run = (cwd: string, command: string, ...args: string[]) =>
   execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 const evaluate = (source: string) => {

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 
-/** A user's environment: none of what the test runner and its package manager set. */
+/** A user's environment: none of what the test runner and its package manager set, except the registry. */
 const env = Object.fromEntries(
   Object.entries(process.env).filter(
-    ([name]: [string, unknown]): boolean => !/^(npm_|pnpm_|NODE_PATH|NODE_ENV|VITEST|FORCE_COLOR)/.test(name),
+    ([name]: [string, unknown]): boolean =>
+      !/^(npm_(?!config_registry)|pnpm_|NODE_PATH|NODE_ENV|VITEST|FORCE_COLOR)/.test(name),
   ),
 );
 
