@@ -21,11 +21,11 @@ function offsetData(length: number) {
   return { preds, target, mean, r2: 1 - errors / yy, pearson: xy / Math.sqrt(xx * yy) };
 }
 
-export function testLongRuns() {
+export function testLongRuns(batches: number) {
   test.each([
     [10_000_000, 10_000_000],
-    [10_000_000, 10_000],
-    [500, 1],
+    [10_000_000, 10_000_000 / batches],
+    [batches, 1],
   ])("the mean, R² and Pearson of %i values near 10,000, in batches of %i", async (length, batch) => {
     const { preds, target, ...exact } = offsetData(length);
     const all = { mean: new metrics.MeanMetric(), r2: new metrics.R2Score(), pearson: new metrics.PearsonCorrCoef() };

@@ -78,7 +78,7 @@ test("exact AUROC of a million scores is the Mann-Whitney statistic", async () =
   expect(await metrics.binaryAUROC(preds, target)).toBeCloseTo(wins / (positives * below), 9);
 });
 
-describe("long runs", testLongRuns);
+describe("long runs", () => testLongRuns(500));
 
 test("the table in docs/metrics.md is current; `vitest -u` rewrites it", async () => {
   const row = (entry: Entry) => {

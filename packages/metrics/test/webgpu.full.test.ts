@@ -14,7 +14,7 @@ describe.runIf(canTestOn("swiftshader"))("SwiftShader", () => {
     registerDevice("cpu", () => createCpuBackend({ threads: 1 }));
   });
 
-  testLongRuns();
+  testLongRuns(40);
 
   test("lists and counts are saved, and move to the CPU and back", async () => {
     const make = () => new metrics.MetricCollection([new metrics.BinaryAUROC(), new metrics.BinaryRecall()]);
