@@ -1,6 +1,7 @@
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { type Backend, type Communicator, registerDevice, useBackend } from "@kindling/tensor";
 import { expect } from "vitest";
+import type { Input, Metric } from "../src/index.ts";
 
 /** The CPU, and a second CPU backend under the name "webgpu" that, like a GPU, cannot be read synchronously. */
 export async function useTwoDevices() {
@@ -68,3 +69,8 @@ export function world(worldSize: number): Communicator[] {
     };
   });
 }
+
+export const fed = <M extends Metric<[Input], unknown>>(metric: M, ...batches: Input[]) => {
+  for (const batch of batches) metric.update(batch);
+  return metric;
+};
