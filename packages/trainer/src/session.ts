@@ -2,6 +2,7 @@ import { type Device, defaultDevice } from "@kindling/tensor";
 import { host } from "#host";
 import { statefulCallbacks } from "./checkpoint/capture.ts";
 import { Restoration } from "./checkpoint/restore.ts";
+import { flatten } from "./checkpoint/tree.ts";
 import { joinRandomStreams, splitRandomStreams } from "./data-parallel/random-streams.ts";
 import { alignFeeds } from "./data-parallel/sharding.ts";
 import { type Evaluated, type Evaluation, evaluate, STEPS } from "./loops/evaluate.ts";
@@ -111,7 +112,9 @@ async function fit(run: Run, inputs: Inputs): Promise<void> {
   if (!module.automaticOptimization && run.strategy.exchangeGradients) {
     throw new Error("manual optimization runs in one process only, as a step cannot wait for the others' gradients");
   }
+  // What would make the first checkpoint fail is found now, and not after an epoch of training.
   statefulCallbacks(hooks.callbacks);
+  flatten(module.hparams, new Map(), ["hparams"]);
   if (!module.training) module.train();
   for (const callback of hooks.callbacks) callback.beginFit?.(run);
 

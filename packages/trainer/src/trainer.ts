@@ -265,7 +265,7 @@ export class Trainer {
 
   async #search(run: Run, ckptPath: string | undefined): Promise<[path: string | null, logDir: string]> {
     const needsStorage = ckptPath || this.loggers.length > 0 || this.#settings.enableCheckpointing;
-    const root = this.#settings.defaultRootDir;
+    const root = this.#settings.defaultRootDir.replace(/\/+$/, "");
     const { earlier, fresh } = needsStorage ? await runFolders(root) : { earlier: [], fresh: root };
     const own = this.logDir;
     const { path, logDir } = await locate(run, ckptPath, [...new Set([own ?? fresh, ...earlier])]);

@@ -89,6 +89,8 @@ test("state that a file cannot hold is an error that names it", async () => {
     callbacks: [{ stateKey: "mine", stateDict: () => ({ seen: new Set() }) }],
   });
   await expect(trainer.fit(new Slope(), repeated(1))).rejects.toThrow("training.callbacks.mine.seen");
+  const model = new Slope({ hparams: { activation: Math.tanh } });
+  await expect(quiet().fit(model, repeated(1))).rejects.toThrow("hparams.activation");
 });
 
 test("a failed write ends the run, and the checkpoint before it stays", async () => {
