@@ -517,6 +517,10 @@ importers:
       webpack:
         specifier: ^5.114.2
         version: 5.114.2(esbuild@0.28.2)
+    devDependencies:
+      kindling:
+        specifier: workspace:*
+        version: link:../../packages/kindling
 
 packages:
 
