@@ -1,7 +1,7 @@
 import { canTestOn } from "@kindling/adapters";
 import { openPage, type Page } from "@kindling/adapters/browser";
+import { openGolden } from "@kindling/conformance/golden";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { openGolden } from "../../../tooling/conformance/src/node/folder.ts";
 
 const golden = openGolden();
 const globals = {

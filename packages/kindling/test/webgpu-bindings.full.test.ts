@@ -1,7 +1,7 @@
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { runTopic } from "@kindling/conformance";
+import { openGolden } from "@kindling/conformance/golden";
 import { expect, test } from "vitest";
-import { openGolden } from "../../../tooling/conformance/src/node/folder.ts";
 import { useBackend } from "../src/index.ts";
 
 // WebGPU's default limits leave a kernel 7 buffers. Held to the same, the CPU shows quickly that no op needs more.
