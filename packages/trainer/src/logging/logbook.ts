@@ -179,7 +179,12 @@ export class Logbook {
   }
 
   loadStateDict({ series, latest, stepValues, stamp }: LogbookState): void {
-    this.#series = new Map(series.map((each) => [keyOf(each), each]));
+    // A checkpoint may lack `syncDist`.
+    const complete = series.map((each) => ({
+      ...each,
+      policy: { ...each.policy, syncDist: each.policy.syncDist ?? true },
+    }));
+    this.#series = new Map(complete.map((each) => [keyOf(each), each]));
     this.latest = new Map(latest);
     this.#stepValues.train = new Map(stepValues);
     this.#stamp = stamp;

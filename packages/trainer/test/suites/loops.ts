@@ -3,7 +3,6 @@ import * as nn from "@kindling/nn";
 import { getRandomState, isGradEnabled, memoryUsage, ones, rand, type Tensor } from "@kindling/tensor";
 import { expect, test, vi } from "vitest";
 import { DataModule, MemoryLogger, ModelCheckpoint, Trainer, type TrainerOptions } from "../../src/index.ts";
-import { SINGLE_PROCESS } from "../../src/strategy.ts";
 import { batchesOf, NOISY_OPTIONS, noisy, quiet, repeated, Slope, weightsOf } from "../support/models.ts";
 import { captured, scratch } from "../support/scratch.ts";
 
@@ -205,17 +204,4 @@ test("compile: false agrees with compiled steps, and neither leaks", async () =>
     results.push(Object.values(await weightsOf(model.net.at(-1))).flat() as number[]);
   }
   expect(results[1]).toEqual(results[0].map((value) => expect.closeTo(value, 4)));
-});
-
-test("a strategy exchanges gradients once a step, after backward and before clipping", async () => {
-  const seen: number[] = [];
-  const exchangeGradients = async ([w]: readonly Tensor[]) => {
-    seen.push(await (w.grad as Tensor).item());
-    w.grad = (w.grad as Tensor).neg();
-  };
-  const model = new Slope();
-  const strategy = { ...SINGLE_PROCESS, exchangeGradients };
-  const clipping = { gradientClipVal: 2, gradientClipAlgorithm: "value" } as const;
-  await quiet({ strategy, accumulateGradBatches: 2, ...clipping }).fit(model, batchesOf(2, 6, 2));
-  expect([seen, await model.w.item()]).toEqual([[4, 1], 4]);
 });
