@@ -1,0 +1,39 @@
+import { messageOf } from "../protocol.ts";
+
+export function byId<E extends Element = HTMLElement>(id: string): E {
+  const element = document.querySelector<E>(`#${id}`);
+  if (!element) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
+/** Makes an element. Strings among its children stay text. */
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** Leaves equal text alone, so that a screen reader does not announce it again. */
+export function setText(id: string, text: string): void {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+export function showError(error: unknown): void {
+  setText("error", messageOf(error));
+}
+
+export function whole(value: number): string {
+  return Math.round(value).toLocaleString("en");
+}
+
+export function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
+}
+
+export function bytes(count: number): string {
+  return count < 2 ** 20 ? `${(count / 2 ** 10).toFixed(1)} KiB` : `${(count / 2 ** 20).toFixed(2)} MiB`;
+}

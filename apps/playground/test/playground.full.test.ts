@@ -1,0 +1,125 @@
+import { canTestOn } from "@kindling/adapters";
+import type { Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { button, draw, numberIn, servePlayground, trainPast, until } from "./support.ts";
+
+async function expectToFitAPhone(page: Page) {
+  await page.setViewportSize({ width: 375, height: 700 });
+  // Charts shrink a frame later.
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), { timeout: 10_000 }).toBe(375);
+}
+
+describe.runIf(canTestOn("swiftshader"))("the production build", () => {
+  let site: Awaited<ReturnType<typeof servePlayground>>;
+  beforeAll(async () => {
+    site = await servePlayground();
+  });
+  afterAll(() => site?.close());
+
+  describe.each([true, false])("with isolation %s", (isIsolated) => {
+    let visit: Awaited<ReturnType<typeof site.visit>>;
+    let page: Page;
+    beforeAll(async () => {
+      visit = await site.visit(isIsolated);
+      page = visit.page;
+    });
+    afterAll(() => page.close());
+
+    test("it says which device it uses and why, and has downloaded no digits yet", async () => {
+      await until(page, "#device-name", "Running on the CPU");
+      expect(await page.evaluate(() => crossOriginIsolated)).toBe(isIsolated);
+      expect(await page.innerText("#device-reason")).toBe("because there is no usable GPU");
+      const threads = await page.textContent("dt:text-is('threads') + dd");
+      expect(threads).toMatch(isIsolated ? /^on$/ : /^off: .*isolat/);
+      expect(visit.requests.filter((url) => url.includes("mnist/"))).toEqual([]);
+    });
+
+    test("training lowers the loss, pauses, resumes and survives a reload", async () => {
+      const paused = await trainPast(page, 35);
+      expect(visit.requests.filter((url) => url.includes("mnist/"))).toHaveLength(4);
+      const earlyLoss = await numberIn(page, "#loss");
+      await page.waitForTimeout(500);
+      expect(await numberIn(page, "#step-count")).toBe(paused);
+
+      const saved = await trainPast(page, paused + 34);
+      const shown = () =>
+        Promise.all(["#step-count", "#loss", "#accuracy", "#confusion"].map((id) => page.innerText(id)));
+      const before = await shown();
+      await page.reload();
+      await until(page, "#status", "Paused");
+      expect(await shown()).toEqual(before);
+
+      await trainPast(page, saved + 68);
+      expect(await numberIn(page, "#loss")).toBeLessThan(Math.min(earlyLoss, 0.5));
+      const count = async (cells: string) =>
+        (await page.locator(cells).allInnerTexts()).reduce((sum, n) => sum + +n, 0);
+      expect(await count("#confusion td")).toBe(1000);
+      expect((await count("#confusion .right")) / 10).toBeCloseTo(await numberIn(page, "#accuracy"));
+      await expectToFitAPhone(page);
+    });
+
+    test("the restored weights read a digit drawn by mouse, and one drawn by keyboard", async () => {
+      await page.reload();
+      await until(page, "#toggle:enabled", "Resume");
+      const ring = Array.from({ length: 13 }, (_, i) => [
+        0.3 + 0.15 * Math.sin(i / 1.9),
+        0.4 + 0.25 * Math.cos(i / 1.9),
+      ]);
+      await draw(page, ring);
+      await expect.poll(() => page.innerText("#guess"), { timeout: 30_000 }).toBe("0");
+
+      for (const key of ["Delete", "Space", ...Array(8).fill("ArrowUp"), "Space"]) await page.press("#pad", key);
+      await expect.poll(() => page.innerText("#guess"), { timeout: 30_000 }).toBe("1");
+    });
+
+    test("the second view shows the plan, which has more kernels without fusion", async () => {
+      await page.press("#to-step", "Enter");
+      await until(page, "#kernels", "conv2d");
+      const fused = await numberIn(page, "#kernel-count");
+      expect([await page.locator("#graph rect").count(), await page.locator("#kernels li").count()]).toEqual([
+        fused,
+        fused,
+      ]);
+      expect(await numberIn(page, "#peak")).toBeGreaterThan(0);
+      await expectToFitAPhone(page);
+      await page.press("#fuse", "Space");
+      await expect.poll(() => numberIn(page, "#kernel-count"), { timeout: 60_000 }).toBeGreaterThan(fused);
+      await expectToFitAPhone(page);
+    });
+
+    test("the third view runs opperf, and can stop it", async () => {
+      await page.press("#to-benchmark", "Enter");
+      await button(page, "Run").press("Enter");
+      await button(page, "Stop").press("Enter");
+      await until(page, "#benchmark-status", "Stopped");
+      await page.selectOption("#size", "small");
+      await button(page, "Run").press("Enter");
+      await until(page, "#benchmark-status", /Measured \d+ cases/);
+      expect(await page.innerText("#results")).toMatch(/conv2d.*GFLOP\/s/s);
+      await expectToFitAPhone(page);
+    });
+
+    test("starting over deletes the checkpoint, and nothing has gone to the console", async () => {
+      await page.press("#to-train", "Enter");
+      await trainPast(page, await numberIn(page, "#step-count"));
+      page.once("dialog", (dialog) => dialog.accept());
+      await button(page, "Start over").click();
+      await until(page, "#status", "Ready");
+      await page.reload();
+      await until(page, "#status", "Ready");
+      expect(visit.errors).toEqual([]);
+    });
+  });
+
+  test("it takes a few steps on WebGPU, and the CPU takes up their checkpoint", async () => {
+    const { page, errors } = await site.visit(true, "?device=webgpu");
+    await until(page, "#device-name", "Running on WebGPU");
+    const step = await trainPast(page, 2);
+    await button(page, "Try a test image").click();
+    await until(page, "#guess", /\d/);
+    await page.getByRole("link", { name: "CPU" }).click();
+    await until(page, "#device-name", "Running on the CPU");
+    expect(await trainPast(page, step)).toBeGreaterThan(step);
+    expect(errors).toEqual([]);
+  });
+});
