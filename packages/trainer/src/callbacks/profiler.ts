@@ -37,7 +37,8 @@ export class Profiler extends Callback {
     });
   }
 
-  override setup({ run }: Trainer): void {
+  override setup(trainer: Trainer): void {
+    const { run } = trainer;
     this.hooks.clear();
     this.layers.clear();
     this.#batchesSeen = 0;

@@ -40,26 +40,29 @@ export class ProgressBar extends Callback {
     this.#drawnAt = performance.now();
   }
 
-  override onTrainBatchEnd({ run }: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
+  override onTrainBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
+    const { run } = trainer;
     const { progress, settings, trainFeed } = run;
     const label = `Epoch ${progress.epoch + 1}${settings.maxEpochs < Infinity ? `/${settings.maxEpochs}` : ""}`;
     this.#training ??= { label, total: trainFeed?.length ?? Infinity, done: progress.batch - 1, timed: null };
     this.#advance(run, this.#training, batch);
   }
 
-  override onValidationBatchEnd({ run }: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
+  override onValidationBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
+    const { run } = trainer;
     if (!run.sanityChecking) this.#evaluated(run, "Validation", batch);
   }
 
-  override onTestBatchEnd({ run }: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
-    this.#evaluated(run, "Test", batch);
+  override onTestBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
+    this.#evaluated(trainer.run, "Test", batch);
   }
 
-  override onPredictBatchEnd({ run }: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
-    this.#evaluated(run, "Predict", batch);
+  override onPredictBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
+    this.#evaluated(trainer.run, "Predict", batch);
   }
 
-  override onValidationEnd({ run }: Trainer): void {
+  override onValidationEnd(trainer: Trainer): void {
+    const { run } = trainer;
     if (run.stage === "fit") this.#evaluation = null;
   }
 
@@ -71,7 +74,8 @@ export class ProgressBar extends Callback {
     this.#training = null;
   }
 
-  override teardown({ run }: Trainer): void {
+  override teardown(trainer: Trainer): void {
+    const { run } = trainer;
     if (this.#evaluation) this.#draw(run, this.#evaluation, true);
   }
 

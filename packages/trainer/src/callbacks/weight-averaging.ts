@@ -61,7 +61,8 @@ export class WeightAveraging extends Callback {
     this.#update(module);
   }
 
-  override onValidationStart({ run }: Trainer, module: TrainingModule): void {
+  override onValidationStart(trainer: Trainer, module: TrainingModule): void {
+    const { run } = trainer;
     if (run.stage !== "fit" || !this.#average) return;
     this.#setAside = scope(() => held(module.stateDict()));
     module.loadStateDict(this.#average);
