@@ -7,7 +7,7 @@ export const HELP = `Trains a convolutional network on MNIST, and tests it.
 
   --data DIR        a folder of IDX files, gzipped or not, such as Fashion-MNIST (default: MNIST)
   --epochs N        (default: 1)
-  --batch-size N    (default: 64)
+  --batch-size N    for each rank, under mpiexec (default: 64)
   --device NAME     auto, cpu or webgpu (default: auto)
   --seed N          (default: 0)
   --out DIR         where model.safetensors, checkpoints and logs go (default: runs/mnist)

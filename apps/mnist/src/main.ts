@@ -1,3 +1,4 @@
+import { initMpi } from "@kindling/distributed-mpi";
 import { data, init, io, ModelCheckpoint, manualSeed, metrics, ProgressBar, Trainer } from "kindling";
 import { CLASSES, Classifier } from "./classifier.ts";
 import { type Flags, HELP, parseFlags } from "./flags.ts";
@@ -5,16 +6,20 @@ import { type Flags, HELP, parseFlags } from "./flags.ts";
 const SAVE_EVERY_N_STEPS = 100;
 
 async function run({ recipe, data: folder, device: wanted, out, resume, json }: Flags): Promise<void> {
+  const mpi = await initMpi({ quiet: true });
   const { train, test } = await data.loadIdxFolder(folder);
   for (const dataset of [train, test]) checkDataset(folder, dataset);
-  const { device, info } = await init({ device: wanted });
-  console.log(`Training on ${device}: ${info.description}${info.threads ? `, ${info.threads} threads` : ""}`);
+  const { device, info } = await init({ device: wanted, threads: mpi.threads });
+  const ranks = mpi.worldSize;
+  const workers = `${info.threads ? `, ${info.threads} threads` : ""}${ranks > 1 ? `, on each of ${ranks} ranks` : ""}`;
+  if (mpi.rank === 0) console.log(`Training on ${device}: ${info.description}${workers}`);
 
   const started = performance.now();
   manualSeed(recipe.seed);
   const model = new Classifier(recipe);
   const saver = new ModelCheckpoint({ everyNTrainSteps: SAVE_EVERY_N_STEPS, saveTopK: 0, saveLast: true });
   const trainer = new Trainer({
+    communicator: mpi,
     maxEpochs: recipe.epochs,
     defaultRootDir: out,
     callbacks: [saver, new ProgressBar({ unit: "images" })],
@@ -24,12 +29,14 @@ async function run({ recipe, data: folder, device: wanted, out, resume, json }: 
   await trainer.fit(model, trainLoader, { ckptPath: resume ? "last" : undefined });
   const [{ accuracy }] = await trainer.test(model, new data.DataLoader(test, { batchSize: 250 }));
   const seconds = Math.round(performance.now() - started) / 1000;
+  const confusion = await model.confusion.compute();
+  if (mpi.rank !== 0) return;
   await io.saveSafetensors(`${out}/model.safetensors`, model.net.stateDict());
 
-  console.log(`\n${metrics.formatConfusionMatrix(await model.confusion.compute())}\n`);
+  console.log(`\n${metrics.formatConfusionMatrix(confusion)}\n`);
   console.log(`Test accuracy: ${(100 * accuracy).toFixed(2)}% after ${seconds.toFixed(1)} s`);
   console.log(`Weights: ${out}/model.safetensors\nCheckpoint: ${saver.lastModelPath}`);
-  if (json) console.log(JSON.stringify({ accuracy, seconds, device, threads: info.threads ?? null }));
+  if (json) console.log(JSON.stringify({ accuracy, seconds, device, threads: info.threads ?? null, ranks }));
 }
 
 function checkDataset(folder: string, dataset: data.IdxDataset): void {

@@ -15,7 +15,13 @@ test("it trains on a folder of IDX files, reports, and saves the weights", async
   expect(stderr).toMatch(/Epoch 1\/1 {2}50\/50 {2}[\d.]+ images\/s .* loss \d/);
   expect(code).toBe(0);
   const result = JSON.parse(stdout.trimEnd().split("\n").at(-1) as string);
-  expect(result).toEqual({ accuracy: 1, seconds: expect.any(Number), device: "cpu", threads: expect.any(Number) });
+  expect(result).toEqual({
+    accuracy: 1,
+    seconds: expect.any(Number),
+    device: "cpu",
+    threads: expect.any(Number),
+    ranks: 1,
+  });
   expect(stdout).toContain("Test accuracy: 100.00%");
   const { tensors } = await io.loadSafetensors(join(out, "model.safetensors"));
   expect(tensors["9.weight"].shape).toEqual([128, 3136]);

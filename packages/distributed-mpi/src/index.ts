@@ -1,0 +1,1 @@
+export { initMpi, type Mpi, type MpiOptions } from "./init.ts";
