@@ -1,115 +1,114 @@
-import { sameNumbers } from "@kindling/graph";
-import { type Context, context } from "../core/context.ts";
-import { opError } from "../core/errors.ts";
+import type { Operand, Storage, View } from "@kindling/graph";
+import { context, within } from "../core/context.ts";
 import { runInScope } from "../core/scope.ts";
-import { Tensor } from "../core/tensor.ts";
 import { streams } from "../execution/devices.ts";
-import { getRandomState, setRandomState } from "../random/generator.ts";
-import { Leaf } from "./leaf.ts";
+import type { Recorded } from "../primitives/record.ts";
 import type { OpNode, Recomputation, Saved } from "./op-node.ts";
 
 /**
- * Gives `fn(...args)`, but keeps none of its intermediate values for the backward pass, which runs `fn` again
- * instead: less memory for more time. The second run draws the same random numbers and repeats no `assign`, so
- * dropout and batch norm are safe. `fn` must be synchronous, and do the same ops both times. Like `scope`, it frees
- * the tensors that `fn` does not return.
+ * Gives `fn(...args)`, but keeps none of its intermediate values for the backward pass, which computes them again:
+ * less memory for more time, and the same gradients. `fn` itself runs only once, so closures, dropout, batch norm,
+ * hooks and metrics are all safe. It must be synchronous. Like `scope`, it frees the tensors that `fn` does not return.
  */
 export function checkpoint<Args extends unknown[], R>(fn: (...args: Args) => R, ...args: Args): R {
   if (!context.gradEnabled) return runInScope("checkpoint", () => fn(...args));
-  const block = new Block(fn as (...args: unknown[]) => unknown, args);
+  const block = new Block(context.block);
   try {
-    return runInScope("checkpoint", () => withContext({ onSave: (node) => block.drop(node) }, () => fn(...args)));
+    return runInScope("checkpoint", () => within("checkpoint", "block", block, () => fn(...args)));
   } finally {
-    block.release();
+    block.close();
   }
 }
 
-/** The nodes of one call, and what it takes to make their saved values again. */
-class Block implements Recomputation {
-  readonly #fn: (...args: unknown[]) => unknown;
-  readonly #args: unknown[];
-  readonly #nodes: OpNode[] = [];
-  readonly #random = getRandomState();
-  readonly #context = { layer: context.layer, precision: context.precision };
-  /** The call itself, then each node that still needs its values. */
-  #users = 1;
+/** The primitives of one call, which it repeats on the values that they first read. */
+export class Block implements Recomputation {
+  readonly #outer: Block | null;
+  #steps: Recorded[] = [];
+  readonly #made = new Set<Storage>();
+  /** What the steps read and did not make. Holding it keeps its value, whatever is assigned later. */
+  readonly #inputs = new Set<Storage>();
+  #dropped: { readonly node: OpNode; readonly saved: Saved; readonly view: View }[] = [];
+  /** The nodes that still need their values. */
+  readonly #users = new Set<OpNode>();
+  #isOpen = true;
 
-  constructor(fn: (...args: unknown[]) => unknown, args: readonly unknown[]) {
-    this.#fn = fn;
-    this.#args = args.map((arg) => (arg instanceof Tensor ? hold(arg) : arg));
+  constructor(outer: Block | null) {
+    this.#outer = outer;
   }
 
+  /** Hears of each primitive that is recorded while the function runs. */
+  add(step: Recorded): void {
+    for (const { storage } of step.operands) {
+      if (!storage || this.#made.has(storage) || this.#inputs.has(storage)) continue;
+      storage.retain();
+      this.#inputs.add(storage);
+    }
+    this.#made.add(step.output.storage);
+    this.#steps.push(step);
+    this.#outer?.add(step);
+  }
+
+  /** Takes from a node the saved values that can be made again. */
   drop(node: OpNode): void {
     for (const saved of node.saved ?? []) {
-      // A parameter lives on anyway, and keeping it shows whether it changes before the second run.
-      if (!saved || isParameter(saved)) continue;
-      saved.view?.storage.release();
+      if (!saved?.view || !this.#made.has(saved.view.storage)) continue;
+      this.#dropped.push({ node, saved, view: saved.view });
+      saved.view.storage.release();
       saved.view = null;
+      node.recomputation = this;
+      this.#users.add(node);
     }
-    node.recomputation = this;
-    this.#nodes.push(node);
-    this.#users++;
+  }
+
+  close(): void {
+    this.#isOpen = false;
+    this.#made.clear();
+    this.#trim();
   }
 
   restore(): void {
-    let position = 0;
-    const onSave = (node: OpNode): void => refill(this.#nodes[position++], node);
-    const random = getRandomState();
-    setRandomState(this.#random);
+    const again = new Map<Storage | undefined, Storage>();
+    const current = <T extends Operand>(operand: T): T =>
+      again.has(operand.storage) ? { ...operand, storage: again.get(operand.storage) } : operand;
     for (const stream of streams) stream.nextPhase();
-    try {
-      const replay = { ...this.#context, onSave, gradEnabled: true, recomputing: true, origin: null };
-      runInScope("checkpoint", () => void withContext(replay, () => this.#fn(...this.#args)));
-    } finally {
-      setRandomState(random);
+    for (const step of this.#needs().steps) {
+      const { storage, shape, strides } = step.output;
+      const operands = step.operands.map(current);
+      const output = storage.stream.record(step.operation, operands, storage.type, shape, strides, step.origin);
+      context.block?.add({ ...step, operands, output });
+      again.set(storage, output.storage);
     }
-    if (position < this.#nodes.length) throw differentOps();
     for (const stream of streams) stream.nextPhase();
+    for (const { saved, view } of this.#dropped.splice(0)) {
+      saved.view = current(view);
+      saved.view.storage.retain();
+    }
+    this.#users.clear();
+    this.#trim();
   }
 
-  release(): void {
-    if (--this.#users === 0) for (const arg of this.#args) if (arg instanceof Tensor) arg.dispose();
+  release(node: OpNode): void {
+    if (this.#users.delete(node) && this.#users.size === 0) this.#trim();
   }
-}
 
-function refill(original: OpNode | undefined, repeat: OpNode): void {
-  const alike =
-    original?.call.rule === repeat.call.rule &&
-    original.call.inputShapes.every((shape, i) => sameNumbers(shape, repeat.call.inputShapes[i] ?? []));
-  if (!alike) throw differentOps();
-  original.saved?.forEach((saved, i) => {
-    const view = repeat.saved?.[i]?.view;
-    if (!saved) return;
-    if (!view) throw differentOps();
-    if (isParameter(saved) && saved.view?.storage !== view.storage) {
-      throw opError("a parameter of a checkpoint changed between the forward and the backward pass");
+  /** The steps that lead to the values that are still wanted, and all that they read. */
+  #needs(): { steps: Recorded[]; storages: Set<Storage | undefined> } {
+    this.#dropped = this.#dropped.filter(({ node }) => this.#users.has(node));
+    const storages = new Set<Storage | undefined>(this.#dropped.map(({ view }) => view.storage));
+    const steps: Recorded[] = [];
+    for (const step of this.#steps.toReversed()) {
+      if (!storages.has(step.output.storage)) continue;
+      for (const { storage } of step.operands) storages.add(storage);
+      steps.push(step);
     }
-    if (saved.view) return;
-    view.storage.retain();
-    saved.view = view;
-  });
-}
+    return { steps: steps.reverse(), storages };
+  }
 
-function differentOps(): Error {
-  return opError("the function given to checkpoint did other ops when it ran again. It must do the same both times.");
-}
-
-function isParameter({ source }: Saved): boolean {
-  return typeof source === "object" && source?.node instanceof Leaf && source.node.isParameter;
-}
-
-function hold(tensor: Tensor): Tensor {
-  const held = Tensor.owned(tensor.view, tensor.dtype);
-  held.cell.connect(tensor.cell.edge);
-  return held;
-}
-
-function withContext<R>(changes: Partial<Context>, fn: () => R): R {
-  const previous = { ...context };
-  Object.assign(context, changes);
-  try {
-    return fn();
-  } finally {
-    Object.assign(context, previous);
+  /** Lets go of all that no later `restore` needs. */
+  #trim(): void {
+    if (this.#isOpen) return;
+    const { steps, storages } = this.#needs();
+    this.#steps = steps;
+    for (const storage of this.#inputs) if (!storages.has(storage) && this.#inputs.delete(storage)) storage.release();
   }
 }

@@ -85,7 +85,7 @@ function recordCall<
     outputs.forEach(({ cell, dtype }, index) => {
       if (dtype === "float32") cell.connect({ node, index });
     });
-    if (context.onSave && saved.some(Boolean)) context.onSave(node);
+    context.block?.drop(node);
   }
   return (single ? outputs[0] : outputs) as unknown as Output;
 }

@@ -42,7 +42,7 @@ export interface Call {
 export interface Recomputation {
   restore(): void;
   /** Called once by each node, when it no longer needs its values. */
-  release(): void;
+  release(node: OpNode): void;
 }
 
 /** One call of a differentiable function. */
@@ -85,6 +85,6 @@ export class OpNode extends GraphNode {
     if (!this.saved?.some(Boolean)) return;
     for (const value of this.saved) value?.view?.storage.release();
     this.saved = null;
-    this.recomputation?.release();
+    this.recomputation?.release(this);
   }
 }

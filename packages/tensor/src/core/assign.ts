@@ -2,7 +2,6 @@ import { sameNumbers } from "@kindling/graph";
 import { Leaf } from "../autograd/leaf.ts";
 import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
-import { context } from "./context.ts";
 import { formatShape, opError } from "./errors.ts";
 import { isTensor } from "./identity.ts";
 import type { Tensor } from "./tensor.ts";
@@ -19,7 +18,6 @@ export function assign(target: Tensor, value: Tensor): void {
       throw opError("this tensor is the result of recorded ops, and assign is not differentiated. Use a new variable.");
     }
     assertAlike(target, value, "value");
-    if (context.recomputing) return;
     const { view } = inLayoutOf(value, target.view);
     view.storage.succeed(target.view.storage);
     target.cell.rebind(view);

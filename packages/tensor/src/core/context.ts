@@ -1,5 +1,5 @@
 import type { Origin } from "@kindling/graph";
-import type { OpNode } from "../autograd/op-node.ts";
+import type { Block } from "../autograd/checkpoint.ts";
 import type { Tensor } from "./tensor.ts";
 
 /** How products and convolutions are computed. Tensors and sums are float32 either way. */
@@ -23,10 +23,8 @@ export interface Context {
   gradEnabled: boolean;
   precision: Precision;
   detectingAnomalies: boolean;
-  /** Set while `checkpoint` runs a block again, whose assignments have already happened. */
-  recomputing: boolean;
-  /** Hears of each autograd node that saves values, while `checkpoint` runs a block. */
-  onSave: ((node: OpNode) => void) | null;
+  /** The innermost `checkpoint`. */
+  block: Block | null;
 }
 
 export const context: Context = {
@@ -38,8 +36,7 @@ export const context: Context = {
   gradEnabled: true,
   precision: "float32",
   detectingAnomalies: false,
-  recomputing: false,
-  onSave: null,
+  block: null,
 };
 
 /** Runs `fn` with one part of the context changed. `caller` is named if `fn` turns out to be async. */

@@ -1,4 +1,4 @@
-import { denseStrides, type Operand, type Operation, type Shape, type Stream } from "@kindling/graph";
+import { denseStrides, type Node, type Operand, type Operation, type Shape, type Stream } from "@kindling/graph";
 import { context } from "../core/context.ts";
 import { type DType, scalarTypeOf } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
@@ -15,13 +15,18 @@ export interface Result {
   readonly device?: Device;
 }
 
+/** All that it takes to record a primitive again. */
+export type Recorded = Pick<Node, "operation" | "operands" | "output" | "origin">;
+
 /** Buffers one node. Primitives are not differentiated, and must be called inside an op. */
 export function record(operation: Operation, operands: readonly Operand[], result: Result): Tensor {
   const { origin } = context;
   if (!origin) throw new Error("a primitive was used outside of an op");
   const { shape, dtype, strides = denseStrides(shape) } = result;
   const stream = commonStream(operands) ?? streamOf(result.device);
-  return Tensor.of(stream.record(operation, operands, scalarTypeOf(dtype), shape, strides, origin), dtype);
+  const output = stream.record(operation, operands, scalarTypeOf(dtype), shape, strides, origin);
+  context.block?.add({ operation, operands, output, origin });
+  return Tensor.of(output, dtype);
 }
 
 function commonStream(operands: readonly Operand[]): Stream | undefined {
