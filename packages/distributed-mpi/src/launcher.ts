@@ -38,7 +38,8 @@ export function findLauncher(env: NodeJS.ProcessEnv): Launcher | null {
 
 /** This kind of launcher is reached through an open socket, which a Node program does not pass on to its children. */
 function assertInherited(descriptor: string): void {
-  if (statSync(`/dev/fd/${descriptor}`, { throwIfNoEntry: false })?.isSocket()) return;
+  // After a plain stat of a socket, Node 20 stops following symbolic links in its next import.
+  if (statSync(`/dev/fd/${descriptor}`, { bigint: true, throwIfNoEntry: false })?.isSocket()) return;
   throw new Error(
     "initMpi: the connection to the launcher was lost in a program between it and this one, such as npx, pnpm or " +
       "tsx. Launch node itself, as in `mpiexec -n 2 node --import tsx train.ts`, or give mpiexec -pmi-port.",
