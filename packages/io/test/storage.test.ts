@@ -76,6 +76,13 @@ test("what a killed writer left is hidden, and removed once it is old", async ()
   expect(readdirSync(folder).filter((name) => name.endsWith(".tmp"))).toEqual([recent]);
 });
 
+test("the start of a file can be read alone", async () => {
+  const path = join(scratchFolder(), "file");
+  await storage.write(path, Uint8Array.of(1, 2, 3));
+  expect([...(await storage.readStart(path, 2))]).toEqual([1, 2]);
+  expect([...(await storage.readStart(path, 9))]).toEqual([1, 2, 3]);
+});
+
 test("only reading minds that something is missing", async () => {
   const missing = join(scratchFolder(), "missing");
   expect(await storage.list(missing)).toEqual([]);

@@ -4,7 +4,7 @@ import { clipGradNorm, clipGradValue, type Optimizer } from "@kindling/optim";
 import type { BackwardOptions, Device, Tensor } from "@kindling/tensor";
 import type { Callback } from "./hooks/callback.ts";
 import type { Hooks } from "./hooks/hooks.ts";
-import { isMetric, type LoggedValue } from "./logging/metric-values.ts";
+import { isMetric, type LoggedValue, metricsIn } from "./logging/metric-values.ts";
 import type { LogOptions } from "./logging/rules.ts";
 import { type OptimizerConfiguration, parametersOf, type Scheduler } from "./optimization/configuration.ts";
 import type { Optimization } from "./optimization/optimization.ts";
@@ -138,6 +138,8 @@ export abstract class TrainingModule extends Module {
 
   /** @internal */
   attach(run: Run): void {
+    // Only now, as a checkpoint of the run that broke off needs its half-filled metrics.
+    if (this.#run?.brokeOff && this.#run.hasHadBatch) for (const metric of metricsIn(this).values()) metric.reset();
     this.#run = run;
   }
 

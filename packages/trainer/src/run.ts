@@ -56,6 +56,9 @@ export class Run {
   evalModesBefore: string[] | null = null;
   /** Where this rank's own random stream stood when the run ended, and it took rank 0's again. */
   lastRandomState: RandomState | null = null;
+  hasHadBatch = false;
+  /** Whether an error or an abort ended it, so that its epoch was never closed. */
+  brokeOff = false;
   sanityChecking = false;
   shouldStop = false;
   /** The batch under way. */

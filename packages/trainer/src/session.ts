@@ -89,6 +89,7 @@ async function inSession<R>(run: Run, body: () => Promise<R>): Promise<R> {
     await hooks.all("teardown", stage);
   } catch (error) {
     const wasAborted = run.signal?.aborted === true && error === run.signal.reason;
+    run.brokeOff = true;
     // A second failure here would hide the one that matters. What is still on the device may well fail alike.
     await run.logs.flush().catch(() => {});
     await hooks.ofCallbacks("onException", error).catch(console.error);

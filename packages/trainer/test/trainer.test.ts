@@ -11,4 +11,5 @@ describe("logging", async () => void (await import("./suites/logging.ts")));
 describe("callbacks", async () => void (await import("./suites/callbacks.ts")));
 describe("resuming", async () => void (await import("./suites/resuming.ts")));
 describe("checkpoint files", async () => void (await import("./suites/files.ts")));
+describe("mishaps", async () => void (await import("./suites/mishaps.ts")));
 describe("data parallel", async () => void (await import("./suites/data-parallel.ts")));

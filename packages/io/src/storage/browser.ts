@@ -6,6 +6,8 @@ import { type FileStorage, oldestFirst, type StoredFile } from "./file-storage.t
 /** The file system in Node, and the origin private file system in a browser. */
 export const storage: FileStorage = {
   read: (path: string): Promise<Uint8Array> => explaining(`cannot read ${path}`, () => read(path)),
+  readStart: (path: string, length: number): Promise<Uint8Array> =>
+    explaining(`cannot read ${path}`, () => read(path, length)),
   write: (path: string, bytes: Uint8Array): Promise<void> =>
     explaining(`cannot write ${path}`, () => write(path, bytes)),
   append: (path: string, bytes: Uint8Array): Promise<void> =>
@@ -17,9 +19,9 @@ export const storage: FileStorage = {
   remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => unlessMissing(remove(path))),
 };
 
-async function read(path: string): Promise<Uint8Array> {
+async function read(path: string, length?: number): Promise<Uint8Array> {
   const { folder, name } = await locate(path);
-  const file = await (await folder.getFileHandle(name)).getFile();
+  const file = (await (await folder.getFileHandle(name)).getFile()).slice(0, length);
   checkSize("the file", file.size);
   return new Uint8Array(await file.arrayBuffer());
 }

@@ -9,6 +9,8 @@ export interface StoredFile {
 /** A place that keeps whole files. Its errors name the path. */
 export interface FileStorage {
   read(path: string): Promise<Uint8Array>;
+  /** The first `length` bytes of a file, or all of a shorter one. */
+  readStart(path: string, length: number): Promise<Uint8Array>;
   /** Makes missing folders. Whatever goes wrong, the path then holds all of `bytes`, or what it held before. */
   write(path: string, bytes: Uint8Array): Promise<void>;
   /** Adds to the end of a file, which it makes if needed. Unlike `write`, it is neither atomic nor synced to disk. */

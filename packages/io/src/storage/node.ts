@@ -11,7 +11,9 @@ const LONGEST_READ = 2 ** 30;
 
 /** The file system in Node, and the origin private file system in a browser. */
 export const storage: FileStorage = {
-  read: (path: string): Promise<Uint8Array> => explaining(`cannot read ${path}`, () => withFile(path, "r", readAll)),
+  read: (path: string): Promise<Uint8Array> => explaining(`cannot read ${path}`, () => withFile(path, "r", readUpTo)),
+  readStart: (path: string, length: number): Promise<Uint8Array> =>
+    explaining(`cannot read ${path}`, () => withFile(path, "r", (file) => readUpTo(file, length))),
   write: (path: string, bytes: Uint8Array): Promise<void> =>
     explaining(`cannot write ${path}`, () => replace(path, bytes)),
   append: (path: string, bytes: Uint8Array): Promise<void> =>
@@ -30,10 +32,10 @@ export const storage: FileStorage = {
 };
 
 /** Unlike `readFile`, this reads past 2 GiB. */
-async function readAll(file: FileHandle): Promise<Uint8Array> {
+async function readUpTo(file: FileHandle, length = Infinity): Promise<Uint8Array> {
   const stats = await file.stat();
   if (!stats.isFile()) throw new Error("it is not a file");
-  const bytes = new Uint8Array(checkSize("the file", stats.size));
+  const bytes = new Uint8Array(checkSize("the file", Math.min(stats.size, length)));
   for (let done = 0; done < bytes.length; ) {
     const { bytesRead } = await file.read(bytes, done, Math.min(bytes.length - done, LONGEST_READ), done);
     if (bytesRead === 0) throw new Error("it shrank while it was being read");

@@ -28,9 +28,16 @@ export interface EarlyStoppingOptions {
   readonly restoreBestWeights?: boolean;
 }
 
+/** The outcome of looking at one value. */
+interface Check {
+  readonly score: number;
+  readonly waitCount: number;
+}
+
 interface State {
   readonly bestScore: number;
-  readonly lastScore: number | null;
+  /** The check that asked for a stop, which stands while `minEpochs` postpones it; or else the newest. */
+  readonly check?: Check | null;
   readonly waitCount: number;
   readonly stoppedEpoch: number | null;
   readonly seen: number;
@@ -49,7 +56,7 @@ export class EarlyStopping extends Callback {
   readonly #options: EarlyStoppingOptions;
   readonly #mode: "min" | "max";
   readonly #monitor: Monitor;
-  #lastScore: number | null = null;
+  #check: Check | null = null;
   #bestWeights: StateDict | null = null;
 
   constructor(monitor: string, options: EarlyStoppingOptions = {}) {
@@ -75,12 +82,12 @@ export class EarlyStopping extends Callback {
   /** @internal */
   override beginFit(): void {
     const bestScore = worstScore(this.#mode);
-    this.loadStateDict({ bestScore, lastScore: null, waitCount: 0, stoppedEpoch: null, seen: 0, bestWeights: null });
+    this.loadStateDict({ bestScore, waitCount: 0, stoppedEpoch: null, seen: 0, bestWeights: null });
   }
 
   /** A run that had stopped stays stopped when it is resumed, unless the options now allow it to go on. */
   override onTrainStart(trainer: Trainer): void {
-    if (this.#lastScore !== null && this.#mustStop(this.#lastScore)) trainer.shouldStop = true;
+    if (this.#check && this.#mustStop(this.#check)) trainer.shouldStop = true;
     else this.stoppedEpoch = null;
   }
 
@@ -91,13 +98,15 @@ export class EarlyStopping extends Callback {
     if (!afterValidation && rest.after !== "epoch") return;
     const score = await this.#monitor.takeFresh(run, afterValidation ? "validation" : "anywhere");
     if (score === undefined) return;
-    this.#lastScore = score;
     if (isBetter(this.#mode, score, this.bestScore, minDelta) && !this.#isRuined(score)) {
       this.bestScore = score;
       this.waitCount = 0;
       if (restoreBestWeights) scope(() => this.#keepAsBest(run.evaluatedWeights()));
     } else this.waitCount++;
-    if (!this.#mustStop(score)) return;
+    const check = { score, waitCount: this.waitCount };
+    const stops = this.#mustStop(check);
+    if (stops || this.stoppedEpoch === null) this.#check = check;
+    if (!stops) return;
     run.shouldStop = true;
     this.stoppedEpoch = rest.epoch;
   }
@@ -109,12 +118,12 @@ export class EarlyStopping extends Callback {
   override stateDict(): State {
     const { bestScore, waitCount, stoppedEpoch } = this;
     const { seen } = this.#monitor;
-    return { bestScore, lastScore: this.#lastScore, waitCount, stoppedEpoch, seen, bestWeights: this.#bestWeights };
+    return { bestScore, check: this.#check, waitCount, stoppedEpoch, seen, bestWeights: this.#bestWeights };
   }
 
-  override loadStateDict({ bestScore, lastScore, waitCount, stoppedEpoch, seen, bestWeights }: State): void {
+  override loadStateDict({ bestScore, check = null, waitCount, stoppedEpoch, seen, bestWeights }: State): void {
     Object.assign(this, { bestScore, waitCount, stoppedEpoch });
-    this.#lastScore = lastScore;
+    this.#check = check;
     this.#monitor.seen = seen;
     this.#keepAsBest(bestWeights);
   }
@@ -129,13 +138,13 @@ export class EarlyStopping extends Callback {
     return (this.#options.checkFinite ?? true) && !Number.isFinite(score);
   }
 
-  #mustStop(score: number): boolean {
+  #mustStop({ score, waitCount }: Check): boolean {
     const { stoppingThreshold, divergenceThreshold, patience = 3 } = this.#options;
     return (
       this.#isRuined(score) ||
       (stoppingThreshold !== undefined && isBetter(this.#mode, score, stoppingThreshold)) ||
       (divergenceThreshold !== undefined && isBetter(this.#mode, divergenceThreshold, score)) ||
-      this.waitCount >= Math.max(1, patience)
+      waitCount >= Math.max(1, patience)
     );
   }
 }

@@ -4,6 +4,7 @@ import { host } from "#host";
 import { Callback } from "../hooks/callback.ts";
 import { NonFiniteError } from "../logging/logbook.ts";
 import { metricsIn } from "../logging/metric-values.ts";
+import { modulesInEvalMode, setModes } from "../loops/evaluate.ts";
 import type { Feed } from "../loops/feed.ts";
 import { checkOptions, positive, text, wholeFrom } from "../options/checks.ts";
 import type { Run } from "../run.ts";
@@ -124,19 +125,23 @@ export class LearningRateFinder extends Callback {
   }
 }
 
-/** Runs `work`, then puts back the weights, the metrics, the loader's state and the random state. */
+/** Runs `work`, then puts back the weights, what is frozen, the metrics, the loader's state and the random state. */
 async function withoutTrace(run: Run, work: () => Promise<void>): Promise<void> {
   const owners = [run.module, ...metricsIn(run.module).values(), run.trainFeed as Feed];
   const states = scope(() => snapshot(owners.map((owner) => owner.stateDict())));
   const random = getRandomState();
+  const trainable = new Map(run.module.parameters().map((parameter) => [parameter, parameter.requiresGrad]));
+  const inEvalMode = modulesInEvalMode(run.module);
   try {
     await work();
   } finally {
+    run.module.attach(run);
     for (const [index, owner] of owners.entries()) await owner.loadStateDict(states[index] as never);
     release(states, "the sweep ended");
     setRandomState(random);
     run.module.zeroGrad();
-    run.module.attach(run);
+    for (const [parameter, requiresGrad] of trainable) parameter.requiresGrad = requiresGrad;
+    setModes(run.module, inEvalMode);
   }
 }
 

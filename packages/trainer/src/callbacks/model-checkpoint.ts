@@ -32,13 +32,13 @@ export interface ModelCheckpointOptions {
 
 interface State {
   readonly ranking: Ranking;
-  readonly hasLast: boolean;
+  /** The name of its `last.ckpt`, once it has one. */
+  readonly last?: string | null;
   readonly savedStep: number;
   readonly seen: number;
 }
 
 export const EXTENSION = ".ckpt";
-const LAST = `last${EXTENSION}`;
 const NAME = "ModelCheckpoint";
 
 /** Saves checkpoints during `fit`, and keeps the best. It also saves `last.ckpt` when the run is aborted. */
@@ -49,7 +49,8 @@ export class ModelCheckpoint extends Callback {
   readonly #monitor: Monitor | null;
   #folder = "";
   #kept: Ranking["kept"] = [];
-  #hasLast = false;
+  #last: string | null = null;
+  #run: Run | null = null;
   #savedStep = -1;
   /** Where the run stood when `last.ckpt` was written. */
   #lastPosition = "";
@@ -103,7 +104,7 @@ export class ModelCheckpoint extends Callback {
   }
 
   get lastModelPath(): string | null {
-    return this.#hasLast ? this.#pathOf(LAST) : null;
+    return this.#last && this.#pathOf(this.#last);
   }
 
   /** @internal */
@@ -113,8 +114,9 @@ export class ModelCheckpoint extends Callback {
 
   /** @internal */
   override beginFit(run: Run): void {
+    this.#run = run;
     this.#folder = this.folderIn(run.logDir);
-    this.loadStateDict({ ranking: { folder: this.#folder, kept: [] }, hasLast: false, savedStep: -1, seen: 0 });
+    this.loadStateDict({ ranking: { folder: this.#folder, kept: [] }, savedStep: -1, seen: 0 });
     this.#lastPosition = "";
     this.#savedAt = performance.now();
   }
@@ -122,40 +124,41 @@ export class ModelCheckpoint extends Callback {
   override stateDict(): State {
     return {
       ranking: this.ranking,
-      hasLast: this.#hasLast,
+      last: this.#last,
       savedStep: this.#savedStep,
       seen: this.#monitor?.seen ?? 0,
     };
   }
 
-  /** It forgets the files of another folder. */
-  override loadStateDict({ ranking, hasLast, savedStep, seen }: State): void {
-    const isHere = ranking.folder === this.#folder;
+  /** It forgets the files of another folder, unless they have moved here along with the checkpoint. */
+  override loadStateDict({ ranking, last, savedStep, seen }: State): void {
+    const isHere = [ranking.folder, this.#run?.loadedFrom?.replace(/[/\\][^/\\]*$/, "")].includes(this.#folder);
     this.#rank(isHere ? ranking.kept.filter(({ name }) => isCheckpointName(name)) : []);
-    this.#hasLast = isHere && hasLast;
+    this.#last = isHere && last && isCheckpointName(last) ? last : null;
     this.#savedStep = savedStep;
     if (this.#monitor) this.#monitor.seen = seen;
   }
 
   /** @internal */
   override async atRest(run: Run, rest: Rest): Promise<void> {
-    const { saveLast, saveWeightsOnly = false } = this.#options;
+    const { saveWeightsOnly = false } = this.#options;
     const isDue = await this.#isDue(run, rest);
     const isInterrupted = rest.after === "stop" && rest.why === "interrupted";
     if (!isDue && rest.after !== "stop") return;
 
     const before = this.stateDict();
     const { added, dropped } = isDue ? await this.#admit(run, rest.epoch) : {};
-    const position = `${run.progress.epoch} ${run.progress.totalBatches}`;
-    const writesLast = (saveLast || this.#hasLast || isInterrupted) && position !== this.#lastPosition;
-    const names = [...(added ? [added] : []), ...(writesLast ? [LAST] : [])];
+    const weightsOnly = saveWeightsOnly && !isInterrupted;
+    const position = `${run.progress.epoch} ${run.progress.totalBatches} ${weightsOnly}`;
+    const writesLast = (this.#keepsLast() || (isInterrupted && this.#rescues(run))) && position !== this.#lastPosition;
+    if (writesLast) this.#last ??= await this.#unusedName(run, "last", { pending: added });
+    const names = [added, writesLast ? this.#last : null].flatMap((name) => name ?? []);
     if (names.length === 0) return;
-    this.#hasLast ||= writesLast;
     try {
       await saveCheckpoint(
         run,
         names.map((name) => this.#pathOf(name)),
-        saveWeightsOnly && !isInterrupted,
+        weightsOnly,
       );
     } catch (error) {
       this.loadStateDict(before);
@@ -165,6 +168,18 @@ export class ModelCheckpoint extends Callback {
     this.#savedAt = performance.now();
     const resumedFrom = run.loadedFrom?.split(/[/\\]/).at(-1);
     if (dropped && dropped !== resumedFrom && run.isWriter) await storage.remove(this.#pathOf(dropped));
+  }
+
+  /** The file that an abort left is kept current too, but never at the price of being able to resume from it. */
+  #keepsLast(): boolean {
+    const { saveLast, saveWeightsOnly } = this.#options;
+    return saveLast || (this.#last !== null && !saveWeightsOnly);
+  }
+
+  /** Whether it falls to this one to save an aborted run, as none of them keeps a `last.ckpt`. */
+  #rescues({ hooks }: Run): boolean {
+    const savers = hooks.callbacks.filter((callback) => callback instanceof ModelCheckpoint);
+    return this === savers.at(-1) && !savers.some((saver) => saver.#keepsLast());
   }
 
   async #isDue({ progress, settings, strategy }: Run, rest: Rest): Promise<boolean> {
@@ -192,7 +207,8 @@ export class ModelCheckpoint extends Callback {
     const beaten = this.#kept.findIndex((other) => isBetter(mode, score ?? 0, other.score ?? worstScore(mode)));
     const place = beaten >= 0 ? beaten : this.#kept.length;
     if (place === saveTopK) return {};
-    const added = await run.strategy.agreeOn(run.isWriter ? await this.#freeName(run, epoch) : "");
+    const replaced = this.#kept.length === saveTopK ? this.#kept[saveTopK - 1].name : undefined;
+    const added = await this.#unusedName(run, await this.#stem(run, epoch), { replaced });
     const kept = this.#kept.toSpliced(place, 0, { name: added, score });
     const dropped = saveTopK > 0 && kept.length > saveTopK ? kept.pop()?.name : undefined;
     // With no scores and nothing to delete, only the newest matters, so the state need not grow.
@@ -201,20 +217,27 @@ export class ModelCheckpoint extends Callback {
     return { added, dropped: dropped === added ? undefined : dropped };
   }
 
-  /** A name that no file has, unless it is that of the one file that is about to be replaced. */
-  async #freeName(run: Run, epoch: number): Promise<string> {
-    const { filename = "{epoch}-{step}", autoInsertMetricName = true, saveTopK = 1 } = this.#options;
+  async #stem(run: Run, epoch: number): Promise<string> {
+    const { filename = "{epoch}-{step}", autoInsertMetricName = true } = this.#options;
     await run.logs.flush();
-    const stem = filename.replace(PLACEHOLDER, (_, key: string, spec = "") => {
+    return filename.replace(PLACEHOLDER, (_, key: string, spec = "") => {
       const value =
         key === "epoch" ? epoch : key === "step" ? run.progress.globalStep : run.logs.latest.get(key)?.value;
       return `${autoInsertMetricName ? `${key.replace(/[/\\]/g, "_")}=` : ""}${formatted(value ?? 0, spec)}`;
     });
-    const taken = new Set((await storage.list(this.#folder)).map(({ name }) => name)).add(LAST);
-    if (this.#kept.length === saveTopK) taken.delete(this.#kept[saveTopK - 1].name);
+  }
+
+  /** A name that no file has or is about to get, unless it is being replaced, so that no other run's work is lost. */
+  async #unusedName(
+    { isWriter, strategy }: Run,
+    stem: string,
+    { replaced = "", pending = "" }: { replaced?: string; pending?: string },
+  ): Promise<string> {
+    const taken = new Set((isWriter ? await storage.list(this.#folder) : []).map(({ name }) => name));
+    taken.add(pending).delete(replaced);
     let name = stem + EXTENSION;
     for (let version = 1; taken.has(name); version++) name = `${stem}-v${version}${EXTENSION}`;
-    return name;
+    return strategy.agreeOn(name);
   }
 
   #rank(kept: Ranking["kept"]): void {

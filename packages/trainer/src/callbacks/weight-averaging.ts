@@ -1,5 +1,5 @@
 import type { StateDict } from "@kindling/nn";
-import { compile, noGrad, scope, type Tensor } from "@kindling/tensor";
+import { compile, noGrad, scope, type Tensor, where } from "@kindling/tensor";
 import { Callback } from "../hooks/callback.ts";
 import type { TrainingModule } from "../module.ts";
 import { checkOptions, numberThat, wholeFrom } from "../options/checks.ts";
@@ -54,7 +54,16 @@ export class WeightAveraging extends Callback {
     this.#putBack();
   }
 
-  override onTrainBatchEnd({ globalStep }: Trainer, module: TrainingModule): void {
+  override onTrainBatchEnd(trainer: Trainer, module: TrainingModule): void {
+    this.#takeInStep(trainer, module);
+  }
+
+  override onTrainEpochEnd(trainer: Trainer, module: TrainingModule): void {
+    this.#takeInStep(trainer, module);
+  }
+
+  /** Not only after a batch: a loader without a length takes its last step later. */
+  #takeInStep({ globalStep }: Trainer, module: TrainingModule): void {
     const { updateEveryNSteps = 1, startStep = 0 } = this.#options;
     if (globalStep === this.#updatedAt || globalStep < startStep || globalStep % updateEveryNSteps !== 0) return;
     this.#updatedAt = globalStep;
@@ -63,7 +72,9 @@ export class WeightAveraging extends Callback {
 
   override onValidationStart(trainer: Trainer, module: TrainingModule): void {
     const { run } = trainer;
-    if (run.stage !== "fit" || !this.#average) return;
+    if (run.stage !== "fit") return;
+    this.#takeInStep(trainer, module);
+    if (!this.#average) return;
     this.#setAside = scope(() => held(module.stateDict()));
     module.loadStateDict(this.#average);
   }
@@ -107,8 +118,7 @@ export class WeightAveraging extends Callback {
       else {
         for (const [name, average] of Object.entries(this.#average)) {
           const weight = weights[name];
-          // Not as a difference, which is NaN for a mask of infinities.
-          average.assign(weight.dtype === "float32" ? average.mul(decay).add(weight.mul(1 - decay)) : weight);
+          average.assign(weight.dtype === "float32" ? blended(average, weight, decay) : weight);
         }
       }
     }),
@@ -119,6 +129,11 @@ export class WeightAveraging extends Callback {
     free(this.#setAside);
     this.#setAside = null;
   }
+}
+
+/** What has not moved, such as a frozen weight or a mask of infinities, must not drift by rounding. */
+function blended(average: Tensor, weight: Tensor, decay: number): Tensor {
+  return where(average.eq(weight), weight, average.mul(decay).add(weight.mul(1 - decay)));
 }
 
 /** Handles of its own, which can be assigned to. */

@@ -5,7 +5,8 @@ import { getRandomState, type RandomState, scope, type Tensor } from "@kindling/
 import { collectOnRankZero, type RankState } from "../data-parallel/rank-states.ts";
 import type { Callback } from "../hooks/callback.ts";
 import type { Saved } from "../hooks/hooks.ts";
-import { type LogbookState, NonFiniteError } from "../logging/logbook.ts";
+import { assertNotDiverged } from "../logging/divergence.ts";
+import type { LogbookState } from "../logging/logbook.ts";
 import { metricsIn } from "../logging/metric-values.ts";
 import { modulesInEvalMode } from "../loops/evaluate.ts";
 import type { FeedState } from "../loops/feed.ts";
@@ -48,11 +49,9 @@ export interface TrainingState extends LoopState {
 
 /** Writes the run's state to each of `paths`, in order. It refuses once training has diverged. */
 export async function saveCheckpoint(run: Run, paths: readonly string[], weightsOnly: boolean): Promise<void> {
-  const { logs, loggers } = run;
-  await logs.flush();
-  if (logs.divergence) throw logs.divergence;
+  await assertNotDiverged(run);
   // First, so that the logs on disk are never behind a checkpoint.
-  for (const logger of loggers) await logger.save?.();
+  for (const logger of run.loggers) await logger.save?.();
   const captured = scope(() => snapshot(capture(run, weightsOnly)));
   let onHost: HostCheckpoint | null;
   try {
@@ -63,7 +62,6 @@ export async function saveCheckpoint(run: Run, paths: readonly string[], weights
     release(captured, "the checkpoint was written");
   }
   if (onHost) {
-    assertWeightsAreFinite(run, onHost);
     const bytes = await encodeCheckpoint(onHost);
     for (const path of paths) await storage.write(path, bytes);
   }
@@ -138,15 +136,4 @@ function captureTraining(run: Run, optimization: Optimization): TrainingState {
     scaler: optimization.scaler?.stateDict() ?? null,
     gradients: Object.fromEntries(gradients),
   };
-}
-
-/** The last step may have ruined the weights although its loss was finite. */
-function assertWeightsAreFinite(run: Run, { arrays }: HostCheckpoint): void {
-  for (const [name, { requiresGrad }] of run.module.namedParameters()) {
-    if (!requiresGrad || (arrays.get(`stateDict/${name}`)?.data.every(Number.isFinite) ?? true)) continue;
-    throw new NonFiniteError(
-      `${name} is not finite after step ${run.progress.globalStep}, so no checkpoint was written. ` +
-        "Run with detectAnomaly: true to find the op that causes it, or lower the learning rate.",
-    );
-  }
 }

@@ -12,6 +12,16 @@ const CHECKSUM_AT = 8 + '{"__metadata__":{"checksum":"'.length;
 /** The platform hashes only whole buffers, and copies them first. */
 const PIECE_BYTES = 2 ** 24;
 
+/** The entries that come before the state fit in these first bytes of a file. */
+export const LABEL_BYTES = 256;
+
+/** What the start of a file tells, unchecked, so that one of many can be chosen without reading them all. */
+export interface Label {
+  /** Milliseconds since 1970. Unlike the file's own time, it survives copying. */
+  readonly savedAt: number | null;
+  readonly weightsOnly: boolean;
+}
+
 /** A checkpoint in ordinary memory. */
 export interface HostCheckpoint {
   readonly state: Record<string, unknown>;
@@ -43,7 +53,14 @@ export function uploadCheckpoint(
 }
 
 export async function encodeCheckpoint({ state, arrays }: HostCheckpoint): Promise<Uint8Array> {
-  const metadata = { checksum: BLANK_CHECKSUM, format: FORMAT, version: String(VERSION), state: JSON.stringify(state) };
+  const metadata = {
+    checksum: BLANK_CHECKSUM,
+    format: FORMAT,
+    version: String(VERSION),
+    savedAt: new Date().toISOString(),
+    weightsOnly: String(!state.training),
+    state: JSON.stringify(state),
+  };
   const bytes = encodeSafetensors(arrays, { metadata });
   writeChecksum(bytes, await checksumOf(bytes));
   return bytes;
@@ -63,6 +80,12 @@ export async function decodeCheckpoint(bytes: Uint8Array): Promise<HostCheckpoin
   const state: unknown = JSON.parse(metadata.state);
   if (!isRecord(state) || !isRecord(state.stateDict)) throw new Error("corrupted: it holds no weights");
   return { state, arrays: new Map(Object.entries(tensors)) };
+}
+
+export function labelIn(start: Uint8Array): Label {
+  const text = new TextDecoder().decode(start);
+  const savedAt = Date.parse(/"savedAt":"([^"]+)"/.exec(text)?.[1] ?? "");
+  return { savedAt: Number.isNaN(savedAt) ? null : savedAt, weightsOnly: text.includes('"weightsOnly":"true"') };
 }
 
 function writeChecksum(bytes: Uint8Array, digits: string): void {

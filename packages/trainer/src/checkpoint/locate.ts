@@ -3,13 +3,19 @@ import { EXTENSION, ModelCheckpoint } from "../callbacks/model-checkpoint.ts";
 import { warn } from "../options/checks.ts";
 import type { Run } from "../run.ts";
 import { naming, type Ranking } from "./checkpoint.ts";
-import { decodeCheckpoint } from "./format.ts";
+import { decodeCheckpoint, LABEL_BYTES, labelIn } from "./format.ts";
 import { unflatten } from "./tree.ts";
 
 /** The checkpoint that a run starts from, if any, and the run's folder that it was found in, if any. */
 export interface Located {
   readonly path: string | null;
   readonly logDir?: string;
+}
+
+interface Found {
+  readonly path: string;
+  readonly savedAt: number;
+  readonly weightsOnly: boolean;
 }
 
 /** The folders of earlier runs, newest first, and the one for a new run. */
@@ -30,9 +36,10 @@ export async function locate(run: Run, ckptPath: string | undefined, logDirs: re
   for (const logDir of logDirs) {
     const folders = savers.map((saver) => saver.folderIn(logDir));
     for (const folder of folders) searched.add(folder);
-    const files = (await Promise.all(folders.map(checkpointsIn))).flat().sort((a, b) => b.modifiedAt - a.modifiedAt);
+    const files = (await Promise.all(folders.map(checkpointsIn))).flat().sort((a, b) => b.savedAt - a.savedAt);
     if (files.length === 0) continue;
-    const path = ckptPath === "last" ? files[0].path : await bestAmong(files, savers[0], folders[0]);
+    const last = files.find(({ weightsOnly }) => run.stage !== "fit" || !weightsOnly) ?? files[0];
+    const path = ckptPath === "last" ? last.path : await bestAmong(files, savers[0], folders[0]);
     if (path) return { path, logDir: path.startsWith(`${logDir}/`) ? logDir : undefined };
     break;
   }
@@ -42,14 +49,20 @@ export async function locate(run: Run, ckptPath: string | undefined, logDirs: re
   return { path: null };
 }
 
-/** Newest first. */
-async function checkpointsIn(folder: string): Promise<{ path: string; modifiedAt: number }[]> {
+/** The most recently modified first, which breaks ties. */
+async function checkpointsIn(folder: string): Promise<Found[]> {
   const files = (await storage.list(folder)).filter(({ name }) => name.endsWith(EXTENSION));
-  return files.reverse().map(({ name, modifiedAt }) => ({ path: `${folder}/${name}`, modifiedAt }));
+  const found: Found[] = [];
+  for (const { name, modifiedAt } of files.reverse()) {
+    const path = `${folder}/${name}`;
+    const { savedAt, weightsOnly } = labelIn(await storage.readStart(path, LABEL_BYTES));
+    found.push({ path, savedAt: savedAt ?? modifiedAt, weightsOnly });
+  }
+  return found;
 }
 
 /** The newest checkpoint knows which is best. A new process may have been given no monitor, and then takes any. */
-async function bestAmong(files: { path: string }[], saver: ModelCheckpoint, folder: string): Promise<string | null> {
+async function bestAmong(files: Found[], saver: ModelCheckpoint, folder: string): Promise<string | null> {
   const [{ path }] = files;
   const bytes = await storage.read(path);
   const { state } = await naming(path, () => decodeCheckpoint(bytes));

@@ -70,8 +70,7 @@ export class Logbook {
   /** Ends the run, as soon as its value is back, if this loss is not finite. */
   watchLoss(loss: Tensor): void {
     const { epoch, batch, globalStep } = this.#run.progress;
-    if (loss.numel() !== 1) return;
-    this.readback.read(loss, (value) => {
+    this.readback.read(loss.numel() === 1 ? loss : loss.detach().sum(), (value) => {
       this.loss = value;
       if (Number.isFinite(value)) return;
       this.divergence ??= new NonFiniteError(

@@ -8,6 +8,7 @@ export async function withBatch<R>(
   use: (batch: unknown) => Promise<R>,
 ): Promise<R> {
   const { hooks, transferred } = run;
+  run.hasHadBatch = true;
   try {
     const before = (await hooks.ofModule("onBeforeBatchTransfer", loaded, dataloaderIdx)) ?? loaded;
     const moved = (await hooks.ofModule("transferBatchToDevice", before, run.device, dataloaderIdx)) ?? before;

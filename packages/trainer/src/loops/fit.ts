@@ -1,5 +1,6 @@
 import { getRandomState } from "@kindling/tensor";
 import { captureLoop } from "../checkpoint/capture.ts";
+import { assertNotDiverged } from "../logging/divergence.ts";
 import type { Optimization } from "../optimization/optimization.ts";
 import { flushAccumulated, trainOn } from "../optimization/training-batch.ts";
 import { isNone, overfits } from "../options/trainer-options.ts";
@@ -38,6 +39,7 @@ export class FitLoop {
     if (progress.batch > 0) await this.#validateAndSchedule();
     while (this.#batchesAreDone() || !(await this.#mustStop())) await this.#epoch();
     if (!run.stateAtCut) await run.rest({ after: "stop", epoch: progress.epoch, why: "finished" });
+    await assertNotDiverged(run);
     await hooks.all("onTrainEnd");
   }
 

@@ -47,6 +47,9 @@ function bareStep(run: Run, optimization: Optimization, batch: unknown): unknown
   optimization.wasStepped = optimization.optimizers.length === 0;
   const output = run.region("trainingStep", () => {
     const returned = run.hooks.ofModuleSync("trainingStep", batch, run.progress.batch, 0);
+    // It need not have gone through `manualBackward`.
+    const loss = isRecord(returned) ? returned.loss : returned;
+    if (loss instanceof Tensor) run.logs.watchLoss(loss);
     optimization.updateScale();
     return snapshot(returned);
   });
