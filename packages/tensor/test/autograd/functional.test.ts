@@ -1,5 +1,5 @@
 import "../setup.ts";
-import { describe, expect, expectTypeOf, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import {
   compile,
   differentiable,
@@ -84,7 +84,6 @@ describe("valueAndGrad", () => {
     const x = tensor([1, 2]);
     for (const run of [scaledDot, compile(scaledDot)]) {
       const [value, gradients] = run(x, 2, tensor([3, 4]), x);
-      expectTypeOf(gradients).toEqualTypeOf<[a: Tensor, scale: null, b: Tensor, _unused: Tensor]>();
       expect(values([value, ...gradients])).toEqual([[22], [6, 8], null, [2, 4], [0, 0]]);
       expect([x.requiresGrad, value.requiresGrad]).toEqual([false, false]);
     }

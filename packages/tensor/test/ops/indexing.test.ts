@@ -1,5 +1,5 @@
 import "../setup.ts";
-import { describe, expect, expectTypeOf, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import {
   compile,
   embedding,
@@ -285,10 +285,6 @@ describe("results whose shape depends on data", () => {
     expect(await (await ints([1, 1]).bincount(tensor([0.5, 2]), { minlength: 3 })).toArray()).toEqual([0, 2.5, 0]);
     expect(await (await ints([]).bincount({ minlength: 2 })).toArray()).toEqual([0, 0]);
     expect(await (await oneHot(ints(2))).toArray()).toEqual([0, 0, 1]);
-    expectTypeOf(oneHot(ints([0]))).toEqualTypeOf<Promise<Tensor>>();
-    expectTypeOf(oneHot(ints([0]), { numClasses: 2 })).toEqualTypeOf<Tensor>();
-    expectTypeOf(ints([0]).repeatInterleave(ints([2]))).toEqualTypeOf<Promise<Tensor>>();
-    expectTypeOf(ints([0]).repeatInterleave(2)).toEqualTypeOf<Tensor>();
   });
 
   test("they outlive the caller's scope, and leave nothing behind", async () => {

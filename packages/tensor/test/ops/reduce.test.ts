@@ -158,6 +158,20 @@ test("sorting and searching agree with a stable sort, for every dtype", () => {
   });
 });
 
+test.each([
+  ["float32", [Number.NaN, -Number.NaN, Infinity, -Infinity, 0, -0, 1e-45, -1, 1]],
+  ["int32", [-(2 ** 31), 2 ** 31 - 1, 2 ** 31 - 2, -1, 0]],
+  ["uint8", [0, 1, 255]],
+  ["bool", [0, 1]],
+] as const)("topk of a few %s elements is the start of the sort, at ties and extremes", (dtype, pool) => {
+  const values = fc.array(fc.constantFrom(...pool), { minLength: 65 * 9, maxLength: 65 * 9 });
+  check(fc.tuple(values, fc.constantFrom(1, 2, 16), fc.nat(1), fc.boolean()), 8, ([drawn, count, dim, largest]) => {
+    const x = tensor(drawn, { dtype, shape: [9, 65] }).permute([1 - dim, dim]);
+    const sorted = x.sort({ dim, descending: largest }).map((each) => read(each.narrow(dim, 0, count)));
+    expect(x.topk(count, { dim, largest }).map(read)).toEqual(sorted);
+  });
+});
+
 test("max, min and sort send the gradient to the elements that they chose", () => {
   check(alongOneDim(floats(-1, 1)), 10, ([drawn, dim]) => {
     const sample = untied(drawn);

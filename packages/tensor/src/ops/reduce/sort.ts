@@ -5,7 +5,11 @@ import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
 import { sortIndices } from "../../primitives/lines.ts";
 import { input, op, tensorType } from "../op.ts";
+import { selectFirst } from "./select.ts";
 import { reduction, widened } from "./span.ts";
+
+/** `topk` searches once for each element up to this many, and sorts beyond. */
+const MOST_SELECTED = 16;
 
 const lastDim = t.int.default(-1);
 const valuesAndIndices = t.tuple(tensorType, tensorType);
@@ -37,7 +41,9 @@ export const topk = op("topk", {
   const size = x.size(dim);
   if (k < 0 || k > size) throw opError(`k must be from 0 to ${size}, the size of dim ${dim}, not ${k}`, RangeError);
   if (x.ndim === 0) return x.sort();
-  if (k === 1 && largest) return x.max({ dim, keepdim: true });
+  if (k > 0 && k <= Math.min(MOST_SELECTED, Math.ceil(size / 4)) && x.numel() > 0) {
+    return picked(x, dim, selectFirst(widened(x), k, resolveDim(dim, x.ndim), largest));
+  }
   return picked(x, dim, x.argsort({ dim, descending: largest }).narrow(dim, 0, k).clone());
 });
 
