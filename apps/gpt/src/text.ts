@@ -9,8 +9,8 @@ export function readText(path: string): string {
   if (!stats?.isFile()) throw new Error(`${path} ${stats ? "is not a file" : "does not exist"}`);
   if (stats.size > MAX_BYTES) throw new Error(`${path} is larger than the limit of 100 MiB`);
   const text = decode(readFileSync(path));
-  // UTF-16 without a byte-order mark can pass for UTF-8, but for its zero bytes.
-  if (text === null || text.includes("\0")) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  if (text === null) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  if (text.includes("\0")) throw new Error(`${path} has NUL bytes, as UTF-16 and binary files do. Save it as UTF-8.`);
   if (text.trim() === "") throw new Error(`${path} is empty`);
   return normalize(text);
 }

@@ -90,7 +90,7 @@ test("a text reads the same however it was saved", () => {
 
 test.each([
   ["latin1.txt", Buffer.from("café", "latin1"), "is not UTF-8"],
-  ["utf16.txt", Buffer.from("whale", "utf16le"), "is not UTF-8"],
+  ["utf16.txt", Buffer.from("whale", "utf16le"), "has NUL bytes"],
   ["blank.txt", "\uFEFF\r\n", "is empty"],
 ])("%s is refused", (name, content, message) => {
   expect(() => readText(file(name, content))).toThrow(`${name} ${message}`);
