@@ -104,6 +104,7 @@ describe("parameter groups", () => {
     expect(() => new optim.SGD([])).toThrow("no parameters");
     expect(() => new optim.SGD([{ params: [a] }, { params: [a] }])).toThrow("listed twice");
     expect(() => new optim.SGD([tensor([1], { dtype: "int32" })])).toThrow("only float32");
+    expect(() => new optim.SGD([a.mul(0.01)])).toThrow("is the result of ops");
     expect(() => new optim.SGD([a], { nesterov: true })).toThrow("nesterov needs a momentum");
     expect(() => new optim.Adam([a], { lr: -1 })).toThrow("lr must be a number of 0 or more, not -1");
     expect(() => new optim.Adam([a], { weight_decay: 1 } as object)).toThrow('unknown option "weight_decay"');

@@ -52,6 +52,9 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
     for (const [index, tensor] of tensors.entries()) {
       const which = `${where}: parameter ${index}, of shape [${tensor.shape.join(", ")}],`;
       if (tensor.dtype !== "float32") throw new TypeError(`${which} is ${tensor.dtype}; only float32 can be trained`);
+      if (!tensor.isLeaf) {
+        throw new Error(`${which} is the result of ops, so it would never get a gradient. Use nn.parameter(it).`);
+      }
       if (known.has(tensor)) throw new Error(`${which} is listed twice, so it would be updated twice`);
       known.add(tensor);
     }

@@ -1,5 +1,4 @@
 import { sameNumbers } from "@kindling/graph";
-import { Leaf } from "../autograd/leaf.ts";
 import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
 import { formatShape, opError } from "./errors.ts";
@@ -14,7 +13,7 @@ export function assign(target: Tensor, value: Tensor): void {
           "use base.assign(base.sliceScatter(...)). For a tensor of your own, clone() the view.",
       );
     }
-    if (target.cell.edge && !(target.cell.edge.node instanceof Leaf)) {
+    if (!target.isLeaf) {
       throw opError("this tensor is the result of recorded ops, and assign is not differentiated. Use a new variable.");
     }
     assertAlike(target, value, "value");

@@ -2,7 +2,7 @@
 import type { MethodsOf } from "@kindling/dispatch";
 import { type Shape, sizeOf, type View } from "@kindling/graph";
 import { type BackwardOptions, backward } from "../autograd/backward.ts";
-import { gradOf, setGrad, setRequiresGrad } from "../autograd/leaf.ts";
+import { gradOf, leafOf, setGrad, setRequiresGrad } from "../autograd/leaf.ts";
 import { type Device, deviceOf } from "../execution/devices.ts";
 import { formatTensor } from "../host/format.ts";
 import { type NestedArray, nest, readData, readDataSync } from "../host/read.ts";
@@ -93,6 +93,11 @@ export class Tensor {
 
   set requiresGrad(value: boolean) {
     setRequiresGrad(this, value);
+  }
+
+  /** False for the result of recorded ops, which `backward` passes through and gives no `grad`. */
+  get isLeaf(): boolean {
+    return !this.cell.edge || leafOf(this) !== null;
   }
 
   /** What `backward` has accumulated, as a new handle each time. Set it to replace it, or to `null` to clear it. */
