@@ -194,6 +194,24 @@ describe("values worked out on paper", () => {
     expect(await metrics.pearsonCorrCoef([1, 2, 3], [0.1, 0.1, 0.1])).toBe(NaN);
   });
 
+  test.each([1e-30, 1e20])("a correlation whose squares leave float32's range is NaN, at %d", async (scale) => {
+    expect(await metrics.pearsonCorrCoef([1, 2, 3], [scale, 2 * scale, 4 * scale])).toBe(NaN);
+  });
+
+  test("AUROC warns once of a class that has no area, unless it is ignored", async () => {
+    const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+    const scores = [
+      [0.1, 0.8, 0.1],
+      [0.1, 0.1, 0.8],
+    ];
+    expect(await metrics.multiclassAUROC(scores, [1, 2], { ...three, ignoreIndex: 0 })).toBe(1);
+    expect(warn).not.toHaveBeenCalled();
+    const metric = new metrics.MulticlassAUROC(three);
+    expect([await metric.forward(scores, [1, 2]), await metric.compute()]).toEqual([2 / 3, 2 / 3]);
+    expect(warn.mock.calls).toEqual([[expect.stringContaining("no positive targets")]]);
+    warn.mockRestore();
+  });
+
   test("NaN in an aggregate", async () => {
     const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
     expect(await metrics.meanMetric([1, NaN, 3], { weight: [1, 1, 3] })).toBe(2.5);

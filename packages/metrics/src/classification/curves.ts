@@ -158,7 +158,7 @@ function areas<Value>(
   kind: TaskKind,
   options: unknown,
   rules: Record<string, Rule<unknown>>,
-  areaOf: (sweep: Sweep, sweeps: Sweeps, settings: Record<string, unknown>) => number,
+  areaOf: (sweep: Sweep, sweeps: Sweeps, settings: Record<string, unknown>, index: number) => number,
 ): MetricDefinition<Value> {
   const averages = kind !== "binary" && {
     average: choice("macro", "weighted", "none", ...(kind === "multilabel" ? ["micro"] : [])),
@@ -166,7 +166,7 @@ function areas<Value>(
   const allRules: Record<string, Rule<unknown>> = { ...rules, ...averages };
   const definition = fromSweeps(kind, options, allRules, (sweeps, { average = "micro", ...settings }) => {
     const each = sweeps.of(average === "micro");
-    const values = each.map((sweep) => areaOf(sweep, sweeps, settings));
+    const values = each.map((sweep, i) => areaOf(sweep, sweeps, settings, i));
     if (average === "micro" || average === "none") return average === "none" ? values : values[0];
     const weights = each.map(({ positives }, i) => {
       if (Number.isNaN(values[i]) || isIgnoredClass(sweeps.task, i)) return 0;
@@ -180,7 +180,13 @@ function areas<Value>(
 export function auroc<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
   const isRate = (rate: number): boolean => isFraction(rate) && rate > 0;
   const rules = kind === "binary" && { maxFpr: rule("above 0 and at most 1", isRate, null) };
-  return areas(kind, options, { ...rules }, (sweep, { isExact }, { maxFpr }) => {
+  let hasWarned = false;
+  return areas(kind, options, { ...rules }, (sweep, { task, isExact }, { maxFpr }, index) => {
+    if (!hasWarned && sweep.positives > 0 !== sweep.negatives > 0 && !isIgnoredClass(task, index)) {
+      hasWarned = true;
+      const lacking = sweep.positives > 0 ? "negative" : "positive";
+      console.warn(`kindling: AUROC is undefined for a class with no ${lacking} targets, and counts it as 0.`);
+    }
     const [fpr, tpr] = rocOf(sweep, isExact);
     const limit = typeof maxFpr === "number" && sweep.positives > 0 && sweep.negatives > 0 ? maxFpr : 1;
     let area = 0;

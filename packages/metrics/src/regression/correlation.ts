@@ -25,7 +25,9 @@ function correlation<Value>(
     finish({ pairs }): Value {
       const values = times(numOutputs, (output) => {
         const [xx, xy, , yy] = productsOf(pairs, output, numOutputs);
-        return Math.max(-1, Math.min(1, xy / Math.sqrt(xx * yy)));
+        // Squares that left float32's range would otherwise pass for a correlation of 0 or 1.
+        const spread = Math.sqrt(xx * yy);
+        return spread > 0 && spread < Infinity ? Math.max(-1, Math.min(1, xy / spread)) : NaN;
       });
       return squeezed(values) as Value;
     },
