@@ -4,6 +4,7 @@ import { checkOptions, positive, text } from "../options/checks.ts";
 import type { Run } from "../run.ts";
 import { tensorsIn } from "../tensors.ts";
 import type { Trainer } from "../trainer.ts";
+import { accumulationAt } from "./accumulation-scheduler.ts";
 
 export interface ProgressBarOptions {
   /** What a batch is made of, for the rate; `"samples"` by default. */
@@ -42,9 +43,7 @@ export class ProgressBar extends Callback {
 
   override onTrainBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
     const { run } = trainer;
-    const { progress, settings, trainFeed } = run;
-    const label = `Epoch ${progress.epoch + 1}${settings.maxEpochs < Infinity ? `/${settings.maxEpochs}` : ""}`;
-    this.#training ??= { label, total: trainFeed?.length ?? Infinity, done: progress.batch - 1, timed: null };
+    this.#training ??= epochTask(run);
     this.#advance(run, this.#training, batch);
   }
 
@@ -120,6 +119,20 @@ export class ProgressBar extends Callback {
     this.#lineIsOpen = width !== null && !isFinal;
     this.#drawnAt = performance.now();
   }
+}
+
+/** An epoch whose first batch is done. It ends with its batches, or at `maxSteps`. */
+function epochTask(run: Run): Task {
+  const { maxEpochs, maxSteps } = run.settings;
+  const { epoch, batch, globalStep, accumulated } = run.progress;
+  const untilMaxSteps = (maxSteps - globalStep) * accumulationAt(run, epoch) - accumulated;
+  const total = Math.min(run.trainFeed?.length ?? Infinity, batch + untilMaxSteps);
+  return {
+    label: `Epoch ${epoch + 1}${maxEpochs < Infinity ? `/${maxEpochs}` : ""}`,
+    total,
+    done: batch - 1,
+    timed: null,
+  };
 }
 
 function pace({ timed, total, done }: Task, unit: string, isFinal: boolean): string[] {

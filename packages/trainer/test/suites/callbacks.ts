@@ -185,7 +185,7 @@ test("Profiler reports by hook and by layer", async () => {
   expect(output.join("")).toMatch(/^Hook +Calls[\s\S]*\nLayer +Kernels[\s\S]*\nnet\.0 /);
 });
 
-async function printed() {
+async function printed(options = {}) {
   const output = captured("output");
   const model = new Slope({
     trainingStep(x: Tensor) {
@@ -195,7 +195,11 @@ async function printed() {
     },
   });
   const callbacks = [new ProgressBar({ unit: "images", refreshSeconds: 1e-9 })];
-  await quiet({ enableProgressBar: true, enableModelSummary: true, callbacks }).fit(model, repeated(3), repeated(1));
+  await quiet({ enableProgressBar: true, enableModelSummary: true, callbacks, ...options }).fit(
+    model,
+    repeated(3),
+    repeated(1),
+  );
   return output.join("");
 }
 
@@ -205,6 +209,10 @@ test("outside a terminal, the summary and the progress are plain lines", async (
   expect(text).toMatch(/\nEpoch 1\/1 {2}2\/3 {2}[\d.]+ images\/s {2}0:00 left {2}loss 0 {2}shown {2}2\n/);
   expect(text).toMatch(/\nEpoch 1\/1 {2}3\/3 .* val 1\n$/);
   expect(text.replaceAll("\n", "")).not.toMatch(/\p{Cc}|other/u);
+});
+
+test("the bar counts to maxSteps, if that comes before the epoch's end", async () => {
+  expect(await printed({ maxSteps: 1, accumulateGradBatches: 2 })).toMatch(/Epoch 1\S* {2}1\/2 .* {2}2\/2 /s);
 });
 
 test("in a terminal, the bar redraws one line", async () => {
