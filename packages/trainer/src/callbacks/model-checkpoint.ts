@@ -1,6 +1,7 @@
 import { storage } from "@kindling/io";
 import { saveCheckpoint } from "../checkpoint/capture.ts";
 import type { Ranking } from "../checkpoint/checkpoint.ts";
+import { EXTENSION, formatted, isCheckpointName, PLACEHOLDER, withoutPlaceholders } from "../checkpoint/file-names.ts";
 import { Callback, type Rest } from "../hooks/callback.ts";
 import { isBetter, Monitor, worstScore } from "../logging/monitor.ts";
 import { type Duration, duration, secondsOf } from "../options/amounts.ts";
@@ -38,7 +39,6 @@ interface State {
   readonly seen: number;
 }
 
-export const EXTENSION = ".ckpt";
 const NAME = "ModelCheckpoint";
 
 /** Saves checkpoints during `fit`, and keeps the best. It also saves `last.ckpt` when the run is aborted. */
@@ -132,7 +132,7 @@ export class ModelCheckpoint extends Callback {
 
   /** It forgets the files of another folder, unless they have moved here along with the checkpoint. */
   override loadStateDict({ ranking, last, savedStep, seen }: State): void {
-    const isHere = [ranking.folder, this.#run?.loadedFrom?.replace(/[/\\][^/\\]*$/, "")].includes(this.#folder);
+    const isHere = ranking.folder === this.#folder || this.#resumedFile() !== null;
     this.#rank(isHere ? ranking.kept.filter(({ name }) => isCheckpointName(name)) : []);
     this.#last = isHere && last && isCheckpointName(last) ? last : null;
     this.#savedStep = savedStep;
@@ -151,6 +151,7 @@ export class ModelCheckpoint extends Callback {
     const weightsOnly = saveWeightsOnly && !isInterrupted;
     const position = `${run.progress.epoch} ${run.progress.totalBatches} ${weightsOnly}`;
     const writesLast = (this.#keepsLast() || (isInterrupted && this.#rescues(run))) && position !== this.#lastPosition;
+    if (writesLast && !weightsOnly) this.#last ??= this.#inheritedLast(run);
     if (writesLast) this.#last ??= await this.#unusedName(run, "last", { pending: added });
     const names = [added, writesLast ? this.#last : null].flatMap((name) => name ?? []);
     if (names.length === 0) return;
@@ -177,9 +178,24 @@ export class ModelCheckpoint extends Callback {
   }
 
   /** Whether it falls to this one to save an aborted run, as none of them keeps a `last.ckpt`. */
-  #rescues({ hooks }: Run): boolean {
-    const savers = hooks.callbacks.filter((callback) => callback instanceof ModelCheckpoint);
+  #rescues(run: Run): boolean {
+    const savers = saversOf(run);
     return this === savers.at(-1) && !savers.some((saver) => saver.#keepsLast());
+  }
+
+  /** A run carries on in the `last.ckpt` that it resumed from, also when new options have lost it its state. */
+  #inheritedLast(run: Run): string | null {
+    const name = this.#resumedFile();
+    const isFree = name && !saversOf(run).some(({ lastModelPath }) => lastModelPath === this.#pathOf(name));
+    return isFree && /^last(-v\d+)?\.ckpt$/.test(name) ? name : null;
+  }
+
+  /** The name of the checkpoint that the run resumed from, if it is in this folder. */
+  #resumedFile(): string | null {
+    const partsOf = (path: string): string[] => path.split(/[/\\]+/).filter((part) => part !== ".");
+    const parts = partsOf(this.#run?.loadedFrom ?? "");
+    const name = parts.pop();
+    return name && parts.join("/") === partsOf(this.#folder).join("/") ? name : null;
   }
 
   async #isDue({ progress, settings, strategy }: Run, rest: Rest): Promise<boolean> {
@@ -250,21 +266,6 @@ export class ModelCheckpoint extends Callback {
   }
 }
 
-const PLACEHOLDER = /\{([^{}:]+)(?::([^{}]*))?\}/g;
-
-function withoutPlaceholders(filename: unknown): string {
-  return String(filename).replace(PLACEHOLDER, "");
-}
-
-/** Python's `.2f`, `.1e` and `04d`. */
-function formatted(value: number, spec: string): string {
-  const [, width = "0", digits, type] = /^(\d+)?(?:\.(\d+))?([dfe])?$/.exec(spec) ?? [];
-  const places = Number(digits ?? (type === "d" ? 0 : 6));
-  const number = type === "e" ? value.toExponential(places) : type || digits ? value.toFixed(places) : String(value);
-  return number.padStart(Number(width), "0");
-}
-
-/** A name from a checkpoint may be deleted later, so it must not lead out of the folder. */
-function isCheckpointName(name: string): boolean {
-  return name.endsWith(EXTENSION) && !/[/\\]/.test(name);
+function saversOf({ hooks }: Run): ModelCheckpoint[] {
+  return hooks.callbacks.filter((callback) => callback instanceof ModelCheckpoint);
 }

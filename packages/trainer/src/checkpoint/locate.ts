@@ -1,8 +1,9 @@
 import { storage } from "@kindling/io";
-import { EXTENSION, ModelCheckpoint } from "../callbacks/model-checkpoint.ts";
+import { ModelCheckpoint } from "../callbacks/model-checkpoint.ts";
 import { warn } from "../options/checks.ts";
 import type { Run } from "../run.ts";
 import { naming, type Ranking } from "./checkpoint.ts";
+import { EXTENSION } from "./file-names.ts";
 import { decodeCheckpoint, LABEL_BYTES, labelIn } from "./format.ts";
 import { unflatten } from "./tree.ts";
 

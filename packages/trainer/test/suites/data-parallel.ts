@@ -56,7 +56,8 @@ test("ranks with different seeds share weights and buffers, but not their random
   for (const { weights, after } of ranks) expect([weights, after]).toEqual([ranks[0].weights, ranks[0].after]);
   expect(new Set(ranks.flatMap(({ draws }) => draws)).size).toBe(15);
   expect(ranks[0].used[4]).toBeGreaterThan(0);
-  expect(ranks[0].used[4]).toBe(ranks[0].used[2]);
+  // It may fall, when what earlier tests left behind is collected.
+  expect(ranks[0].used[4]).toBeLessThanOrEqual(ranks[0].used[2]);
 });
 
 test("a parameter that one rank leaves out adds zeros, and one that all leave out is not stepped", async () => {

@@ -94,6 +94,14 @@ test("a run started by mistake in another's dirpath leaves that one's last.ckpt"
   expect(basename(trainer.checkpointCallback?.lastModelPath as string)).toBe("last-v1.ckpt");
 });
 
+test("a run resumed with other options carries on in its last.ckpt", async () => {
+  const saver = { dirpath: scratch(), saveTopK: 0, saveLast: true };
+  const ckptPath = `${saver.dirpath}/./last.ckpt`;
+  await saving(scratch(), 1, saver).fit(new Slope(), repeated(1));
+  await saving(scratch(), 3, { ...saver, everyNTrainSteps: 1 }).fit(new Slope(), repeated(1), { ckptPath });
+  expect([readdirSync(saver.dirpath), (await loadCheckpoint(ckptPath)).globalStep]).toEqual([["last.ckpt"], 3]);
+});
+
 test("a stop that minEpochs has postponed survives a resume", async () => {
   const epochsAfter = async (...limits: number[]) => {
     const [root, model] = [scratch(), scoring([5, 6, 4, 3, 2, 1, 0])];
