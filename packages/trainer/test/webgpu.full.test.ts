@@ -74,7 +74,8 @@ describe.runIf(canTestOn("swiftshader"))("on SwiftShader", () => {
       },
     });
     await quiet({ logEveryNSteps: 1 }).fit(model, repeated(12));
-    expect([spy.mock.calls.length, Math.max(...inFlight)]).toEqual([12, 2]);
+    // One more at the end, which checks the weights.
+    expect([spy.mock.calls.length, Math.max(...inFlight)]).toEqual([12 + 1, 2]);
   });
 
   test("a loss that is not finite, whose value is still on its way, stops the save after it", async () => {
