@@ -7,6 +7,7 @@ import { full, manualSeed, randn, type Tensor, useBackend } from "@kindling/tens
 import { describe, expect, test, vi } from "vitest";
 import { loadCheckpoint, ModelCheckpoint, type TrainerOptions } from "../src/index.ts";
 import { batchesOf, NOISY_OPTIONS, noisy, quiet, repeated, Slope, weightsOf } from "./support/models.ts";
+import { onRanks } from "./support/ranks.ts";
 import { scratch } from "./support/scratch.ts";
 
 const cpu = await createCpuBackend({ threads: 1 });
@@ -119,6 +120,16 @@ describe.runIf(canTestOn("lavapipe"))("mixed precision on lavapipe", () => {
     const [mixed, exact] = [await trained({ maxSteps: 4 }, 1), await trained({ maxSteps: 4, precision: "float32" }, 1)];
     expect(mixed.after).toEqual(exact.after.map((value: number) => expect.closeTo(value, 3)));
     expect(mixed.after).not.toEqual(exact.after);
+  });
+
+  test("a gradient that overflows on one rank makes all skip the step, and lower the scale", async () => {
+    await useGpu("lavapipe");
+    const ranks = await onRanks(2, async (communicator) => {
+      const [model, trainer] = [new Slope(), quiet({ communicator, precision: "mixed-float16" })];
+      await trainer.fit(model, batchesOf(1, 1e36, 1, 3));
+      return [await model.w.item(), await trainer.run.optimization?.scaler?.getScale()];
+    });
+    expect(ranks).toEqual(Array(2).fill([1 - 2, 2 ** 15]));
   });
 
   test("an overflowed step is skipped, and the lowered scale survives a resume", async () => {
