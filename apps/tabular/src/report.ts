@@ -42,8 +42,8 @@ async function score(target: Target, guesses: number[], answers: number[]): Prom
   // Centred first, since float32 would round away small differences between large values.
   const [preds, truth] = [guesses, answers].map((values): Tensor => tensor(values.map((value) => value - target.mean)));
   return {
-    "mean absolute error": Number(await metrics.meanAbsoluteError(preds, truth)),
-    "root mean squared error": Number(await metrics.meanSquaredError(preds, truth, { squared: false })),
+    "mean absolute error": await metrics.meanAbsoluteError(preds, truth),
+    "root mean squared error": await metrics.meanSquaredError(preds, truth, { squared: false }),
     "R²": await metrics.r2Score(preds, truth),
   };
 }

@@ -50,14 +50,17 @@ export interface BetaOption extends ZeroDivisionOption {
   readonly beta: number;
 }
 
+/** Options of the binary scores that count predictions, such as accuracy and F1. */
 export interface BinaryScoreOptions<M> extends BinaryOptions, ThresholdOption, MultidimOption<M> {}
 
+/** Options of the multiclass scores that count predictions. */
 export interface MulticlassScoreOptions<A, M>
   extends MulticlassOptions,
     TopKOption,
     AverageOption<A>,
     MultidimOption<M> {}
 
+/** Options of the multilabel scores that count predictions. */
 export interface MultilabelScoreOptions<A, M>
   extends MultilabelOptions,
     ThresholdOption,

@@ -27,10 +27,12 @@ export interface BinaryOptions {
   readonly ignoreIndex?: number | null;
 }
 
+/** Options of every metric whose samples each have one of several classes. */
 export interface MulticlassOptions extends BinaryOptions {
   readonly numClasses: number;
 }
 
+/** Options of every metric whose samples each have any number of labels. */
 export interface MultilabelOptions extends BinaryOptions {
   readonly numLabels: number;
 }

@@ -5,6 +5,7 @@ import { named, resolve, text } from "../core/options.ts";
 import { assertSquare, cellFormat, type LabelsOption, labelsRule, type ReadonlyMatrix } from "./labels.ts";
 import { CHARACTER, element, label, picture, widthOf } from "./svg.ts";
 
+/** Options of the SVG pictures. */
 export interface PlotOptions extends LabelsOption {
   readonly title?: string;
 }

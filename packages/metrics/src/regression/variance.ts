@@ -6,6 +6,7 @@ import { choice, resolve, whole } from "../core/options.ts";
 import { stateless } from "../core/stateless.ts";
 import { columns, outputsOf } from "./outputs.ts";
 
+/** How several outputs' scores are combined: their mean, not at all, or weighted by each target's variance. */
 export type Multioutput = "uniform_average" | "raw_values" | "variance_weighted";
 
 export interface ExplainedVarianceOptions<O> {

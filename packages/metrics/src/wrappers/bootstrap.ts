@@ -19,6 +19,7 @@ export interface BootstrapOptions {
   readonly seed?: number;
 }
 
+/** A metric's distribution over resamples of its data. */
 export interface Bootstrapped<Value> {
   readonly mean: Value;
   readonly std: Value;

@@ -4,6 +4,7 @@ import { type AnyMetric, Metric } from "../core/metric.ts";
 import { rowsOf, total } from "../core/numbers.ts";
 import { type AnyInputs, asNumber, Wrapper } from "./wrapper.ts";
 
+/** A metric's present value, and the extremes of those computed so far. */
 export interface MinMax {
   readonly raw: number;
   readonly min: number;

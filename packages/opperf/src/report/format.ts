@@ -6,6 +6,7 @@ import { closingNotes, type Note, openingNotes } from "./notes.ts";
 import type { Report } from "./report.ts";
 
 export const FORMATS = ["table", "md", "json", "csv", "html"] as const;
+/** A form in which a report can be written. */
 export type Format = (typeof FORMATS)[number];
 
 const WRITERS: Readonly<Record<Format, (report: Report) => string>> = {

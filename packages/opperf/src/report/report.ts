@@ -2,6 +2,7 @@ import type { Device, DType } from "@kindling/tensor";
 import type { Size } from "../inputs/sizes.ts";
 
 export const PROFILERS = ["native", "wall"] as const;
+/** `native` takes the backend's kernel times; `wall` times each run to the device's completion. */
 export type ProfilerName = (typeof PROFILERS)[number];
 
 export const PHASES = ["forward", "backward", "total"] as const;
@@ -31,6 +32,7 @@ export interface Environment {
   readonly version: string;
 }
 
+/** How a report's figures were measured. */
 export interface Method {
   readonly profiler: ProfilerName;
   readonly dtype: DType;
