@@ -20,6 +20,9 @@ importers:
       fast-check:
         specifier: ^4.11.1
         version: 4.11.1
+      rolldown:
+        specifier: ^1.6.0
+        version: 1.6.0
       tsx:
         specifier: ^4.23.16
         version: 4.23.16
