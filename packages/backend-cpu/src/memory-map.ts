@@ -6,10 +6,8 @@
 
 /** Positions in an `Int32Array`. Words that threads fight over have a cache line each. */
 export const CONTROL = {
-  /** Tasks that no thread has claimed; at most 0 when there are none. */
-  unclaimed: 16,
   unfinished: 32,
-  /** Changes with each job, for sleeping workers to wait on. */
+  /** Changes with each job, for workers to wait on. */
   epoch: 48,
   sleepers: 49,
   mainSleeps: 50,
@@ -30,8 +28,11 @@ export const CODE = { address: 64 * 1024, bytes: 448 * 1024 } as const;
 /** Word positions at the start of a thread's scratch. `task` counts from 1, and is 0 if no guard has failed. */
 export const FAULT = { task: 0, site: 1, value: 2, detail: 3 } as const;
 
+/** The word after them counts the tasks of this thread's share that nobody has claimed; at most 0 if there are none. */
+export const UNCLAIMED = 4;
+
 export const CACHE_LINE = 64;
-/** What a kernel may use of its thread's scratch, which starts after the fault record. */
+/** What a kernel may use of its thread's scratch, which starts after those words. */
 export const SCRATCH = { offset: CACHE_LINE, bytes: 768 * 1024 - CACHE_LINE } as const;
 
 export function scratchAddress(thread: number): number {

@@ -9,16 +9,22 @@ interface Reporter {
   readonly faultRecord: Int;
 }
 
-/** Keeps the first failure of this thread, which is that of its lowest task. */
+/** Keeps the first failure of this thread's lowest task. With no failure yet, the task wraps to the largest. */
 export function checkGuard({ fn, task, faultRecord }: Reporter, site: Int, [ok, value, detail]: readonly Int[]): void {
   fn.if(ok.eq(0), () =>
-    fn.if(i32.load(faultRecord, 4 * FAULT.task).eq(0), () => {
-      fn.do(i32.store(faultRecord, task.add(1), 4 * FAULT.task));
-      fn.do(i32.store(faultRecord, site, 4 * FAULT.site));
-      fn.do(i32.store(faultRecord, value, 4 * FAULT.value));
-      fn.do(i32.store(faultRecord, detail, 4 * FAULT.detail));
-      fn.do(i32.store(4 * CONTROL.faulted, 1));
-    }),
+    fn.if(
+      i32
+        .load(faultRecord, 4 * FAULT.task)
+        .sub(1)
+        .gt(task),
+      () => {
+        fn.do(i32.store(faultRecord, task.add(1), 4 * FAULT.task));
+        fn.do(i32.store(faultRecord, site, 4 * FAULT.site));
+        fn.do(i32.store(faultRecord, value, 4 * FAULT.value));
+        fn.do(i32.store(faultRecord, detail, 4 * FAULT.detail));
+        fn.do(i32.store(4 * CONTROL.faulted, 1));
+      },
+    ),
   );
 }
 

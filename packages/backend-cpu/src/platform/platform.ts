@@ -2,8 +2,9 @@
 export interface WorkerData {
   readonly memory: WebAssembly.Memory;
   readonly library: Uint8Array;
-  /** The address of its scratch. */
-  readonly scratch: number;
+  readonly thread: number;
+  /** The address of each thread's scratch. */
+  readonly scratches: readonly number[];
   readonly spinMilliseconds: number;
 }
 

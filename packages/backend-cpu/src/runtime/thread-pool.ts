@@ -1,4 +1,4 @@
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, scratchAddress } from "../memory-map.ts";
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, scratchAddress, UNCLAIMED } from "../memory-map.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
 import type { LinearMemory } from "./linear-memory.ts";
@@ -9,7 +9,8 @@ const SPIN_MILLISECONDS = 0.2;
 const MAIN_SCRATCH = scratchAddress(0);
 
 /**
- * Runs a kernel's tasks. Threads claim them one by one, the calling thread among them, so a job finishes even if no
+ * Runs a kernel's tasks. Each thread starts on a run of its own, so that it finds its data in cache from one kernel
+ * to the next, and then helps with the others'. The calling thread is one of them, so a job finishes even if no
  * worker ever starts.
  */
 export class ThreadPool {
@@ -44,16 +45,19 @@ export class ThreadPool {
     const control = this.#memory.ints;
     this.#publish(kernel, tasks);
     let failure: unknown;
-    for (;;) {
-      const unclaimed = Atomics.sub(control, CONTROL.unclaimed, 1);
-      if (unclaimed <= 0) break;
-      try {
-        kernel.run(tasks - unclaimed, ARGUMENTS.address, MAIN_SCRATCH);
-      } catch (error) {
-        failure ??= error;
+    let done = 0;
+    for (let owner = 0; owner < this.threads; owner++) {
+      for (; ; done++) {
+        const left = Atomics.sub(control, counterOf(owner), 1);
+        if (left <= 0) break;
+        try {
+          kernel.run(this.#shareStart(owner + 1, tasks) - left, ARGUMENTS.address, MAIN_SCRATCH);
+        } catch (error) {
+          failure ??= error;
+        }
       }
-      Atomics.sub(control, CONTROL.unfinished, 1);
     }
+    Atomics.sub(control, CONTROL.unfinished, done);
     this.#awaitWorkers();
     failure = this.#takeWorkerError() ?? failure;
     if (failure) throw failure;
@@ -73,9 +77,15 @@ export class ThreadPool {
     }
     control[CONTROL.tasks] = tasks;
     Atomics.store(control, CONTROL.unfinished, tasks);
-    Atomics.store(control, CONTROL.unclaimed, tasks);
+    for (let thread = 0; thread < this.threads; thread++) {
+      Atomics.store(control, counterOf(thread), this.#shareStart(thread + 1, tasks) - this.#shareStart(thread, tasks));
+    }
     Atomics.add(control, CONTROL.epoch, 1);
     if (Atomics.load(control, CONTROL.sleepers) > 0) Atomics.notify(control, CONTROL.epoch, tasks - 1);
+  }
+
+  #shareStart(thread: number, tasks: number): number {
+    return Math.ceil((tasks * thread) / this.threads);
   }
 
   #awaitWorkers(): void {
@@ -103,17 +113,22 @@ export class ThreadPool {
 
   #startWorkers(): void {
     const shared = { memory: this.#memory.wasm, library: this.#library, spinMilliseconds: this.#spinMilliseconds };
+    const scratches = Array.from({ length: this.threads }, (_, thread) => scratchAddress(thread));
     const onError = (message: string): void => {
       this.failure ??= `a worker could not start: ${message}`;
     };
     this.#stoppers = [];
     try {
       for (let thread = 1; thread < this.threads; thread++) {
-        const data = { ...shared, scratch: scratchAddress(thread) };
+        const data = { ...shared, thread, scratches };
         this.#stoppers.push(this.#platform.startWorker(WORKER_SOURCE, data, onError));
       }
     } catch (error) {
       onError(error instanceof Error ? error.message : String(error));
     }
   }
+}
+
+function counterOf(thread: number): number {
+  return scratchAddress(thread) / 4 + UNCLAIMED;
 }
