@@ -2,9 +2,8 @@ import { type Allocation, OutOfMemoryError } from "@kindling/graph";
 import { CACHE_LINE } from "../memory-map.ts";
 import { roundUp } from "../sizes.ts";
 
-/** Freed blocks up to this size wait, unmerged, for the next request of their size. */
+/** Freed blocks up to this size wait, unmerged, for the next request of their size, or until memory runs short. */
 const SMALL_BYTES = 4096;
-const MAX_WAITING = 64;
 const MIN_GROWTH = 16 * 2 ** 20;
 /** Kernels load whole vectors, so they may read a little past the last allocation. */
 const END_SLACK = CACHE_LINE;
@@ -63,8 +62,7 @@ export class Heap {
     if (!block) throw new Error("this CPU memory has already been freed");
     allocation.block = undefined;
     this.usedBytes -= block.size;
-    const waiting = block.size <= SMALL_BYTES && this.#waiting[block.size / CACHE_LINE];
-    if (waiting && waiting.length < MAX_WAITING) waiting.push(block);
+    if (block.size <= SMALL_BYTES) this.#waiting[block.size / CACHE_LINE].push(block);
     else this.#release(block);
   }
 
