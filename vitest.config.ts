@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const conditions = ["@kindling/source", "node"];
@@ -16,6 +17,8 @@ export default defineConfig(({ mode }) => {
       ...(slow ? full : quick),
       // Dawn crashes in worker threads.
       pool: "forks",
+      // The default leaves a core idle, which on two is half of them.
+      maxWorkers: Math.min(availableParallelism(), 8),
       testTimeout: timeout,
       hookTimeout: timeout,
     },
