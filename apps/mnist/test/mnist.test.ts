@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { data, init, io, memoryUsage, Trainer } from "kindling";
 import { expect, test } from "vitest";
 import { Classifier } from "../src/classifier.ts";
@@ -51,6 +54,10 @@ test("the default data is MNIST", async () => {
 });
 
 test("device memory is flat from the third step to the last, through checkpoints", async () => {
+  // The earlier tests' models must not be collected part-way through.
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  await setTimeout(50);
   const used: number[] = [];
   const watcher = {
     async onTrainBatchEnd(trainer: Trainer) {
