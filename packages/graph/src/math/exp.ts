@@ -1,5 +1,5 @@
 import type { Expr } from "../ir/expr.ts";
-import { bitsOf, MANTISSA_BITS, polynomial } from "./float-bits.ts";
+import { bitsOf, EXPONENT_BIAS, MANTISSA_BITS, polynomial } from "./float-bits.ts";
 
 /** (eʳ - 1) / r for |r| ≤ 0.35. */
 const EXPM1_OVER_R = [1, 0.49999997, 0.16666542, 0.041667424, 0.008366877, 0.0013872619];
@@ -16,6 +16,12 @@ export function exp(x: Expr): Expr {
   const { n, r } = reduce(x);
   const scaled = expNearZero(r).bitcast().add(exponentBits(n)).bitcast();
   return orOverflow(x, x.lt(LOWEST).select(0, scaled));
+}
+
+/** The same for x ≤ 0 or NaN, in three quarters of the instructions: nothing overflows, and a product keeps NaN. */
+export function expOfNonPositive(x: Expr): Expr {
+  const { n, r } = reduce(x);
+  return x.lt(LOWEST).select(0, expNearZero(r).mul(exponentBits(n, EXPONENT_BIAS).bitcast()));
 }
 
 /** eˣ - 1 = 2 · (h · (eʳ - 1) + h - ½) with h = 2ⁿ⁻¹, which is finite where 2ⁿ is not. */
@@ -39,8 +45,8 @@ function reduce(x: Expr): { n: Expr; r: Expr } {
 }
 
 /** What to add to a float's bits to multiply it by 2ⁿ. The sum puts the whole n in the low bits, faster than a cast. */
-function exponentBits(n: Expr): Expr {
-  const sum = n.add(1.5 * 2 ** MANTISSA_BITS);
+function exponentBits(n: Expr, bias = 0): Expr {
+  const sum = n.add(1.5 * 2 ** MANTISSA_BITS + bias);
   return sum.bitcast().shl(MANTISSA_BITS);
 }
 

@@ -1,7 +1,7 @@
 import { Expr } from "../ir/expr.ts";
 import { type Program, ProgramBuilder } from "../ir/program.ts";
 import type { MathOp } from "../ir/scalar-ops.ts";
-import { exp, expm1 } from "./exp.ts";
+import { exp, expm1, expOfNonPositive } from "./exp.ts";
 import { fmod } from "./fmod.ts";
 import { log, log1p } from "./log.ts";
 import { pow } from "./pow.ts";
@@ -35,12 +35,23 @@ export function lowerMath(program: Program, native: readonly MathOp[] = []): Pro
   for (const instruction of program.instructions) {
     const { op, type } = instruction;
     const args = instruction.args.map((arg) => moved[arg]);
-    moved.push(isLowered(op) ? inline(builder, op, args) : builder.add(instruction, type, args));
+    if (!isLowered(op)) moved.push(builder.add(instruction, type, args));
+    else if (op === "exp" && isLessItsMax(program, instruction.args[0]))
+      moved.push(inline(builder, expOfNonPositive, args));
+    else moved.push(inline(builder, LOWERINGS[op], args));
   }
   return builder.finish(program.results.map((result) => moved[result]));
 }
 
-function inline(builder: ProgramBuilder, op: MathOp, args: readonly number[]): number {
-  const lowered = LOWERINGS[op](...args.map((position) => new Expr({ op: "arg", index: position }, "f32")));
+/** Whether a value is `x - max(x)`, as in every stable softmax. */
+function isLessItsMax({ instructions }: Program, position: number): boolean {
+  const { op, args } = instructions[position];
+  if (op !== "sub") return false;
+  const subtracted = instructions[args[1]];
+  return subtracted.op === "reduce" && subtracted.reducer === "max" && subtracted.args[0] === args[0];
+}
+
+function inline(builder: ProgramBuilder, lowering: (...args: Expr[]) => Expr, args: readonly number[]): number {
+  const lowered = lowering(...args.map((position) => new Expr({ op: "arg", index: position }, "f32")));
   return builder.addExpr(lowered, (leaf) => (leaf as { index: number }).index);
 }

@@ -166,6 +166,13 @@ export function describeCompiledSteps() {
       ),
     );
 
+    test("an exponential fused with its row's maximum is the eager one, special values too", async () => {
+      const rows = [0, -1e-9, -0.3, -20, -87.3, -87.4, -104, -3e38, -Infinity, Number.NaN].map((x) => [0, x]);
+      const x = k.tensor([...rows, [Infinity, 1], [-Infinity, -Infinity]]);
+      const terms = () => x.sub(x.amax(1, { keepdim: true })).exp();
+      expect(await k.compile(terms)().toArray()).toEqual(await terms().toArray());
+    });
+
     test("a range check is kept though its result is not", async () => {
       const f = k.compile((labels: Tensor) => void nn.crossEntropy(k.zeros([1, 10]), labels));
       await expect(async () => {
