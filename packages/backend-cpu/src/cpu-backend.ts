@@ -65,13 +65,15 @@ export class CpuBackend implements Backend {
     (data instanceof Int32Array ? ints : floats).set(data, firstWord(allocation, 0, data.byteLength));
   }
 
-  async read(allocation: Allocation, byteOffset: number, bytes: number): Promise<ArrayBuffer> {
-    return this.readSync(allocation, byteOffset, bytes);
+  async read(allocation: Allocation, byteOffset: number, bytes: number, spare?: ArrayBuffer): Promise<ArrayBuffer> {
+    return this.readSync(allocation, byteOffset, bytes, spare);
   }
 
-  readSync(allocation: Allocation, byteOffset: number, bytes: number): ArrayBuffer {
+  readSync(allocation: Allocation, byteOffset: number, bytes: number, spare?: ArrayBuffer): ArrayBuffer {
     const start = firstWord(allocation, byteOffset, bytes);
-    return this.#machine.memory.ints.slice(start, start + bytes / 4).buffer;
+    const copy = spare ?? new ArrayBuffer(bytes);
+    new Int32Array(copy).set(this.#machine.memory.ints.subarray(start, start + bytes / 4));
+    return copy;
   }
 
   async synchronize(): Promise<void> {

@@ -95,8 +95,11 @@ export interface Backend {
   free(allocation: Allocation): void;
   /** Copies `data`, which the caller may then change, to the start of an allocation. */
   write(allocation: Allocation, data: Float32Array | Int32Array): void;
-  /** A copy of the range as it is now. The caller may free or overwrite the allocation at once. */
-  read(allocation: Allocation, byteOffset: number, bytes: number): Promise<ArrayBuffer>;
+  /**
+   * A copy of the range as it is now. The caller may free or overwrite the allocation at once. The backend may fill
+   * and return `spare`, which is `bytes` long, rather than make a buffer.
+   */
+  read(allocation: Allocation, byteOffset: number, bytes: number, spare?: ArrayBuffer): Promise<ArrayBuffer>;
   /** Present where a read needs no waiting. */
   readSync?(allocation: Allocation, byteOffset: number, bytes: number): ArrayBuffer;
   /** Resolves when all queued work has finished, and rejects if any of it failed. */

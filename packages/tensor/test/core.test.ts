@@ -91,6 +91,25 @@ test("itemSync inside compile runs the buffer early and carries on", () => {
   expect([...f(k.tensor([1, 1])).dataSync(), ...f(k.tensor([1, 2])).dataSync()]).toEqual([-2, -2, 102, 104]);
 });
 
+describe("data(into)", () => {
+  test("fills and returns the caller's array, in row-major order", async () => {
+    const into = new Float32Array(6);
+    expect(await k.arange(6).to("float32").reshape([2, 3]).t().data(into)).toBe(into);
+    expect([...into]).toEqual([0, 3, 1, 4, 2, 5]);
+  });
+
+  test("leaves the rest of a larger buffer alone, and narrows bytes", async () => {
+    const words = Int32Array.of(9, 9, 9, 9);
+    await k.tensor([1, 2], { dtype: "int32" }).data(words.subarray(1, 3));
+    expect([...words]).toEqual([9, 1, 2, 9]);
+    expect([...(await k.tensor([true, false]).data(Uint8Array.of(7, 7)))]).toEqual([1, 0]);
+  });
+
+  test.each([new Float32Array(3), new Int32Array(2)])("refuses an array of another length or type", async (into) => {
+    await expect(k.ones([2]).data(into)).rejects.toThrow("must be a Float32Array of 2 elements");
+  });
+});
+
 describe("printing", () => {
   test.each([
     [() => k.tensor(2.5), "tensor(2.5000)"],

@@ -72,11 +72,11 @@ export class Stream {
   }
 
   /** Reads a range of elements, after the next flush if they are still buffered. */
-  read(storage: Storage, start: number, length: number): Promise<ArrayBuffer> {
+  read(storage: Storage, start: number, length: number, spare?: ArrayBuffer): Promise<ArrayBuffer> {
     const now = async (): Promise<ArrayBuffer> => {
       assertComputed(storage);
       if (!storage.allocation) throw new Error("cannot read storage that was freed");
-      return this.backend.read(storage.allocation, start * BYTES_PER_ELEMENT, length * BYTES_PER_ELEMENT);
+      return this.backend.read(storage.allocation, start * BYTES_PER_ELEMENT, length * BYTES_PER_ELEMENT, spare);
     };
     if (storage.allocation || storage.position < 0) return now();
     storage.retain();

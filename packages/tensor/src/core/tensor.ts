@@ -123,9 +123,9 @@ export class Tensor {
     return this;
   }
 
-  /** The elements in row-major order. */
-  data(): Promise<TensorData> {
-    return readData(this);
+  /** The elements in row-major order. Given `into`, it fills and returns that array rather than make one. */
+  data(into?: TensorData): Promise<TensorData> {
+    return readData(this, into);
   }
 
   /** Like `data`, on the CPU only. */

@@ -11,12 +11,25 @@ import { asRowMajor } from "../primitives/copy.ts";
 /** A value, or arrays of them to any depth. */
 export type NestedArray<T> = T | NestedArray<T>[];
 
-export async function readData(tensor: Tensor): Promise<TensorData> {
+export async function readData(tensor: Tensor, into?: TensorData): Promise<TensorData> {
+  const spare = into && spareBufferOf(into, tensor);
   const bytes = await withRowMajor(tensor, ({ view: { storage, offset } }) =>
-    storage.stream.read(storage, tensor.numel() === 0 ? 0 : offset, tensor.numel()),
+    storage.stream.read(storage, tensor.numel() === 0 ? 0 : offset, tensor.numel(), spare),
   );
   await letFinalizersRun();
-  return decode(bytes, tensor.dtype);
+  if (into && bytes !== spare) into.set(decode(bytes, tensor.dtype));
+  return into ?? decode(bytes, tensor.dtype);
+}
+
+/** Checks an array that is to be read into, and gives its buffer if a device could fill that directly. */
+function spareBufferOf(into: TensorData, tensor: Tensor): ArrayBuffer | undefined {
+  const type = decode(new ArrayBuffer(0), tensor.dtype).constructor;
+  const { buffer, length, byteLength } = into;
+  if (!(into instanceof type) || length !== tensor.numel()) {
+    throw opError(`data: the array to read into must be a ${type.name} of ${tensor.numel()} elements`, TypeError);
+  }
+  const isWhole = buffer instanceof ArrayBuffer && buffer.byteLength === byteLength;
+  return isWhole && byteLength === 4 * length ? buffer : undefined;
 }
 
 export function readDataSync(tensor: Tensor): TensorData {

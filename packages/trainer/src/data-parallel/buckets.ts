@@ -24,20 +24,27 @@ export function bucketsOf(tensors: readonly Tensor[], limit: number = BUCKET_ELE
   return buckets;
 }
 
-/** Reads what `pick` gives for each tensor, as one array for each bucket. */
-export function download(buckets: readonly Bucket[], pick: (member: Tensor) => Tensor): Promise<TensorData[]> {
+/** Reads what `pick` gives for each tensor, as one array for each bucket. It refills those of `spares` that fit. */
+export function download(
+  buckets: readonly Bucket[],
+  pick: (member: Tensor) => Tensor,
+  spares: readonly TensorData[] = [],
+): Promise<TensorData[]> {
   const reads: Promise<TensorData>[] = [];
-  packBuckets(buckets, pick, reads);
+  packBuckets(buckets, pick, (packed, index) => {
+    reads.push(packed.data(spares[index]?.length === packed.numel() ? spares[index] : undefined));
+  });
   return Promise.all(reads);
 }
 
 const packBuckets = compile(function packBuckets(
   buckets: readonly Bucket[],
   pick: (member: Tensor) => Tensor,
-  reads: Promise<TensorData>[],
+  use: (packed: Tensor, index: number) => void,
 ): void {
   noGrad(() => {
-    for (const bucket of buckets) reads.push(cat(bucket.map((member) => pick(member).reshape([-1]))).data());
+    for (const [index, bucket] of buckets.entries())
+      use(cat(bucket.map((member) => pick(member).reshape([-1]))), index);
   });
 });
 

@@ -1,5 +1,5 @@
 import type { AnyMetric } from "@kindling/metrics";
-import { type Communicator, scope, type Tensor, zerosLike } from "@kindling/tensor";
+import { type Communicator, scope, type Tensor, type TensorData, zerosLike } from "@kindling/tensor";
 import { flatten, unflatten } from "../checkpoint/tree.ts";
 import { metricsIn } from "../logging/metric-values.ts";
 import type { TrainingModule } from "../module.ts";
@@ -12,6 +12,8 @@ export class DataParallel implements Strategy {
   readonly worldSize: number;
   readonly #communicator: Communicator;
   #buffers: Bucket[] = [];
+  /** Kept from step to step: fresh arrays of this size would set off a full garbage collection every few steps. */
+  #sums: TensorData[] = [];
 
   constructor(communicator: Communicator) {
     this.#communicator = communicator;
@@ -37,9 +39,9 @@ export class DataParallel implements Strategy {
     const isUsed = new Uint8Array(scope(() => parameters.map(({ grad }) => Number(grad !== null))));
     await this.#communicator.allReduce(isUsed, "max");
     const buckets = bucketsOf(parameters.filter((_, index) => isUsed[index] === 1));
-    const sums = await download(buckets, (parameter) => parameter.grad ?? zerosLike(parameter));
-    for (const sum of sums) await this.#communicator.allReduce(sum, "sum");
-    upload(buckets, sums, (parameter, sum) => {
+    this.#sums = await download(buckets, (parameter) => parameter.grad ?? zerosLike(parameter), this.#sums);
+    for (const sum of this.#sums) await this.#communicator.allReduce(sum, "sum");
+    upload(buckets, this.#sums, (parameter, sum) => {
       parameter.grad = sum.div(this.worldSize);
     });
   }
