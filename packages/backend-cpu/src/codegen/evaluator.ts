@@ -98,6 +98,14 @@ export class Evaluator<Schedule extends BodySchedule> {
     this.#scope.saved.set(position, base);
   }
 
+  /** Where the current row starts, for each access whose row is one run of memory and is not that of every row. */
+  contiguousRows(list: "loads" | "stores"): Int[] {
+    return this.#scope.cursors[list].filter((_, ref) => {
+      const strides = this.flow.pattern[list][ref];
+      return strides.at(-1) === 1 && strides.slice(0, -1).some(Boolean);
+    });
+  }
+
   readonly isSaved = (position: number): boolean => this.#scope.saved.has(position);
 
   /** How many steps to an iteration hide the loop's overhead and the latency of getting `roots`. */

@@ -1,5 +1,5 @@
 import type { FunctionBuilder } from "../wasm/function.ts";
-import { type Int, type IntLike, int } from "../wasm/int.ts";
+import { type Int, type IntLike, i32, int } from "../wasm/int.ts";
 import { i32x4, LANE_NUMBERS, LANES, VECTOR_BYTES, type Vec, v128 } from "../wasm/simd.ts";
 
 const EACH_LANE = [0, 1, 2, 3];
@@ -37,6 +37,11 @@ export class Step {
     const count = this.#count;
     const inUse = (lane: number): Int => (count ? count.gt(lane).select(4 * lane, 0) : int(4 * lane));
     return v128.gather(EACH_LANE.map((lane) => (lane === 0 ? first : first.add(stride.mul(inUse(lane))))));
+  }
+
+  /** Brings the step's cache line in, once for the four copies that share it. */
+  prefetch(base: Int): void {
+    if (this.copy === 0 && !this.#count) this.#fn.do(i32.touch(base.add(this.#position)));
   }
 
   /** Loads from a byte address in each lane. */

@@ -93,7 +93,12 @@ export function memoryOperand(offset: number): Code {
   return [0, unsigned(offset)];
 }
 
+/** In bytes. It is 0 once the memory has all 4 GiB. */
+export const MEMORY_SIZE = new Int([0x3f, 0]).shl(16);
+
 export const i32 = {
+  /** WebAssembly has no prefetch, but an engine must keep a load that could trap. */
+  touch: (address: Int): Code => [i32.load(address).code, 0x1a],
   load: (address: IntLike, offset = 0): Int => new Int([int(address).code, 0x28, memoryOperand(offset)]),
   store: (address: IntLike, value: IntLike, offset = 0): Code => [
     int(address).code,

@@ -13,22 +13,22 @@ const HIGHEST = 88.72283;
 
 /** eˣ = 2ⁿ · eʳ. Results below the smallest normal float are 0. */
 export function exp(x: Expr): Expr {
-  const { n, r } = reduce(x);
-  const scaled = expNearZero(r).bitcast().add(exponentBits(n)).bitcast();
+  const { r, exponent } = reduce(x);
+  const scaled = expNearZero(r).bitcast().add(exponent).bitcast();
   return orOverflow(x, x.lt(LOWEST).select(0, scaled));
 }
 
 /** The same for x ≤ 0 or NaN, in three quarters of the instructions: nothing overflows, and a product keeps NaN. */
 export function expOfNonPositive(x: Expr): Expr {
-  const { n, r } = reduce(x);
-  return x.lt(LOWEST).select(0, expNearZero(r).mul(exponentBits(n, EXPONENT_BIAS).bitcast()));
+  const { r, exponent } = reduce(x, EXPONENT_BIAS);
+  return x.lt(LOWEST).select(0, expNearZero(r).mul(exponent.bitcast()));
 }
 
 /** eˣ - 1 = 2 · (h · (eʳ - 1) + h - ½) with h = 2ⁿ⁻¹, which is finite where 2ⁿ is not. */
 export function expm1(x: Expr): Expr {
-  const { n, r } = reduce(x);
+  const { n, r, exponent } = reduce(x, EXPONENT_BIAS - 1);
   const ratio = polynomial(r, EXPM1_OVER_R);
-  const h = exponentBits(n).add(bitsOf(0.5)).bitcast();
+  const h = exponent.bitcast();
   const general = h.fma(r.mul(ratio), h.sub(0.5)).mul(2);
   return orOverflow(x, x.lt(-18).select(-1, n.eq(0).select(x.mul(ratio), general)));
 }
@@ -38,16 +38,13 @@ export function expNearZero(r: Expr): Expr {
   return r.fma(polynomial(r, EXPM1_OVER_R), 1);
 }
 
-/** x = n · ln 2 + r, with n whole. */
-function reduce(x: Expr): { n: Expr; r: Expr } {
-  const n = x.mul(Math.LOG2E).round();
-  return { n, r: n.fma(LN2_HIGH - Math.LN2, n.fma(-LN2_HIGH, x)) };
-}
-
-/** What to add to a float's bits to multiply it by 2ⁿ. The sum puts the whole n in the low bits, faster than a cast. */
-function exponentBits(n: Expr, bias = 0): Expr {
-  const sum = n.add(1.5 * 2 ** MANTISSA_BITS + bias);
-  return sum.bitcast().shl(MANTISSA_BITS);
+/** x = n · ln 2 + r, with n whole. `exponent` is n + bias, in the place of a float's exponent. */
+function reduce(x: Expr, bias = 0): { n: Expr; r: Expr; exponent: Expr } {
+  // Adding this rounds, and leaves n in the low bits. It comes off as an integer, which no compiler can cancel.
+  const shift = 1.5 * 2 ** MANTISSA_BITS + bias;
+  const bits = x.fma(Math.LOG2E, shift).bitcast();
+  const n = bits.sub(bitsOf(shift)).cast("f32");
+  return { n, r: n.fma(LN2_HIGH - Math.LN2, n.fma(-LN2_HIGH, x)), exponent: bits.shl(MANTISSA_BITS) };
 }
 
 /** Infinity for a large x and NaN for NaN; otherwise `value`. */

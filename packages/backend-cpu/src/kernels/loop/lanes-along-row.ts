@@ -2,6 +2,7 @@ import type { Range } from "../../codegen/sweep.ts";
 import { blend } from "../../codegen/target.ts";
 import { combine } from "../../codegen/vector-ops.ts";
 import type { FunctionBuilder, Variable } from "../../wasm/function.ts";
+import { type Int, int, MEMORY_SIZE } from "../../wasm/int.ts";
 import { f32x4, f64x2, halves, type Vec, v128, ZERO } from "../../wasm/simd.ts";
 import { identityVector, isFloatSum, type Nest, type Pass, type Reduction } from "./nest.ts";
 
@@ -11,6 +12,8 @@ export const ROW_BLOCK = 1024;
 export const MAX_SAVED_ROW = 16_384;
 /** A value that takes more instructions than this is saved, not computed again. */
 const WORTH_SAVING = 6;
+/** A pass that takes more instructions than this has time to fetch memory for the others. */
+const WORTH_PREFETCHING = 12;
 
 export interface RowOptions {
   /** Whether a row is longer than `ROW_BLOCK`. */
@@ -25,13 +28,17 @@ export function runRowAlongLanes(nest: Nest, row: readonly Range[], { long, fits
   const { fn, target } = nest.kernel;
   const length = row[row.length - 1].end;
 
+  const busiest = passes.find((pass, p) => p > 0 && nest.flow.cost(pass.roots, values.isSaved) > WORTH_PREFETCHING);
+
   passes.forEach((pass, p) => {
     const toSave = fitsScratch ? worthSaving(nest, pass, passes.slice(p + 1)) : [];
     const rows = toSave.map(() => nest.takeRow(0));
     const copies = values.unrollFor(pass.roots);
     const accumulators = pass.reductions.map((reduction) => new Accumulator(fn, reduction, copies, long));
+    const ahead = fitsScratch && pass === busiest ? rowsToPrefetch(nest, int(length)) : [];
     const run = (range: Range): void =>
       values.sweep(range, pass, (step, get) => {
+        for (const base of ahead) step.prefetch(base);
         for (const { reduction, partial } of accumulators) {
           const sum = partial[step.copy];
           const next = nest.accumulate(reduction, sum, get);
@@ -54,6 +61,13 @@ export function runRowAlongLanes(nest: Nest, row: readonly Range[], { long, fits
     values.finishPass();
   });
   for (const ref of nest.ending.stores) values.storeUniform(ref);
+}
+
+/** The rows that will be written, and whatever follows those that were read: most often, the next to be read. */
+function rowsToPrefetch({ values, kernel: { fn } }: Nest, length: Int): Int[] {
+  const bytes = length.shl(2);
+  const next = values.contiguousRows("loads").map((row) => fn.let(row.add(bytes).min(MEMORY_SIZE.sub(bytes))));
+  return [...values.contiguousRows("stores"), ...next];
 }
 
 /** The expensive values of this pass that later ones start from. */
