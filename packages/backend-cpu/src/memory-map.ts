@@ -31,6 +31,9 @@ export const FAULT = { task: 0, site: 1, value: 2, detail: 3 } as const;
 /** The word after them counts the tasks of this thread's share that nobody has claimed; at most 0 if there are none. */
 export const UNCLAIMED = 4;
 
+/** The next two say what a task left in scratch for later ones. The pool clears the first before each job. */
+export const KEPT = { list: 5, key: 6 } as const;
+
 export const CACHE_LINE = 64;
 /** What a kernel may use of its thread's scratch, which starts after those words. */
 export const SCRATCH = { offset: CACHE_LINE, bytes: 768 * 1024 - CACHE_LINE } as const;

@@ -25,6 +25,22 @@ const CASES: Record<string, (job: Job, view: object) => void> = {
     const { left, right, ...spec } = matmul(1031, 9, 390, "tt");
     job.contract({ ...spec, left: { ...left, ...view }, right });
   },
+  "every height of the last tile, at a depth of 1 and of 2": (job, view) => {
+    for (let rows = 13; rows <= 25; rows++) {
+      const { left, right, ...spec } = matmul(rows, 32, 1 + (rows % 2));
+      job.contract({ ...spec, left: { ...left, ...view }, right });
+    }
+  },
+  "too deep to keep a block of columns packed": (job, view) => {
+    const { left, right, ...spec } = matmul(53, 131, 1700);
+    job.contract({ ...spec, left: { ...left, ...view }, right });
+  },
+  "like products in a row, of which none may use what another packed": (job, view) => {
+    for (let i = 0; i < 3; i++) {
+      const { left, right, ...spec } = matmul(200, 40, 70);
+      job.contract({ ...spec, left, right: { ...right, ...view } });
+    }
+  },
   "a deep product in parts": (job, view) => {
     const { left, right, ...spec } = matmul(21, 30, 4099, "tn");
     job.contract({ ...spec, left: { ...left, ...view }, right, parts: "asked" });

@@ -1,5 +1,5 @@
 import type { Access } from "@kindling/graph";
-import { SCRATCH } from "../memory-map.ts";
+import { KEPT, SCRATCH } from "../memory-map.ts";
 import { FunctionBuilder, type Value } from "../wasm/function.ts";
 import { type Int, i32 } from "../wasm/int.ts";
 import { ModuleBuilder } from "../wasm/module.ts";
@@ -81,6 +81,15 @@ export class KernelBuilder<Schedule extends Work> {
   array(length: number, read: (schedule: Schedule) => readonly number[]): Int {
     const offsets = Array.from({ length }, (_, i) => this.#declare((schedule) => read(schedule)[i]));
     return this.#list.add(offsets[0]);
+  }
+
+  /** Whether the last task to ask, on this thread, in this run of this kernel, gave another key. */
+  isNewKey(key: Int): Int {
+    const { fn, faultRecord } = this;
+    const [listAt, keyAt] = [4 * KEPT.list, 4 * KEPT.key];
+    const isNew = fn.let(i32.load(faultRecord, listAt).ne(this.#list).or(i32.load(faultRecord, keyAt).ne(key)));
+    fn.do([i32.store(faultRecord, this.#list, listAt), i32.store(faultRecord, key, keyAt)]);
+    return isNew;
   }
 
   finish(): GeneratedKernel<Schedule> {

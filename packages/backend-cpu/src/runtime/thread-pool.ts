@@ -1,4 +1,4 @@
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, scratchAddress, UNCLAIMED } from "../memory-map.ts";
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, scratchAddress, UNCLAIMED } from "../memory-map.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
 import type { LinearMemory } from "./linear-memory.ts";
@@ -33,6 +33,7 @@ export class ThreadPool {
   }
 
   runAlone({ run }: CompiledKernel, tasks: number): void {
+    this.#memory.ints[MAIN_SCRATCH / 4 + KEPT.list] = 0;
     for (let task = 0; task < tasks; task++) run(task, ARGUMENTS.address, MAIN_SCRATCH);
   }
 
@@ -76,6 +77,8 @@ export class ThreadPool {
       control[CONTROL.codeBytes] = bytes.length;
     }
     control[CONTROL.tasks] = tasks;
+    // Before any counter is set, since a worker that is late from the last job may then start on this one.
+    for (let thread = 0; thread < this.threads; thread++) control[scratchAddress(thread) / 4 + KEPT.list] = 0;
     Atomics.store(control, CONTROL.unfinished, tasks);
     for (let thread = 0; thread < this.threads; thread++) {
       Atomics.store(control, counterOf(thread), this.#shareStart(thread + 1, tasks) - this.#shareStart(thread, tasks));

@@ -82,6 +82,17 @@ export class FunctionBuilder {
     );
   }
 
+  /** Tests at the top. */
+  until(condition: Int, body: () => void): void {
+    this.block((exitIf) =>
+      this.repeat(() => {
+        exitIf(condition);
+        body();
+        return int(1);
+      }),
+    );
+  }
+
   /** Counts from `start` up to `end`, which must be greater. */
   for(start: IntLike, end: IntLike, step: IntLike, body: (counter: Int) => void): void {
     const limit = this.let(int(end));

@@ -13,21 +13,23 @@ const [FUNCTION, MEMORY, CALL] = [0x00, 0x02, 0x10];
 export class ModuleBuilder {
   readonly #sharedMemory: boolean;
   readonly #imports: { name: string; parameterCount: number }[] = [];
+  /** The functions of its own that it calls, each with the index that its calls hold, filled in by `encode`. */
+  readonly #helpers = new Map<FunctionBuilder, Code[]>();
 
   constructor(sharedMemory: boolean) {
     this.#sharedMemory = sharedMemory;
   }
 
-  /** A statement that calls an imported function. */
-  call(callee: string, ...args: IntLike[]): Code {
-    let index = this.#imports.findIndex((known) => known.name === callee);
-    if (index < 0) index = this.#imports.push({ name: callee, parameterCount: args.length }) - 1;
-    return [args.map((arg) => int(arg).code), CALL, unsigned(index)];
+  /** A statement that calls a function: an imported one, by its name, or one that then joins this module. */
+  call(callee: string | FunctionBuilder, ...args: IntLike[]): Code {
+    const index = typeof callee === "string" ? this.#import(callee, args.length) : this.#helper(callee);
+    return [args.map((arg) => int(arg).code), CALL, index];
   }
 
   encode(exported: Readonly<Record<string, FunctionBuilder>>): Uint8Array<ArrayBuffer> {
     const imports = this.#imports;
-    const functions = Object.values(exported);
+    const functions = [...Object.values(exported), ...this.#helpers.keys()];
+    for (const [helper, index] of this.#helpers) index[0] = unsigned(imports.length + functions.indexOf(helper));
     const arities = [...imports.map((f) => f.parameterCount), ...functions.map((f) => f.parameters.length)];
     const memory = [name("env"), name("memory"), MEMORY, this.#sharedMemory ? 3 : 1, 0, unsigned(MAX_PAGES)];
     const sections: Record<keyof typeof SECTIONS, Code[]> = {
@@ -39,5 +41,16 @@ export class ModuleBuilder {
     };
     const body = Object.entries(SECTIONS).map(([key, id]) => [id, sized(list(sections[key as keyof typeof SECTIONS]))]);
     return new Uint8Array(flatten([HEADER, body]));
+  }
+
+  #import(name: string, parameterCount: number): Code {
+    const index = this.#imports.findIndex((known) => known.name === name);
+    return unsigned(index < 0 ? this.#imports.push({ name, parameterCount }) - 1 : index);
+  }
+
+  #helper(helper: FunctionBuilder): Code {
+    const index = this.#helpers.get(helper) ?? [];
+    this.#helpers.set(helper, index);
+    return index;
   }
 }

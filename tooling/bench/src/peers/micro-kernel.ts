@@ -8,7 +8,7 @@ import type { Job, Library } from "../library.ts";
 import type { ProductSize } from "../workloads.ts";
 
 /** x86 has 16 vector registers, and Arm 32. */
-const ROWS = process.arch === "arm64" ? 8 : 4;
+const ROWS = process.arch === "arm64" ? 8 : 6;
 const COLUMNS = 8;
 const DEPTH = 256;
 const RIGHT = 4 * ROWS * DEPTH;
@@ -22,26 +22,29 @@ function eachSum(row: number, text: (name: string, half: number) => string): str
   return [0, 1].map((half: number): string => text(`$sum${row}_${half}`, half)).join("\n");
 }
 
+const STEP = `(local.set $b0 (v128.load (local.get $right)))
+  (local.set $b1 (v128.load offset=16 (local.get $right)))
+  ${eachRow(
+    (row) => `(local.set $factor (v128.load32_splat offset=${4 * row} (local.get $left)))
+    ${eachSum(row, (sum, half) => `(local.set ${sum} (f32x4.relaxed_madd (local.get $factor) (local.get $b${half}) (local.get ${sum})))`)}`,
+  )}
+  (local.set $right (i32.add (local.get $right) (i32.const ${4 * COLUMNS})))
+  (local.set $left (i32.add (local.get $left) (i32.const ${4 * ROWS})))`;
+
+// In any other form of loop, Node 20 runs out of registers or computes addresses in each step.
 const SOURCE = `(module
   (memory (export "memory") 1)
-  (func (export "tile") (local $left i32) (local $right i32) (local $factor v128) (local $b0 v128) (local $b1 v128)
+  (func (export "tile") (param $left i32) (param $right i32) (local $factor v128) (local $b0 v128) (local $b1 v128)
     ${eachRow((row) => eachSum(row, (sum) => `(local ${sum} v128)`))}
-    (loop $depth
-      (local.set $b0 (v128.load offset=${RIGHT} (local.get $right)))
-      (local.set $b1 (v128.load offset=${RIGHT + 16} (local.get $right)))
-      ${eachRow(
-        (row) => `(local.set $factor (v128.load32_splat offset=${4 * row} (local.get $left)))
-        ${eachSum(row, (sum, half) => `(local.set ${sum} (f32x4.relaxed_madd (local.get $factor) (local.get $b${half}) (local.get ${sum})))`)}`,
-      )}
-      (local.set $right (i32.add (local.get $right) (i32.const ${4 * COLUMNS})))
-      (br_if $depth (i32.ne (local.tee $left (i32.add (local.get $left) (i32.const ${4 * ROWS}))) (i32.const ${RIGHT}))))
+    ${STEP}
+    (block $done (loop $depth (br_if $done (i32.eq (local.get $left) (i32.const ${RIGHT}))) ${STEP} (br $depth)))
     ${eachRow((row) => eachSum(row, (sum, half) => `(v128.store (i32.const ${SUMS + 32 * row + 16 * half}) (local.get ${sum}))`))}))`;
 
 const WORKER = `const { parentPort, workerData } = require("node:worker_threads");
 const { memory, tile } = new WebAssembly.Instance(workerData).exports;
 const floats = new Float32Array(memory.buffer).fill(0.5);
 parentPort.on("message", (tiles) => {
-  for (let i = 0; i < tiles; i++) tile();
+  for (let i = 0; i < tiles; i++) tile(0, ${RIGHT});
   parentPort.postMessage(floats[${SUMS / 4}]);
 });`;
 

@@ -37,27 +37,29 @@ class ContractGenerator {
     this.#kernel = new KernelBuilder(target);
     this.#values = new Evaluator(this.#kernel, new Dataflow(pattern, nothingReduced));
     this.#ranks = ranks;
-    this.#pitch = this.#kernel.int(({ pitch }) => pitch);
+    this.#pitch = this.#kernel.int(({ scratch }) => scratch.pitch);
   }
 
   generate(): GeneratedKernel<ContractSchedule> {
     const kernel = this.#kernel;
     const { fn } = kernel;
-    const blockCounts = (["rows", "columns"] as const).map((extent) =>
+    const blockCounts = (["columns", "rows"] as const).map((extent) =>
       kernel.int((schedule) => Math.ceil(schedule[extent].total / schedule[extent].block)),
     );
     const units = this.#block("units", kernel.task);
     fn.for(units.start, units.end, 1, (unit) => {
       const coordinates = coordinatesOf(fn, unit, [...this.#sizes("batch"), ...blockCounts]);
-      const [rowBlock, columnBlock] = coordinates.splice(-2);
+      const [columnBlock, rowBlock] = coordinates.splice(-2);
+      const isNew = kernel.isNewKey(unit.sub(rowBlock));
       this.#withinAll(coordinates, () =>
-        this.#multiplyBlock(coordinates, this.#block("rows", rowBlock), this.#block("columns", columnBlock)),
+        this.#multiplyBlock(coordinates, this.#block("rows", rowBlock), this.#block("columns", columnBlock), isNew),
       );
     });
     return kernel.finish();
   }
 
-  #multiplyBlock(batch: readonly Int[], rows: Run, columns: Run): void {
+  /** `isNew` says that this thread's last block had other columns. */
+  #multiplyBlock(batch: readonly Int[], rows: Run, columns: Run, isNew: Int): void {
     const kernel = this.#kernel;
     const { fn, module } = kernel;
     const area = (name: keyof typeof AREAS): Int => kernel.scratch.add(AREAS[name]);
@@ -71,14 +73,19 @@ class ContractGenerator {
       kernel.int(({ depth }) => depth.total),
     );
     const depthBlock = kernel.int(({ depth }) => depth.block);
+    const keptPitch = kernel.int(({ scratch }) => scratch.keptPitch);
+    const allSums = area("packedRight").add(kernel.int(({ scratch }) => scratch.packed));
+    const packedRight = fn.variable(area("packedRight"));
 
-    fillOffsets(area("columnOffsets"), right.lines, columns.start, columns.count);
+    fn.if(isNew, () => fillOffsets(area("columnOffsets"), right.lines, columns.start, columns.count));
     fn.for(part.start, part.end, depthBlock, (k) => {
       const depth = fn.let(part.end.sub(k).min(depthBlock));
       fillOffsets(area("leftDepthOffsets"), left.depth, k, depth);
-      fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
-      const rightBlock = [right.address, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth];
-      fn.do(module.call("packRight", area("packedRight"), ...rightBlock));
+      fn.if(isNew.or(keptPitch.eq(0)), () => {
+        fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
+        const rightBlock = [right.address, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth];
+        fn.do(module.call("packRight", packedRight, ...rightBlock));
+      });
 
       fn.for(rows.start, rows.end, STRIP_ROWS, (row) => {
         const count = fn.let(rows.end.sub(row).min(STRIP_ROWS));
@@ -87,11 +94,12 @@ class ContractGenerator {
         fn.do(module.call("packLeft", area("packedLeft"), ...leftStrip));
 
         // With one block of depth no sums are kept, so every strip can use the same, warm, place.
-        const sums = fn.let(area("sums").add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
-        const panels = [area("packedLeft"), count, area("packedRight"), columns.count];
+        const sums = fn.let(allSums.add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
+        const panels = [area("packedLeft"), count, packedRight, columns.count];
         fn.do(module.call("multiply", sums, this.#pitch, ...panels, depth, k.ne(part.start)));
         fn.if(k.add(depth).eq(part.end), () => this.#epilogue(sums, { start: row, count }, columns));
       });
+      packedRight.set(packedRight.add(keptPitch));
     });
   }
 

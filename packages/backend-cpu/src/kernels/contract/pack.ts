@@ -9,12 +9,13 @@ const FOUR = [0, 1, 2, 3];
  * `pack(panels, source, lineOffsets, lines, depthOffsets, depth)` copies an operand's *lines* (the left one's rows or
  * the right one's columns) into panels of `width` lines, each stored depth by depth, as the micro-kernel reads them.
  * It moves blocks of 4 by 4, with vector loads wherever four offsets are adjacent, and follows the source's order.
+ * The last line is repeated up to a `multiple` of lines.
  */
-export function pack(width: number): FunctionBuilder {
+export function pack(width: number, multiple: number): FunctionBuilder {
   const fn = new FunctionBuilder(6);
   const [panels, source, lineOffsets, lines, depthOffsets, depth] = fn.parameters;
   const pitch = fn.let(panelBytes(depth, width));
-  const paddedLines = fn.let(lines.add(width - 1).and(-width));
+  const paddedLines = fn.let(lines.add(multiple - 1).and(-multiple));
   const adjacent = fn.let(i32x4.shl(LANE_NUMBERS, 2));
 
   const entry = (table: Int, index: Int): Int => fn.let(table.add(index.shl(2)));

@@ -2,14 +2,13 @@ import { type Access, type ContractionAxes, type ContractKernel, contractionAxes
 import { cyclesPerVector, mapStrides } from "../../codegen/body-pattern.ts";
 import type { BodySchedule } from "../../codegen/evaluator.ts";
 import type { Target } from "../../codegen/target.ts";
-import { CACHE_LINE } from "../../memory-map.ts";
-import { clamp, evenRun, itemsPerTask, product, roundUp } from "../../sizes.ts";
+import { clamp, itemsPerTask, product, roundUp } from "../../sizes.ts";
 import { LANES } from "../../wasm/simd.ts";
+import { type Blocks, chooseBlocks } from "./blocks.ts";
 import { axisList } from "./offsets.ts";
-import { MAX_COLUMNS, MAX_DEPTH, STRIP_ROWS, SUMS_BYTES, TILE_COLUMNS, tileRows } from "./tiling.ts";
+import { TILE_COLUMNS } from "./tiling.ts";
 
 const MULTIPLY_ADDS_PER_CYCLE = 8;
-const MAX_ROWS = 1024;
 
 export interface Operand {
   readonly access: Access;
@@ -39,13 +38,12 @@ export interface ContractSchedule extends BodySchedule {
   readonly depth: Blocked;
   readonly units: Blocked;
   readonly partDepth: number;
-  /** Bytes between the rows of the sums in scratch. */
-  readonly pitch: number;
+  readonly scratch: Blocks["scratch"];
 }
 
 export function scheduleContraction(given: ContractKernel, target: Target): ContractSchedule {
   const swapped = { ...given, left: given.right, right: given.left };
-  const kernel = cyclesOf(swapped, target) < cyclesOf(given, target) ? swapped : given;
+  const kernel = cyclesOf(swapped) < cyclesOf(given) ? swapped : given;
   const axes = contractionAxes(kernel);
   const pick = (values: readonly number[], group: readonly number[]): number[] => group.map((axis) => values[axis]);
   const sizes = {
@@ -66,8 +64,8 @@ export function scheduleContraction(given: ContractKernel, target: Target): Cont
 
   const [batch, rows, columns, depth] = [sizes.batch, sizes.rows, sizes.columns, sizes.depth].map(product);
   const partDepth = kernel.parts ? kernel.parts.length * product(sizes.depth.slice(1)) : depth;
-  const cycles = cyclesOf(kernel, target);
-  const blocks = chooseBlocks(batch, rows, columns, cycles, target);
+  const cycles = cyclesOf(kernel);
+  const blocks = chooseBlocks({ batch, rows, columns, depth: partDepth, cycles }, target.threads);
   const units = batch * Math.ceil(rows / blocks.rows) * Math.ceil(columns / blocks.columns);
   const unitsPerTask = itemsPerTask(units, cycles / units);
   return {
@@ -77,10 +75,10 @@ export function scheduleContraction(given: ContractKernel, target: Target): Cont
     sizes,
     rows: { total: rows, block: blocks.rows },
     columns: { total: columns, block: blocks.columns },
-    depth: { total: depth, block: evenRun(partDepth, MAX_DEPTH, LANES) },
+    depth: { total: depth, block: blocks.depth },
     units: { total: units, block: unitsPerTask },
     partDepth,
-    pitch: pitchOf(blocks.columns),
+    scratch: blocks.scratch,
     tasks: Math.ceil(units / unitsPerTask),
     cycles,
   };
@@ -107,7 +105,7 @@ function extentsOf({ sizes }: ContractKernel, { batch, rows, columns, depth }: C
 }
 
 /** An estimate that counts the padding of edge tiles, and how well the epilogue runs along the columns. */
-function cyclesOf(kernel: ContractKernel, target: Target): number {
+function cyclesOf(kernel: ContractKernel): number {
   const axes = contractionAxes(kernel);
   const [batch, rows, columns, depth] = extentsOf(kernel, axes);
   const lane = axes.columns.at(-1);
@@ -116,36 +114,6 @@ function cyclesOf(kernel: ContractKernel, target: Target): number {
     ({ strides }) => strides[lane] !== 0 && strides[lane] !== 1,
   );
   const epilogue = (cyclesPerVector(kernel.program) + 8 * strided.length) / LANES + 10 / kernel.sizes[lane];
-  const multiplyAdds = roundUp(rows, tileRows(target)) * roundUp(columns, TILE_COLUMNS) * depth;
+  const multiplyAdds = roundUp(rows, LANES) * roundUp(columns, TILE_COLUMNS) * depth;
   return batch * (multiplyAdds / MULTIPLY_ADDS_PER_CYCLE + rows * columns * epilogue + ((rows + columns) * depth) / 2);
-}
-
-function pitchOf(columns: number): number {
-  return 4 * columns + (columns % 128 === 0 ? CACHE_LINE : 0);
-}
-
-/** Large blocks pack less, and small ones share out better. They do not change the order of any sum. */
-function chooseBlocks(
-  batch: number,
-  rows: number,
-  columns: number,
-  cycles: number,
-  target: Target,
-): { rows: number; columns: number } {
-  const columnsIn = (count: number): number => roundUp(columns / count, TILE_COLUMNS);
-  const rowsIn = (count: number): number => roundUp(rows / count, tileRows(target));
-  let columnBlocks = Math.ceil(columns / MAX_COLUMNS);
-  const rowsThatFit = Math.floor(SUMS_BYTES / (4 * columnsIn(columnBlocks) + CACHE_LINE) / STRIP_ROWS) * STRIP_ROWS;
-  let rowBlocks = Math.ceil(rows / Math.min(MAX_ROWS, rowsThatFit));
-
-  for (;;) {
-    const units = batch * rowBlocks * columnBlocks;
-    const longest = Math.max(rowsIn(rowBlocks), columnsIn(columnBlocks));
-    const isShared =
-      units >= 8 * target.threads || (units % target.threads === 0 && (units >= 2 * target.threads || longest <= 128));
-    if (target.threads === 1 || isShared || longest <= 32 || cycles / units < 30_000) break;
-    if (rowsIn(rowBlocks) === longest) rowBlocks++;
-    else columnBlocks++;
-  }
-  return { rows: rowsIn(rowBlocks), columns: columnsIn(columnBlocks) };
 }

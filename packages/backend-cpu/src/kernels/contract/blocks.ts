@@ -1,0 +1,93 @@
+import { CACHE_LINE } from "../../memory-map.ts";
+import { evenRun, roundUp } from "../../sizes.ts";
+import { LANES } from "../../wasm/simd.ts";
+import { MAX_COLUMNS, MAX_DEPTH, packedBytes, SHARED_BYTES, STRIP_ROWS, TILE_COLUMNS } from "./tiling.ts";
+
+const MAX_ROWS = 1024;
+/** Any narrower, and packing the left operand again for each block costs more than keeping the right one saves. */
+const MIN_KEPT_COLUMNS = 128;
+/** A block is not cut further once it is this small, in lines or in cycles. */
+const SMALL = { lines: 32, cycles: 30_000 };
+
+interface Product {
+  readonly batch: number;
+  readonly rows: number;
+  readonly columns: number;
+  readonly depth: number;
+  readonly cycles: number;
+}
+
+/** The lengths that a product is cut into. Only that of the depth affects the order of a sum. */
+export interface Blocks {
+  readonly rows: number;
+  readonly columns: number;
+  readonly depth: number;
+  /** In bytes. */
+  readonly scratch: {
+    /** From one block of depth of the packed right operand to the next; 0 if they take turns in one place. */
+    readonly keptPitch: number;
+    /** Of the packed right operand, which the sums follow. */
+    readonly packed: number;
+    /** From one row of sums to the next. */
+    readonly pitch: number;
+  };
+}
+
+/**
+ * Where a block of columns fits in scratch at its whole depth, a thread packs it once and keeps it for all the rows
+ * that it takes, so that those can be shared out in short runs. Otherwise each block packs for itself.
+ */
+export function chooseBlocks(product: Product, threads: number): Blocks {
+  const depth = evenRun(product.depth, MAX_DEPTH, LANES);
+  const depthBlocks = Math.ceil(product.depth / depth);
+  const room = SHARED_BYTES - STRIP_ROWS * pitchOf(MAX_COLUMNS);
+  const widestKept = TILE_COLUMNS * Math.floor(room / depthBlocks / packedBytes(TILE_COLUMNS, depth));
+  const keeps = widestKept >= Math.min(product.columns, MIN_KEPT_COLUMNS);
+  const { rows, columns } = keeps ? shortRuns(product, widestKept, threads) : squares(product, threads);
+  const bytes = packedBytes(columns, depth);
+  const scratch = {
+    keptPitch: keeps ? bytes : 0,
+    packed: keeps ? depthBlocks * bytes : bytes,
+    pitch: pitchOf(columns),
+  };
+  return { rows, columns, depth, scratch };
+}
+
+function pitchOf(columns: number): number {
+  return 4 * columns + (columns % 128 === 0 ? CACHE_LINE : 0);
+}
+
+function shortRuns(product: Product, widest: number, threads: number): { rows: number; columns: number } {
+  const { batch, rows, cycles } = product;
+  for (let count = Math.ceil(product.columns / Math.min(widest, MAX_COLUMNS)); ; count++) {
+    const columns = roundUp(product.columns / count, TILE_COLUMNS);
+    const blocks = batch * count;
+    const run = roundUp((SMALL.cycles * rows * blocks) / cycles, STRIP_ROWS);
+    const units = blocks * Math.ceil(rows / run);
+    // Threads that share a block each pack all of it, which pays only if each has as many rows as it has columns.
+    const isShared = units >= 4 * threads && (blocks >= threads || (rows * blocks) / threads >= columns);
+    if (threads === 1 || isShared || columns <= SMALL.lines || cycles / units < SMALL.cycles) {
+      return { rows: run, columns };
+    }
+  }
+}
+
+/** Large blocks pack less, and small ones share out better. */
+function squares({ batch, rows, columns, cycles }: Product, threads: number): { rows: number; columns: number } {
+  const columnsIn = (count: number): number => roundUp(columns / count, TILE_COLUMNS);
+  const rowsIn = (count: number): number => roundUp(rows / count, LANES);
+  let columnBlocks = Math.ceil(columns / MAX_COLUMNS);
+  const sumsBytes = SHARED_BYTES - packedBytes(MAX_COLUMNS, MAX_DEPTH);
+  const rowsThatFit = Math.floor(sumsBytes / (4 * columnsIn(columnBlocks) + CACHE_LINE) / STRIP_ROWS) * STRIP_ROWS;
+  let rowBlocks = Math.ceil(rows / Math.min(MAX_ROWS, rowsThatFit));
+
+  for (;;) {
+    const units = batch * rowBlocks * columnBlocks;
+    const longest = Math.max(rowsIn(rowBlocks), columnsIn(columnBlocks));
+    const isShared = units >= 8 * threads || (units % threads === 0 && (units >= 2 * threads || longest <= 128));
+    if (threads === 1 || isShared || longest <= SMALL.lines || cycles / units < SMALL.cycles) break;
+    if (rowsIn(rowBlocks) === longest) rowBlocks++;
+    else columnBlocks++;
+  }
+  return { rows: rowsIn(rowBlocks), columns: columnsIn(columnBlocks) };
+}
