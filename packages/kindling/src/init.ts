@@ -1,5 +1,6 @@
 import type { WebGpuOptions } from "@kindling/backend-webgpu";
-import { type Backend, type BackendInfo, type Device, registerDevice, useBackend } from "@kindling/tensor";
+import { type Backend, type BackendInfo, type Device, useBackend } from "@kindling/tensor";
+import { registerDevice } from "@kindling/tensor/internal";
 import { explainNoGpu, type GpuDevice, startCpu, startGpu } from "./backends.ts";
 
 export interface InitOptions {

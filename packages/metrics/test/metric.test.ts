@@ -1,5 +1,6 @@
 import { Linear, Module } from "@kindling/nn";
-import { compile, scope, type Tensor, tensor, useDevice } from "@kindling/tensor";
+import { compile, scope, type Tensor, tensor } from "@kindling/tensor";
+import { useDevice } from "@kindling/tensor/internal";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import * as metrics from "../src/index.ts";
 import { fed, times, useTwoDevices, world } from "./setup.ts";

@@ -1,5 +1,6 @@
 import { createCpuBackend } from "@kindling/backend-cpu";
-import { type Backend, type Communicator, registerDevice, useBackend } from "@kindling/tensor";
+import { type Backend, type Communicator, useBackend } from "@kindling/tensor";
+import { registerDevice } from "@kindling/tensor/internal";
 import { expect } from "vitest";
 import type { Input, Metric } from "../src/index.ts";
 

@@ -1,7 +1,8 @@
 import { canTestOn, testBackendOptions, useSoftwareAdapter } from "@kindling/adapters";
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { createWebGpuBackend } from "@kindling/backend-webgpu";
-import { registerDevice, tensor, useBackend } from "@kindling/tensor";
+import { tensor, useBackend } from "@kindling/tensor";
+import { registerDevice } from "@kindling/tensor/internal";
 import { beforeAll, describe, expect, test } from "vitest";
 import * as metrics from "../src/index.ts";
 import { testLongRuns } from "./long-runs.ts";

@@ -1,16 +1,6 @@
 import { referenceBackend } from "@kindling/kernel-suite";
-import {
-  compile,
-  memoryUsage,
-  ones,
-  randn,
-  registerDevice,
-  scope,
-  stateFields,
-  type Tensor,
-  tensor,
-  zeros,
-} from "@kindling/tensor";
+import { compile, memoryUsage, ones, randn, scope, type Tensor, tensor, zeros } from "@kindling/tensor";
+import { registerDevice, stateFields } from "@kindling/tensor/internal";
 import { describe, expect, test } from "vitest";
 import * as nn from "../src/index.ts";
 import { values } from "./setup.ts";

@@ -1,12 +1,5 @@
-import {
-  type Device,
-  defaultDevice,
-  deviceInfo,
-  getRandomState,
-  nextMacrotask,
-  setRandomState,
-  useDevice,
-} from "@kindling/tensor";
+import { type Device, defaultDevice, deviceInfo, getRandomState, setRandomState } from "@kindling/tensor";
+import { nextMacrotask, useDevice } from "@kindling/tensor/internal";
 import { messageOf } from "./checks.ts";
 import { type Case, planCases } from "./inputs/cases.ts";
 import { ceilingsOf } from "./measure/ceilings.ts";

@@ -1,15 +1,5 @@
-import {
-  compile,
-  type Device,
-  enableGrad,
-  full,
-  moveState,
-  noGrad,
-  type Stateful,
-  stateFields,
-  type Tensor,
-  where,
-} from "@kindling/tensor";
+import { compile, type Device, enableGrad, full, noGrad, type Stateful, type Tensor, where } from "@kindling/tensor";
+import { moveState, stateFields } from "@kindling/tensor/internal";
 import { gradientsOf, mapGradients } from "./clip.ts";
 import { formula } from "./core/formula.ts";
 import type { Optimizer } from "./core/optimizer.ts";

@@ -3,7 +3,7 @@ export { type Role, Tensor } from "./core/tensor.ts";
 export * from "./ops/index.ts";
 export { type Backend, type BackendInfo, type MemoryUsage, OutOfMemoryError, type Shape } from "@kindling/graph";
 export { detectAnomaly } from "./autograd/anomaly.ts";
-export { type BackwardOptions, strayParameters } from "./autograd/backward.ts";
+export type { BackwardOptions } from "./autograd/backward.ts";
 export {
   type BackwardContext,
   type DifferentiableRule,
@@ -14,8 +14,7 @@ export { checkpoint } from "./autograd/checkpoint.ts";
 export { type Gradients, type GradOptions, grad, valueAndGrad } from "./autograd/functional.ts";
 export { type GradcheckOptions, gradcheck } from "./autograd/gradcheck.ts";
 export { enableGrad, isGradEnabled, noGrad } from "./autograd/modes.ts";
-export { nextMacrotask } from "./core/collector.ts";
-export { type Layer, type Precision, withLayer, withPrecision } from "./core/context.ts";
+export { type Precision, withPrecision } from "./core/context.ts";
 export type { DType, TensorData } from "./core/dtype.ts";
 export { scope } from "./core/scope.ts";
 export { type CompileOptions, compile } from "./execution/compile.ts";
@@ -24,11 +23,9 @@ export {
   defaultDevice,
   deviceInfo,
   memoryUsage,
-  registerDevice,
   resetPeakMemory,
   synchronize,
   useBackend,
-  useDevice,
 } from "./execution/devices.ts";
 export { explain, profile } from "./execution/inspect.ts";
 export type {
@@ -47,7 +44,6 @@ export { Expr } from "@kindling/graph";
 export { listOps, type OpMeta } from "./ops/op.ts";
 export { type KernelCall, runKernel } from "./primitives/custom.ts";
 export { getRandomState, manualSeed, type RandomState, setRandomState } from "./random/generator.ts";
-export { isStateful, type Stateful, stateFields, stateMoved } from "./state/children.ts";
+export type { Stateful } from "./state/children.ts";
 export type { Communicator, Exchangeable } from "./state/communicator.ts";
 export { buffer, parameter } from "./state/roles.ts";
-export { moveState, type StateEntry, type WalkOptions, walkState } from "./state/walk.ts";

@@ -4,6 +4,7 @@ import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
 import { VERSION } from "../src/core/version.ts";
 import * as k from "../src/index.ts";
+import { walkState } from "../src/internal.ts";
 
 const used = () => k.memoryUsage().usedBytes;
 
@@ -128,7 +129,7 @@ test("the state walk goes through containers, and visits a shared tensor once", 
   const [a, b, c] = [k.ones([1]), k.ones([1]), k.ones([1])];
   const root = { list: [[a]], map: new Map([["key", { b }]]), set: new Set([c]), again: a, self: {} };
   root.self = root;
-  const paths = (options = {}) => k.walkState(root, options).map(({ path }) => path);
+  const paths = (options = {}) => walkState(root, options).map(({ path }) => path);
   expect(paths()).toEqual(["list.0.0", "map.key.b", "set.0"]);
   expect(paths({ repeats: true })).toEqual(["list.0.0", "map.key.b", "set.0", "again"]);
 });

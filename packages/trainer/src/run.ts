@@ -4,12 +4,12 @@ import {
   type Device,
   defaultDevice,
   detectAnomaly,
-  nextMacrotask,
   type RandomState,
   scope,
   type Tensor,
   withPrecision,
 } from "@kindling/tensor";
+import { nextMacrotask } from "@kindling/tensor/internal";
 import type { LoopState } from "./checkpoint/capture.ts";
 import type { DataModule } from "./data-module.ts";
 import type { Rest } from "./hooks/callback.ts";

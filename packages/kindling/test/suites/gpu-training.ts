@@ -1,4 +1,5 @@
 import { canTestOn } from "@kindling/adapters";
+import { nextMacrotask } from "@kindling/tensor/internal";
 import { describe, expect, test } from "vitest";
 import * as k from "../../src/index.ts";
 import { nn, optim, type Tensor } from "../../src/index.ts";
@@ -47,7 +48,7 @@ export function describeGpuTraining() {
         for (let i = 0; i < 3; i++) {
           const cost = await costOf(backend, async () => {
             k.scope(() => void step(k.tensor(new Float32Array(32 * 32).fill(i), { shape: [32, 32] })));
-            await k.nextMacrotask();
+            await nextMacrotask();
           });
           expect(cost).toMatchObject({ ...ONE_SUBMIT, uploads: 2 });
         }
@@ -125,7 +126,7 @@ export function describeGpuTraining() {
       const { model, scaler, step, losses } = classifier({ precision: "mixed-float16", initScale: 2 ** 28 });
       const initial = await numbers(model.parameters());
       await losses(2);
-      expect(await costOf(backend, () => step() && k.nextMacrotask())).toMatchObject(ONE_SUBMIT);
+      expect(await costOf(backend, () => step() && nextMacrotask())).toMatchObject(ONE_SUBMIT);
       expect([await scaler.getScale(), await numbers(model.parameters())]).toEqual([2 ** 25, initial]);
       expect((await losses(25)).at(-1)).toBeLessThan(exact[0] / 2);
     });

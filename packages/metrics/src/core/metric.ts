@@ -4,15 +4,13 @@ import {
   compile,
   type Device,
   defaultDevice,
-  moveState,
   noGrad,
   type Stateful,
-  stateFields,
-  stateMoved,
   Tensor,
   tensor,
   withPrecision,
 } from "@kindling/tensor";
+import { moveState, stateFields, stateMoved } from "@kindling/tensor/internal";
 import {
   assertChecksPassed,
   type Input,

@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { type Device, moveState, type Role, type Stateful, stateFields, Tensor, walkState } from "@kindling/tensor";
+import { type Device, type Role, type Stateful, Tensor } from "@kindling/tensor";
+import { moveState, stateFields, walkState } from "@kindling/tensor/internal";
 import { nameOf, show } from "../options.ts";
 import { formatSummary, formatTree, type SummaryOptions, settingsOf } from "./describe.ts";
 import { type ForwardHook, type ForwardPreHook, type HookHandle, Hooks } from "./hooks.ts";

@@ -1,4 +1,4 @@
-import { type Layer, walkState, withLayer } from "@kindling/tensor";
+import { type Layer, walkState, withLayer } from "@kindling/tensor/internal";
 import { nameOf } from "../options.ts";
 import type { Module } from "./module.ts";
 

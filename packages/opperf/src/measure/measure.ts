@@ -1,4 +1,5 @@
-import { memoryUsage, nextMacrotask, resetPeakMemory, synchronize } from "@kindling/tensor";
+import { memoryUsage, resetPeakMemory, synchronize } from "@kindling/tensor";
+import { nextMacrotask } from "@kindling/tensor/internal";
 import type { InputSet } from "../inputs/input-set.ts";
 import type { OpEntry } from "../ops.ts";
 import { type CaseResult, type Method, PHASES } from "../report/report.ts";

@@ -1,13 +1,5 @@
-import {
-  compile,
-  type Device,
-  enableGrad,
-  moveState,
-  noGrad,
-  type Stateful,
-  stateFields,
-  type Tensor,
-} from "@kindling/tensor";
+import { compile, type Device, enableGrad, noGrad, type Stateful, type Tensor } from "@kindling/tensor";
+import { moveState, stateFields } from "@kindling/tensor/internal";
 import { type Cohort, formCohorts, type ParameterState } from "./cohort.ts";
 import {
   type OptimizerOptions,

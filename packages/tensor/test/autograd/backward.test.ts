@@ -10,8 +10,8 @@ import {
   noGrad,
   type Tensor,
   tensor,
-  withLayer,
 } from "../../src/index.ts";
+import { withLayer } from "../../src/internal.ts";
 import { expectClose, read } from "../ops/samples.ts";
 
 const variable = (values: number | number[]) => tensor(values, { requiresGrad: true });

@@ -1,5 +1,6 @@
 import { type AnyMetric, Metric } from "@kindling/metrics";
-import { Tensor, walkState } from "@kindling/tensor";
+import { Tensor } from "@kindling/tensor";
+import { walkState } from "@kindling/tensor/internal";
 import { isRecord, show } from "../options/checks.ts";
 
 export type LoggedValue = number | Tensor | AnyMetric;

@@ -1,5 +1,6 @@
 import { GradScaler, type Optimizer } from "@kindling/optim";
-import { type BackwardOptions, strayParameters, type Tensor } from "@kindling/tensor";
+import type { BackwardOptions, Tensor } from "@kindling/tensor";
+import { strayParameters } from "@kindling/tensor/internal";
 import type { Run } from "../run.ts";
 import { type Configuration, parametersOf } from "./configuration.ts";
 import { Schedule } from "./schedule.ts";

@@ -55,7 +55,9 @@ interface Entry {
 function entriesOf({ folder, manifest }: Package): Entry[] {
   return Object.entries(manifest.exports as Record<string, { types?: string }>).flatMap(
     ([subpath, { types }]: [string, { types?: string }]): Entry[] =>
-      types ? [{ prefix: subpath === "." ? "" : `${subpath.slice(2)}/`, file: join(folder, types) }] : [],
+      types && subpath !== "./internal"
+        ? [{ prefix: subpath === "." ? "" : `${subpath.slice(2)}/`, file: join(folder, types) }]
+        : [],
   );
 }
 

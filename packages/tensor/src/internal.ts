@@ -1,0 +1,9 @@
+// What Kindling's own packages need of this one. It is no part of the public API, and may change in any release.
+import "./index.ts";
+
+export { strayParameters } from "./autograd/backward.ts";
+export { nextMacrotask } from "./core/collector.ts";
+export { type Layer, withLayer } from "./core/context.ts";
+export { registerDevice, useDevice } from "./execution/devices.ts";
+export { stateFields, stateMoved } from "./state/children.ts";
+export { moveState, walkState } from "./state/walk.ts";
