@@ -26,6 +26,12 @@ export function show(value: unknown, depth = 2): string {
   return `an instance of ${showKey(classOf(value))}`;
 }
 
+/** The complaint about an option that is not among the `known` ones. */
+export function unknownOption(name: string, known: readonly string[]): string {
+  const guess = nearest(name, known);
+  return `unknown option ${show(name)}.${guess ? ` Did you mean "${guess}"?` : ""} The options are ${known.join(", ") || "none"}`;
+}
+
 /** The candidate that `word` most likely misspells, if any is close. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
   const typed = clip(word).toLowerCase();

@@ -1,5 +1,5 @@
 import { EMPTY, type Found, MISFIT } from "./keys.ts";
-import { isPlainObject, nearest, show } from "./messages.ts";
+import { isPlainObject, show, unknownOption } from "./messages.ts";
 import { type Arg, type Option, Type } from "./type.ts";
 import { convert, misfitIn, type Part } from "./walk.ts";
 
@@ -86,7 +86,7 @@ export class Signature {
       // Faster than a spread, here where objects of many shapes pass.
       const merged: Record<string, unknown> = Object.assign({}, options);
       for (const key of Object.keys(given)) {
-        const type = this.options.get(key) ?? this.#unknownOption(key);
+        const type = this.options.get(key) ?? this.fail(unknownOption(key, [...this.options.keys()]));
         const value = given[key];
         if (value === undefined) continue;
         found = this.#check(key, type, value, found);
@@ -157,13 +157,5 @@ export class Signature {
     const found = this.#check(`the default of ${key}`, option.type, option.defaultValue, undefined);
     if (found !== undefined && found !== EMPTY) this.fail(`the default of ${key} cannot hold a dispatched value`);
     return option.defaultValue;
-  }
-
-  #unknownOption(key: string): never {
-    const known = [...this.options.keys()];
-    const guess = nearest(key, known);
-    return this.fail(
-      `unknown option ${show(key)}.${guess ? ` Did you mean "${guess}"?` : ""} The options are ${known.join(", ")}`,
-    );
   }
 }

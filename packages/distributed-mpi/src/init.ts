@@ -1,5 +1,6 @@
 import { cpus } from "node:os";
 import { type Communicator, getRandomState, type RandomState, setRandomState } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import { MpiCommunicator } from "./communicator.ts";
 import { endTogether } from "./exit.ts";
 import { findLauncher, HOW_TO_INSTALL, isLauncherInstalled } from "./launcher.ts";
@@ -34,11 +35,8 @@ let started: Promise<Mpi> | undefined;
  * launcher it loads nothing, and the process is the only rank. Calling it again returns the same job.
  */
 export async function initMpi(options: MpiOptions = {}): Promise<Mpi> {
-  const { library, quiet = false, ...unknown } = options;
-  for (const key in unknown) throw new TypeError(`initMpi: unknown option "${key}"; the options are library, quiet`);
-  if (library !== undefined && (typeof library !== "string" || library === "")) {
-    throw new TypeError(`initMpi: library must be a path, not ${JSON.stringify(library)}`);
-  }
+  const rules = { library: is.optional(is.text), quiet: is.boolean.default(false) };
+  const { library, quiet } = checkOptions("initMpi", options, rules);
   started ??= start(library, (advice: string): void => void (quiet || console.warn(`kindling: ${advice}`)));
   return started;
 }

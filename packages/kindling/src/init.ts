@@ -1,6 +1,6 @@
 import type { WebGpuOptions } from "@kindling/backend-webgpu";
 import { type Backend, type BackendInfo, type Device, useBackend } from "@kindling/tensor";
-import { registerDevice } from "@kindling/tensor/internal";
+import { checkOptions, is, registerDevice } from "@kindling/tensor/internal";
 import { explainNoGpu, type GpuDevice, startCpu, startGpu } from "./backends.ts";
 
 export interface InitOptions {
@@ -35,7 +35,10 @@ registerDevice("webgpu", anyGpu);
  * number of `threads` or another `GPUDevice` starts afresh; `to(device)` then brings earlier tensors over.
  */
 export async function init(options: InitOptions = {}): Promise<InitResult> {
-  const { device = "auto", threads } = checked(options);
+  const { device, threads } = checkOptions("init", options, {
+    device: is.either(is.oneOf("auto", "cpu", "webgpu"), is.having("a GPUDevice", "createBuffer")).default("auto"),
+    threads: is.optional(is.whole(1, MAX_THREADS)),
+  });
   const sameThreads = threads === undefined || threads === (await started.get(`cpu ${cpuThreads}`))?.info.threads;
   if (!sameThreads) cpuThreads = threads;
   const [backend, reason] = await choose(device);
@@ -89,19 +92,4 @@ function once(key: string | GpuDevice, start: () => Promise<Backend>): Promise<B
     backend.catch(() => started.delete(key));
   }
   return backend;
-}
-
-function checked(options: InitOptions): InitOptions {
-  if (typeof options !== "object" || options === null) {
-    throw new TypeError(`init: expected options, such as { device: "cpu" }, not ${JSON.stringify(options)}`);
-  }
-  const { device = "auto", threads, ...unknown } = options;
-  for (const key in unknown) throw new TypeError(`init: unknown option "${key}"; the options are { device, threads }`);
-  if (!["auto", "cpu", "webgpu"].some((name) => name === device) && !("createBuffer" in Object(device))) {
-    throw new TypeError(`init: device must be "auto", "cpu", "webgpu" or a GPUDevice, not ${JSON.stringify(device)}`);
-  }
-  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)) {
-    throw new RangeError(`init: threads must be a whole number from 1 to ${MAX_THREADS}, not ${String(threads)}`);
-  }
-  return options;
 }

@@ -75,7 +75,7 @@ test("a lost GPU is replaced", async () => {
 
 test("bad options are named", async () => {
   const { init } = await load("hardware");
-  await expect(init({ device: "cuda" })).rejects.toThrow('"auto", "cpu", "webgpu" or a GPUDevice, not "cuda"');
+  await expect(init({ device: "cuda" })).rejects.toThrow('"auto", "cpu", "webgpu", or a GPUDevice, not "cuda"');
   await expect(init({ threads: 0 })).rejects.toThrow("threads must be a whole number");
   await expect(init({ thread: 1 })).rejects.toThrow('unknown option "thread"');
   await expect(init("cpu")).rejects.toThrow('such as { device: "cpu" }');

@@ -1,9 +1,12 @@
 import type { Shape } from "@kindling/graph";
 import { assertAlike } from "../core/assign.ts";
 import { formatShape, opError } from "../core/errors.ts";
+import { isTensor } from "../core/identity.ts";
 import { runInScope } from "../core/scope.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
+import { checkOptions } from "../options/check.ts";
+import * as is from "../options/is.ts";
 import { filled } from "../primitives/copy.ts";
 import { addGradients, nodesBehind, type Pass, runBackward } from "./engine.ts";
 import { Leaf, leafOf } from "./leaf.ts";
@@ -17,12 +20,12 @@ export interface BackwardOptions {
   readonly createGraph?: boolean;
 }
 
-export function backward(output: Tensor, options: BackwardOptions = {}): void {
-  if ("shape" in options) throw opError("backward: pass the gradient as backward({ gradient })", TypeError);
-  const { gradient, createGraph = false, retainGraph = createGraph, ...unknown } = options;
-  for (const key in unknown) {
-    throw opError(`backward: unknown option "${key}"; use gradient, retainGraph or createGraph`, TypeError);
-  }
+export const GRAPH_OPTIONS = { createGraph: is.boolean.default(false), retainGraph: is.optional(is.boolean) };
+const OPTIONS = { gradient: is.optional(is.nullable(is.that("a tensor", isTensor))), ...GRAPH_OPTIONS };
+
+export function backward(output: Tensor, options?: BackwardOptions): void {
+  if (isTensor(options)) throw opError("backward: pass the gradient as backward({ gradient })", TypeError);
+  const { gradient, createGraph, retainGraph = createGraph } = checkOptions("backward", options, OPTIONS);
   runInScope("backward", () =>
     runBackward({
       roots: [rootOf("backward", output, gradient)],

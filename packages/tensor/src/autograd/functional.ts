@@ -3,8 +3,10 @@ import { formatShape, opError } from "../core/errors.ts";
 import { adopt, runInScope } from "../core/scope.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
+import { checkOptions } from "../options/check.ts";
+import * as is from "../options/is.ts";
 import { filled, viewOf } from "../primitives/copy.ts";
-import { rootOf } from "./backward.ts";
+import { GRAPH_OPTIONS, rootOf } from "./backward.ts";
 import { differentiable } from "./differentiable.ts";
 import { nodesBehind, type Pass, runBackward } from "./engine.ts";
 import { Leaf, leafOf } from "./leaf.ts";
@@ -35,12 +37,9 @@ type Tensors = Tensor | readonly Tensor[];
 export function grad(outputs: Tensors, inputs: Tensors, options?: GradOptions & { allowUnused?: false }): Tensor[];
 export function grad(outputs: Tensors, inputs: Tensors, options: GradOptions): (Tensor | null)[];
 export function grad(outputs: Tensors, inputs: Tensors, options: GradOptions = {}): (Tensor | null)[] {
-  if ("shape" in options) throw opError("grad: pass the outputs' gradients as { gradOutputs }", TypeError);
-  const { gradOutputs, createGraph = false, retainGraph = createGraph, allowUnused = false, ...unknown } = options;
-  for (const key in unknown) {
-    const known = "gradOutputs, createGraph, retainGraph or allowUnused";
-    throw opError(`grad: unknown option "${key}"; use ${known}`, TypeError);
-  }
+  if (options instanceof Tensor) throw opError("grad: pass the outputs' gradients as { gradOutputs }", TypeError);
+  const rules = { gradOutputs: is.optional(is.anything), ...GRAPH_OPTIONS, allowUnused: is.boolean.default(false) };
+  const { gradOutputs, createGraph, retainGraph = createGraph, allowUnused } = checkOptions("grad", options, rules);
   const results = tensorList("outputs", outputs);
   const edges = tensorList("inputs", inputs).map(edgeOfInput);
   const seeds = gradOutputs instanceof Tensor ? [gradOutputs] : gradOutputs;

@@ -5,6 +5,8 @@ import { scope } from "../core/scope.ts";
 import { Tensor } from "../core/tensor.ts";
 import type { Device } from "../execution/devices.ts";
 import { tensor } from "../host/upload.ts";
+import { checkOptions } from "../options/check.ts";
+import * as is from "../options/is.ts";
 import { getRandomState, setRandomState } from "../random/generator.ts";
 import { grad } from "./functional.ts";
 import { enableGrad } from "./modes.ts";
@@ -46,11 +48,11 @@ const MAX_JACOBIAN_SIZE = 2 ** 24;
  * `fn` runs twice for each element.
  */
 export async function gradcheck(fn: Checked, inputs: readonly Tensor[], options: GradcheckOptions = {}): Promise<true> {
-  const { eps = 2 ** -8, atol = 1e-3, rtol = 5e-3, ...unknown } = options;
-  for (const key in unknown) throw new TypeError(`gradcheck: unknown option "${key}"; use eps, atol or rtol`);
-  if (!(eps > 0 && atol >= 0 && rtol >= 0)) {
-    throw new RangeError(`gradcheck: eps ${eps} must be above 0, and atol ${atol} and rtol ${rtol} at least 0`);
-  }
+  const { eps, atol, rtol } = checkOptions("gradcheck", options, {
+    eps: is.positive.default(2 ** -8),
+    atol: is.nonNegative.default(1e-3),
+    rtol: is.nonNegative.default(5e-3),
+  });
   const repeatable = withSameRandomNumbers(fn);
   const samples = await sample(inputs);
   const rows = await jacobian(repeatable, samples);

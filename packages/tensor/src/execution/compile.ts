@@ -1,5 +1,7 @@
 import { type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
 import { context, type Precision, within, withPrecision } from "../core/context.ts";
+import { checkOptions } from "../options/check.ts";
+import * as is from "../options/is.ts";
 import { buffered } from "./buffered.ts";
 import { observeRuns } from "./inspect.ts";
 
@@ -7,6 +9,12 @@ export interface CompileOptions extends PlanOptions {
   /** The precision of matrix products and convolutions; by default, that of the caller. */
   readonly precision?: Precision;
 }
+
+const OPTIONS = {
+  precision: is.optional(is.oneOf("float32", "mixed-float16")),
+  schedule: is.optional(is.oneOf(...SCHEDULES)),
+  fuse: is.optional(is.boolean),
+};
 
 /** A function that compiles anew this many calls in a row is probably doing so for ever. */
 const MISSES_BEFORE_WARNING = 24;
@@ -21,11 +29,7 @@ export function compile<This, Args extends unknown[], R>(
   options: CompileOptions = {},
 ): (this: This, ...args: Args) => R {
   if (typeof fn !== "function") throw new TypeError(`compile: expected a function, not ${typeof fn}`);
-  const { precision, schedule, fuse, ...unknown } = options;
-  for (const key in unknown) throw new TypeError(`compile: unknown option "${key}"; use precision, schedule or fuse`);
-  if (schedule !== undefined && !SCHEDULES.includes(schedule)) {
-    throw new TypeError(`compile: schedule must be one of ${SCHEDULES.join(", ")}, not ${JSON.stringify(schedule)}`);
-  }
+  const { precision, schedule, fuse } = checkOptions("compile", options, OPTIONS);
   const watch = missWatcher(fn.name);
   return function (this: This, ...args: Args): R {
     const call = (): R => within("compile", "compiling", true, () => fn.apply(this, args));

@@ -6,6 +6,8 @@ import { Tensor } from "../core/tensor.ts";
 import { withAdvice } from "../execution/buffered.ts";
 import { type Device, streamOf } from "../execution/devices.ts";
 import { runOp } from "../execution/run-op.ts";
+import { checkOptions } from "../options/check.ts";
+import * as is from "../options/is.ts";
 
 type NumberArray = TensorData | Float64Array | Int8Array | Int16Array | Uint16Array | Uint32Array | Uint8ClampedArray;
 
@@ -21,16 +23,19 @@ export interface TensorOptions {
   readonly requiresGrad?: boolean;
 }
 
+const OPTIONS = {
+  dtype: is.optional(is.oneOf(...DTYPES)),
+  shape: is.optional(is.anything),
+  device: is.optional(is.string),
+  requiresGrad: is.optional(is.boolean),
+};
+
 /** Copies a number, a typed array or nested arrays into a new tensor. */
 export function tensor(values: TensorLike, options: TensorOptions = {}): Tensor {
   return runOp("tensor", () => {
-    const { dtype: askedDtype, shape: askedShape, device, requiresGrad, ...unknown } = options;
-    for (const key in unknown) {
-      throw opError(`unknown option "${key}"; the options are { dtype, shape, device, requiresGrad }`, TypeError);
-    }
+    const { dtype: askedDtype, shape: askedShape, device, requiresGrad } = checkOptions("tensor", options, OPTIONS);
     const nested = shapeOf(values);
     const dtype = askedDtype ?? defaultDtype(values);
-    if (!DTYPES.includes(dtype)) throw opError(`dtype must be one of ${DTYPES.join(", ")}, not "${dtype}"`, TypeError);
     const shape = askedShape ? checkedShape(askedShape) : nested;
     if (sizeOf(shape) !== sizeOf(nested)) {
       throw opError(`shape ${formatShape(shape)} holds ${sizeOf(shape)} elements, but the data has ${sizeOf(nested)}`);
