@@ -7,5 +7,5 @@ export { decodeSafetensors } from "./safetensors/decode.ts";
 export { encodeSafetensors } from "./safetensors/encode.ts";
 export { loadSafetensors, saveSafetensors } from "./safetensors/files.ts";
 export type { Safetensors, SafetensorsOptions } from "./safetensors/format.ts";
-export type { FileStorage, StoredFile } from "./storage/file-storage.ts";
+export type { FileStorage, Lock, StoredFile } from "./storage/file-storage.ts";
 export type { Source } from "./storage/source.ts";

@@ -18,3 +18,21 @@ test.runIf(canTestOn("swiftshader"))("Chromium's private file system keeps whole
   await call("remove", "runs/a/first");
   await expect(call("load", "runs/a/first")).rejects.toThrow("cannot read runs/a/first");
 });
+
+test.runIf(canTestOn("swiftshader"))("a folder has one maker, and one owner among tabs", async () => {
+  const first = await openPage(new URL("./page.ts", import.meta.url));
+  onTestFinished(first.close);
+  const second = await first.openTab();
+  const made = await Promise.all([first, second].map((tab) => tab.call<boolean[]>("createTogether", "runs/b")));
+  expect(made.flat().filter(Boolean)).toEqual([true]);
+
+  expect(await first.call("lock", "runs/b")).toBe(true);
+  expect([await first.call("lock", "runs/b"), await second.call("lock", "./runs/b/")]).toEqual([false, false]);
+  await first.call("release");
+  expect([await second.call("lock", "runs/b"), await first.call("lock", "runs/b")]).toEqual([true, false]);
+  await second.close();
+  await expect.poll(() => first.call("lock", "runs/b")).toBe(true);
+
+  expect(await first.call("prepareWhileWriting", "swaps")).toEqual([["live"], 3]);
+  await expect(first.call("prepareFolder", "swaps/live/run")).rejects.toThrow("cannot write to swaps/live/run");
+});

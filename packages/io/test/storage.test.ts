@@ -1,11 +1,15 @@
-import { readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
 import { storage } from "../src/storage/node.ts";
 import { scratchFolder } from "./helpers.ts";
 
 /** The real file system, with a record of the calls that make a write durable, one of which can be made to fail. */
-const disk = vi.hoisted(() => ({ calls: [] as string[], failing: "" }));
+const disk = vi.hoisted(() => ({
+  calls: [] as string[],
+  failing: "",
+  before: async (_call: string, _path: string) => {},
+}));
 
 vi.mock("node:fs/promises", async (original) => {
   const fs = await original<typeof import("node:fs/promises")>();
@@ -16,13 +20,18 @@ vi.mock("node:fs/promises", async (original) => {
   return {
     ...fs,
     async rename(from: string, to: string) {
+      await disk.before("rename", from);
       note("rename", to);
       await fs.rename(from, to);
     },
     async open(path: string, flags: string) {
       const file = await fs.open(path, flags);
       const [sync, writeFile] = [file.sync.bind(file), file.writeFile.bind(file)];
-      file.sync = () => sync().then(() => note("sync", path));
+      file.sync = () =>
+        disk
+          .before("sync", path)
+          .then(sync)
+          .then(() => note("sync", path));
       file.writeFile = (bytes) => writeFile(bytes).then(() => note("write", path));
       return file;
     },
@@ -30,14 +39,20 @@ vi.mock("node:fs/promises", async (original) => {
 });
 
 beforeEach(() => {
-  Object.assign(disk, { calls: [], failing: "" });
+  Object.assign(disk, { calls: [], failing: "", before: async () => {} });
 });
 
-test("a file is synced before it gets its name, and every new folder after", async () => {
+test("a file is synced before it gets its name, and so is every folder that gains a name", async () => {
   const folder = scratchFolder();
   await storage.write(join(folder, "a/b/file"), Uint8Array.of(1, 2));
-  const folders = process.platform === "win32" ? [] : ["sync b", "sync a", `sync ${basename(folder)}`];
-  expect(disk.calls).toEqual(["write temporary", "sync temporary", "rename file", ...folders]);
+  const syncs = (...names: string[]) => (process.platform === "win32" ? [] : names.map((name) => `sync ${name}`));
+  expect(disk.calls).toEqual([
+    ...syncs("a", basename(folder)),
+    "write temporary",
+    "sync temporary",
+    "rename file",
+    ...syncs("b"),
+  ]);
   expect(await storage.read(join(folder, "a/b/file"))).toEqual(Uint8Array.of(1, 2));
 });
 
@@ -88,4 +103,59 @@ test("only reading minds that something is missing", async () => {
   expect(await storage.list(missing)).toEqual([]);
   await storage.remove(missing);
   await expect(storage.read(missing)).rejects.toThrow(`cannot read ${missing}`);
+});
+
+const refusal = (code: string) => Object.assign(new Error(`${code}: refused`), { code });
+
+test.each(["EPERM", "EBUSY"])("a rename that fails with %s for a moment is tried again", async (code) => {
+  const path = join(scratchFolder(), "file");
+  let refusals = 3;
+  disk.before = async (call) => {
+    if (call === "rename" && refusals-- > 0) throw refusal(code);
+  };
+  await storage.write(path, Uint8Array.of(1));
+  expect([await storage.read(path), refusals]).toEqual([Uint8Array.of(1), -1]);
+});
+
+test("a folder that refuses to sync fails no write, but a failing disk does", async () => {
+  const path = join(scratchFolder(), "new/file");
+  const failWith = (code: string) => async (call: string, path: string) => {
+    if (call === "sync" && !path.endsWith(".tmp")) throw refusal(code);
+  };
+  disk.before = failWith("EINVAL");
+  await storage.write(path, Uint8Array.of(1));
+  expect(await storage.read(path)).toEqual(Uint8Array.of(1));
+  disk.before = failWith("EIO");
+  await expect(storage.write(path, Uint8Array.of(2))).rejects.toThrow("EIO");
+});
+
+test("preparing a folder clears a killed writer's file, and leaves a live writer's", async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, `.kindling-${"0".repeat(36)}.tmp`), "x");
+  disk.before = async (call, path) => {
+    if (call !== "rename") return;
+    await storage.prepareFolder(folder);
+    expect(readdirSync(folder)).toEqual([basename(path)]);
+  };
+  await storage.write(join(folder, "file"), Uint8Array.of(1));
+  expect(readdirSync(folder)).toEqual(["file"]);
+});
+
+test("a write whose temporary file another machine cleared away still ends well", async () => {
+  const path = join(scratchFolder(), "file");
+  let clearings = 1;
+  disk.before = async (call, temporary) => {
+    if (call === "rename" && clearings-- > 0) rmSync(temporary);
+  };
+  await storage.write(path, Uint8Array.of(1));
+  expect(await storage.read(path)).toEqual(Uint8Array.of(1));
+});
+
+test("a folder that cannot be written is found by preparing it", async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "file"), "");
+  await expect(storage.prepareFolder(join(folder, "file/run"))).rejects.toThrow(/cannot write to .*run: ENOTDIR/);
+  disk.failing = "write";
+  await expect(storage.prepareFolder(folder)).rejects.toThrow(`cannot write to ${folder}: ENOSPC`);
+  expect(readdirSync(folder)).toEqual(["file"]);
 });

@@ -20,6 +20,8 @@ export interface Page {
   readonly browserVersion: string;
   /** Calls one of the module's exports. Arguments and results are copied. */
   call<Result>(name: string, ...args: unknown[]): Promise<Result>;
+  /** Loads the module again in a tab that shares this one's storage. Its `close` closes only that tab. */
+  openTab(): Promise<Page>;
   close(): Promise<void>;
 }
 
@@ -53,15 +55,25 @@ export async function openPage(
     response.writeHead(200, { "content-type": type, ...(isolated && ISOLATION) }).end(body);
   });
   await once(server.unref().listen(0, "127.0.0.1"), "listening");
-  const page = await browser.newPage();
-  for (const [name, fn] of Object.entries(globals)) await page.exposeFunction(name, fn);
-  await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
-  // As text, since test runners rewrite the dynamic imports in a function.
-  const exports = await page.evaluateHandle<Record<string, (...args: unknown[]) => never>>(`import("${MODULE_PATH}")`);
+  const context = await browser.newContext();
+  for (const [name, fn] of Object.entries(globals)) await context.exposeFunction(name, fn);
+  const openTab = async (): Promise<Page> => {
+    const page = await context.newPage();
+    await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+    // As text, since test runners rewrite the dynamic imports in a function.
+    const exports = await page.evaluateHandle<Record<string, (...args: unknown[]) => never>>(
+      `import("${MODULE_PATH}")`,
+    );
+    return {
+      browserVersion: browser.version(),
+      call: <Result>(name: string, ...args: unknown[]): Promise<Result> =>
+        exports.evaluate((loaded, call) => loaded[call.name](...call.args), { name, args }),
+      openTab,
+      close: (): Promise<void> => page.close(),
+    };
+  };
   return {
-    browserVersion: browser.version(),
-    call: <Result>(name: string, ...args: unknown[]): Promise<Result> =>
-      exports.evaluate((loaded, call) => loaded[call.name](...call.args), { name, args }),
+    ...(await openTab()),
     async close(): Promise<void> {
       await browser.close();
       server.close();

@@ -1,7 +1,7 @@
 /// <reference lib="dom.asynciterable" />
 import { explaining } from "../errors.ts";
 import { checkSize } from "../limits.ts";
-import { type FileStorage, oldestFirst, type StoredFile } from "./file-storage.ts";
+import { type FileStorage, type Lock, oldestFirst, type StoredFile } from "./file-storage.ts";
 
 /** The file system in Node, and the origin private file system in a browser. */
 export const storage: FileStorage = {
@@ -17,6 +17,9 @@ export const storage: FileStorage = {
   list: (folder: string): Promise<StoredFile[]> =>
     explaining(`cannot list ${folder}`, async () => (await unlessMissing(list(folder))) ?? []),
   remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => unlessMissing(remove(path))),
+  createFolder: (folder: string): Promise<boolean> => explaining(`cannot create ${folder}`, () => createFolder(folder)),
+  prepareFolder: (folder: string): Promise<void> => explaining(`cannot write to ${folder}`, () => prepare(folder)),
+  lock: (folder: string): Promise<Lock | null> => explaining(`cannot lock ${folder}`, () => lock(folder)),
 };
 
 async function read(path: string, length?: number): Promise<Uint8Array> {
@@ -69,6 +72,39 @@ async function list(path: string): Promise<StoredFile[]> {
 async function remove(path: string): Promise<undefined> {
   const { folder, name } = await locate(path);
   await folder.removeEntry(name);
+}
+
+async function createFolder(path: string): Promise<boolean> {
+  const { folder, name } = await locate(path, { create: true });
+  return navigator.locks.request("kindling creates a folder", async () => {
+    if (await unlessMissing(folder.getDirectoryHandle(name))) return false;
+    await folder.getDirectoryHandle(name, { create: true });
+    return true;
+  });
+}
+
+async function prepare(path: string): Promise<void> {
+  const folder = await openFolder(partsOf(path), { create: true });
+  for await (const name of folder.keys()) {
+    // The browser refuses to remove the swap file of a write in progress.
+    if (name.endsWith(".crswap")) await folder.removeEntry(name).catch(() => {});
+  }
+  const probe = `.kindling-${crypto.randomUUID()}.tmp`;
+  await write(`${path}/${probe}`, new Uint8Array(0));
+  await folder.removeEntry(probe);
+}
+
+async function lock(path: string): Promise<Lock | null> {
+  await openFolder(partsOf(path), { create: true });
+  return new Promise((resolve, reject) => {
+    // A Web Lock is held until the promise from its callback settles.
+    const hold = (): Promise<void> =>
+      new Promise((end) => resolve({ release: () => Promise.resolve(end()).then(() => ended) }));
+    const name = `kindling owns ${partsOf(path).join("/")}`;
+    const ended: Promise<void> = navigator.locks
+      .request(name, { ifAvailable: true }, async (granted) => (granted ? hold() : resolve(null)))
+      .catch(reject);
+  });
 }
 
 async function locate(

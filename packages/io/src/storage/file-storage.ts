@@ -6,6 +6,11 @@ export interface StoredFile {
   readonly modifiedAt: number;
 }
 
+/** One owner's hold on a folder. It also ends with the owner's process or page. */
+export interface Lock {
+  release(): Promise<void>;
+}
+
 /** A place that keeps whole files. Its errors name the path. */
 export interface FileStorage {
   read(path: string): Promise<Uint8Array>;
@@ -21,6 +26,12 @@ export interface FileStorage {
   list(folder: string): Promise<StoredFile[]>;
   /** Does nothing if there is no such file. */
   remove(path: string): Promise<void>;
+  /** Makes a folder and those above it. Of all who ask, at once or not, only the one who made it gets true. */
+  createFolder(folder: string): Promise<boolean>;
+  /** Makes a folder if needed, fails unless it can be written, and clears what killed writers left in it. */
+  prepareFolder(folder: string): Promise<void>;
+  /** Makes a folder if needed and locks it, at once. Null if this or another process or tab holds its lock. */
+  lock(folder: string): Promise<Lock | null>;
 }
 
 /** Clocks tick coarsely, so ties fall back on the names, with `step=9` before `step=10`. */

@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { appendFile, type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { explaining } from "../errors.ts";
 import { checkSize } from "../limits.ts";
-import { type FileStorage, oldestFirst, type StoredFile } from "./file-storage.ts";
+import { type FileStorage, type Lock, oldestFirst, type StoredFile } from "./file-storage.ts";
+import { tryLock } from "./node-lock.ts";
 
 const TEMPORARY = /^\.kindling-[\da-f-]{36}\.tmp$/;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
+const LONGEST_PAUSE_MS = 3000;
 const LONGEST_READ = 2 ** 30;
 
 /** The file system in Node, and the origin private file system in a browser. */
@@ -18,17 +21,38 @@ export const storage: FileStorage = {
     explaining(`cannot write ${path}`, () => replace(path, bytes)),
   append: (path: string, bytes: Uint8Array): Promise<void> =>
     explaining(`cannot write ${path}`, async () => {
-      await mkdir(dirname(path), { recursive: true });
-      await withFile(path, "a", (file) => file.appendFile(bytes));
+      await makeFolders(dirname(path));
+      await patiently(() => appendFile(path, bytes));
     }),
   listFolders: (folder: string): Promise<string[]> =>
     explaining(`cannot list ${folder}`, async () => {
-      const entries = (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
+      const entries = (await readdir(folder, { withFileTypes: true }).catch(ignoring(/ENOENT/))) ?? [];
       return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
     }),
   list: (folder: string): Promise<StoredFile[]> =>
     explaining(`cannot list ${folder}`, async () => oldestFirst(await filesIn(folder, { temporary: false }))),
-  remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => rm(path, { force: true })),
+  remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => remove(path)),
+  createFolder: (folder: string): Promise<boolean> =>
+    explaining(`cannot create ${folder}`, async () => {
+      await makeFolders(dirname(folder));
+      const made = await mkdir(folder).then(() => true, ignoring(/EEXIST/));
+      await syncFolder(dirname(folder));
+      return made === true;
+    }),
+  prepareFolder: (folder: string): Promise<void> =>
+    explaining(`cannot write to ${folder}`, async () => {
+      await makeFolders(folder);
+      await removeAbandoned(folder, -Infinity);
+      await withTemporary(folder, Uint8Array.of(0), remove);
+    }),
+  lock: (folder: string): Promise<Lock | null> =>
+    explaining(`cannot lock ${folder}`, async () => {
+      await makeFolders(folder);
+      return tryLock(folder).catch((error: Error): Lock => {
+        process.emitWarning(`this system gives no locks, so start one run at a time in ${folder} (${error.message})`);
+        return { release: async (): Promise<void> => {} };
+      });
+    }),
 };
 
 /** Unlike `readFile`, this reads past 2 GiB. */
@@ -46,41 +70,78 @@ async function readUpTo(file: FileHandle, length = Infinity): Promise<Uint8Array
 
 async function replace(path: string, bytes: Uint8Array): Promise<void> {
   const folder = dirname(resolve(path));
-  const firstMade = await mkdir(folder, { recursive: true });
-  await removeAbandoned(folder);
-  const temporary = join(folder, `.kindling-${randomUUID()}.tmp`);
+  await makeFolders(folder);
+  await removeAbandoned(folder, ABANDONED_AFTER_MS);
+  const attempt = (): Promise<void> => withTemporary(folder, bytes, (from) => patiently(() => rename(from, path)));
+  // Another machine cannot see the temporary file's lock, and may have cleared it away.
+  if (!(await attempt().then(() => true, ignoring(/ENOENT/)))) await attempt();
+  await syncFolder(folder);
+}
+
+/** Writes a file for `finish` to rename or remove. Its lock tells others that its writer lives. */
+async function withTemporary(
+  folder: string,
+  bytes: Uint8Array,
+  finish: (path: string) => Promise<void>,
+): Promise<void> {
+  const path = join(folder, `.kindling-${randomUUID()}.tmp`);
+  let lock: Lock | null | undefined;
   try {
-    await withFile(temporary, "wx", async (file) => {
+    await withFile(path, "wx", async (file) => {
+      lock = await tryLock(path).catch(() => null);
       await file.writeFile(bytes);
       await file.sync();
     });
-    await rename(temporary, path);
+    await finish(path);
   } catch (error) {
-    await rm(temporary, { force: true });
+    await remove(path).catch(() => {});
     throw error;
+  } finally {
+    await lock?.release();
   }
-  await syncFolders(folder, firstMade ? dirname(firstMade) : folder);
 }
 
-/** A name outlasts a power cut only once the folder that holds it is synced. Windows has no such call. */
-async function syncFolders(innermost: string, outermost: string): Promise<void> {
-  if (process.platform === "win32") return;
-  await withFile(innermost, "r", (folder) => folder.sync());
-  if (innermost.length > outermost.length) await syncFolders(dirname(innermost), outermost);
-}
-
-/** A killed process leaves its temporary file behind. A recent one may belong to a write in progress. */
-async function removeAbandoned(folder: string): Promise<void> {
+/** Removes the temporary files of killed writers, if they are older than `ageMs`. */
+async function removeAbandoned(folder: string, ageMs: number): Promise<void> {
   for (const { name, modifiedAt } of await filesIn(folder, { temporary: true })) {
-    if (Date.now() - modifiedAt > ABANDONED_AFTER_MS) await rm(join(folder, name), { force: true }).catch(() => {});
+    const path = join(folder, name);
+    const lock = Date.now() - modifiedAt > ageMs && (await tryLock(path).catch(() => null));
+    if (lock) await rm(path).then(lock.release, lock.release);
   }
+}
+
+function remove(path: string): Promise<void> {
+  return patiently(() => rm(path, { force: true }));
+}
+
+/** Windows refuses to change a file while a reader or a virus scanner has it open, which is seldom for long. */
+async function patiently(change: () => Promise<void>): Promise<void> {
+  const busy = process.platform === "win32" ? /EPERM|EBUSY|EACCES/ : /EPERM|EBUSY/;
+  for (let pause = 10; pause < LONGEST_PAUSE_MS; pause *= 2) {
+    if (await change().then(() => true, ignoring(busy))) return;
+    await sleep(pause);
+  }
+  await change();
+}
+
+async function makeFolders(path: string): Promise<void> {
+  const firstMade = await mkdir(resolve(path), { recursive: true });
+  for (let made = resolve(path); firstMade && made.length >= firstMade.length; made = dirname(made)) {
+    await syncFolder(dirname(made));
+  }
+}
+
+/** A name outlasts a power cut only once its folder is synced. Windows and some file systems have no such call. */
+async function syncFolder(path: string): Promise<void> {
+  const refusals = /EINVAL|ENOTSUP|EOPNOTSUPP|ENOSYS|EPERM|EACCES|EISDIR|EBADF/;
+  await withFile(path, "r", (folder) => folder.sync()).catch(ignoring(refusals));
 }
 
 async function filesIn(folder: string, { temporary }: { temporary: boolean }): Promise<StoredFile[]> {
-  const names = (await unlessMissing(readdir(folder))) ?? [];
+  const names = (await readdir(folder).catch(ignoring(/ENOENT/))) ?? [];
   const files: StoredFile[] = [];
   for (const name of names.filter((each) => TEMPORARY.test(each) === temporary)) {
-    const stats = await unlessMissing(stat(join(folder, name)));
+    const stats = await stat(join(folder, name)).catch(ignoring(/ENOENT/));
     if (stats?.isFile()) files.push({ name, modifiedAt: stats.mtimeMs });
   }
   return files;
@@ -95,6 +156,8 @@ async function withFile<R>(path: string, flags: string, use: (file: FileHandle) 
   }
 }
 
-function unlessMissing<R>(work: Promise<R>): Promise<R | undefined> {
-  return work.catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
+function ignoring(codes: RegExp): (error: NodeJS.ErrnoException) => undefined {
+  return (error) => {
+    if (!codes.test(`${error.code}`)) throw error;
+  };
 }
