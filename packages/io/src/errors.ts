@@ -15,10 +15,8 @@ export function explainingSync<R>(context: string, work: () => R): R {
   }
 }
 
-/** `rest` is what is left of an options object once the known options are taken out. */
-export function refuseUnknown(rest: object): void {
-  for (const key in rest) throw new TypeError(`unknown option ${quote(key)}`);
-}
+/** A sound array that no tensor can hold, as opposed to a damaged one. */
+export class UnsupportedArray extends Error {}
 
 /** A value from a file, short enough for a message and on one line. */
 export function quote(value: unknown): string {

@@ -2,7 +2,7 @@ import { createCpuBackend } from "@kindling/backend-cpu";
 import { tensor, useBackend } from "@kindling/tensor";
 import fc from "fast-check";
 import { zipSync } from "fflate";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import * as io from "../src/index.ts";
 import { scratchFolder } from "./helpers.ts";
 
@@ -93,6 +93,24 @@ describe("bad files", () => {
     [io.encodeNpz(ARRAYS), "PyTorch's .pt"],
   ])("safetensors %#", (bytes, message) => {
     expect(() => io.decodeSafetensors(bytes)).toThrow(message);
+  });
+
+  test("an .npz with arrays that no tensor can hold gives its others, and says why", async () => {
+    const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+    const unheld = {
+      "names.npy": npy("'<U1'", "(1,)", [97, 0, 0, 0]),
+      "ids.npy": npy("'<u4'", "(1,)", [0, 0, 0, 128]),
+    };
+    const file = zipSync({ ...unheld, "x.npy": io.encodeNpy(ARRAYS.flags) });
+    const tensors = await io.loadNpz(file);
+    expect([Object.keys(tensors), await tensors.x.toArray()]).toEqual([["x"], [1, 0, 1]]);
+    expect(() => tensors.names).toThrow('array "names": it holds elements of type "<U1"');
+    expect(() => tensors.ids).toThrow("does not fit int32");
+    expect(warn.mock.calls.join()).toMatch(/leaving out array "names".*leaving out array "ids"/);
+    expect(() => io.decodeNpz(zipSync(unheld))).toThrow('array "names"');
+    const truncated = { "x.npy": io.encodeNpy(ARRAYS.flags), "y.npy": npy("'<f4'", "(1,)") };
+    expect(() => io.decodeNpz(zipSync(truncated))).toThrow('array "y": truncated');
+    warn.mockRestore();
   });
 
   test("an .npz that holds something else, or claims a huge array", () => {

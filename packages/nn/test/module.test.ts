@@ -78,6 +78,16 @@ describe("state", () => {
     expect(snapshot(model)[0]).toEqual(values(other["0.weight"]));
   });
 
+  test.each(["0.weight", "1.weight"])("a tied weight loads from %s alone, but only where it is tied", (key) => {
+    const [first, second] = [0, 1].map(() => new nn.Linear(1, 1, { bias: false }));
+    const [model, stored] = [new nn.Sequential(first, second), { [key]: ones([1, 1]) }];
+    expect(() => model.loadStateDict(stored)).toThrow("missing keys");
+    second.weight = first.weight;
+    expect(model.loadStateDict(stored).missingKeys).toEqual([]);
+    expect(snapshot(model)).toEqual([[1], [1]]);
+    expect(() => model.loadStateDict({})).toThrow("missing keys: 0.weight; 1.weight");
+  });
+
   test("a load may swap the module's own tensors", () => {
     const norm = new nn.LayerNorm(1);
     norm.loadStateDict({ weight: norm.bias as Tensor, bias: norm.weight as Tensor });

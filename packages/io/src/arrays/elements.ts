@@ -1,4 +1,5 @@
 import type { DType, TensorData } from "@kindling/tensor";
+import { UnsupportedArray } from "../errors.ts";
 
 /** How a file stores one element, and how a run of them becomes one of Kindling's dtypes. */
 export interface ElementType {
@@ -54,7 +55,7 @@ function narrow(values: Uint32Array | BigInt64Array | BigUint64Array): Int32Arra
   const result = new Int32Array(values.length);
   for (let i = 0; i < result.length; i++) {
     const value = Number(values[i]);
-    if (value !== (value | 0)) throw new RangeError(`element ${i} is ${values[i]}, which does not fit int32`);
+    if (value !== (value | 0)) throw new UnsupportedArray(`element ${i} is ${values[i]}, which does not fit int32`);
     result[i] = value;
   }
   return result;

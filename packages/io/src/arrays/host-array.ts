@@ -1,8 +1,9 @@
 import { type Device, type DType, type Shape, scope, Tensor, type TensorData, tensor } from "@kindling/tensor";
-import { explaining, quote, refuseUnknown } from "../errors.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
+import { explaining, quote } from "../errors.ts";
 import { MAX_DIMENSIONS } from "../limits.ts";
 
-/** A tensor's contents in ordinary memory, in row-major order. `tensor(data, { dtype, shape })` uploads it. */
+/** A tensor's contents in ordinary memory, in row-major order. `tensor` uploads it. */
 export interface HostArray {
   readonly dtype: DType;
   readonly shape: Shape;
@@ -57,12 +58,14 @@ export async function downloadAll(values: Named<Tensor | HostArray>): Promise<Ma
   return new Map(await Promise.all(reads));
 }
 
-export function upload({ dtype, shape, data }: HostArray, { device, ...unknown }: LoadOptions): Tensor {
-  refuseUnknown(unknown);
-  return tensor(data, { dtype, shape, device });
+export function upload(array: HostArray, options: LoadOptions): Tensor {
+  return tensor(array, checkOptions("", options, { device: is.optional(is.string) }));
 }
 
 /** The scope frees the earlier tensors if a later one does not fit. */
-export function uploadAll(arrays: Named<HostArray>, options: LoadOptions): Record<string, Tensor> {
-  return scope(() => Object.fromEntries(entriesOf(arrays).map(([name, array]) => [name, upload(array, options)])));
+export function uploadAll(arrays: Record<string, HostArray>, options: LoadOptions): Record<string, Tensor> {
+  const uploaded = scope(() => Object.entries(arrays).map(([name, array]) => [name, upload(array, options)]));
+  // The hidden entries of an .npz file, which throw when they are read, come along.
+  const hidden = Object.entries(Object.getOwnPropertyDescriptors(arrays)).filter(([, entry]) => !entry.enumerable);
+  return Object.defineProperties(Object.fromEntries(uploaded), Object.fromEntries(hidden));
 }

@@ -1,7 +1,7 @@
 import type { DType, Shape } from "@kindling/tensor";
 import { ELEMENT_TYPES, type ElementName, type ElementType } from "../arrays/elements.ts";
 import { checkShape } from "../arrays/host-array.ts";
-import { quote } from "../errors.ts";
+import { quote, UnsupportedArray } from "../errors.ts";
 import { checkSize, MAX_NPY_HEADER_BYTES } from "../limits.ts";
 import { isZip } from "../storage/source.ts";
 
@@ -50,7 +50,7 @@ function parseDict(text: string): Omit<Header, "bodyStart"> {
     return found[1];
   };
   const description = field("descr", `["'][^"']*["']|\\[`);
-  if (description === "[") throw new Error("it holds records. Save each field as an array of its own.");
+  if (description === "[") throw new UnsupportedArray("it holds records. Save each field as an array of its own.");
   // Python 2 wrote an L after each length.
   const lengths = field("shape", String.raw`\(\s*(\d+L?\s*,\s*)*(\d+L?\s*)?\)`).match(/\d+/g) ?? [];
   return {
@@ -66,5 +66,5 @@ function elementTypeOf(description: string): ElementType {
   const name = kind + bytes === "b1" ? "BOOL" : `${kind.toUpperCase()}${8 * Number(bytes)}`;
   if (Object.hasOwn(ELEMENT_TYPES, name)) return ELEMENT_TYPES[name as ElementName];
   const held = description.includes("O") ? "pickled Python objects" : `elements of type ${quote(description)}`;
-  throw new Error(`it holds ${held}, and only booleans, integers and floats of up to 64 bits can be read`);
+  throw new UnsupportedArray(`it holds ${held}, and only booleans, integers and floats of up to 64 bits can be read`);
 }

@@ -1,7 +1,8 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import CRC32 from "crc-32";
 import { type UnzipFileInfo, unzipSync, zipSync } from "fflate";
 import { entriesOf, type HostArray, type Named } from "../arrays/host-array.ts";
-import { explainingSync, quote, refuseUnknown } from "../errors.ts";
+import { explainingSync, quote, UnsupportedArray } from "../errors.ts";
 import { checkSize, MAX_NPZ_ARRAYS } from "../limits.ts";
 import { isZip } from "../storage/source.ts";
 import { decodeNpy, encodeNpy } from "./npy.ts";
@@ -15,31 +16,49 @@ const SUFFIX = ".npy";
 const END_SIGNATURE = 0x06054b50;
 const END_BYTES = 22;
 
-/** Checks a whole `.npz` file and unpacks it into ordinary memory. It touches no device. */
+/**
+ * Checks a whole `.npz` file and unpacks it into ordinary memory. It touches no device. An array that no tensor can
+ * hold, such as one of strings, is not among the keys, and asking for it throws the reason.
+ */
 export function decodeNpz(bytes: Uint8Array): Record<string, HostArray> {
   if (!isZip(bytes)) throw new Error(`not an .npz file${bytes[0] === 0x93 ? ", but an .npy file. Use loadNpy." : ""}`);
   const names = checkedNames(bytes);
   const checksums = explainingSync("corrupted zip archive", () => storedChecksums(bytes));
   if (checksums.length !== names.length) throw new Error("corrupted zip archive: it miscounts its files");
   const members = explainingSync("corrupted zip archive", () => unzipSync(bytes));
-  const arrays = names.map((name, i): [string, HostArray] => {
+  const arrays = new Map<string, HostArray>();
+  const refused = new Map<string, Error>();
+  let size = 0;
+  names.forEach((name, i) => {
     const key = name.slice(0, -SUFFIX.length);
-    return explainingSync(`array ${quote(key)}`, () => {
-      if (CRC32.buf(members[name]) !== checksums[i]) throw new Error("corrupted: its checksum is wrong");
-      return [key, decodeNpy(members[name])];
-    });
+    try {
+      const array = explainingSync(`array ${quote(key)}`, () => {
+        if (CRC32.buf(members[name]) !== checksums[i]) throw new Error("corrupted: its checksum is wrong");
+        return decodeNpy(members[name]);
+      });
+      size = checkSize("the arrays", size + array.data.byteLength);
+      arrays.set(key, array);
+    } catch (error) {
+      if (!((error as Error).cause instanceof UnsupportedArray)) throw error;
+      refused.set(key, error as Error);
+    }
   });
-  checkSize(
-    "the arrays",
-    arrays.reduce((total, [, { data }]) => total + data.byteLength, 0),
-  );
-  return Object.fromEntries(arrays);
+  const result = Object.fromEntries(arrays);
+  for (const [key, error] of refused) {
+    if (arrays.size === 0) throw error;
+    console.warn(`kindling: leaving out ${error.message}`);
+    Object.defineProperty(result, key, {
+      get(): never {
+        throw error;
+      },
+    });
+  }
+  return result;
 }
 
 /** The bytes of an `.npz` file. The same arguments always give the same bytes. */
 export function encodeNpz(arrays: Named<HostArray>, options: NpzOptions = {}): Uint8Array<ArrayBuffer> {
-  const { compress = false, ...unknown } = options;
-  refuseUnknown(unknown);
+  const { compress } = checkOptions("", options, { compress: is.boolean.default(false) });
   const members = entriesOf(arrays).map(([name, array]) => {
     return [name + SUFFIX, explainingSync(`array ${quote(name)}`, () => encodeNpy(array))] as const;
   });

@@ -1,6 +1,7 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import { bytesOf } from "../arrays/elements.ts";
 import { checkHostArray, entriesOf, type HostArray, type Named } from "../arrays/host-array.ts";
-import { explainingSync, quote, refuseUnknown } from "../errors.ts";
+import { explainingSync, quote } from "../errors.ts";
 import { checkSize, MAX_SAFETENSORS_HEADER_BYTES } from "../limits.ts";
 import { checkMetadata, LENGTH_BYTES, METADATA_KEY, type SafetensorsOptions } from "./format.ts";
 
@@ -11,8 +12,7 @@ export function encodeSafetensors(
   tensors: Named<HostArray>,
   options: SafetensorsOptions = {},
 ): Uint8Array<ArrayBuffer> {
-  const { metadata, ...unknown } = options;
-  refuseUnknown(unknown);
+  const { metadata } = checkOptions("", options, { metadata: is.optional(is.anything) });
   const arrays = entriesOf(tensors);
   for (const [name, array] of arrays) {
     if (name === METADATA_KEY) throw new Error(`safetensors reserves the name ${METADATA_KEY}`);

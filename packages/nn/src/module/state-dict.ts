@@ -29,7 +29,9 @@ export function loadState(
     throw new TypeError(`loadStateDict: expected an object or a Map of tensors, not ${show(dict)}`);
   }
   const sources = new Map<string, Tensor>(dict instanceof Map ? dict : Object.entries(dict));
-  const missingKeys = [...targets.keys()].filter((key) => !sources.has(key));
+  // A tied tensor has several names, and a file may hold it under only one.
+  const loaded = new Set([...sources.keys()].map((key) => targets.get(key)));
+  const missingKeys = [...targets.keys()].filter((key) => !loaded.has(targets.get(key)));
   const unexpectedKeys = [...sources.keys()].filter((key) => !targets.has(key));
   const pairs = [...sources].flatMap(([key, source]) => {
     const target = targets.get(key);

@@ -14,6 +14,13 @@ type NumberArray = TensorData | Float64Array | Int8Array | Int16Array | Uint16Ar
 /** What `tensor` accepts. */
 export type TensorLike = number | boolean | NumberArray | readonly TensorLike[];
 
+/** Elements in row-major order, as the readers of tables and files give them. */
+interface Shaped {
+  readonly data: NumberArray;
+  readonly shape: Shape;
+  readonly dtype?: DType;
+}
+
 export interface TensorOptions {
   /** By default `bool` for booleans, the array's own type for integer typed arrays, and otherwise `float32`. */
   readonly dtype?: DType;
@@ -30,10 +37,12 @@ const OPTIONS = {
   requiresGrad: is.optional(is.boolean),
 };
 
-/** Copies a number, a typed array or nested arrays into a new tensor. */
-export function tensor(values: TensorLike, options: TensorOptions = {}): Tensor {
+/** Copies a number, a typed array, nested arrays or `{ data, shape }` into a new tensor. */
+export function tensor(source: TensorLike | Shaped, options: TensorOptions = {}): Tensor {
   return runOp("tensor", () => {
-    const { dtype: askedDtype, shape: askedShape, device, requiresGrad } = checkOptions("tensor", options, OPTIONS);
+    const [values, own] = isShaped(source) ? [source.data, source] : [source];
+    const checked = checkOptions("tensor", options, OPTIONS);
+    const { dtype: askedDtype = own?.dtype, shape: askedShape = own?.shape, device, requiresGrad } = checked;
     const nested = shapeOf(values);
     const dtype = askedDtype ?? defaultDtype(values);
     const shape = askedShape ? checkedShape(askedShape) : nested;
@@ -62,6 +71,10 @@ export function assertFits(value: number, dtype: DType): void {
   if (!(value > low - 1 && value < high + 1)) {
     throw opError(`${value} does not fit ${dtype}, which holds ${low} to ${high}`, RangeError);
   }
+}
+
+function isShaped(value: unknown): value is Shaped {
+  return ArrayBuffer.isView((value as Shaped)?.data) && Array.isArray((value as Shaped).shape);
 }
 
 function isList(value: unknown): value is ArrayLike<TensorLike> {
