@@ -1,4 +1,4 @@
-import { compile, type Device, enableGrad, full, noGrad, type Stateful, type Tensor, where } from "@kindling/tensor";
+import { compile, type Device, full, noGrad, type Stateful, type Tensor, where } from "@kindling/tensor";
 import { moveState, stateFields } from "@kindling/tensor/internal";
 import { gradientsOf, mapGradients } from "./clip.ts";
 import { formula } from "./core/formula.ts";
@@ -75,14 +75,21 @@ export class GradScaler implements Stateful {
   step<R>(optimizer: Optimizer, closure: () => R): R;
   step<R>(optimizer: Optimizer, closure?: () => R): R | undefined {
     if (!this.#options.enabled) return optimizer.step(closure);
+    return optimizer.step(() => {
+      const result = closure?.();
+      this.guardStep(optimizer);
+      return result;
+    });
+  }
+
+  /** @internal From inside a step's closure: has that step skipped if a gradient is not finite. */
+  guardStep(optimizer: Optimizer): void {
     if (this.#stepped.has(optimizer)) {
       throw new Error("GradScaler: this optimizer has already stepped. Call update() at the end of each iteration.");
     }
-    const result = closure && enableGrad(closure);
     if (!this.#overflows.has(optimizer)) this.unscale(optimizer);
-    optimizer.stepUnless(this.#overflows.get(optimizer) ?? null);
+    optimizer.skipFlag = this.#overflows.get(optimizer) ?? null;
     this.#stepped.add(optimizer);
-    return result;
   }
 
   /** Ends an iteration: lowers the scale after an overflow, and raises it after enough good steps. */

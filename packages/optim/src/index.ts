@@ -3,6 +3,7 @@ export type { Cohort, Member } from "./core/cohort.ts";
 export type { OptimizerOptions, OptimizerSpec, ParamGroup, ParamGroupOptions, Params } from "./core/groups.ts";
 export { Optimizer } from "./core/optimizer.ts";
 export type { NamedParameters, OptimizerState } from "./core/state-dict.ts";
+export type { StepHookHandle, StepPostHook, StepPreHook } from "./core/step-hooks.ts";
 export { GradScaler, type GradScalerOptions, type GradScalerState } from "./grad-scaler.ts";
 export * from "./optimizers/adadelta.ts";
 export * from "./optimizers/adagrad.ts";

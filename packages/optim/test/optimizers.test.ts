@@ -208,3 +208,63 @@ describe("GradScaler", () => {
     expect(() => scaler.step(optimizer)).toThrow("already stepped");
   });
 });
+
+test("step hooks run around the closure and the update, until they are removed", () => {
+  const [w, calls] = [variable([1]), [] as unknown[]];
+  const optimizer = new optim.SGD([w], { lr: 1 });
+  const handles = [
+    optimizer.registerStepPreHook((each) => calls.push(each === optimizer)),
+    optimizer.registerStepPreHook((_, closure) => () => calls.push("wrapped") && closure?.()),
+    optimizer.registerStepPostHook(() => calls.push(values(w))),
+  ];
+  expect(optimizer.step(() => w.sum().backward() ?? "result")).toBe("result");
+  for (const handle of handles) handle.remove();
+  optimizer.step();
+  expect(calls).toEqual([true, "wrapped", [0]]);
+  expect(() => optimizer.registerStepPreHook(3 as never)).toThrow("must be a function");
+});
+
+test.each([true, false])(
+  "step hooks run once for a subclass's step, and under loss scaling; super: %s",
+  (callsSuper) => {
+    class Own extends optim.SGD {
+      override step(closure?: () => unknown): never {
+        return (callsSuper ? super.step(closure) : closure?.()) as never;
+      }
+    }
+    const [w, scaler] = [variable([1]), new optim.GradScaler()];
+    const [optimizer, calls] = [new Own([w]), [] as string[]];
+    optimizer.registerStepPreHook(() => calls.push("before"));
+    optimizer.registerStepPostHook(() => calls.push("after"));
+    scaler.step(optimizer, () => scaler.scale(w.sum()).backward());
+    expect(calls).toEqual(["before", "after"]);
+  },
+);
+
+test("a state dict brings the groups that were added, which the program may then add again", () => {
+  const made = () => {
+    const named = fresh().map((parameter, index) => [`p${index}`, parameter] as const);
+    const optimizer = new optim.Adam([named[0][1]], { lr: 0.1 });
+    const unfreeze = () => optimizer.addParamGroup({ params: [named[1][1]], lr: 0.01 });
+    return { named, optimizer, unfreeze, params: named.map(([, parameter]) => parameter) };
+  };
+  const [first, second] = [made(), made()];
+  const early = first.optimizer.stateDict(first.named);
+  first.unfreeze();
+  descend(first.optimizer, first.params);
+  const saved = first.optimizer.stateDict(first.named);
+  expect(() => second.optimizer.loadStateDict(saved)).toThrow("Call addParamGroup first");
+  for (const [state, groups] of [
+    [saved, 2],
+    [early, 1],
+    [saved, 2],
+  ] as const) {
+    second.optimizer.loadStateDict(state, second.named);
+    expect(second.optimizer.paramGroups).toHaveLength(groups);
+  }
+  second.unfreeze();
+  expect(second.unfreeze).toThrow("listed twice");
+  for (const [index, parameter] of second.params.entries()) parameter.assign(first.params[index].detach().clone());
+  for (const { optimizer, params } of [first, second]) descend(optimizer, params);
+  expect(second.params.map(values)).toEqual(first.params.map(values));
+});

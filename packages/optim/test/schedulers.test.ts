@@ -76,6 +76,34 @@ test("mistakes are named", () => {
   expect(() => new optim.LambdaLR(optimizer, { lrLambda: [() => 1] })).toThrow("a list of 2");
   expect(() => new optim.ReduceLROnPlateau(optimizer).step(undefined as never)).toThrow("the number to monitor");
   expect(() => new optim.LinearLR(optimizer).loadStateDict(scheduler.stateDict())).toThrow('the state of "StepLR"');
+  const listed = new optim.LambdaLR(optimizer, { lrLambda: [() => 1, () => 1] });
   optimizer.addParamGroup({ params: [variable([0])] });
-  expect(() => scheduler.step()).toThrow("gained a parameter group");
+  expect(() => listed.step()).toThrow("none for one added later");
+  expect(() => new optim.StepLR(twoGroups(), { stepSize: 1 }).loadStateDict(scheduler.stateDict())).toThrow(
+    "3 parameter groups",
+  );
+});
+
+test.each<[string, (optimizer: optim.Optimizer) => optim.LRScheduler, number[]]>([
+  ["StepLR", (o) => new optim.StepLR(o, { stepSize: 2, gamma: 0.5 }), [4, 4, 2]],
+  ["LambdaLR", (o) => new optim.LambdaLR(o, { lrLambda: (epoch) => 2 ** -epoch }), [2, 1, 0.5]],
+  ["ReduceLROnPlateau", (o) => new optim.ReduceLROnPlateau(o, { patience: 0, factor: 0.5 }), [4, 2, 1]],
+  ["CyclicLR", (o) => new optim.CyclicLR(o, { baseLr: 0, maxLr: 4, stepSizeUp: 4 }), [2, 3, 4]],
+  [
+    "SequentialLR",
+    (o) => {
+      const schedulers = [0.5, 0.25].map((gamma) => new optim.ExponentialLR(o, { gamma }));
+      return new optim.SequentialLR(o, { schedulers, milestones: [3] });
+    },
+    [4, 8, 2],
+  ],
+])("%s schedules a group that is added later, also after a resume", (_, make, expected) => {
+  const named = ["a", "b"].map((each) => [each, variable([0])] as const);
+  const [original, resumed] = [0, 1].map(() => make(new optim.SGD([named[0][1]], { lr: 1, momentum: 0.9 })));
+  original.step(1);
+  original.optimizer.addParamGroup({ params: [named[1][1]], lr: 8 });
+  resumed.optimizer.loadStateDict(original.optimizer.stateDict(named), named);
+  resumed.loadStateDict(JSON.parse(JSON.stringify(original.stateDict())));
+  const whole = rates(original, 3);
+  expect([whole.map(([, added]) => added), rates(resumed, 3)]).toEqual([expected, whole]);
 });

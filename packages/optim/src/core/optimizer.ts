@@ -11,10 +11,9 @@ import {
   tensorsOf,
   toGroups,
 } from "./groups.ts";
-import { check, finite, optional, typeRule } from "./options.ts";
+import { check, finite } from "./options.ts";
 import { type NamedParameters, type OptimizerState, readStateDict, writeStateDict } from "./state-dict.ts";
-
-const CLOSURE = optional(typeRule("function"));
+import { type StepHookHandle, StepHooks, type StepPostHook, type StepPreHook } from "./step-hooks.ts";
 
 /** Updates parameters from their gradients. A subclass gives the update rule. */
 export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOptions> implements Stateful {
@@ -23,7 +22,12 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
   /** The settings of a group that has none of its own. */
   readonly defaults: Readonly<Required<Options>>;
   readonly paramGroups: readonly ParamGroup<Options>[] = [];
+  /** @internal Loss scaling's flag on the device. Where it is set, the step under way changes nothing. */
+  skipFlag: Tensor | null = null;
   readonly #spec: OptimizerSpec<OptimizerOptions>;
+  readonly #hooks = new StepHooks();
+  /** The groups that only a state dict has added, which the program may go on to add as it did the first time. */
+  readonly #loadedGroups = new Set<ParamGroup>();
   #states = new Map<Tensor, ParameterState>();
 
   protected constructor(params: Params<Options>, options: Options, spec: OptimizerSpec<Options>) {
@@ -31,6 +35,10 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
     this.#spec = spec as OptimizerSpec<OptimizerOptions>;
     this.defaults = resolveSettings(spec.name, spec, options, spec.defaults, {});
     for (const group of toGroups(spec.name, params)) this.addParamGroup(group);
+    // A subclass's own `step` may never reach this class's.
+    const step: (closure?: () => unknown) => unknown = this.step;
+    const value = (closure?: () => unknown): unknown => this.#hooks.around(this as Optimizer, step, closure);
+    if (step !== Optimizer.prototype.step) Object.defineProperty(this, "step", { value, writable: true });
   }
 
   /** Takes one step for the members of `cohort`. Every change must go through `cohort.write`. */
@@ -40,6 +48,11 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
   addParamGroup({ params, ...options }: ParamGroupOptions<Options>): void {
     const where = `${this.name}, group ${this.paramGroups.length}`;
     const tensors = tensorsOf(where, params);
+    const given = new Set(tensors);
+    for (const group of this.#loadedGroups) {
+      const isSame = group.params.length === tensors.length && group.params.every((each) => given.has(each));
+      if (isSame && this.#loadedGroups.delete(group)) return;
+    }
     const known = new Set(this.paramGroups.flatMap((group) => group.params));
     for (const [index, tensor] of tensors.entries()) {
       const which = `${where}: parameter ${index}, of shape [${tensor.shape.join(", ")}],`;
@@ -51,7 +64,18 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
       known.add(tensor);
     }
     const group: ParamGroup = { ...resolveSettings(where, this.#spec, options, this.defaults), params: tensors };
+    if (this.paramGroups[0]?.initialLr !== undefined) group.initialLr ??= group.lr;
     (this.paramGroups as ParamGroup<Options>[]).push(group as ParamGroup<Options>);
+  }
+
+  /** Calls `hook` before each step, and so before its closure. */
+  registerStepPreHook(hook: StepPreHook): StepHookHandle {
+    return StepHooks.add(this.#hooks.before, hook);
+  }
+
+  /** Calls `hook` after each step. */
+  registerStepPostHook(hook: StepPostHook): StepHookHandle {
+    return StepHooks.add(this.#hooks.after, hook);
   }
 
   /** Sets every gradient to null. */
@@ -67,17 +91,15 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
   step<R>(closure: () => R): R;
   step<R>(closure?: () => R): R | undefined;
   step<R>(closure?: () => R): R | undefined {
-    check(`${this.name}.step`, "the closure", closure, CLOSURE);
-    const result = closure && enableGrad(closure);
-    this.stepUnless(null);
-    return result;
+    return this.#hooks.around(this as Optimizer, this.#step, closure) as R | undefined;
   }
 
-  /** @internal A step that changes nothing where the device flag `skip` is set. */
-  stepUnless(skip: Tensor | null): void {
+  #step(closure?: () => unknown): unknown {
+    const result = closure && enableGrad(closure);
     for (const { lr } of this.paramGroups) check(this.name, "lr", lr, finite);
     this.#assertStateIsNearby();
-    this.#updateAll(skip);
+    this.#updateAll(this.skipFlag);
+    return result;
   }
 
   readonly #updateAll = compile((skip: Tensor | null): void =>
@@ -96,12 +118,20 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
     return writeStateDict(this.name, this.paramGroups, this.#states, named);
   }
 
-  /** Copies in the settings and the state. If anything does not fit, it throws and changes nothing. */
+  /**
+   * Copies in the settings and the state. With `named`, it also adds the groups that `addParamGroup` had added. If
+   * anything does not fit, it throws and changes nothing.
+   */
   loadStateDict(saved: OptimizerState, named: NamedParameters = []): void {
-    const { settings, states } = readStateDict(this.#spec, this.paramGroups, saved, named);
+    const groups = this.paramGroups as readonly ParamGroup[] as ParamGroup[];
+    const own = groups.filter((group) => !this.#loadedGroups.has(group));
+    const { settings, added, states } = readStateDict(this.#spec, own, saved, [...named]);
     for (const tensor of this.#stateTensors()) tensor.dispose();
     this.#states = states;
-    for (const [index, group] of this.paramGroups.entries()) {
+    this.#loadedGroups.clear();
+    for (const group of added) this.#loadedGroups.add(group);
+    groups.splice(0, Infinity, ...own, ...added);
+    for (const [index, group] of groups.entries()) {
       delete group.initialLr;
       Object.assign(group, settings[index]);
     }

@@ -50,19 +50,27 @@ export function writeStateDict(
 /** Checks all of `saved`, then copies it. */
 export function readStateDict(
   spec: OptimizerSpec<OptimizerOptions>,
-  groups: readonly ParamGroup[],
+  own: readonly ParamGroup[],
   saved: OptimizerState,
-  named: NamedParameters,
-): { settings: object[]; states: States } {
+  named: readonly (readonly [string, Tensor])[],
+): { settings: object[]; added: ParamGroup[]; states: States } {
   const where = `${spec.name}.loadStateDict`;
   const fail = (problem: string): Error => new Error(`${where}: ${problem}`);
   if (!isRecord(saved) || !isRecord(saved.state) || !haveParams(saved.paramGroups) || !haveParams(saved.counters)) {
     throw fail("this is not what an optimizer's stateDict() returns");
   }
   if (saved.optimizer !== spec.name) throw fail(`this is the state of ${show(saved.optimizer)}`);
-  if (saved.paramGroups.length !== groups.length) {
-    throw fail(`the state has ${saved.paramGroups.length} parameter groups, but the optimizer has ${groups.length}`);
-  }
+  const counts = `the state has ${saved.paramGroups.length} parameter groups, but the optimizer has ${own.length}`;
+  if (saved.paramGroups.length < own.length) throw fail(counts);
+  const free = new Map(named.filter(Array.isArray));
+  for (const name of saved.paramGroups.slice(0, own.length).flatMap(({ params }) => params)) free.delete(name);
+  const take = (name: string): Tensor => {
+    const parameter = free.get(name);
+    if (parameter && free.delete(name)) return parameter;
+    throw fail(`${counts}. Call addParamGroup first, or pass namedParameters() that include ${show(name)}.`);
+  };
+  const added = saved.paramGroups.slice(own.length).map(({ params }) => ({ lr: 0, params: params.map(take) }));
+  const groups = [...own, ...added];
 
   const nameOf = namer(where, groups, named);
   // A scheduler may have taken the rate below zero by a rounding error.
@@ -83,7 +91,7 @@ export function readStateDict(
       assertCounters(`${where}: the counters of ${show(name)}`, values, parameter, spec);
     }
   }
-  return { settings, states: scope(() => copyStates(saved, parameters)) };
+  return { settings, added, states: scope(() => copyStates(saved, parameters)) };
 }
 
 function copyStates(saved: OptimizerState, parameters: Map<string, Tensor>): States {

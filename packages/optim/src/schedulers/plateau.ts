@@ -70,6 +70,7 @@ export class ReduceLROnPlateau extends LRScheduler {
 
   protected advance(metric: number): void {
     const { patience, cooldown, factor, minLr, eps } = this.#options;
+    const floors = this.optimizer.paramGroups.map((_, index) => ofGroup(minLr, index));
     if (this.#improves(metric)) {
       this.#best = metric;
       this.#badEpochs = 0;
@@ -80,7 +81,7 @@ export class ReduceLROnPlateau extends LRScheduler {
     }
     if (this.#badEpochs <= patience) return;
     for (const [index, group] of this.optimizer.paramGroups.entries()) {
-      const lower = Math.max(group.lr * factor, ofGroup(minLr, index));
+      const lower = Math.max(group.lr * factor, floors[index]);
       if (group.lr - lower > eps) group.lr = lower;
     }
     this.#cooldownLeft = cooldown;

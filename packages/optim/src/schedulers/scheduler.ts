@@ -22,17 +22,27 @@ export abstract class LRScheduler {
   readonly optimizer: Optimizer;
   /** How many times it has stepped since it was made. */
   lastEpoch = 0;
-  /** Each group's rate before any scheduling. */
-  baseLrs: readonly number[];
+  #baseLrs: readonly number[] = [];
   #lastLrs: readonly number[];
 
   protected constructor(name: string, optimizer: Optimizer) {
     this.name = name;
     this.optimizer = optimizer;
-    const groups = groupsOf(name, optimizer);
-    for (const group of groups) group.initialLr ??= group.lr;
-    this.baseLrs = groups.map(({ initialLr }) => initialLr as number);
+    groupsOf(name, optimizer);
+    this.#baseLrs = this.baseLrs;
     this.#lastLrs = this.#currentLrs();
+  }
+
+  /** Each group's rate before any scheduling. A group that is added later starts from the rate that it is given. */
+  get baseLrs(): readonly number[] {
+    return this.optimizer.paramGroups.map((group, index) => {
+      group.initialLr ??= group.lr;
+      return this.#baseLrs[index] ?? group.initialLr;
+    });
+  }
+
+  set baseLrs(lrs: readonly number[]) {
+    this.#baseLrs = lrs;
   }
 
   /** Sets the optimizer's rates for step `lastEpoch`. It may throw, if it has changed nothing. */
@@ -40,9 +50,6 @@ export abstract class LRScheduler {
 
   /** Moves on by one epoch or batch. Only `ReduceLROnPlateau` uses `metric`. */
   step(metric?: number): void {
-    if (this.optimizer.paramGroups.length !== this.baseLrs.length) {
-      throw new Error(`${this.name}: the optimizer has gained a parameter group. Make a new scheduler for it.`);
-    }
     this.lastEpoch++;
     try {
       this.advance(metric);
@@ -55,7 +62,7 @@ export abstract class LRScheduler {
 
   /** The rate that it last gave each group. */
   getLastLr(): number[] {
-    return [...this.#lastLrs];
+    return this.optimizer.paramGroups.map(({ lr }, index) => this.#lastLrs[index] ?? lr);
   }
 
   stateDict(): SchedulerState {
@@ -80,7 +87,10 @@ export abstract class LRScheduler {
     }
     if (saved.scheduler !== this.name) throw new Error(`${where}: this is the state of ${show(saved.scheduler)}`);
     check(where, "lastEpoch", saved.lastEpoch, EPOCH);
-    for (const key of ["baseLrs", "lastLrs", "lrs"]) check(where, key, saved[key], listOf(finite, this.baseLrs.length));
+    for (const key of ["baseLrs", "lastLrs", "lrs"]) check(where, key, saved[key], listOf(finite));
+    const [then, now] = [saved.lrs.length, this.optimizer.paramGroups.length];
+    if (then === now) return;
+    throw new Error(`${where}: the state has ${then} parameter groups, but the optimizer has ${now}. Load that first.`);
   }
 
   /** @internal Goes back to before step 0, so that the next step is that one. */
@@ -113,8 +123,8 @@ export abstract class FormulaScheduler extends LRScheduler {
   }
 
   protected advance(): void {
-    const lrs = this.optimizer.paramGroups.map(({ lr }, index) =>
-      this.#rule(this.lastEpoch, { lr, baseLr: this.baseLrs[index], index }),
+    const lrs = this.baseLrs.map((baseLr, index) =>
+      this.#rule(this.lastEpoch, { lr: this.optimizer.paramGroups[index].lr, baseLr, index }),
     );
     for (const lr of lrs) check(this.name, `the rate at step ${this.lastEpoch}`, lr, finite);
     this.setLrs(lrs);
@@ -134,5 +144,9 @@ export function perGroup(where: string, optimizer: Optimizer, rule: Rule): Rule 
 }
 
 export function ofGroup<T>(value: PerGroup<T>, index: number): T {
-  return Array.isArray(value) ? value[index] : (value as T);
+  if (!Array.isArray(value)) return value as T;
+  if (index < value.length) return value[index];
+  throw new Error(
+    `a scheduler lists values for ${value.length} parameter groups, so it has none for one added later. Give it one value for all.`,
+  );
 }

@@ -39,25 +39,16 @@ export class Optimization {
     return [index];
   }
 
-  /**
-   * Runs `work` with each optimizer's `step` shadowed, so that hooks, clipping, loss scaling and counting happen
-   * whoever calls it, while the user keeps the very objects that they made.
-   */
+  /** Runs `work` with hooks on each optimizer, so that clipping, scaling and counting happen whoever calls `step`. */
   async intercepting(work: () => Promise<void>): Promise<void> {
-    const own = this.optimizers.map((optimizer) => Object.getOwnPropertyDescriptor(optimizer, "step"));
-    for (const [index, optimizer] of this.optimizers.entries()) {
-      const bare: (closure: () => unknown) => unknown = optimizer.step.bind(optimizer);
-      const value = (closure?: () => unknown): unknown => this.#step(index, bare, closure);
-      Object.defineProperty(optimizer, "step", { value, configurable: true, writable: true });
-    }
+    const handles = this.optimizers.map((optimizer, index) =>
+      optimizer.registerStepPreHook((_, closure) => () => this.#step(index, closure)),
+    );
     try {
       await work();
     } finally {
       this.untoggle();
-      for (const [index, optimizer] of this.optimizers.entries()) {
-        if (own[index]) Object.defineProperty(optimizer, "step", own[index]);
-        else Reflect.deleteProperty(optimizer, "step");
-      }
+      for (const handle of handles) handle.remove();
     }
   }
 
@@ -119,23 +110,18 @@ export class Optimization {
     return this.#run.module.automaticOptimization ? this.schedules : [];
   }
 
-  #step(index: number, bare: (closure: () => unknown) => unknown, closure?: () => unknown): unknown {
+  #step(index: number, closure?: () => unknown): unknown {
     const { hooks, module, settings } = this.#run;
     const optimizer = this.optimizers[index];
-    let hasGradient = false;
-    const prepare = (): unknown => {
-      const result = closure?.();
-      this.unscale(optimizer);
-      hooks.allSync("onBeforeOptimizerStep", optimizer, index);
-      if (module.automaticOptimization) {
-        const { gradientClipVal, gradientClipAlgorithm } = settings;
-        hooks.ofModuleSync("configureGradientClipping", optimizer, gradientClipVal, gradientClipAlgorithm);
-      }
-      hasGradient = optimizer.paramGroups.some(({ params }) => params.some(({ grad }) => grad !== null));
-      return result;
-    };
-    const result = this.scaler ? this.scaler.step(optimizer, prepare) : bare(prepare);
-    if (hasGradient) this.steps[index]++;
+    const result = closure?.();
+    this.unscale(optimizer);
+    hooks.allSync("onBeforeOptimizerStep", optimizer, index);
+    if (module.automaticOptimization) {
+      const { gradientClipVal, gradientClipAlgorithm } = settings;
+      hooks.ofModuleSync("configureGradientClipping", optimizer, gradientClipVal, gradientClipAlgorithm);
+    }
+    this.scaler?.guardStep(optimizer);
+    if (optimizer.paramGroups.some(({ params }) => params.some(({ grad }) => grad !== null))) this.steps[index]++;
     this.wasStepped = true;
     return result;
   }
