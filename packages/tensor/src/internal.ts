@@ -8,5 +8,6 @@ export { type Layer, withLayer } from "./core/context.ts";
 export { registerDevice, useDevice } from "./execution/devices.ts";
 export { type Checked, check, checkOptions, type Rule, type Rules } from "./options/check.ts";
 export * as is from "./options/is.ts";
+export { lastManualSeed, takeStream } from "./random/generator.ts";
 export { stateFields, stateMoved } from "./state/children.ts";
 export { moveState, walkState } from "./state/walk.ts";

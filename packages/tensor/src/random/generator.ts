@@ -6,13 +6,29 @@ export interface RandomState {
   readonly seed: number;
   /** How many random ops have run since the seed was set. */
   readonly counter: number;
+  /** How many data loaders have taken a seed from this one, if any. */
+  readonly streams?: number;
 }
 
 let state: RandomState = { seed: Math.floor(Math.random() * 2 ** 48), counter: 0 };
+let manual = { seed: 0 };
 
 /** Makes the random numbers to come the same on every run and on every device. */
 export function manualSeed(seed: number): void {
   setRandomState({ seed, counter: 0 });
+  manual = { seed };
+}
+
+/** A new object after each call of `manualSeed`. Before the first, its seed is 0. */
+export function lastManualSeed(): { readonly seed: number } {
+  return manual;
+}
+
+/** Numbers a stream of random numbers on the host. They are counted apart, so that they change no random tensor. */
+export function takeStream(): number {
+  const { streams = 0 } = state;
+  state = { ...state, streams: streams + 1 };
+  return streams;
 }
 
 /** The random stream's seed and position, for `setRandomState`. */
@@ -21,16 +37,16 @@ export function getRandomState(): RandomState {
 }
 
 /** Continues the random stream from where `getRandomState` was called. */
-export function setRandomState({ seed, counter }: RandomState): void {
+export function setRandomState({ seed, counter, streams }: RandomState): void {
   if (!Number.isSafeInteger(seed)) throw new RangeError(`a seed must be a whole number, not ${seed}`);
   if (!Number.isSafeInteger(counter) || counter < 0) throw new RangeError(`${counter} is not a random counter`);
-  state = { seed, counter };
+  state = streams ? { seed, counter, streams } : { seed, counter };
 }
 
 /** The two data numbers that set one random op apart from all others. */
 export function nextKey(): [DataNumber, DataNumber] {
   const { seed, counter } = state;
-  state = { seed, counter: counter + 1 };
+  state = { ...state, counter: counter + 1 };
   const words = [seed, Math.floor(seed / 2 ** 32), counter, Math.floor(counter / 2 ** 32)];
   const key = (start: number): DataNumber =>
     dataNumber(
