@@ -24,7 +24,8 @@ export interface History {
   confusion: number[][] | null;
 }
 
-export type Phase = "ready" | "starting" | "training" | "pausing" | "paused" | "finished" | "failed";
+/** In "elsewhere", another tab owns the saved run. */
+export type Phase = "elsewhere" | "ready" | "starting" | "training" | "pausing" | "paused" | "finished" | "failed";
 
 export interface Progress {
   readonly phase: Phase;

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { canTestOn } from "@kindling/adapters";
 import type { Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -109,6 +110,57 @@ describe.runIf(canTestOn("swiftshader"))("the production build", () => {
       await until(page, "#status", "Ready");
       expect(visit.errors).toEqual([]);
     });
+  });
+
+  test("a second tab says that the first owns the run, and takes it up when that closes", async () => {
+    const { page: first } = await site.visit(true);
+    await until(first, "#status", "Ready");
+    const { page: second, errors } = await site.visit(true, "", first);
+    await until(second, "#status", "open in another tab");
+    const step = await trainPast(first, 10);
+    second.on("dialog", (dialog) => dialog.accept());
+    for (const id of ["#toggle", "#reset"]) await second.press(id, "Enter");
+    expect(await second.innerText("#status")).toContain("open in another tab");
+    await first.close();
+    await until(second, "#status", "Paused");
+    expect(await numberIn(second, "#step-count")).toBe(step);
+    expect(await trainPast(second, step)).toBeGreaterThan(step);
+    expect(errors).toEqual([]);
+    await second.close();
+  });
+
+  test("a change of device while it trains drops no step", async () => {
+    const { page } = await site.visit(true);
+    await until(page, "#toggle:enabled", "Train");
+    await page.press("#toggle", "Enter");
+    await expect.poll(() => numberIn(page, "#step-count"), { timeout: 60_000 }).toBeGreaterThan(5);
+    const step = await numberIn(page, "#step-count");
+    await page.getByRole("link", { name: "CPU" }).click();
+    await page.waitForURL(/device=cpu/);
+    await until(page, "#status", /Paused|Ready/);
+    expect(await numberIn(page, "#step-count")).toBeGreaterThanOrEqual(step);
+    await page.close();
+  });
+
+  test("a run that release 0.1 saved opens with its curves, and trains on", async () => {
+    const { page, errors } = await site.visit(true);
+    await until(page, "#status", "Ready");
+    await page.evaluate(
+      async (bytes) => {
+        const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle("playground");
+        const file = await folder.getFileHandle("last.ckpt", { create: true });
+        await new Blob([Uint8Array.from(bytes)]).stream().pipeTo(await file.createWritable());
+      },
+      [...readFileSync(new URL("./release-0.1.ckpt", import.meta.url))],
+    );
+    await page.reload();
+    await until(page, "#status", "Paused");
+    const shown = await Promise.all(["#step-count", "#loss", "#accuracy"].map((id) => page.innerText(id)));
+    expect(shown).toEqual(["73", "0.260", "92.4%"]);
+    await trainPast(page, 102);
+    expect(await numberIn(page, "#loss")).toBeLessThan(Number(shown[1]));
+    expect(errors).toEqual([]);
+    await page.close();
   });
 
   test("it takes a few steps on WebGPU, and the CPU takes up their checkpoint", async () => {

@@ -19,9 +19,10 @@ export async function servePlayground() {
   const plain = await preview({ ...config, preview: { ...address, headers: {} } });
   const browser = await launchChromium();
   return {
-    /** A new visitor. `errors` gathers what the console complains of. */
-    async visit(isIsolated: boolean, path = "") {
-      const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
+    /** A new visitor, or a new tab `besides` one. `errors` gathers what the console complains of. */
+    async visit(isIsolated: boolean, path = "", besides?: Page) {
+      const context = besides?.context() ?? (await browser.newContext({ viewport: { width: 1200, height: 900 } }));
+      const page = await context.newPage();
       const [errors, requests]: string[][] = [[], []];
       page.setDefaultTimeout(180_000);
       page.on("pageerror", (error) => errors.push(error.message));

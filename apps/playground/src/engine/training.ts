@@ -2,9 +2,8 @@ import { type Callback, type Checkpoint, data, io, loadCheckpoint, manualSeed, T
 import { BATCH_SIZE, EPOCHS, type History, messageOf, type Phase, type Progress, SIDE, STEPS } from "../protocol.ts";
 import { Classifier } from "./classifier.ts";
 import type { Mnist } from "./mnist.ts";
+import { CHECKPOINT, FILE, FOLDER } from "./saved-run.ts";
 
-const [FOLDER, FILE] = ["playground", "last.ckpt"];
-const CHECKPOINT = `${FOLDER}/${FILE}`;
 /** It divides `STEPS`, so that the last step is tested. */
 const TEST_EVERY_N_STEPS = 34;
 const SAVE_EVERY_MS = 3000;
@@ -35,8 +34,8 @@ export class Training {
     this.#onProgress = onProgress;
   }
 
-  /** Takes up the checkpoint of an earlier visit, if there is one. */
-  async restore(): Promise<void> {
+  /** Takes up the checkpoint of an earlier visit, if there is one. Only its owner may train or delete it. */
+  async restore(isOwner: boolean): Promise<void> {
     await this.#withStorage(async () => {
       if (!(await io.storage.list(FOLDER)).some(({ name }) => name === FILE)) return;
       const { stateDict, extra, globalStep } = await loadCheckpoint(CHECKPOINT);
@@ -44,6 +43,7 @@ export class Training {
       this.#history = extra.history as History;
       this.#savedStep = globalStep;
     });
+    if (!isOwner) return this.#enter("elsewhere");
     this.#enter(this.#savedStep === null ? "ready" : this.#savedStep < STEPS ? "paused" : "finished");
   }
 
@@ -63,6 +63,11 @@ export class Training {
     if (!["starting", "training", "pausing"].includes(this.#phase)) return;
     this.#enter("pausing");
     await new Promise<void>((resolve) => this.#onRest.push(resolve));
+  }
+
+  /** Resolves once every step is saved. Until the first has ended, there is nothing to wait for. */
+  async leave(): Promise<void> {
+    if (this.#history.step > (this.#savedStep ?? 0)) await this.pause();
   }
 
   /** Ends it for good, and deletes its checkpoint. */

@@ -14,13 +14,18 @@ import type { Progress as BenchmarkProgress, Report, Size } from "kindling/opper
 import { type Progress, SIDE } from "../protocol.ts";
 import { Explainer } from "./explainer.ts";
 import { Mnist } from "./mnist.ts";
+import { ownSavedRun } from "./saved-run.ts";
 import { Training } from "./training.ts";
+
+/** How long the page before a reload may take to let go of the saved run. */
+const HANDOVER_MS = 1000;
 
 /** All of Kindling runs in this worker, so that no step holds up the page. */
 export class Engine {
   readonly #mnist: Mnist;
   readonly #onProgress: (progress: Progress) => void;
   #training!: Training;
+  #isOwner = false;
   #explainer: Explainer | undefined;
   #benchmark: AbortController | undefined;
   readonly #classify = compile((pixels: Float32Array) =>
@@ -35,7 +40,8 @@ export class Engine {
   /** Starts the device. Call it first. */
   async open(device: string): Promise<InitResult> {
     const result = await init({ device: device as InitOptions["device"] });
-    await this.#newTraining();
+    await this.#takeUp(await ownSavedRun(HANDOVER_MS));
+    if (!this.#isOwner) ownSavedRun(Infinity).then(() => this.#takeUp(true));
     return result;
   }
 
@@ -47,9 +53,15 @@ export class Engine {
     return this.#training.pause();
   }
 
+  /** Saves, so that the page can be left. */
+  leave(): Promise<void> {
+    return this.#training.leave();
+  }
+
   async reset(): Promise<void> {
+    if (!this.#isOwner) return;
     await this.#training.discard();
-    await this.#newTraining();
+    await this.#takeUp(true);
   }
 
   /** The probability of each digit, for pixels in [0, 1]. */
@@ -100,9 +112,10 @@ export class Engine {
     this.#benchmark?.abort();
   }
 
-  #newTraining(): Promise<void> {
+  #takeUp(isOwner: boolean): Promise<void> {
+    this.#isOwner = isOwner;
     this.#training = new Training(this.#mnist, this.#onProgress);
-    return this.#training.restore();
+    return this.#training.restore(isOwner);
   }
 }
 

@@ -37,11 +37,25 @@ async function startEngine(): Promise<Remote<Engine>> {
   return engine;
 }
 
+/** A change of device loads the page anew, so the steps since the last save are saved first. */
+function saveBeforeSwitching(engine: Remote<Engine>): void {
+  for (const link of byId("devices").querySelectorAll("a")) {
+    link.addEventListener("click", async (event) => {
+      const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+      if (opensElsewhere) return;
+      event.preventDefault();
+      await engine.leave();
+      location.assign(link.href);
+    });
+  }
+}
+
 addEventListener("unhandledrejection", ({ reason }) => showError(reason));
 addEventListener("hashchange", route);
 route();
 
 startEngine().then((engine) => {
+  saveBeforeSwitching(engine);
   trainView(engine);
   benchmarkView(engine);
   const showStep = stepView(engine);

@@ -7,6 +7,7 @@ import { confusionMatrix } from "./confusion-matrix.ts";
 import { digitGuesser } from "./digit-guesser.ts";
 
 const PHASES: Record<Phase, { button: string; status: string; action?: "train" | "pause" }> = {
+  elsewhere: { button: "Train", status: "This run is open in another tab. Close that one to go on here." },
   ready: { button: "Train", status: "Ready. The network knows nothing yet.", action: "train" },
   starting: { button: "Pause", status: "Loading the digits and compiling the step…", action: "pause" },
   training: { button: "Pause", status: "Training.", action: "pause" },
@@ -41,9 +42,10 @@ export function showProgress(progress: Progress): void {
   setText("toggle", PHASES[phase].button);
   // Not `disabled`, which would take the keyboard's focus away.
   byId("toggle").ariaDisabled = String(!PHASES[phase].action);
+  byId("reset").ariaDisabled = String(phase === "elsewhere");
   setText("status", PHASES[phase].status);
   const pace = imagesPerSecond > 0 ? `${whole(imagesPerSecond)} images a second.` : "";
-  const saved = savedStep === null ? "" : `Step ${whole(savedStep)} is saved in this browser.`;
+  const saved = savedStep === null || phase === "elsewhere" ? "" : `Step ${whole(savedStep)} is saved in this browser.`;
   setText("detail", phase === "training" ? pace : saved);
   setText("problem", progress.problem ?? "");
   byId<HTMLProgressElement>("progress").value = step / STEPS;
@@ -66,6 +68,7 @@ export function trainView(engine: Remote<Engine>): void {
     if (action) engine[action]();
   });
   byId("reset").addEventListener("click", () => {
-    if (phase !== "ready" && confirm("Forget what the network has learnt, and delete its checkpoint?")) engine.reset();
+    if (phase === "ready" || phase === "elsewhere") return;
+    if (confirm("Forget what the network has learnt, and delete its checkpoint?")) engine.reset();
   });
 }
