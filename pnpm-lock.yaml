@@ -448,6 +448,9 @@ importers:
 
   tooling/checks:
     dependencies:
+      '@dagrejs/graphlib':
+        specifier: ^4.1.0
+        version: 4.1.0
       oxc-parser:
         specifier: ^0.163.0
         version: 0.163.0

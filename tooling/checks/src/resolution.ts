@@ -27,7 +27,7 @@ export function entryFiles(owner: Package, platform: Platform): string[] {
 }
 
 /** A path if the specifier leads to a file of the workspace, otherwise the outside module's name. */
-function follow(workspace: Workspace, file: string, specifier: string, platform: Platform): string {
+export function follow(workspace: Workspace, file: string, specifier: string, platform: Platform): string {
   if (isPath(specifier)) return resolve(dirname(file), specifier);
   const owner = specifier.startsWith("#")
     ? workspace.packages.find((candidate: Package): boolean => contains(candidate, file))

@@ -7,6 +7,8 @@ export interface Rule {
   core?: { optionalPeers?: readonly string[] };
   /** Brings `tensor` along. Every other package that imports it takes the user's copy, as a peer. */
   installsTensor?: boolean;
+  /** Not even the files of one folder import each other in a cycle. */
+  noFileCycles?: boolean;
   /** Has no browser entry. */
   nodeOnly?: boolean;
 }
@@ -26,7 +28,7 @@ export const RULES: Readonly<Record<string, Rule>> = {
   metrics: { imports: ["tensor"], core: {} },
   data: { imports: ["tensor"] },
   io: { imports: ["tensor"] },
-  trainer: { imports: ["tensor", ...LIBRARIES] },
+  trainer: { imports: ["tensor", ...LIBRARIES], noFileCycles: true },
   opperf: { imports: ["tensor"], commandImports: BACKENDS },
   "distributed-mpi": { imports: ["tensor"], nodeOnly: true },
   kindling: {
