@@ -9,9 +9,9 @@ import type {
   MemoryUsage,
   Plan,
 } from "@kindling/graph";
+import { CACHE_LINE } from "./codegen/memory-map.ts";
 import type { Target } from "./codegen/target.ts";
-import { split } from "./kernels/schedule-kernel.ts";
-import { CACHE_LINE } from "./memory-map.ts";
+import { split } from "./kernels/partition-kernel.ts";
 import type { Platform } from "./platform/platform.ts";
 import { CpuExecutable } from "./runtime/executable.ts";
 import type { HeapAllocation } from "./runtime/heap.ts";

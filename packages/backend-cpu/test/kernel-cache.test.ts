@@ -7,7 +7,11 @@ test("a full cache forgets the kernel that was used longest ago", () => {
   const bytes = new ModuleBuilder(false).encode({ run: new FunctionBuilder(3) });
   const cache = new KernelCache(new WebAssembly.Memory({ initial: 1, maximum: 1 }), bytes);
   const get = (key: number) =>
-    cache.get({ key: `${key}`, schedule: { tasks: 1, cycles: 1 }, generate: () => ({ bytes, argumentsOf: () => [] }) });
+    cache.get({
+      key: `${key}`,
+      partition: { tasks: 1, cycles: 1 },
+      generate: () => ({ bytes, argumentsOf: () => [] }),
+    });
 
   const [first, second] = Array.from({ length: MAX_CACHED_KERNELS }, (_, key) => get(key));
   expect(get(0)).toBe(first);

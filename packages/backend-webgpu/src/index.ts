@@ -1,4 +1,4 @@
-export { createWebGpuBackend, type WebGpuOptions } from "./create-backend.ts";
+export { createWebGpuBackend, type WebGpuOptions } from "./device/create-backend.ts";
 export type { WebGpuKernelSource } from "./kernels/custom.ts";
 export type { WebGpuBackend } from "./runtime/backend.ts";
 export type { WebGpuCounters } from "./runtime/counters.ts";

@@ -1,6 +1,6 @@
 export type { InputSet, TensorSpec } from "./inputs/input-set.ts";
+export type { Op } from "./inputs/ops.ts";
 export type { Size } from "./inputs/sizes.ts";
-export type { Op } from "./ops.ts";
 export type { PerformanceTestOptions, Progress } from "./options.ts";
 export { type Change, type CompareOptions, type Comparison, compareReports } from "./report/compare.ts";
 export { type Format, formatReport } from "./report/format.ts";

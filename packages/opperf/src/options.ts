@@ -1,6 +1,6 @@
 import type { Device, DType } from "@kindling/tensor";
-import { assertKnownKeys, isRecord, oneOf } from "./checks.ts";
-import type { InputSet } from "./inputs/input-set.ts";
+import { assertKnownKeys, isRecord, oneOf } from "./inputs/checks.ts";
+import { DTYPES, type InputSet } from "./inputs/input-set.ts";
 import { DEFAULT_SIZES, SIZES, type Size } from "./inputs/sizes.ts";
 import { type CaseResult, type Method, PROFILERS, type ProfilerName } from "./report/report.ts";
 
@@ -33,8 +33,6 @@ export interface PerformanceTestOptions {
   /** Stops between two runs, and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
 }
-
-export const DTYPES: readonly DType[] = ["float32", "int32", "uint8", "bool"];
 
 const OPTIONS: readonly (keyof PerformanceTestOptions)[] = [
   "inputs",

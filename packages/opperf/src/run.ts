@@ -1,12 +1,12 @@
 import { type Device, defaultDevice, deviceInfo, getRandomState, setRandomState } from "@kindling/tensor";
 import { nextMacrotask, useDevice } from "@kindling/tensor/internal";
-import { messageOf } from "./checks.ts";
 import { type Case, planCases } from "./inputs/cases.ts";
+import { messageOf } from "./inputs/checks.ts";
+import { type Op, selectOps } from "./inputs/ops.ts";
 import { ceilingsOf } from "./measure/ceilings.ts";
 import { currentEnvironment } from "./measure/environment.ts";
 import { measure } from "./measure/measure.ts";
 import { throughputOf } from "./measure/work.ts";
-import { type Op, selectOps } from "./ops.ts";
 import { methodOf, type PerformanceTestOptions, sizesOf } from "./options.ts";
 import type { CaseResult, Ceilings, Method, Report } from "./report/report.ts";
 

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { type PerformanceTestOptions, type Progress, runPerformanceTest } from "../src/index.ts";
 import { defaultInputs } from "../src/inputs/defaults.ts";
 import { SIZES } from "../src/inputs/sizes.ts";
-import { percentile, summarize } from "../src/measure/statistics.ts";
+import { percentile, summarize } from "../src/report/statistics.ts";
 
 const builtIn = k.listOps();
 const names = builtIn.map(({ name }) => name);

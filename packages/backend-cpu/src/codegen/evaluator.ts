@@ -1,14 +1,14 @@
 import type { Body, Instruction, PrimitiveOp } from "@kindling/graph";
 import { type Int, i32, int } from "../wasm/int.ts";
 import { i32x4, LANE_NUMBERS, type Vec, v128 } from "../wasm/simd.ts";
-import type { Dataflow } from "./dataflow.ts";
+import type { BodyAnalysis } from "./body-analysis.ts";
 import { checkGuard, checkGuardLanes } from "./guards.ts";
 import { integerOp } from "./integer-ops.ts";
 import type { KernelBuilder, Work } from "./kernel-builder.ts";
-import { type Range, type Step, sweepUnrolled } from "./sweep.ts";
+import { type Packet, type Range, sweepUnrolled } from "./sweep.ts";
 import { bitsOf, fromMemory, toMemory, vectorOp } from "./vector-ops.ts";
 
-export interface BodySchedule extends Work {
+export interface BodyPartition extends Work {
   readonly body: Body;
 }
 
@@ -20,7 +20,7 @@ export interface Results {
   readonly stores: readonly number[];
 }
 
-/** Gets one of a step's values, or any uniform one, by its position. */
+/** Gets one of a packet's values, or any uniform one, by its position. */
 export type Lookup = (position: number) => Vec;
 
 const LISTS = ["loads", "stores", "indices"] as const;
@@ -44,21 +44,21 @@ interface Scope {
 
 /**
  * Emits a body's instructions inside a loop nest that the caller builds. Each uniform value is computed in the
- * outermost loop that can know it; varying values are computed on demand, in the steps of a sweep.
+ * outermost loop that can know it; varying values are computed on demand, in the packets of a sweep.
  */
-export class Evaluator<Schedule extends BodySchedule> {
-  readonly flow: Dataflow;
-  readonly #kernel: KernelBuilder<Schedule>;
+export class Evaluator<Partition extends BodyPartition> {
+  readonly analysis: BodyAnalysis;
+  readonly #kernel: KernelBuilder<Partition>;
   readonly #strides = new Map<string, Int>();
   #scope: Scope;
   #stage = 0;
 
-  constructor(kernel: KernelBuilder<Schedule>, flow: Dataflow) {
+  constructor(kernel: KernelBuilder<Partition>, analysis: BodyAnalysis) {
     this.#kernel = kernel;
-    this.flow = flow;
+    this.analysis = analysis;
     const addresses = (list: "loads" | "stores"): Int[] =>
-      flow.pattern[list].map((_, ref) => kernel.int(({ body }) => ({ address: body[list][ref] })));
-    const indices = flow.pattern.indices.map((_, ref) => kernel.int(({ body }) => body.indices[ref].offset));
+      analysis.pattern[list].map((_, ref) => kernel.int(({ body }) => ({ address: body[list][ref] })));
+    const indices = analysis.pattern.indices.map((_, ref) => kernel.int(({ body }) => body.indices[ref].offset));
     const cursors = { loads: addresses("loads"), stores: addresses("stores"), indices };
     this.#scope = { depth: 0, cursors, uniforms: new Map(), saved: new Map() };
     this.#computeUniforms();
@@ -69,11 +69,11 @@ export class Evaluator<Schedule extends BodySchedule> {
     const outer = this.#scope;
     const cursors = { ...outer.cursors };
     for (const list of LISTS) {
-      const step = coordinate.mul(list === "indices" ? 1 : 4);
+      const packet = coordinate.mul(list === "indices" ? 1 : 4);
       cursors[list] = cursors[list].map((cursor, ref) =>
-        this.flow.pattern[list][ref][outer.depth] === 0
+        this.analysis.pattern[list][ref][outer.depth] === 0
           ? cursor
-          : this.#kernel.fn.let(cursor.add(step.mul(this.#stride(list, ref, outer.depth)))),
+          : this.#kernel.fn.let(cursor.add(packet.mul(this.#stride(list, ref, outer.depth)))),
       );
     }
     this.#scope = { depth: outer.depth + 1, cursors, uniforms: new Map(outer.uniforms), saved: new Map(outer.saved) };
@@ -90,7 +90,7 @@ export class Evaluator<Schedule extends BodySchedule> {
 
   /** Gives the value of a uniform reduction. */
   supply(position: number, vector: Vec): void {
-    this.#scope.uniforms.set(position, this.#fromVector(vector, this.flow.instructions[position]));
+    this.#scope.uniforms.set(position, this.#fromVector(vector, this.analysis.instructions[position]));
   }
 
   /** Says that a varying value is now in scratch. */
@@ -101,53 +101,53 @@ export class Evaluator<Schedule extends BodySchedule> {
   /** Where the current row starts, for each access whose row is one run of memory and is not that of every row. */
   contiguousRows(list: "loads" | "stores"): Int[] {
     return this.#scope.cursors[list].filter((_, ref) => {
-      const strides = this.flow.pattern[list][ref];
+      const strides = this.analysis.pattern[list][ref];
       return strides.at(-1) === 1 && strides.slice(0, -1).some(Boolean);
     });
   }
 
   readonly isSaved = (position: number): boolean => this.#scope.saved.has(position);
 
-  /** How many steps to an iteration hide the loop's overhead and the latency of getting `roots`. */
+  /** How many packets to an iteration hide the loop's overhead and the latency of getting `roots`. */
   unrollFor(roots: readonly number[]): number {
-    const cost = this.flow.cost(roots, this.isSaved);
+    const cost = this.analysis.cost(roots, this.isSaved);
     return cost <= 48 ? 4 : cost <= 160 ? 2 : 1;
   }
 
   /**
-   * Computes `roots` for each step, hands them to `use`, and then makes `stores`. With no store between the steps,
+   * Computes `roots` for each packet, hands them to `use`, and then makes `stores`. With no store between the packets,
    * the engine interleaves their instructions, which hides the latency of a long expression.
    */
-  run(steps: readonly Step[], { roots, stores }: Results, use?: (step: Step, get: Lookup) => void): void {
-    const { instructions, results } = this.flow;
-    const lookups = steps.map((step) => this.#evaluate(step, roots));
-    for (const [i, step] of steps.entries()) {
-      use?.(step, lookups[i]);
+  run(packets: readonly Packet[], { roots, stores }: Results, use?: (packet: Packet, get: Lookup) => void): void {
+    const { instructions, results } = this.analysis;
+    const lookups = packets.map((packet) => this.#evaluate(packet, roots));
+    for (const [i, packet] of packets.entries()) {
+      use?.(packet, lookups[i]);
       for (const ref of stores) {
         const value = toMemory(lookups[i](results[ref]), instructions[results[ref]].type);
-        step.store(this.#scope.cursors.stores[ref], value, this.#laneStride("stores", ref));
+        packet.store(this.#scope.cursors.stores[ref], value, this.#laneStride("stores", ref));
       }
     }
   }
 
   /** The same, over a whole range. */
-  sweep(range: Range, wanted: Results, use?: (step: Step, get: Lookup) => void): void {
-    sweepUnrolled(this.#kernel.fn, range, this.unrollFor(wanted.roots), (steps) => this.run(steps, wanted, use));
+  sweep(range: Range, wanted: Results, use?: (packet: Packet, get: Lookup) => void): void {
+    sweepUnrolled(this.#kernel.fn, range, this.unrollFor(wanted.roots), (packets) => this.run(packets, wanted, use));
   }
 
   /** Writes the one element of `stores[ref]` that belongs to this place in the nest. */
   storeUniform(ref: number): void {
-    const result = this.flow.results[ref];
-    const value = toMemory(this.#uniform(result).vector, this.flow.instructions[result].type);
+    const result = this.analysis.results[ref];
+    const value = toMemory(this.#uniform(result).vector, this.analysis.instructions[result].type);
     this.#kernel.fn.do(v128.storeLane(this.#scope.cursors.stores[ref], value, 0));
   }
 
-  #evaluate(step: Step, roots: readonly number[]): Lookup {
+  #evaluate(packet: Packet, roots: readonly number[]): Lookup {
     const values = new Map<number, Vec>();
     const get: Lookup = (position) => values.get(position) ?? this.#uniform(position).vector;
-    for (const position of this.flow.needed(roots, this.isSaved)) {
+    for (const position of this.analysis.needed(roots, this.isSaved)) {
       const saved = this.#scope.saved.get(position);
-      const value = saved ? step.load(saved) : this.#varying(step, this.flow.instructions[position], get);
+      const value = saved ? packet.load(saved) : this.#varying(packet, this.analysis.instructions[position], get);
       values.set(position, this.#kernel.fn.let(value));
     }
     return get;
@@ -155,9 +155,9 @@ export class Evaluator<Schedule extends BodySchedule> {
 
   #computeUniforms(): void {
     const { depth, uniforms } = this.#scope;
-    const { flow } = this;
-    flow.instructions.forEach((instruction, i) => {
-      const isKnown = !flow.varying[i] && flow.depth[i] <= depth && flow.stages.stage[i] <= this.#stage;
+    const { analysis } = this;
+    analysis.instructions.forEach((instruction, i) => {
+      const isKnown = !analysis.varying[i] && analysis.depth[i] <= depth && analysis.stages.stage[i] <= this.#stage;
       if (isKnown && !uniforms.has(i)) uniforms.set(i, this.#computeUniform(instruction));
     });
   }
@@ -199,25 +199,25 @@ export class Evaluator<Schedule extends BodySchedule> {
     }
   }
 
-  #varying(step: Step, instruction: Instruction, get: Lookup): Vec {
+  #varying(packet: Packet, instruction: Instruction, get: Lookup): Vec {
     const { type, args } = instruction;
     switch (instruction.op) {
       case "load":
       case "gather": {
         const { ref } = instruction;
-        if (args.length > 0 && this.flow.varying[args[0]]) {
+        if (args.length > 0 && this.analysis.varying[args[0]]) {
           const offsets = i32x4.shl(get(args[0]), 2);
-          return fromMemory(step.gather(i32x4.add(this.#lanesOf(step, "loads", ref), offsets)), type);
+          return fromMemory(packet.gather(i32x4.add(this.#lanesOf(packet, "loads", ref), offsets)), type);
         }
         const offset = args.length > 0 ? this.#uniform(args[0]).scalar?.shl(2) : undefined;
         const base = this.#scope.cursors.loads[ref].add(offset ?? 0);
-        return fromMemory(step.load(base, this.#laneStride("loads", ref)), type);
+        return fromMemory(packet.load(base, this.#laneStride("loads", ref)), type);
       }
       case "index":
-        return this.#lanesOf(step, "indices", instruction.ref);
+        return this.#lanesOf(packet, "indices", instruction.ref);
       case "guard": {
         const [ok, value, detail] = args.map(get);
-        const passes = step.mask ? v128.or(ok, v128.not(step.mask)) : ok;
+        const passes = packet.mask ? v128.or(ok, v128.not(packet.mask)) : ok;
         checkGuardLanes(this.#kernel, this.#site(instruction.ref), [passes, value, detail]);
         return v128.and(value, ok);
       }
@@ -231,17 +231,17 @@ export class Evaluator<Schedule extends BodySchedule> {
     return vectorOp(this.#kernel, primitive, this.#operands(instruction), args);
   }
 
-  /** A cursor at each of a step's points. */
-  #lanesOf(step: Step, list: List, ref: number): Vec {
+  /** A cursor at each of a packet's points. */
+  #lanesOf(packet: Packet, list: List, ref: number): Vec {
     const cursor = this.#scope.cursors[list][ref];
-    if (this.flow.pattern[list][ref].at(-1) === 0) return i32x4.splat(cursor);
+    if (this.analysis.pattern[list][ref].at(-1) === 0) return i32x4.splat(cursor);
     const stride = (this.#laneStride(list, ref) ?? int(1)).mul(list === "indices" ? 1 : 4);
     const spread = this.#kernel.once(i32x4.mul(LANE_NUMBERS, i32x4.splat(stride)));
-    return i32x4.add(i32x4.splat(cursor.add(step.coordinate.mul(stride))), spread);
+    return i32x4.add(i32x4.splat(cursor.add(packet.coordinate.mul(stride))), spread);
   }
 
   #laneStride(list: List, ref: number): Int | undefined {
-    const strides = this.flow.pattern[list][ref];
+    const strides = this.analysis.pattern[list][ref];
     return strides.at(-1) === 1 ? undefined : this.#stride(list, ref, strides.length - 1);
   }
 
@@ -257,7 +257,7 @@ export class Evaluator<Schedule extends BodySchedule> {
   }
 
   #operands({ args }: Instruction): Instruction[] {
-    return args.map((arg) => this.flow.instructions[arg]);
+    return args.map((arg) => this.analysis.instructions[arg]);
   }
 
   #uniform(position: number): Uniform {

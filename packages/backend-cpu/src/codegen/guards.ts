@@ -1,7 +1,7 @@
-import { CONTROL, FAULT } from "../memory-map.ts";
 import type { FunctionBuilder } from "../wasm/function.ts";
 import { type Int, i32 } from "../wasm/int.ts";
 import { i32x4, LANES, type Vec } from "../wasm/simd.ts";
+import { CONTROL, FAULT } from "./memory-map.ts";
 
 interface Reporter {
   readonly fn: FunctionBuilder;

@@ -13,8 +13,8 @@ export function coordinatesOf(fn: FunctionBuilder, position: Int, sizes: readonl
   return coordinates;
 }
 
-/** The `index`-th run of `length` in `total`; the last may be shorter. */
-export function runOf(fn: FunctionBuilder, index: Int, length: Int, total: Int): { start: Int; end: Int; count: Int } {
+/** The `index`-th span of `length` in `total`; the last may be shorter. */
+export function spanOf(fn: FunctionBuilder, index: Int, length: Int, total: Int): { start: Int; end: Int; count: Int } {
   const start = fn.let(index.mul(length));
   const count = fn.let(total.sub(start).min(length));
   return { start, end: fn.let(start.add(count)), count };

@@ -1,9 +1,9 @@
 import type { Access } from "@kindling/graph";
-import { KEPT, SCRATCH } from "../memory-map.ts";
 import { FunctionBuilder, type Value } from "../wasm/function.ts";
 import { type Int, i32 } from "../wasm/int.ts";
 import { ModuleBuilder } from "../wasm/module.ts";
 import { type Vec, v128 } from "../wasm/simd.ts";
+import { KEPT, SCRATCH } from "./memory-map.ts";
 import type { Target } from "./target.ts";
 
 /** One word of a launch's arguments: known now, or filled in by each run. */
@@ -12,7 +12,7 @@ export type Argument = number | { readonly address: Access } | { readonly number
 /** Memory that a run borrows from the heap, for what does not fit in a thread's scratch or is shared by threads. */
 export const WORKSPACE: Access = { buffer: -1, offset: 0, strides: [] };
 
-/** What every schedule says about its tasks. */
+/** What every partition says about its tasks. */
 export interface Work {
   readonly tasks: number;
   /** A rough count for all tasks together, to decide whether threads are worth waking. */
@@ -21,27 +21,27 @@ export interface Work {
   readonly workspaceBytes?: number;
 }
 
-/** The code for a class of kernels, and how to find its arguments in the schedule of any one of them. */
-export interface GeneratedKernel<Schedule> {
+/** The code for a class of kernels, and how to find its arguments in the partition of any one of them. */
+export interface GeneratedKernel<Partition> {
   readonly bytes: Uint8Array<ArrayBuffer>;
-  argumentsOf(schedule: Schedule): Argument[];
+  argumentsOf(partition: Partition): Argument[];
 }
 
 /** A kernel that is ready to launch, once there is code for its class. */
-export interface ScheduledKernel<Schedule extends Work = Work> {
+export interface PartitionedKernel<Partition extends Work = Work> {
   /** Equal for kernels that can share code. */
   readonly key: string;
-  readonly schedule: Schedule;
-  generate(): GeneratedKernel<Schedule>;
+  readonly partition: Partition;
+  generate(): GeneratedKernel<Partition>;
 }
 
 /**
  * Builds `run(task, arguments, scratch)`. A generator never sees a size, stride or address: it asks for an argument
- * by saying where to find it in a schedule, and gets the value that the code will load.
+ * by saying where to find it in a partition, and gets the value that the code will load.
  *
  * Argument lists may follow one another, each starting with its task count and length, so that one launch runs many kernels.
  */
-export class KernelBuilder<Schedule extends Work> {
+export class KernelBuilder<Partition extends Work> {
   readonly fn = new FunctionBuilder(3);
   readonly module: ModuleBuilder;
   readonly target: Target;
@@ -51,7 +51,7 @@ export class KernelBuilder<Schedule extends Work> {
   /** Evaluates an expression once, at the start of the task. */
   readonly once: <T extends Value>(value: T) => T;
   readonly #list: Int;
-  readonly #readers: ((schedule: Schedule) => Argument)[] = [({ tasks }) => tasks, () => 4 * this.#readers.length];
+  readonly #readers: ((partition: Partition) => Argument)[] = [({ tasks }) => tasks, () => 4 * this.#readers.length];
 
   constructor(target: Target) {
     const { fn } = this;
@@ -69,17 +69,17 @@ export class KernelBuilder<Schedule extends Work> {
     this.once = fn.bookmark();
   }
 
-  int(read: (schedule: Schedule) => Argument): Int {
+  int(read: (partition: Partition) => Argument): Int {
     return this.once(i32.load(this.#list, this.#declare(read)));
   }
 
-  splat(read: (schedule: Schedule) => Argument): Vec {
+  splat(read: (partition: Partition) => Argument): Vec {
     return this.once(v128.loadSplat(this.#list, this.#declare(read)));
   }
 
   /** The address of `length` consecutive words. */
-  array(length: number, read: (schedule: Schedule) => readonly number[]): Int {
-    const offsets = Array.from({ length }, (_, i) => this.#declare((schedule) => read(schedule)[i]));
+  array(length: number, read: (partition: Partition) => readonly number[]): Int {
+    const offsets = Array.from({ length }, (_, i) => this.#declare((partition) => read(partition)[i]));
     return this.#list.add(offsets[0]);
   }
 
@@ -92,15 +92,15 @@ export class KernelBuilder<Schedule extends Work> {
     return isNew;
   }
 
-  finish(): GeneratedKernel<Schedule> {
+  finish(): GeneratedKernel<Partition> {
     const readers = this.#readers;
     return {
       bytes: this.module.encode({ run: this.fn }),
-      argumentsOf: (schedule) => readers.map((read) => read(schedule)),
+      argumentsOf: (partition) => readers.map((read) => read(partition)),
     };
   }
 
-  #declare(read: (schedule: Schedule) => Argument): number {
+  #declare(read: (partition: Partition) => Argument): number {
     return 4 * (this.#readers.push(read) - 1);
   }
 }

@@ -6,9 +6,9 @@ const EACH_LANE = [0, 1, 2, 3];
 
 /**
  * One vector's worth of a sweep. `base` is always the address of coordinate 0, and a `stride`, in elements, is left
- * out where it is 1. A step at the end of a sweep may have unused lanes: they hold anything, and are never stored.
+ * out where it is 1. A packet at the end of a sweep may have unused lanes: they hold anything, and are never stored.
  */
-export class Step {
+export class Packet {
   /** Which of the unrolled copies of the loop body this is. */
   readonly copy: number;
   /** The lanes in use, unless all are. */
@@ -39,7 +39,7 @@ export class Step {
     return v128.gather(EACH_LANE.map((lane) => (lane === 0 ? first : first.add(stride.mul(inUse(lane))))));
   }
 
-  /** Brings the step's cache line in, once for the four copies that share it. */
+  /** Brings the packet's cache line in, once for the four copies that share it. */
   prefetch(base: Int): void {
     if (this.copy === 0 && !this.#count) this.#fn.do(i32.touch(base.add(this.#position)));
   }
@@ -91,24 +91,29 @@ export interface Range {
   readonly end: IntLike;
 }
 
-/** Walks a range four points at a time: `unroll` steps to an iteration, then what is left in masked steps. */
-export function sweepUnrolled(fn: FunctionBuilder, range: Range, unroll: number, body: (steps: Step[]) => void): void {
+/** Walks a range four points at a time: `unroll` packets to an iteration, then what is left in masked packets. */
+export function sweepUnrolled(
+  fn: FunctionBuilder,
+  range: Range,
+  unroll: number,
+  body: (packets: Packet[]) => void,
+): void {
   const position = fn.variable(int(range.start).shl(2));
   const end = fn.let(int(range.end).shl(2));
   const unrolledEnd = fn.let(end.sub(end.sub(position).rem(unroll * VECTOR_BYTES)));
   fn.while(position.lt(unrolledEnd), () => {
-    body(Array.from({ length: unroll }, (_, copy) => new Step(fn, position, copy)));
+    body(Array.from({ length: unroll }, (_, copy) => new Packet(fn, position, copy)));
     position.set(position.add(unroll * VECTOR_BYTES));
   });
   fn.while(position.lt(end), () => {
-    body([new Step(fn, position, 0, fn.let(end.sub(position).shr(2)))]);
+    body([new Packet(fn, position, 0, fn.let(end.sub(position).shr(2)))]);
     position.set(position.add(VECTOR_BYTES));
   });
 }
 
-/** A sweep whose steps come one after another. */
-export function sweep(fn: FunctionBuilder, range: Range, unroll: number, body: (step: Step) => void): void {
-  sweepUnrolled(fn, range, unroll, (steps) => {
-    for (const step of steps) body(step);
+/** A sweep whose packets come one after another. */
+export function sweep(fn: FunctionBuilder, range: Range, unroll: number, body: (packet: Packet) => void): void {
+  sweepUnrolled(fn, range, unroll, (packets) => {
+    for (const packet of packets) body(packet);
   });
 }

@@ -1,6 +1,6 @@
 import type { Allocation, CustomBuffer, CustomKernel, PlanBuffer } from "@kindling/graph";
+import { product } from "../codegen/sizes.ts";
 import type { CpuKernelSource } from "../kernel-source.ts";
-import { product } from "../sizes.ts";
 import { addressOf, type Launch, type Machine } from "./machine.ts";
 
 export function customLaunch(

@@ -1,7 +1,7 @@
 import type { Allocation, Executable, Plan, PlanBuffer, RunReport } from "@kindling/graph";
 import { WORKSPACE } from "../codegen/kernel-builder.ts";
-import { scheduleKernel } from "../kernels/schedule-kernel.ts";
-import { CONTROL, FAULT, scratchAddress } from "../memory-map.ts";
+import { CONTROL, FAULT, scratchAddress } from "../codegen/memory-map.ts";
+import { partitionKernel } from "../kernels/partition-kernel.ts";
 import { customLaunch } from "./custom-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
 import { wasmLaunches } from "./wasm-launch.ts";
@@ -14,19 +14,21 @@ export class CpuExecutable implements Executable {
   readonly #workspace: PlanBuffer;
 
   constructor(machine: Machine, { kernels, buffers }: Plan) {
-    const scheduled = kernels.map((kernel) => (kernel.kind === "custom" ? [] : scheduleKernel(kernel, machine.target)));
+    const partitioned = kernels.map((kernel) =>
+      kernel.kind === "custom" ? [] : partitionKernel(kernel, machine.target),
+    );
     this.#machine = machine;
     this.#isCustom = kernels.map(({ kind }) => kind === "custom");
     this.#workspace = {
       allocation: buffers.reduce((count, { allocation }) => Math.max(count, allocation + 1), 0),
       byteOffset: 0,
-      bytes: scheduled.flat().reduce((most, { schedule }) => Math.max(most, schedule.workspaceBytes ?? 0), 0),
+      bytes: partitioned.flat().reduce((most, { partition }) => Math.max(most, partition.workspaceBytes ?? 0), 0),
     };
     const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? this.#workspace : buffers[buffer]);
     this.#launches = kernels.flatMap((kernel, position) =>
       kernel.kind === "custom"
         ? customLaunch(machine, position, kernel, buffers)
-        : wasmLaunches(machine, position, scheduled[position], locate),
+        : wasmLaunches(machine, position, partitioned[position], locate),
     );
   }
 

@@ -1,6 +1,6 @@
 import { type Allocation, OutOfMemoryError } from "@kindling/graph";
-import { CACHE_LINE } from "../memory-map.ts";
-import { roundUp } from "../sizes.ts";
+import { CACHE_LINE } from "../codegen/memory-map.ts";
+import { roundUp } from "../codegen/sizes.ts";
 
 /** Freed blocks up to this size wait, unmerged, for the next request of their size, or until memory runs short. */
 const SMALL_BYTES = 4096;

@@ -1,4 +1,4 @@
-import type { GeneratedKernel, ScheduledKernel, Work } from "../codegen/kernel-builder.ts";
+import type { GeneratedKernel, PartitionedKernel, Work } from "../codegen/kernel-builder.ts";
 
 export const MAX_CACHED_KERNELS = 1024;
 
@@ -18,11 +18,11 @@ export class KernelCache {
     this.#env = { memory, ...instantiate(library, { memory }) };
   }
 
-  get(scheduled: ScheduledKernel): CompiledKernel {
+  get(partitioned: PartitionedKernel): CompiledKernel {
     const kernels = this.#kernels;
-    const kernel = kernels.get(scheduled.key) ?? this.#compile(scheduled.generate());
-    kernels.delete(scheduled.key);
-    kernels.set(scheduled.key, kernel);
+    const kernel = kernels.get(partitioned.key) ?? this.#compile(partitioned.generate());
+    kernels.delete(partitioned.key);
+    kernels.set(partitioned.key, kernel);
     if (kernels.size > MAX_CACHED_KERNELS) {
       const [oldest] = kernels.keys();
       kernels.delete(oldest);

@@ -1,4 +1,4 @@
-import { CONTROL } from "../memory-map.ts";
+import { CONTROL } from "../codegen/memory-map.ts";
 import { MAX_PAGES, PAGE_BYTES } from "../wasm/module.ts";
 
 /** The WebAssembly memory, and views of it that stay current as it grows. */

@@ -1,7 +1,7 @@
 import type { Allocation } from "@kindling/graph";
+import { scratchAddress } from "../codegen/memory-map.ts";
 import type { Target } from "../codegen/target.ts";
 import { generateLibrary } from "../kernels/contract/library.ts";
-import { scratchAddress } from "../memory-map.ts";
 import type { Platform } from "../platform/platform.ts";
 import { Heap, type HeapAllocation } from "./heap.ts";
 import { KernelCache } from "./kernel-cache.ts";

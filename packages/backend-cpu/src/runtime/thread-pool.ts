@@ -1,4 +1,4 @@
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, scratchAddress, UNCLAIMED } from "../memory-map.ts";
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, scratchAddress, UNCLAIMED } from "../codegen/memory-map.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
 import type { LinearMemory } from "./linear-memory.ts";

@@ -1,6 +1,6 @@
 import type { Allocation, PlanBuffer } from "@kindling/graph";
-import type { Argument, ScheduledKernel } from "../codegen/kernel-builder.ts";
-import { ARGUMENTS } from "../memory-map.ts";
+import type { Argument, PartitionedKernel } from "../codegen/kernel-builder.ts";
+import { ARGUMENTS } from "../codegen/memory-map.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
 import { addressOf, type Launch, type Machine } from "./machine.ts";
 
@@ -13,13 +13,13 @@ const MAX_WORDS = ARGUMENTS.bytes / 4;
 export function wasmLaunches(
   machine: Machine,
   position: number,
-  scheduled: readonly ScheduledKernel[],
+  partitioned: readonly PartitionedKernel[],
   locate: (buffer: number) => PlanBuffer,
 ): Launch[] {
   const launches: WasmLaunch[] = [];
-  for (const member of scheduled) {
+  for (const member of partitioned) {
     const kernel = machine.kernels.get(member);
-    const args = kernel.argumentsOf(member.schedule);
+    const args = kernel.argumentsOf(member.partition);
     if (args.length > MAX_WORDS)
       throw new RangeError(`a kernel has ${args.length} arguments; the limit is ${MAX_WORDS}`);
     if (!launches.at(-1)?.accepts(kernel, args)) launches.push(new WasmLaunch(machine, position, kernel));
@@ -49,9 +49,9 @@ class WasmLaunch implements Launch {
     return kernel === this.#kernel && this.#words.length + args.length <= MAX_WORDS;
   }
 
-  add({ schedule }: ScheduledKernel, args: readonly Argument[], locate: (buffer: number) => PlanBuffer): void {
-    this.#tasks += schedule.tasks;
-    this.#cycles += schedule.cycles;
+  add({ partition }: PartitionedKernel, args: readonly Argument[], locate: (buffer: number) => PlanBuffer): void {
+    this.#tasks += partition.tasks;
+    this.#cycles += partition.cycles;
     for (const argument of args) {
       const word = FIRST_WORD + this.#words.length;
       if (typeof argument === "number") this.#words.push(argument | 0);

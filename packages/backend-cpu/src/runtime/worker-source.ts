@@ -1,4 +1,4 @@
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, UNCLAIMED } from "../memory-map.ts";
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, UNCLAIMED } from "../codegen/memory-map.ts";
 import { MAX_CACHED_KERNELS } from "./kernel-cache.ts";
 
 /**

@@ -1,7 +1,7 @@
 import { accessSync, constants, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
-import { messageOf } from "../checks.ts";
+import { messageOf } from "../inputs/checks.ts";
 import type { Report } from "../report/report.ts";
 
 const MOST_BYTES = 64 * 2 ** 20;

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { parseArgs } from "node:util";
 import type { Device } from "@kindling/tensor";
-import { oneOf, unknown } from "../checks.ts";
+import { oneOf, unknown } from "../inputs/checks.ts";
 import { SIZES } from "../inputs/sizes.ts";
 import { methodOf, type PerformanceTestOptions } from "../options.ts";
 import { FORMATS, type Format } from "../report/format.ts";

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { type Backend, type Device, useBackend } from "@kindling/tensor";
-import { isRecord, messageOf, oneOf } from "../checks.ts";
-import { type OpEntry, selectOps } from "../ops.ts";
+import { isRecord, messageOf, oneOf } from "../inputs/checks.ts";
+import { type OpEntry, selectOps } from "../inputs/ops.ts";
 import type { PerformanceTestOptions, Progress } from "../options.ts";
 import { oneLine } from "../report/columns.ts";
 import { formatReport } from "../report/format.ts";

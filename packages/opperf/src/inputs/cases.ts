@@ -1,10 +1,10 @@
 import type { DType } from "@kindling/tensor";
-import { isRecord } from "../checks.ts";
-import { findOp, type OpEntry } from "../ops.ts";
 import type { PerformanceTestOptions } from "../options.ts";
+import { isRecord } from "./checks.ts";
 import { defaultInputs } from "./defaults.ts";
 import { describeInputs } from "./describe.ts";
 import type { InputSet } from "./input-set.ts";
+import { findOp, type OpEntry } from "./ops.ts";
 import type { Size } from "./sizes.ts";
 
 /** One op on one set of inputs. */

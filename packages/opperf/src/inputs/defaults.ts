@@ -1,6 +1,6 @@
 import type { DType, Shape } from "@kindling/tensor";
-import type { OpEntry } from "../ops.ts";
 import { alternativesOf, type InputSet, type TensorSpec } from "./input-set.ts";
+import type { OpEntry } from "./ops.ts";
 import { DIMENSIONS, type Dimensions, type Size } from "./sizes.ts";
 
 /** Rows of op names, separated by spaces, and the cases that each of those ops gets. */

@@ -1,7 +1,7 @@
 import { type DType, Tensor } from "@kindling/tensor";
-import { isRecord } from "../checks.ts";
-import type { OpEntry } from "../ops.ts";
+import { isRecord } from "./checks.ts";
 import { type InputSet, mapTensors, type TensorSpec } from "./input-set.ts";
+import type { OpEntry } from "./ops.ts";
 
 const SHOWN_ITEMS = 8;
 

@@ -1,7 +1,8 @@
 import { type DType, type Shape, Tensor, type TensorLike } from "@kindling/tensor";
-import { assertKnownKeys, isRecord, oneOf } from "../checks.ts";
-import type { OpEntry } from "../ops.ts";
-import { DTYPES } from "../options.ts";
+import { assertKnownKeys, isRecord, oneOf } from "./checks.ts";
+import type { OpEntry } from "./ops.ts";
+
+export const DTYPES: readonly DType[] = ["float32", "int32", "uint8", "bool"];
 
 /**
  * The arguments and options of one call, by their names in the op's signature. In place of a tensor give a shape,

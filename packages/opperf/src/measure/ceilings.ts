@@ -1,5 +1,5 @@
 import type { InputSet } from "../inputs/input-set.ts";
-import { findOp } from "../ops.ts";
+import { findOp } from "../inputs/ops.ts";
 import type { Ceilings, Environment, Method, ProfilerName } from "../report/report.ts";
 import { measure } from "./measure.ts";
 

@@ -9,10 +9,10 @@ import {
   setRandomState,
   Tensor,
 } from "@kindling/tensor";
-import { isRecord } from "../checks.ts";
+import { isRecord } from "../inputs/checks.ts";
 import { type InputSet, mapTensors, type TensorSpec } from "../inputs/input-set.ts";
 import { makeTensor } from "../inputs/make-tensor.ts";
-import type { OpEntry } from "../ops.ts";
+import type { OpEntry } from "../inputs/ops.ts";
 
 const SEED = 41;
 const CONSTANTS = ["target", "attnMask", "runningMean", "runningVar", "posWeight"];

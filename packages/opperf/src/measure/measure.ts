@@ -1,11 +1,11 @@
 import { memoryUsage, resetPeakMemory, synchronize } from "@kindling/tensor";
 import { nextMacrotask } from "@kindling/tensor/internal";
 import type { InputSet } from "../inputs/input-set.ts";
-import type { OpEntry } from "../ops.ts";
+import type { OpEntry } from "../inputs/ops.ts";
 import { type CaseResult, type Method, PHASES } from "../report/report.ts";
+import { summarize } from "../report/statistics.ts";
 import { Invocation } from "./invocation.ts";
 import { type Sample, TIME_ONCE } from "./profilers.ts";
-import { summarize } from "./statistics.ts";
 import { type Work, workOf } from "./work.ts";
 
 export interface Measurement extends Pick<CaseResult, "forward" | "backward" | "total" | "peakBytes" | "hasBackward"> {

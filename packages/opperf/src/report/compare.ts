@@ -1,7 +1,7 @@
-import { assertKnownKeys } from "../checks.ts";
-import { percentile } from "../measure/statistics.ts";
+import { assertKnownKeys } from "../inputs/checks.ts";
 import { counted } from "./notes.ts";
 import { type CaseResult, PHASES, type Phase, type Report, type Timing } from "./report.ts";
+import { percentile } from "./statistics.ts";
 
 export interface CompareOptions {
   /** By how many percent, beyond the noise, a time may grow. By default 25. */

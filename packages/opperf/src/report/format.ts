@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import { oneOf } from "../checks.ts";
+import { oneOf } from "../inputs/checks.ts";
 import { ABSENT, COLUMNS, type Column, cellOf, columnsWithThroughput } from "./columns.ts";
 import { toHtml } from "./html.ts";
 import { closingNotes, type Note, openingNotes } from "./notes.ts";

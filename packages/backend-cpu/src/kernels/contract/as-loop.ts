@@ -1,6 +1,6 @@
 import { type Access, type ContractKernel, type LoopKernel, ProgramBuilder } from "@kindling/graph";
 import { WORKSPACE } from "../../codegen/kernel-builder.ts";
-import { product } from "../../sizes.ts";
+import { product } from "../../codegen/sizes.ts";
 
 /** An operand is worth copying into a better order if each element is then read at least this often. */
 const MIN_REUSE = 16;

@@ -1,5 +1,5 @@
-import { CACHE_LINE } from "../../memory-map.ts";
-import { evenRun, roundUp } from "../../sizes.ts";
+import { CACHE_LINE } from "../../codegen/memory-map.ts";
+import { evenSpan, roundUp } from "../../codegen/sizes.ts";
 import { LANES } from "../../wasm/simd.ts";
 import { MAX_COLUMNS, MAX_DEPTH, packedBytes, SHARED_BYTES, STRIP_ROWS, TILE_COLUMNS } from "./tiling.ts";
 
@@ -18,7 +18,7 @@ interface Product {
 }
 
 /** The lengths that a product is cut into. Only that of the depth affects the order of a sum. */
-export interface Blocks {
+export interface BlockSizes {
   readonly rows: number;
   readonly columns: number;
   readonly depth: number;
@@ -35,15 +35,15 @@ export interface Blocks {
 
 /**
  * Where a block of columns fits in scratch at its whole depth, a thread packs it once and keeps it for all the rows
- * that it takes, so that those can be shared out in short runs. Otherwise each block packs for itself.
+ * that it takes, so that those can be shared out in short spans. Otherwise each block packs for itself.
  */
-export function chooseBlocks(product: Product, threads: number): Blocks {
-  const depth = evenRun(product.depth, MAX_DEPTH, LANES);
+export function chooseBlockSizes(product: Product, threads: number): BlockSizes {
+  const depth = evenSpan(product.depth, MAX_DEPTH, LANES);
   const depthBlocks = Math.ceil(product.depth / depth);
   const room = SHARED_BYTES - STRIP_ROWS * pitchOf(MAX_COLUMNS);
   const widestKept = TILE_COLUMNS * Math.floor(room / depthBlocks / packedBytes(TILE_COLUMNS, depth));
   const keeps = widestKept >= Math.min(product.columns, MIN_KEPT_COLUMNS);
-  const { rows, columns } = keeps ? shortRuns(product, widestKept, threads) : squares(product, threads);
+  const { rows, columns } = keeps ? shortSpans(product, widestKept, threads) : squares(product, threads);
   const bytes = packedBytes(columns, depth);
   const scratch = {
     keptPitch: keeps ? bytes : 0,
@@ -57,7 +57,7 @@ function pitchOf(columns: number): number {
   return 4 * columns + (columns % 128 === 0 ? CACHE_LINE : 0);
 }
 
-function shortRuns(product: Product, widest: number, threads: number): { rows: number; columns: number } {
+function shortSpans(product: Product, widest: number, threads: number): { rows: number; columns: number } {
   const { batch, rows, cycles } = product;
   for (let count = Math.ceil(product.columns / Math.min(widest, MAX_COLUMNS)); ; count++) {
     const columns = roundUp(product.columns / count, TILE_COLUMNS);

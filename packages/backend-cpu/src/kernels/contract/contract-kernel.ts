@@ -1,50 +1,50 @@
 import type { ContractKernel } from "@kindling/graph";
+import { BodyAnalysis } from "../../codegen/body-analysis.ts";
 import { type BodyPattern, patternKey, patternOf } from "../../codegen/body-pattern.ts";
-import { Dataflow } from "../../codegen/dataflow.ts";
 import { Evaluator } from "../../codegen/evaluator.ts";
-import { coordinatesOf, forEachPoint, offsetBy, runOf } from "../../codegen/iteration.ts";
-import { type GeneratedKernel, KernelBuilder, type ScheduledKernel } from "../../codegen/kernel-builder.ts";
+import { coordinatesOf, forEachPoint, offsetBy, spanOf } from "../../codegen/iteration.ts";
+import { type GeneratedKernel, KernelBuilder, type PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
 import type { Int } from "../../wasm/int.ts";
-import { type ContractSchedule, scheduleContraction } from "./schedule.ts";
+import { type ContractPartition, partitionContraction } from "./partition.ts";
 import { AREAS, STRIP_ROWS } from "./tiling.ts";
 
-type Group = keyof ContractSchedule["sizes"];
+type Group = keyof ContractPartition["sizes"];
 type Ranks = Readonly<Record<Group, number>>;
-type Run = ReturnType<typeof runOf>;
+type Span = ReturnType<typeof spanOf>;
 
-export function contractKernel(kernel: ContractKernel, target: Target): ScheduledKernel<ContractSchedule> {
-  const schedule = scheduleContraction(kernel, target);
-  const { batch, rows, columns, depth } = schedule.sizes;
+export function contractKernel(kernel: ContractKernel, target: Target): PartitionedKernel<ContractPartition> {
+  const partition = partitionContraction(kernel, target);
+  const { batch, rows, columns, depth } = partition.sizes;
   const ranks = { batch: batch.length, rows: rows.length, columns: columns.length, depth: depth.length };
-  const pattern = patternOf(schedule.body);
+  const pattern = patternOf(partition.body);
   return {
     key: `contract ${Object.values(ranks)} ${patternKey(pattern)}`,
-    schedule,
+    partition,
     generate: () => new ContractGenerator(pattern, ranks, target).generate(),
   };
 }
 
 /** Emits the blocking loops, which call the library to pack and multiply, and the epilogue. */
 class ContractGenerator {
-  readonly #kernel: KernelBuilder<ContractSchedule>;
-  readonly #values: Evaluator<ContractSchedule>;
+  readonly #kernel: KernelBuilder<ContractPartition>;
+  readonly #values: Evaluator<ContractPartition>;
   readonly #ranks: Ranks;
   readonly #pitch: Int;
 
   constructor(pattern: BodyPattern, ranks: Ranks, target: Target) {
     const nothingReduced = new Array<boolean>(ranks.batch + ranks.rows + ranks.columns).fill(false);
     this.#kernel = new KernelBuilder(target);
-    this.#values = new Evaluator(this.#kernel, new Dataflow(pattern, nothingReduced));
+    this.#values = new Evaluator(this.#kernel, new BodyAnalysis(pattern, nothingReduced));
     this.#ranks = ranks;
     this.#pitch = this.#kernel.int(({ scratch }) => scratch.pitch);
   }
 
-  generate(): GeneratedKernel<ContractSchedule> {
+  generate(): GeneratedKernel<ContractPartition> {
     const kernel = this.#kernel;
     const { fn } = kernel;
     const blockCounts = (["columns", "rows"] as const).map((extent) =>
-      kernel.int((schedule) => Math.ceil(schedule[extent].total / schedule[extent].block)),
+      kernel.int((partition) => Math.ceil(partition[extent].total / partition[extent].block)),
     );
     const units = this.#block("units", kernel.task);
     fn.for(units.start, units.end, 1, (unit) => {
@@ -59,14 +59,14 @@ class ContractGenerator {
   }
 
   /** `isNew` says that this thread's last block had other columns. */
-  #multiplyBlock(batch: readonly Int[], rows: Run, columns: Run, isNew: Int): void {
+  #multiplyBlock(batch: readonly Int[], rows: Span, columns: Span, isNew: Int): void {
     const kernel = this.#kernel;
     const { fn, module } = kernel;
     const area = (name: keyof typeof AREAS): Int => kernel.scratch.add(AREAS[name]);
     const fillOffsets = (table: Int, axes: Int, start: Int, count: Int): void =>
       fn.do(module.call("fillOffsets", table, axes, start, count));
     const [left, right] = [this.#operand("left", "rows", batch), this.#operand("right", "columns", batch)];
-    const part = runOf(
+    const part = spanOf(
       fn,
       batch[0],
       kernel.int(({ partDepth }) => partDepth),
@@ -104,10 +104,10 @@ class ContractGenerator {
   }
 
   /** Sweeps each row of a finished strip, once for each run of the last column axis that the block meets. */
-  #epilogue(sums: Int, rows: { start: Int; count: Int }, columns: Run): void {
+  #epilogue(sums: Int, rows: { start: Int; count: Int }, columns: Span): void {
     const { fn } = this.#kernel;
     const values = this.#values;
-    const { results } = values.flow;
+    const { results } = values.analysis;
     const columnSizes = this.#sizes("columns");
     const column = fn.variable(columns.start);
     fn.repeat(() => {
@@ -116,7 +116,7 @@ class ContractGenerator {
       const count = fn.let(columnSizes[coordinates.length].sub(start).min(columns.end.sub(column)));
       const rowSums = fn.variable(sums.add(column.sub(columns.start).sub(start).shl(2)));
       const sweepRow = (): void => {
-        for (const position of values.flow.where(({ op }) => op === "product"))
+        for (const position of values.analysis.where(({ op }) => op === "product"))
           values.supplyInScratch(position, rowSums);
         values.sweep({ start, end: start.add(count) }, { roots: results, stores: [...results.keys()] });
         rowSums.set(rowSums.add(this.#pitch));
@@ -132,23 +132,23 @@ class ContractGenerator {
 
   #operand(side: "left" | "right", lines: Group, batch: readonly Int[]): { address: Int; lines: Int; depth: Int } {
     const kernel = this.#kernel;
-    const base = kernel.int((schedule) => ({ address: schedule[side].access }));
-    const strides = batch.map((_, axis) => kernel.int((schedule) => schedule[side].batchStrides[axis]));
+    const base = kernel.int((partition) => ({ address: partition[side].access }));
+    const strides = batch.map((_, axis) => kernel.int((partition) => partition[side].batchStrides[axis]));
     return {
       address: kernel.fn.let(offsetBy(base, batch, strides)),
-      lines: kernel.array(2 * this.#ranks[lines], (schedule) => schedule[side].lines),
-      depth: kernel.array(2 * this.#ranks.depth, (schedule) => schedule[side].depth),
+      lines: kernel.array(2 * this.#ranks[lines], (partition) => partition[side].lines),
+      depth: kernel.array(2 * this.#ranks.depth, (partition) => partition[side].depth),
     };
   }
 
-  #block(extent: "units" | "rows" | "columns", index: Int): Run {
+  #block(extent: "units" | "rows" | "columns", index: Int): Span {
     const kernel = this.#kernel;
-    const length = kernel.int((schedule) => schedule[extent].block);
-    return runOf(
+    const length = kernel.int((partition) => partition[extent].block);
+    return spanOf(
       kernel.fn,
       index,
       length,
-      kernel.int((schedule) => schedule[extent].total),
+      kernel.int((partition) => partition[extent].total),
     );
   }
 

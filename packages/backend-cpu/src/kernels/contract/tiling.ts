@@ -1,5 +1,5 @@
+import { CACHE_LINE, SCRATCH } from "../../codegen/memory-map.ts";
 import type { Target } from "../../codegen/target.ts";
-import { CACHE_LINE, SCRATCH } from "../../memory-map.ts";
 import type { Int } from "../../wasm/int.ts";
 
 export const TILE_COLUMNS = 8;

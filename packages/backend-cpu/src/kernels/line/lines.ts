@@ -1,16 +1,16 @@
 import type { Access } from "@kindling/graph";
-import { coordinatesOf, offsetBy, runOf } from "../../codegen/iteration.ts";
+import { coordinatesOf, offsetBy, spanOf } from "../../codegen/iteration.ts";
 import { KernelBuilder, type Work } from "../../codegen/kernel-builder.ts";
+import { evenSpan, itemsPerTask, product } from "../../codegen/sizes.ts";
 import type { Range } from "../../codegen/sweep.ts";
 import type { Target } from "../../codegen/target.ts";
-import { evenRun, itemsPerTask, product } from "../../sizes.ts";
 import type { Int } from "../../wasm/int.ts";
 
 /**
  * The lines of a scan, sort or scatter, in *bundles*: tiles of neighbouring lines that can share vectors. The axes
  * are the outer ones, the one across a bundle, and the one along the lines.
  */
-export interface LineSchedule extends Work {
+export interface LinePartition extends Work {
   readonly sizes: readonly number[];
   readonly accesses: readonly Access[];
   readonly tile: number;
@@ -25,11 +25,11 @@ export interface Bundling {
   readonly cyclesPerElement: number;
 }
 
-export function scheduleLines(
+export function partitionLines(
   given: readonly number[],
   accesses: readonly Access[],
   { across, maxTile = 1, cyclesPerElement }: Bundling,
-): LineSchedule {
+): LinePartition {
   const reorder = (values: readonly number[], absent: number): number[] => [
     ...values.slice(0, -1).filter((_, axis) => axis !== across),
     across === undefined ? absent : values[across],
@@ -37,7 +37,7 @@ export function scheduleLines(
   ];
   const sizes = reorder(given, 1);
   const width = sizes[sizes.length - 2];
-  const tile = evenRun(width, maxTile, 4);
+  const tile = evenSpan(width, maxTile, 4);
   const bundles = product(sizes.slice(0, -2)) * Math.ceil(width / tile);
   const cycles = product(sizes) * cyclesPerElement;
   const bundlesPerTask = itemsPerTask(bundles, cycles / bundles);
@@ -60,7 +60,7 @@ export interface Line {
   readonly strideAcross: Int;
 }
 
-export class LineKernelBuilder<Schedule extends LineSchedule> extends KernelBuilder<Schedule> {
+export class LineKernelBuilder<Partition extends LinePartition> extends KernelBuilder<Partition> {
   /** The number of elements in a line. */
   readonly length: Int;
   readonly #rank: number;
@@ -78,7 +78,7 @@ export class LineKernelBuilder<Schedule extends LineSchedule> extends KernelBuil
     const outerAxes = Array.from({ length: outerRank }, (_, axis) => axis);
     const outerSizes = outerAxes.map((axis) => this.int(({ sizes }) => sizes[axis]));
     const tiles = this.int(({ sizes, tile }) => Math.ceil(sizes[outerRank] / tile));
-    const bundles = runOf(
+    const bundles = spanOf(
       fn,
       this.task,
       this.int((s) => s.bundlesPerTask),
@@ -98,7 +98,7 @@ export class LineKernelBuilder<Schedule extends LineSchedule> extends KernelBuil
       });
       body(
         lines,
-        runOf(
+        spanOf(
           fn,
           tileIndex,
           this.int(({ tile }) => tile),

@@ -1,23 +1,27 @@
 import { identityOf, type ScanKernel } from "@kindling/graph";
-import type { GeneratedKernel, ScheduledKernel } from "../../codegen/kernel-builder.ts";
+import type { GeneratedKernel, PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import { sweep } from "../../codegen/sweep.ts";
 import type { Target } from "../../codegen/target.ts";
 import { combine, constantVector } from "../../codegen/vector-ops.ts";
 import type { FunctionBuilder } from "../../wasm/function.ts";
 import { f32x4, f64x2, halves, joinHalves, type Vec } from "../../wasm/simd.ts";
-import { LineKernelBuilder, type LineSchedule, scheduleLines } from "./lines.ts";
+import { LineKernelBuilder, type LinePartition, partitionLines } from "./lines.ts";
 
 type Scan = Pick<ScanKernel, "type" | "reducer">;
 
 /** Four lines at a time, one to a lane. */
-export function scanKernel(scan: ScanKernel, target: Target): ScheduledKernel<LineSchedule> {
+export function scanKernel(scan: ScanKernel, target: Target): PartitionedKernel<LinePartition> {
   const across = scan.sizes.length > 1 ? scan.sizes.length - 2 : undefined;
-  const schedule = scheduleLines(scan.sizes, [scan.source, scan.target], { across, maxTile: 16, cyclesPerElement: 2 });
-  const rank = schedule.sizes.length;
-  const adjacent = schedule.accesses.map(({ strides }) => strides[rank - 2] === 1);
+  const partition = partitionLines(scan.sizes, [scan.source, scan.target], {
+    across,
+    maxTile: 16,
+    cyclesPerElement: 2,
+  });
+  const rank = partition.sizes.length;
+  const adjacent = partition.accesses.map(({ strides }) => strides[rank - 2] === 1);
   return {
     key: `scan ${scan.type} ${scan.reducer} ${rank} ${adjacent}`,
-    schedule,
+    partition,
     generate: () => generate(scan, rank, adjacent, target),
   };
 }
@@ -27,16 +31,16 @@ function generate(
   rank: number,
   adjacent: readonly boolean[],
   target: Target,
-): GeneratedKernel<LineSchedule> {
+): GeneratedKernel<LinePartition> {
   const kernel = new LineKernelBuilder(target, rank);
   const { fn } = kernel;
   kernel.forEachBundle(2, (lines, across) => {
     const [source, result] = lines;
     const strides = lines.map(({ strideAcross }, i) => (adjacent[i] ? undefined : strideAcross));
-    sweep(fn, across, 1, (step) => {
+    sweep(fn, across, 1, (packet) => {
       const include = runningTotal(fn, scan);
       fn.for(0, kernel.length, 1, (position) => {
-        step.store(result.at(position), include(fn.let(step.load(source.at(position), strides[0]))), strides[1]);
+        packet.store(result.at(position), include(fn.let(packet.load(source.at(position), strides[0]))), strides[1]);
       });
     });
   });

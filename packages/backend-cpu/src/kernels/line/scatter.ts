@@ -1,18 +1,18 @@
 import type { ScatterKernel } from "@kindling/graph";
-import type { GeneratedKernel, ScheduledKernel } from "../../codegen/kernel-builder.ts";
+import type { GeneratedKernel, PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import { sweep } from "../../codegen/sweep.ts";
 import type { Target } from "../../codegen/target.ts";
 import { combine } from "../../codegen/vector-ops.ts";
 import { i32 } from "../../wasm/int.ts";
 import { type Vec, v128 } from "../../wasm/simd.ts";
-import { LineKernelBuilder, type LineSchedule, scheduleLines } from "./lines.ts";
+import { LineKernelBuilder, type LinePartition, partitionLines } from "./lines.ts";
 
-interface ScatterSchedule extends LineSchedule {
+interface ScatterPartition extends LinePartition {
   readonly targetLength: number;
 }
 
 /** Lines that share their indices and lie side by side, as in an embedding's gradient, move as vectors. */
-export function scatterKernel(scatter: ScatterKernel, target: Target): ScheduledKernel<ScatterSchedule> {
+export function scatterKernel(scatter: ScatterKernel, target: Target): PartitionedKernel<ScatterPartition> {
   const { sizes, source, index, targetLength } = scatter;
   const axis = sizes
     .slice(0, -1)
@@ -21,11 +21,11 @@ export function scatterKernel(scatter: ScatterKernel, target: Target): Scheduled
     );
   const bundled = axis >= 0;
   const bundling = bundled ? { across: axis, maxTile: 128, cyclesPerElement: 0.5 } : { cyclesPerElement: 4 };
-  const schedule = { ...scheduleLines(sizes, [source, index, scatter.target], bundling), targetLength };
-  const rank = schedule.sizes.length;
+  const partition = { ...partitionLines(sizes, [source, index, scatter.target], bundling), targetLength };
+  const rank = partition.sizes.length;
   return {
     key: `scatter ${scatter.type} ${scatter.mode} ${rank} ${bundled}`,
-    schedule,
+    partition,
     generate: () => generate(scatter, rank, bundled, target),
   };
 }
@@ -35,10 +35,10 @@ function generate(
   rank: number,
   bundled: boolean,
   target: Target,
-): GeneratedKernel<ScatterSchedule> {
-  const kernel = new LineKernelBuilder<ScatterSchedule>(target, rank);
+): GeneratedKernel<ScatterPartition> {
+  const kernel = new LineKernelBuilder<ScatterPartition>(target, rank);
   const { fn } = kernel;
-  const targetLength = kernel.int((schedule) => schedule.targetLength);
+  const targetLength = kernel.int((partition) => partition.targetLength);
   const update = (old: Vec, value: Vec): Vec => (mode === "add" ? combine("sum", type, old, value) : value);
 
   kernel.forEachBundle(3, ([source, indices, result], across) =>
@@ -47,7 +47,7 @@ function generate(
       // The comparison is unsigned, so it also skips a negative index.
       fn.if(index.lt(targetLength), () => {
         const [from, to] = [fn.let(source.at(position)), fn.let(result.at(index))];
-        if (bundled) sweep(fn, across, 2, (step) => step.store(to, update(step.load(to), step.load(from))));
+        if (bundled) sweep(fn, across, 2, (packet) => packet.store(to, update(packet.load(to), packet.load(from))));
         else fn.do(v128.storeLane(to, update(v128.loadSplat(to), v128.loadSplat(from)), 0));
       });
     }),

@@ -1,10 +1,10 @@
 import type { SortKernel } from "@kindling/graph";
-import { type GeneratedKernel, type ScheduledKernel, WORKSPACE } from "../../codegen/kernel-builder.ts";
+import { type GeneratedKernel, type PartitionedKernel, WORKSPACE } from "../../codegen/kernel-builder.ts";
+import { SCRATCH } from "../../codegen/memory-map.ts";
 import type { Target } from "../../codegen/target.ts";
-import { SCRATCH } from "../../memory-map.ts";
 import type { FunctionBuilder } from "../../wasm/function.ts";
 import { type Int, i32, int } from "../../wasm/int.ts";
-import { LineKernelBuilder, type LineSchedule, scheduleLines } from "./lines.ts";
+import { LineKernelBuilder, type LinePartition, partitionLines } from "./lines.ts";
 
 /** A key and its position. */
 const ENTRY_BYTES = 8;
@@ -13,28 +13,28 @@ const INFINITY_BITS = 0x7f800000;
 type Order = Pick<SortKernel, "type" | "descending">;
 
 /** A stable merge sort of each line, between two arrays of entries. */
-export function sortKernel(sort: SortKernel, target: Target): ScheduledKernel<LineSchedule> {
+export function sortKernel(sort: SortKernel, target: Target): PartitionedKernel<LinePartition> {
   const length = sort.sizes[sort.sizes.length - 1];
-  let schedule = scheduleLines(sort.sizes, [sort.source, sort.target], {
+  let partition = partitionLines(sort.sizes, [sort.source, sort.target], {
     cyclesPerElement: 10 * Math.log2(length + 1),
   });
   const lineBytes = 2 * ENTRY_BYTES * length;
   const inScratch = lineBytes <= SCRATCH.bytes;
   if (!inScratch) {
     // Each task borrows room for one line, so there are no more tasks than can run at once.
-    const bundlesPerTask = Math.ceil(schedule.bundles / target.threads);
-    const tasks = Math.ceil(schedule.bundles / bundlesPerTask);
-    schedule = { ...schedule, bundlesPerTask, tasks, workspaceBytes: tasks * lineBytes };
+    const bundlesPerTask = Math.ceil(partition.bundles / target.threads);
+    const tasks = Math.ceil(partition.bundles / bundlesPerTask);
+    partition = { ...partition, bundlesPerTask, tasks, workspaceBytes: tasks * lineBytes };
   }
-  const rank = schedule.sizes.length;
+  const rank = partition.sizes.length;
   return {
     key: `sort ${sort.type} ${sort.descending} ${rank} ${inScratch}`,
-    schedule,
+    partition,
     generate: () => generate(sort, rank, inScratch, target),
   };
 }
 
-function generate(order: Order, rank: number, inScratch: boolean, target: Target): GeneratedKernel<LineSchedule> {
+function generate(order: Order, rank: number, inScratch: boolean, target: Target): GeneratedKernel<LinePartition> {
   const kernel = new LineKernelBuilder(target, rank);
   const { fn, length } = kernel;
   const bytes = fn.let(length.mul(ENTRY_BYTES));

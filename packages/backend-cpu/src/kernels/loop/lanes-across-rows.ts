@@ -1,4 +1,4 @@
-import { type Range, type Step, sweep, sweepUnrolled } from "../../codegen/sweep.ts";
+import { type Packet, type Range, sweep, sweepUnrolled } from "../../codegen/sweep.ts";
 import { combine } from "../../codegen/vector-ops.ts";
 import { type Int, int } from "../../wasm/int.ts";
 import { f32x4, f64x2, halves, joinHalves, type Vec, ZERO } from "../../wasm/simd.ts";
@@ -23,7 +23,7 @@ export function runRowsAcrossLanes(nest: Nest, row: readonly Range[], tile: Rang
     if (long || stage > 0) saveInvariants(nest, tile, depth, stage);
     const totals = pass.reductions.map((reduction) => new Totals(nest, reduction, tile, long));
     if (long) reduceInChunks(nest, pass, row, tile, totals);
-    else reduceWindow(nest, pass, row, tile, (step, i, result) => step.storePadded(totals[i].row, result));
+    else reduceWindow(nest, pass, row, tile, (packet, i, result) => packet.storePadded(totals[i].row, result));
     for (const [i, { position }] of pass.reductions.entries()) values.supplyInScratch(position, totals[i].row);
     values.finishPass();
   }
@@ -32,18 +32,19 @@ export function runRowsAcrossLanes(nest: Nest, row: readonly Range[], tile: Rang
 
 /** Computes once, into scratch, what varies along the lanes but not in the loops from `depth` inward. */
 export function saveInvariants(nest: Nest, tile: Range, depth: number, stage: number): void {
-  const { flow, values } = nest;
-  const { perPoint } = flow.stages;
-  const usedInside = new Set(flow.instructions.flatMap(({ args }, i) => (flow.depth[i] > depth ? args : [])));
-  const isInvariant = (i: number): boolean => flow.depth[i] <= depth && flow.stages.stage[i] <= stage && !perPoint[i];
-  const roots = flow
-    .where((_, i) => usedInside.has(i) && isInvariant(i) && flow.cost([i], values.isSaved) > 1)
+  const { analysis, values } = nest;
+  const { perPoint } = analysis.stages;
+  const usedInside = new Set(analysis.instructions.flatMap(({ args }, i) => (analysis.depth[i] > depth ? args : [])));
+  const isInvariant = (i: number): boolean =>
+    analysis.depth[i] <= depth && analysis.stages.stage[i] <= stage && !perPoint[i];
+  const roots = analysis
+    .where((_, i) => usedInside.has(i) && isInvariant(i) && analysis.cost([i], values.isSaved) > 1)
     .slice(0, Math.max(0, nest.freeRows - RESERVED_ROWS));
   if (roots.length === 0) return;
 
   const rows = roots.map(() => nest.takeRow(tile.start));
-  values.sweep(tile, { roots, stores: [] }, (step, get) => {
-    for (const [i, root] of roots.entries()) step.storePadded(rows[i], get(root));
+  values.sweep(tile, { roots, stores: [] }, (packet, get) => {
+    for (const [i, root] of roots.entries()) packet.storePadded(rows[i], get(root));
   });
   for (const [i, root] of roots.entries()) values.supplyInScratch(root, rows[i]);
 }
@@ -54,27 +55,27 @@ function reduceWindow(
   pass: Pass,
   window: readonly Range[],
   tile: Range,
-  use: (step: Step, reduction: number, result: Vec) => void,
+  use: (packet: Packet, reduction: number, result: Vec) => void,
 ): void {
   const { fn, once } = nest.kernel;
   const identities = pass.reductions.map((reduction) => once(identityVector(reduction)));
-  sweepUnrolled(fn, tile, nest.values.unrollFor(pass.roots), (steps) => {
-    const accumulators = steps.map(() => identities.map((identity) => fn.variable(identity)));
+  sweepUnrolled(fn, tile, nest.values.unrollFor(pass.roots), (packets) => {
+    const accumulators = packets.map(() => identities.map((identity) => fn.variable(identity)));
     nest.forEachReduced(window, () =>
-      nest.values.run(steps, pass, (step, get) => {
-        for (const [i, sum] of accumulators[step.copy].entries())
+      nest.values.run(packets, pass, (packet, get) => {
+        for (const [i, sum] of accumulators[packet.copy].entries())
           sum.set(nest.accumulate(pass.reductions[i], sum, get));
       }),
     );
-    for (const step of steps) for (const [i, sum] of accumulators[step.copy].entries()) use(step, i, sum);
+    for (const packet of packets) for (const [i, sum] of accumulators[packet.copy].entries()) use(packet, i, sum);
   });
 }
 
 function reduceInChunks(nest: Nest, pass: Pass, row: readonly Range[], tile: Range, totals: readonly Totals[]): void {
   const { fn } = nest.kernel;
   const forEachTotal = (method: "start" | "endBlock" | "finish"): void =>
-    sweep(fn, tile, 1, (step) => {
-      for (const total of totals) total[method](step);
+    sweep(fn, tile, 1, (packet) => {
+      for (const total of totals) total[method](packet);
     });
   const length = row[row.length - 1].end;
   const chunks = fn.variable(int(0));
@@ -83,7 +84,7 @@ function reduceInChunks(nest: Nest, pass: Pass, row: readonly Range[], tile: Ran
   nest.forEachReduced(row.slice(0, -1), () =>
     fn.for(0, length, CHUNK, (start) => {
       const chunk = { start, end: fn.let(start.add(CHUNK).min(length)) };
-      reduceWindow(nest, pass, [chunk], tile, (step, i, result) => totals[i].include(step, result));
+      reduceWindow(nest, pass, [chunk], tile, (packet, i, result) => totals[i].include(packet, result));
       chunks.set(chunks.add(1));
       fn.if(chunks.rem(CHUNKS_PER_BLOCK).eq(0), () => forEachTotal("endBlock"));
     }),
@@ -104,25 +105,25 @@ class Totals {
     this.#doubles = long && isFloatSum(reduction) ? [nest.takeRow(start), nest.takeRow(start)] : [];
   }
 
-  start(step: Step): void {
-    for (const row of [this.row, ...this.#doubles]) step.storePadded(row, identityVector(this.#reduction));
+  start(packet: Packet): void {
+    for (const row of [this.row, ...this.#doubles]) packet.storePadded(row, identityVector(this.#reduction));
   }
 
-  include(step: Step, value: Vec): void {
-    step.storePadded(this.row, combine(this.#reduction.reducer, this.#reduction.type, step.load(this.row), value));
+  include(packet: Packet, value: Vec): void {
+    packet.storePadded(this.row, combine(this.#reduction.reducer, this.#reduction.type, packet.load(this.row), value));
   }
 
-  endBlock(step: Step): void {
+  endBlock(packet: Packet): void {
     if (this.#doubles.length === 0) return;
-    for (const [i, half] of halves(step.load(this.row)).entries()) {
-      step.storePadded(this.#doubles[i], f64x2.add(step.load(this.#doubles[i]), f64x2.fromF32(half)));
+    for (const [i, half] of halves(packet.load(this.row)).entries()) {
+      packet.storePadded(this.#doubles[i], f64x2.add(packet.load(this.#doubles[i]), f64x2.fromF32(half)));
     }
-    step.storePadded(this.row, ZERO);
+    packet.storePadded(this.row, ZERO);
   }
 
-  finish(step: Step): void {
+  finish(packet: Packet): void {
     if (this.#doubles.length === 0) return;
-    this.endBlock(step);
-    step.storePadded(this.row, joinHalves(this.#doubles.map((row) => f32x4.fromF64(step.load(row)))));
+    this.endBlock(packet);
+    packet.storePadded(this.row, joinHalves(this.#doubles.map((row) => f32x4.fromF64(packet.load(row)))));
   }
 }

@@ -28,7 +28,7 @@ export function runRowAlongLanes(nest: Nest, row: readonly Range[], { long, fits
   const { fn, target } = nest.kernel;
   const length = row[row.length - 1].end;
 
-  const busiest = passes.find((pass, p) => p > 0 && nest.flow.cost(pass.roots, values.isSaved) > WORTH_PREFETCHING);
+  const busiest = passes.find((pass, p) => p > 0 && nest.analysis.cost(pass.roots, values.isSaved) > WORTH_PREFETCHING);
 
   passes.forEach((pass, p) => {
     const toSave = fitsScratch ? worthSaving(nest, pass, passes.slice(p + 1)) : [];
@@ -37,14 +37,14 @@ export function runRowAlongLanes(nest: Nest, row: readonly Range[], { long, fits
     const accumulators = pass.reductions.map((reduction) => new Accumulator(fn, reduction, copies, long));
     const ahead = fitsScratch && pass === busiest ? rowsToPrefetch(nest, int(length)) : [];
     const run = (range: Range): void =>
-      values.sweep(range, pass, (step, get) => {
-        for (const base of ahead) step.prefetch(base);
+      values.sweep(range, pass, (packet, get) => {
+        for (const base of ahead) packet.prefetch(base);
         for (const { reduction, partial } of accumulators) {
-          const sum = partial[step.copy];
+          const sum = partial[packet.copy];
           const next = nest.accumulate(reduction, sum, get);
-          sum.set(step.mask ? blend(target, step.mask, next, sum) : next);
+          sum.set(packet.mask ? blend(target, packet.mask, next, sum) : next);
         }
-        for (const [i, position] of toSave.entries()) step.storePadded(rows[i], get(position));
+        for (const [i, position] of toSave.entries()) packet.storePadded(rows[i], get(position));
       });
 
     nest.forEachReduced(row.slice(0, -1), () => {
@@ -72,16 +72,16 @@ function rowsToPrefetch({ values, kernel: { fn } }: Nest, length: Int): Int[] {
 
 /** The expensive values of this pass that later ones start from. */
 function worthSaving(nest: Nest, pass: Pass, later: readonly Pass[]): number[] {
-  const { flow, values } = nest;
-  const computed = new Set(flow.needed(pass.roots, values.isSaved));
+  const { analysis, values } = nest;
+  const computed = new Set(analysis.needed(pass.roots, values.isSaved));
   const laterRoots = later.flatMap(({ roots }) => roots);
-  return flow
+  return analysis
     .needed(laterRoots, (position) => computed.has(position) || values.isSaved(position))
-    .filter((position) => computed.has(position) && flow.cost([position], values.isSaved) > WORTH_SAVING)
+    .filter((position) => computed.has(position) && analysis.cost([position], values.isSaved) > WORTH_SAVING)
     .slice(0, nest.freeRows);
 }
 
-/** A reduction in several vectors, so that consecutive steps do not wait for each other. */
+/** A reduction in several vectors, so that consecutive packets do not wait for each other. */
 class Accumulator {
   readonly reduction: Reduction;
   readonly partial: readonly Variable<Vec>[];

@@ -1,14 +1,14 @@
 import { identityOf, type Reducer, type ScalarType } from "@kindling/graph";
-import type { Dataflow } from "../../codegen/dataflow.ts";
+import type { BodyAnalysis } from "../../codegen/body-analysis.ts";
 import { Evaluator, type Lookup, type Results } from "../../codegen/evaluator.ts";
 import type { KernelBuilder } from "../../codegen/kernel-builder.ts";
+import { CACHE_LINE, SCRATCH } from "../../codegen/memory-map.ts";
 import type { Range } from "../../codegen/sweep.ts";
 import { multiplyAdd } from "../../codegen/target.ts";
 import { combine, constantVector } from "../../codegen/vector-ops.ts";
-import { CACHE_LINE, SCRATCH } from "../../memory-map.ts";
 import type { Int, IntLike } from "../../wasm/int.ts";
 import type { Vec } from "../../wasm/simd.ts";
-import type { LoopSchedule } from "./schedule.ts";
+import type { LoopPartition } from "./partition.ts";
 
 export interface Reduction {
   readonly position: number;
@@ -25,9 +25,9 @@ export interface Pass extends Results {
 
 /** What the two ways to run a loop kernel share: its passes and its rows of scratch. */
 export class Nest {
-  readonly kernel: KernelBuilder<LoopSchedule>;
-  readonly flow: Dataflow;
-  readonly values: Evaluator<LoopSchedule>;
+  readonly kernel: KernelBuilder<LoopPartition>;
+  readonly analysis: BodyAnalysis;
+  readonly values: Evaluator<LoopPartition>;
   readonly passes: readonly Pass[];
   /** What is left for each row once all passes are over; for a map, everything. */
   readonly ending: Pass;
@@ -35,12 +35,12 @@ export class Nest {
   #scratchUsed = 0;
 
   /** A row of scratch holds `rowLength` elements. */
-  constructor(kernel: KernelBuilder<LoopSchedule>, flow: Dataflow, rowLength: number) {
+  constructor(kernel: KernelBuilder<LoopPartition>, analysis: BodyAnalysis, rowLength: number) {
     this.kernel = kernel;
-    this.flow = flow;
-    this.values = new Evaluator(kernel, flow);
-    this.passes = Array.from({ length: flow.stages.passes }, (_, pass) => passOf(flow, pass));
-    this.ending = passOf(flow, undefined);
+    this.analysis = analysis;
+    this.values = new Evaluator(kernel, analysis);
+    this.passes = Array.from({ length: analysis.stages.passes }, (_, pass) => passOf(analysis, pass));
+    this.ending = passOf(analysis, undefined);
     // The extra line keeps rows out of each other's cache sets.
     this.#rowBytes = 4 * rowLength + CACHE_LINE;
   }
@@ -82,8 +82,8 @@ export function isFloatSum({ reducer, type }: Reduction): boolean {
   return reducer === "sum" && type === "f32";
 }
 
-function passOf(flow: Dataflow, pass: number | undefined): Pass {
-  const { instructions, results, stages } = flow;
+function passOf(analysis: BodyAnalysis, pass: number | undefined): Pass {
+  const { instructions, results, stages } = analysis;
   const passFor = (perPoint: boolean, position: number): number | undefined =>
     perPoint ? stages.stage[position] : undefined;
   const reductions = instructions.flatMap((instruction, position) => {
@@ -94,7 +94,7 @@ function passOf(flow: Dataflow, pass: number | undefined): Pass {
     return [{ position, reducer, type, terms: isDotProduct ? term.args : args }];
   });
   const stores = results.flatMap((result, ref) => (passFor(stages.storesPerPoint[ref], result) === pass ? [ref] : []));
-  const guards = flow.where(({ op }, i) => op === "guard" && passFor(stages.perPoint[i], i) === pass);
+  const guards = analysis.where(({ op }, i) => op === "guard" && passFor(stages.perPoint[i], i) === pass);
   const roots = [...reductions.flatMap(({ terms }) => terms), ...stores.map((ref) => results[ref]), ...guards];
   return { reductions, stores, roots };
 }

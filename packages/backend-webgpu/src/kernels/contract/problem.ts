@@ -1,7 +1,7 @@
 import { type Access, type ContractKernel, contractionAxes } from "@kindling/graph";
 import { product } from "../../integers.ts";
 import { fastestAxis, movedLast } from "../../wgsl/axes.ts";
-import { type Cut, cutOf } from "../parts.ts";
+import { type Cut, cutOf } from "../loop/parts.ts";
 
 /** An operand, and the axes of the result that only it moves along. */
 export interface Side {

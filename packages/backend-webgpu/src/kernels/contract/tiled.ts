@@ -1,7 +1,7 @@
 import { ceilDiv } from "../../integers.ts";
 import { Axes } from "../../wgsl/axes.ts";
 import { type Launch, Shader } from "../../wgsl/shader.ts";
-import { partBounds } from "../parts.ts";
+import { partBounds } from "../loop/parts.ts";
 import { declareEpilogue } from "./epilogue.ts";
 import { matrixMultiplier } from "./matrix-multiplier.ts";
 import type { Problem } from "./problem.ts";

@@ -1,6 +1,6 @@
 import { ceilDiv, roundUp } from "../../integers.ts";
 import { THREADS } from "../../wgsl/shader.ts";
-import { maxParts } from "../parts.ts";
+import { maxParts } from "../loop/parts.ts";
 import type { Target } from "../target.ts";
 import type { Problem } from "./problem.ts";
 

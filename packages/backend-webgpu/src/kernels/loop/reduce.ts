@@ -3,9 +3,9 @@ import { ceilDiv, powerOfTwo, range } from "../../integers.ts";
 import { Point } from "../../wgsl/point.ts";
 import { accumulate, component, constant, type Value, widen } from "../../wgsl/scalar.ts";
 import { type Launch, type Position, Shader, THREADS } from "../../wgsl/shader.ts";
-import { partBounds } from "../parts.ts";
 import type { Target } from "../target.ts";
 import { combineLanes } from "./combine-lanes.ts";
+import { partBounds } from "./parts.ts";
 import { HELD_STEPS, type RowLayout, rowLayout } from "./row-layout.ts";
 
 /** A step that a lane takes along its row. */

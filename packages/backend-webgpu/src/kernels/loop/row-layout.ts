@@ -3,8 +3,8 @@ import { ceilDiv, powerOfTwo, range } from "../../integers.ts";
 import { Axes, fastestAxis, isVectorAlong, movedLast, reachOf } from "../../wgsl/axes.ts";
 import { affinesOf, allowsOverhang } from "../../wgsl/point.ts";
 import { THREADS } from "../../wgsl/shader.ts";
-import { type Cut, cutOf, maxParts } from "../parts.ts";
 import type { Target } from "../target.ts";
+import { type Cut, cutOf, maxParts } from "./parts.ts";
 
 /** How the threads of a workgroup share the rows of a reduction. */
 export interface RowLayout {

@@ -1,10 +1,10 @@
 import { type Access, type ContractionAxes, type ContractKernel, contractionAxes } from "@kindling/graph";
 import { cyclesPerVector, mapStrides } from "../../codegen/body-pattern.ts";
-import type { BodySchedule } from "../../codegen/evaluator.ts";
+import type { BodyPartition } from "../../codegen/evaluator.ts";
+import { clamp, itemsPerTask, product, roundUp } from "../../codegen/sizes.ts";
 import type { Target } from "../../codegen/target.ts";
-import { clamp, itemsPerTask, product, roundUp } from "../../sizes.ts";
 import { LANES } from "../../wasm/simd.ts";
-import { type Blocks, chooseBlocks } from "./blocks.ts";
+import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
 import { axisList } from "./offsets.ts";
 import { TILE_COLUMNS } from "./tiling.ts";
 
@@ -29,7 +29,7 @@ export interface Blocked {
  * A contraction as a batch of matrix products, whose first batch axis numbers the parts. A *unit* is one block of rows
  * by one block of columns. The epilogue's axes are in nesting order: batch, all columns but the last, rows, that last.
  */
-export interface ContractSchedule extends BodySchedule {
+export interface ContractPartition extends BodyPartition {
   readonly left: Operand;
   readonly right: Operand;
   readonly sizes: Readonly<Record<keyof ContractionAxes, readonly number[]>>;
@@ -38,10 +38,10 @@ export interface ContractSchedule extends BodySchedule {
   readonly depth: Blocked;
   readonly units: Blocked;
   readonly partDepth: number;
-  readonly scratch: Blocks["scratch"];
+  readonly scratch: BlockSizes["scratch"];
 }
 
-export function scheduleContraction(given: ContractKernel, target: Target): ContractSchedule {
+export function partitionContraction(given: ContractKernel, target: Target): ContractPartition {
   const swapped = { ...given, left: given.right, right: given.left };
   const kernel = cyclesOf(swapped) < cyclesOf(given) ? swapped : given;
   const axes = contractionAxes(kernel);
@@ -65,7 +65,7 @@ export function scheduleContraction(given: ContractKernel, target: Target): Cont
   const [batch, rows, columns, depth] = [sizes.batch, sizes.rows, sizes.columns, sizes.depth].map(product);
   const partDepth = kernel.parts ? kernel.parts.length * product(sizes.depth.slice(1)) : depth;
   const cycles = cyclesOf(kernel);
-  const blocks = chooseBlocks({ batch, rows, columns, depth: partDepth, cycles }, target.threads);
+  const blocks = chooseBlockSizes({ batch, rows, columns, depth: partDepth, cycles }, target.threads);
   const units = batch * Math.ceil(rows / blocks.rows) * Math.ceil(columns / blocks.columns);
   const unitsPerTask = itemsPerTask(units, cycles / units);
   return {

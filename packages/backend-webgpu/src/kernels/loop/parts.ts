@@ -1,6 +1,6 @@
 import type { Space } from "@kindling/graph";
-import { product } from "../integers.ts";
-import type { Shader } from "../wgsl/shader.ts";
+import { product } from "../../integers.ts";
+import type { Shader } from "../../wgsl/shader.ts";
 
 /** How a kernel's reduced points, counted in order, are cut into parts. */
 export interface Cut {

@@ -10,8 +10,8 @@ export function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(value, most));
 }
 
-/** The length, a multiple of `multiple`, that cuts `total` into the fewest, most even runs of at most `limit`. */
-export function evenRun(total: number, limit: number, multiple: number): number {
+/** The length, a multiple of `multiple`, that cuts `total` into the fewest, most even spans of at most `limit`. */
+export function evenSpan(total: number, limit: number, multiple: number): number {
   return roundUp(total / Math.ceil(total / roundUp(limit, multiple)), multiple);
 }
 

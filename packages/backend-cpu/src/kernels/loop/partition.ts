@@ -1,7 +1,7 @@
 import type { Affine, Body, LoopKernel } from "@kindling/graph";
 import { cyclesPerVector, mapStrides } from "../../codegen/body-pattern.ts";
-import type { BodySchedule } from "../../codegen/evaluator.ts";
-import { clamp, evenRun, itemsPerTask, product } from "../../sizes.ts";
+import type { BodyPartition } from "../../codegen/evaluator.ts";
+import { clamp, evenSpan, itemsPerTask, product } from "../../codegen/sizes.ts";
 import { LANES } from "../../wasm/simd.ts";
 
 /** The widest tile of a kept lane axis, when values for each lane are saved in scratch. */
@@ -15,9 +15,9 @@ const SCATTERED_ACCESS_CYCLES = 4;
 
 /**
  * A loop kernel with its axes in nesting order: the outer ones, which are kept; the reduced ones; and the one that
- * lanes run along. A task takes a run of outer points and, if the lane axis is kept, one tile of it.
+ * lanes run along. A task takes a span of outer points and, if the lane axis is kept, one tile of it.
  */
-export interface LoopSchedule extends BodySchedule {
+export interface LoopPartition extends BodyPartition {
   readonly sizes: readonly number[];
   readonly reduced: readonly boolean[];
   /** If set, axis 0 numbers the parts, and each covers `length` of `axis`. */
@@ -28,7 +28,7 @@ export interface LoopSchedule extends BodySchedule {
   readonly tiles: number;
 }
 
-export function scheduleLoop(kernel: LoopKernel): LoopSchedule {
+export function partitionLoop(kernel: LoopKernel): LoopPartition {
   const lane = chooseLaneAxis(kernel);
   const order = nestingOrder(kernel, lane);
   const { body, sizes, reduced, parts } = reorder(kernel, order);
@@ -42,7 +42,7 @@ export function scheduleLoop(kernel: LoopKernel): LoopSchedule {
   if (!kernel.reduced[lane]) {
     const wanted = Math.max(MIN_TILE, itemsPerTask(laneSize, cyclesPerLane));
     const limit = sizes.length === 1 ? laneSize : crossesLines(kernel, lane) ? STRIDED_TILE : MAX_TILE;
-    tile = evenRun(laneSize, Math.min(outerPoints >= 8 ? limit : wanted, limit), 4 * LANES);
+    tile = evenSpan(laneSize, Math.min(outerPoints >= 8 ? limit : wanted, limit), 4 * LANES);
   }
   const tiles = Math.ceil(laneSize / tile);
   const pointsPerTask = Math.min(outerPoints, itemsPerTask(outerPoints * tiles, cycles / outerPoints / tiles));
@@ -117,7 +117,7 @@ function nestingOrder(kernel: LoopKernel, lane: number): number[] {
 function reorder(
   kernel: LoopKernel,
   order: readonly number[],
-): Pick<LoopSchedule, "sizes" | "reduced" | "parts"> & { body: Body } {
+): Pick<LoopPartition, "sizes" | "reduced" | "parts"> & { body: Body } {
   const inOrder = <T>(values: readonly T[]): T[] => order.map((axis) => values[axis]);
   const [sizes, reduced] = [inOrder(kernel.sizes), inOrder(kernel.reduced)];
   if (!kernel.parts) return { body: mapStrides(kernel, inOrder), sizes, reduced };

@@ -2,7 +2,7 @@ import { type Instruction, lowerMath, stagesOf } from "@kindling/graph";
 import { ANY_STRIDE, type BodyPattern, weightOf } from "./body-pattern.ts";
 
 /** Where in a loop nest each value of a body can be computed. Math functions are lowered to primitives. */
-export class Dataflow {
+export class BodyAnalysis {
   readonly pattern: BodyPattern;
   readonly instructions: readonly Instruction[];
   readonly results: readonly number[];
@@ -57,7 +57,7 @@ export class Dataflow {
     return found.reverse();
   }
 
-  /** Roughly how many machine instructions a step takes to get `roots`. */
+  /** Roughly how many machine instructions a packet takes to get `roots`. */
   cost(roots: readonly number[], isAtHand: (position: number) => boolean): number {
     return this.needed(roots, isAtHand).reduce((sum, i) => {
       const instruction = this.instructions[i];

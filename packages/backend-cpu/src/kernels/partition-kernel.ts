@@ -1,22 +1,22 @@
 import type { ContractKernel, CustomKernel, Kernel, LoopKernel } from "@kindling/graph";
-import type { ScheduledKernel } from "../codegen/kernel-builder.ts";
+import type { PartitionedKernel } from "../codegen/kernel-builder.ts";
+import { product } from "../codegen/sizes.ts";
 import type { Target } from "../codegen/target.ts";
-import { product } from "../sizes.ts";
 import { alignOperands, asLoop } from "./contract/as-loop.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
-import { isMatrixProduct, splitContraction } from "./contract/schedule.ts";
+import { isMatrixProduct, splitContraction } from "./contract/partition.ts";
 import { scanKernel } from "./line/scan.ts";
 import { scatterKernel } from "./line/scatter.ts";
 import { sortKernel } from "./line/sort.ts";
 import { loopKernel } from "./loop/loop-kernel.ts";
-import { splitLoop } from "./loop/schedule.ts";
+import { splitLoop } from "./loop/partition.ts";
 
 /** Code counts bytes along an axis in 32 bits. Only a broadcast axis can be longer than this. */
 const MAX_EXTENT = 2 ** 30 - 16;
 
 /** What to run for a kernel, in order. Neighbours in the list that share code do not depend on each other. */
-export function scheduleKernel(kernel: Exclude<Kernel, CustomKernel>, target: Target): ScheduledKernel[] {
-  if (kernel.kind === "group") return kernel.members.flatMap((member) => scheduleKernel(member, target));
+export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, target: Target): PartitionedKernel[] {
+  if (kernel.kind === "group") return kernel.members.flatMap((member) => partitionKernel(member, target));
   const longest = Math.max(...kernel.sizes);
   if (longest > MAX_EXTENT)
     throw new RangeError(`an axis of ${longest} is longer than the CPU's limit of ${MAX_EXTENT}`);
@@ -40,12 +40,12 @@ export function split(kernel: LoopKernel | ContractKernel): number {
   return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
 }
 
-function contractInLoops(kernel: ContractKernel, target: Target): ScheduledKernel[] {
+function contractInLoops(kernel: ContractKernel, target: Target): PartitionedKernel[] {
   const aligned = alignOperands(kernel);
   if (!aligned) return [loopKernel(asLoop(kernel), target)];
   const copy = loopKernel(aligned.copy, target);
-  const schedule = { ...copy.schedule, workspaceBytes: 4 * product(aligned.copy.sizes) };
-  return [{ ...copy, schedule }, loopKernel(asLoop(aligned.contraction), target)];
+  const partition = { ...copy.partition, workspaceBytes: 4 * product(aligned.copy.sizes) };
+  return [{ ...copy, partition }, loopKernel(asLoop(aligned.contraction), target)];
 }
 
 function usesGemm(kernel: ContractKernel): boolean {

@@ -1,6 +1,6 @@
-import { capabilitiesOf } from "./device/capabilities.ts";
-import { type DeviceOptions, openDevice } from "./device/open-device.ts";
-import { DeviceBackend, type WebGpuBackend } from "./runtime/backend.ts";
+import { DeviceBackend, type WebGpuBackend } from "../runtime/backend.ts";
+import { capabilitiesOf } from "./capabilities.ts";
+import { type DeviceOptions, openDevice } from "./open-device.ts";
 
 export interface WebGpuOptions extends DeviceOptions {
   /** A device of your own, which is used with the features and limits it has and is never destroyed. */

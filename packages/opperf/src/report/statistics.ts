@@ -1,4 +1,4 @@
-import type { Timing } from "../report/report.ts";
+import type { Timing } from "./report.ts";
 
 /** Interpolates linearly between the two nearest values. */
 export function percentile(values: readonly number[], percent: number): number {
