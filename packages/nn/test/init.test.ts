@@ -97,6 +97,6 @@ test("bad arguments are named", () => {
   expect(() => init.xavierUniform(zeros([3]))).toThrow("at least 2 dimensions, but its shape is [3]");
   expect(() => init.normal(zeros([3]), 0, 0.02)).toThrow("go in an object, { mean, std }");
   expect(() => init.normal(null)).toThrow("expected a tensor, not null");
-  expect(() => init.kaimingNormal(weight(), { mode: "fanIn" })).toThrow('"fan_in", "fan_out"');
+  expect(() => init.kaimingNormal(weight(), { mode: "fanIn" })).toThrow('"fan_in" or "fan_out"');
   expect(() => init.uniform(zeros([3]), { a: 2 })).toThrow("a (2) must not be above b (1)");
 });

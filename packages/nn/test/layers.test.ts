@@ -1,5 +1,5 @@
 import { compile, crossEntropy, memoryUsage, noGrad, ones, randn, tensor, zeros } from "@kindling/tensor";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import * as nn from "../src/index.ts";
 import { distance, values } from "./setup.ts";
 
@@ -7,17 +7,22 @@ import { distance, values } from "./setup.ts";
 
 test.each([
   [() => new nn.Linear(3, 2.5), "Linear: outFeatures must be a whole number of 0 or more, not 2.5"],
-  [() => new nn.Linear(3, 2, false), "Linear: optional arguments go in an object, { bias }, but got false"],
+  [() => new nn.Linear(3, 2, false), "Linear: options go in an object, { bias }, but got false"],
   [() => new nn.Linear(3, 2, { bias: "false" }), 'bias must be true or false, not "false"'],
   [() => new nn.Dropout(0.1), "go in an object, { p }"],
   [() => new nn.Dropout({ p: 10 }), "p must be between 0 and 1, not 10"],
   [() => new nn.ReLU({ inplace: true }), 'ReLU: unknown option "inplace"'],
-  [() => new nn.Conv2d(3, 4, 3, { strides: 2 }), 'Conv2d: unknown option "strides"; the options are { stride,'],
+  [() => new nn.Conv2d(3, 4, 3, { strides: 2 }), 'Conv2d: unknown option "strides". Did you mean "stride"?'],
   [() => new nn.Conv2d(3, 4, 3, { groups: 2 }), "inChannels (3) must be a multiple of groups (2)"],
-  [() => new nn.Conv1d(3, 4, [3, 3]), "kernelSize must be a number or a list of 1, not [3, 3]"],
+  [() => new nn.Conv1d(3, 4, [3, 3]), "or a list of 1, each a whole number of 1 or more, not [3, 3]"],
   [() => new nn.Conv2d(3, 4, 3, { padding: "same", stride: 2 }), "needs a stride of 1"],
-  [() => new nn.Embedding(3, 4, { paddingIdx: 3 }), "paddingIdx 3 is not one of the 3 rows"],
+  [() => new nn.Embedding(3, 4, { paddingIdx: 3 }), "paddingIdx must be a whole number from -3 to 2, or null, not 3"],
   [() => new nn.Softmax(), "Softmax: give a dim"],
+  [() => new nn.GELU({ approximate: "fast" }), 'GELU: approximate must be "none" | "tanh", not "fast"'],
+  [() => new nn.MSELoss({ weight: ones([1]) }), 'MSELoss: unknown option "weight"'],
+  [() => new nn.NLLLoss({ weight: [1, 2] }), "NLLLoss: weight must be Tensor | null, not [1, 2]"],
+  [() => new nn.Unflatten(1, [2, 2], { names: ["a", "b"] }), 'unknown option "names"'],
+  [() => nn.parameter(ones([1]), { requires_grad: false }), 'Did you mean "requiresGrad"?'],
   [() => new nn.MultiheadAttention(6, 4), "embedDim (6) must be a multiple of numHeads (4)"],
   [() => new nn.LSTM(3, 4, { nonlinearity: "relu" }), 'LSTM: unknown option "nonlinearity"'],
   [() => new nn.Sequential([new nn.ReLU()]), "Spread the list"],
@@ -79,17 +84,68 @@ test("isCausal equals the causal mask on every path", () => {
   }
 });
 
-test("a sample that is all padding gives finite outputs and gradients, with dropout too", () => {
-  const keyPaddingMask = tensor([
-    [true, true, true],
-    [false, false, true],
-  ]);
-  for (const dropout of [0, 0.1]) {
-    const layer = new nn.MultiheadAttention(4, 2, { dropout });
-    const [output] = attend({ keyPaddingMask, needWeights: false }, layer);
-    output.sum().backward();
-    expect([...values(output), ...values(layer.inProjWeight.grad)].every(Number.isFinite)).toBe(true);
-  }
+describe("targets with nothing to attend to", () => {
+  // The first sample is padded on the left, and the second is all padding.
+  const blocked = () =>
+    tensor([
+      [true, false, false],
+      [true, true, true],
+    ]);
+  const asFloats = (mask, low) => zeros(mask.shape).maskedFill(mask, low);
+  const future = () => ones([3, 3], { dtype: "bool" }).triu({ diagonal: 1 });
+  const perHead = () => blocked().reshape([2, 1, 1, 3]).logicalOr(future()).expand([2, 2, 3, 3]).reshape([4, 3, 3]);
+  const LOWEST = -3.4028234663852886e38;
+  const masks = {
+    "bool padding and isCausal": () => ({ keyPaddingMask: blocked(), isCausal: true }),
+    "two bool masks": () => ({ keyPaddingMask: blocked(), attnMask: future() }),
+    "two masks of -Infinity": () => ({
+      keyPaddingMask: asFloats(blocked(), -Infinity),
+      attnMask: asFloats(future(), -Infinity),
+    }),
+    "two masks of the lowest float": () => ({
+      keyPaddingMask: asFloats(blocked(), LOWEST),
+      attnMask: asFloats(future(), LOWEST),
+    }),
+    "one mask for each head": () => ({ attnMask: perHead() }),
+  };
+  const outputAndGradients = (layer, run) => {
+    layer.zeroGrad();
+    const output = run();
+    output.square().sum().backward();
+    return [output, ...layer.parameters().map(({ grad }) => grad)];
+  };
+  const areFinite = (tensors) => tensors.flatMap(values).every(Number.isFinite);
+
+  test.each(Object.entries(masks))("%s: weights or none, the results are the same and finite", (_, mask) => {
+    const [layer, x] = [new nn.MultiheadAttention(4, 2), randn([3, 2, 4])];
+    const [without, given] = [false, true].map((needWeights) =>
+      outputAndGradients(layer, () => attend({ ...mask(), needWeights }, layer, x)[0]),
+    );
+    expect(areFinite([...given, attend(mask(), layer, x)[1]])).toBe(true);
+    for (const [i, result] of given.entries()) expect(distance(result, without[i])).toBeLessThan(1e-5);
+    layer.dropout = 0.1;
+    for (const needWeights of [false, true]) {
+      expect(areFinite(outputAndGradients(layer, () => attend({ ...mask(), needWeights }, layer)[0]))).toBe(true);
+    }
+  });
+
+  test("their weights are 0", () => {
+    const [, weights] = attend({ keyPaddingMask: blocked(), isCausal: true });
+    expect(values(weights.sum({ dim: -1 })).map(Math.round)).toEqual([0, 1, 1, 0, 0, 0]);
+  });
+
+  test.each(Object.entries(masks))("%s: transformer layers stay finite", (_, mask) => {
+    const { attnMask, keyPaddingMask, isCausal } = mask();
+    for (const training of [true, false]) {
+      const x = randn([3, 2, 4]);
+      const encoder = new nn.TransformerEncoderLayer(4, 2, { dimFeedforward: 4 }).train(training);
+      const decoder = new nn.TransformerDecoderLayer(4, 2, { dimFeedforward: 4 }).train(training);
+      const encode = () => encoder.forward(x, { srcMask: attnMask, srcKeyPaddingMask: keyPaddingMask, isCausal });
+      const own = { tgtMask: attnMask, tgtKeyPaddingMask: keyPaddingMask, tgtIsCausal: isCausal };
+      const decode = () => decoder.forward(x, x, { ...own, memoryKeyPaddingMask: blocked() });
+      expect(areFinite([...outputAndGradients(encoder, encode), ...outputAndGradients(decoder, decode)])).toBe(true);
+    }
+  });
 });
 
 test("transformer stacks run their layers in turn, under PyTorch's keys", () => {

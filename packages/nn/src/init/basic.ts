@@ -1,5 +1,5 @@
 import { erf, fullLike, rand, randn, type Tensor, tensor } from "@kindling/tensor";
-import { resolveOptions, show } from "../options.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import { assertRank, fill } from "./fill.ts";
 
 /** Fills `target` with one value, and returns it. */
@@ -21,8 +21,8 @@ export function ones(target: Tensor): Tensor {
 /** Draws uniformly between `a` (0) and `b` (1). */
 export function uniform(target: Tensor, options?: { readonly a?: number; readonly b?: number }): Tensor {
   assertRank("init.uniform", target);
-  const { a, b } = resolveOptions("init.uniform", options, { a: 0, b: 1 });
-  if (!(a <= b)) throw new RangeError(`init.uniform: a (${show(a)}) must not be above b (${show(b)})`);
+  const { a, b } = checkOptions("init.uniform", options, { a: is.finite.default(0), b: is.finite.default(1) });
+  if (a > b) throw new RangeError(`init.uniform: a (${a}) must not be above b (${b})`);
   // Centring is exact, so a range around zero rounds once, and alike on every device.
   const centred = (): Tensor => rand(target.shape, { device: target.device }).sub(0.5);
   return fill(target, () =>
@@ -35,8 +35,8 @@ export function uniform(target: Tensor, options?: { readonly a?: number; readonl
 /** Draws from a normal distribution; by default the standard one. */
 export function normal(target: Tensor, options?: { readonly mean?: number; readonly std?: number }): Tensor {
   assertRank("init.normal", target);
-  const { mean, std } = resolveOptions("init.normal", options, { mean: 0, std: 1 });
-  if (!(std >= 0)) throw new RangeError(`init.normal: std must be 0 or more, not ${show(std)}`);
+  const rules = { mean: is.finite.default(0), std: is.nonNegative.default(1) };
+  const { mean, std } = checkOptions("init.normal", options, rules);
   return fill(target, () => randn(target.shape, { device: target.device }).mul(std).add(mean));
 }
 
@@ -46,10 +46,13 @@ export function truncNormal(
   options?: { readonly mean?: number; readonly std?: number; readonly a?: number; readonly b?: number },
 ): Tensor {
   assertRank("init.truncNormal", target);
-  const { mean, std, a, b } = resolveOptions("init.truncNormal", options, { mean: 0, std: 1, a: -2, b: 2 });
-  if (!(std > 0 && a < b)) {
-    throw new RangeError(`init.truncNormal: std (${show(std)}) must be positive, and a (${a}) below b (${b})`);
-  }
+  const { mean, std, a, b } = checkOptions("init.truncNormal", options, {
+    mean: is.finite.default(0),
+    std: is.positive.default(1),
+    a: is.number.default(-2),
+    b: is.number.default(2),
+  });
+  if (a >= b) throw new RangeError(`init.truncNormal: a (${a}) must be below b (${b})`);
   const { shape, device } = target;
   const scale = std * Math.SQRT2;
   return fill(target, () => {

@@ -1,5 +1,5 @@
 import { compile, noGrad, Tensor } from "@kindling/tensor";
-import { show } from "../options.ts";
+import { show } from "@kindling/tensor/internal";
 
 /** Assigns `value()` to `target`, in one plan that leaves nothing else behind. */
 export function fill(target: Tensor, value: () => Tensor): Tensor {

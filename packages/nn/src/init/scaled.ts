@@ -1,5 +1,5 @@
 import type { Tensor } from "@kindling/tensor";
-import { assertChoice, resolveOptions } from "../options.ts";
+import { check, checkOptions, is } from "@kindling/tensor/internal";
 import { normal, uniform } from "./basic.ts";
 import { assertRank } from "./fill.ts";
 
@@ -35,8 +35,8 @@ export interface KaimingOptions {
 
 /** The factor on a weight's standard deviation that makes up for an activation. `param` is a leaky ReLU's slope. */
 export function calculateGain(nonlinearity: Nonlinearity, options?: { readonly param?: number }): number {
-  const { param } = resolveOptions("init.calculateGain", options, { param: 0.01 });
-  assertChoice("init.calculateGain", "nonlinearity", nonlinearity, [...Object.keys(GAINS), "leaky_relu"]);
+  const { param } = checkOptions("init.calculateGain", options, { param: is.finite.default(0.01) });
+  check("init.calculateGain", "nonlinearity", nonlinearity, is.oneOf(...Object.keys(GAINS), "leaky_relu"));
   return nonlinearity === "leaky_relu" ? Math.sqrt(2 / (1 + param ** 2)) : GAINS[nonlinearity];
 }
 
@@ -69,13 +69,17 @@ export function fansOf({ shape: [outputs, inputs, ...kernel] }: Tensor): { fanIn
 function xavierStd(name: string, target: Tensor, options?: XavierOptions): number {
   assertRank(name, target, 2);
   const { fanIn, fanOut } = fansOf(target);
-  return resolveOptions(name, options, { gain: 1 }).gain * Math.sqrt(2 / Math.max(fanIn + fanOut, 1));
+  const { gain } = checkOptions(name, options, { gain: is.finite.default(1) });
+  return gain * Math.sqrt(2 / Math.max(fanIn + fanOut, 1));
 }
 
 function kaimingStd(name: string, target: Tensor, options?: KaimingOptions): number {
   assertRank(name, target, 2);
-  const { a, mode, nonlinearity } = resolveOptions(name, options, { a: 0, mode: "fan_in", nonlinearity: "leaky_relu" });
-  assertChoice(name, "mode", mode, ["fan_in", "fan_out"]);
+  const { a, mode, nonlinearity } = checkOptions(name, options, {
+    a: is.finite.default(0),
+    mode: is.oneOf("fan_in", "fan_out").default("fan_in"),
+    nonlinearity: is.string.default("leaky_relu"),
+  });
   const { fanIn, fanOut } = fansOf(target);
   return calculateGain(nonlinearity, { param: a }) / Math.sqrt(Math.max(mode === "fan_in" ? fanIn : fanOut, 1));
 }

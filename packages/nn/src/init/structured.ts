@@ -9,7 +9,7 @@ import {
   tensor,
   vectorNorm,
 } from "@kindling/tensor";
-import { assertProbability, assertSizes, resolveOptions } from "../options.ts";
+import { check, checkOptions, is } from "@kindling/tensor/internal";
 import { assertRank, fill } from "./fill.ts";
 
 /** Makes a linear layer's weight pass its inputs through. */
@@ -22,8 +22,7 @@ export function eye(target: Tensor): Tensor {
 /** Makes a convolution's weight pass its input channels through. */
 export function dirac(target: Tensor, options?: { readonly groups?: number }): Tensor {
   assertRank("init.dirac", target, 3, 5);
-  const { groups } = resolveOptions("init.dirac", options, { groups: 1 });
-  assertSizes("init.dirac", { groups });
+  const { groups } = checkOptions("init.dirac", options, { groups: is.whole(1).default(1) });
   const { shape, dtype, device } = target;
   const [outputs, inputs, ...kernel] = shape;
   if (outputs % groups !== 0) throw new RangeError(`init.dirac: ${outputs} outputs do not make ${groups} groups`);
@@ -38,8 +37,8 @@ export function dirac(target: Tensor, options?: { readonly groups?: number }): T
 /** Sets the share `sparsity` of each column to zero, and draws the rest from a normal distribution (`std` 0.01). */
 export function sparse(target: Tensor, sparsity: number, options?: { readonly std?: number }): Tensor {
   assertRank("init.sparse", target, 2, 2);
-  assertProbability("init.sparse", "sparsity", sparsity);
-  const { std } = resolveOptions("init.sparse", options, { std: 0.01 });
+  check("init.sparse", "sparsity", sparsity, is.fraction);
+  const { std } = checkOptions("init.sparse", options, { std: is.nonNegative.default(0.01) });
   const { shape, device } = target;
   return fill(target, () => {
     const shuffledRows = rand(shape, { device }).argsort({ dim: 0 });
@@ -51,7 +50,7 @@ export function sparse(target: Tensor, sparsity: number, options?: { readonly st
 /** Draws a matrix with orthonormal rows or columns, whichever are fewer. Dimensions after the first count as one. */
 export function orthogonal(target: Tensor, options?: { readonly gain?: number }): Tensor {
   assertRank("init.orthogonal", target, 2);
-  const { gain } = resolveOptions("init.orthogonal", options, { gain: 1 });
+  const { gain } = checkOptions("init.orthogonal", options, { gain: is.finite.default(1) });
   if (target.numel() === 0) return target;
   const rows = target.shape[0];
   const columns = target.numel() / rows;

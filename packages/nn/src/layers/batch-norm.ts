@@ -1,7 +1,10 @@
 import { batchNorm, buffer, scope, type Tensor, zeros } from "@kindling/tensor";
+import { is, show } from "@kindling/tensor/internal";
+import { assertSizes } from "../checks.ts";
 import * as init from "../init/basic.ts";
+import { reserve } from "../module/fields.ts";
 import { layerError } from "../module/running.ts";
-import { assertSizes, resolveOptions, show } from "../options.ts";
+import { optionsOf } from "./layer.ts";
 import { Norm } from "./norm.ts";
 
 export interface BatchNormOptions {
@@ -12,8 +15,6 @@ export interface BatchNormOptions {
   /** Without them, eval mode too uses the batch's own statistics. */
   readonly trackRunningStats?: boolean;
 }
-
-const DEFAULTS = { eps: 1e-5, momentum: 0.1, affine: true, trackRunningStats: true };
 
 export abstract class BatchNorm extends Norm {
   static override readonly stateNames: Readonly<Record<string, string>> = {
@@ -30,12 +31,18 @@ export abstract class BatchNorm extends Norm {
   readonly #ranks: readonly number[];
 
   constructor(ranks: readonly number[], numFeatures: number, options?: BatchNormOptions) {
-    const { eps, momentum, affine, trackRunningStats } = resolveOptions(new.target.name, options, DEFAULTS);
+    const { eps, momentum, affine, trackRunningStats } = optionsOf(new.target, options, {
+      eps: is.nonNegative.default(1e-5),
+      momentum: is.nullable(is.fraction).default(0.1),
+      affine: is.boolean.default(true),
+      trackRunningStats: is.boolean.default(true),
+    });
     assertSizes(new.target.name, { numFeatures });
     super([numFeatures], { eps, weight: affine, bias: affine });
     this.numFeatures = numFeatures;
     this.momentum = momentum;
     this.#ranks = ranks;
+    reserve(this, "buffer", "runningMean", "runningVar", "numBatchesTracked");
     if (!trackRunningStats) return;
     scope(() => {
       this.runningMean = buffer(zeros([numFeatures]));

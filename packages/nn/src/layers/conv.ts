@@ -1,6 +1,8 @@
 import { conv1d, conv2d, convTranspose2d, pad, scope, type Tensor } from "@kindling/tensor";
-import { Module } from "../module/module.ts";
-import { assertChoice, assertDivisible, assertSizes, nameOf, resolveOptions, show } from "../options.ts";
+import { check, is, type Rule, show, type Type } from "@kindling/tensor/internal";
+import { assertDivisible, assertSizes, nameOf } from "../checks.ts";
+import { reserve } from "../module/fields.ts";
+import { Layer, optionsOf } from "./layer.ts";
 import { newParameter, resetByFanIn } from "./weights.ts";
 
 /** One number for all spatial dimensions, or one for each. */
@@ -27,14 +29,22 @@ export interface ConvTransposeOptions extends SharedOptions {
   readonly outputPadding?: Sizes;
 }
 
-const SHARED_DEFAULTS = { stride: 1, padding: 0, dilation: 1, groups: 1, bias: true };
+function sharedRules(dims: number): Record<"stride" | "dilation" | "padding" | "groups" | "bias", Rule> {
+  return {
+    stride: sizesType(dims, 1).default(1),
+    padding: sizesType(dims, 0).default(0),
+    dilation: sizesType(dims, 1).default(1),
+    groups: is.whole(1).default(1),
+    bias: is.boolean.default(true),
+  };
+}
 
 interface Form extends Required<SharedOptions> {
   readonly dims: number;
   readonly transposed: boolean;
 }
 
-export abstract class ConvBase extends Module {
+export abstract class ConvBase extends Layer {
   readonly inChannels: number;
   readonly outChannels: number;
   readonly kernelSize: readonly number[];
@@ -47,17 +57,18 @@ export abstract class ConvBase extends Module {
   constructor(inChannels: number, outChannels: number, kernelSize: Sizes, form: Form) {
     super();
     const { dims, groups } = form;
-    assertSizes(this, { inChannels, outChannels, groups });
+    assertSizes(this, { inChannels, outChannels });
     assertDivisible(this, { inChannels, outChannels }, "groups", groups);
     this.inChannels = inChannels;
     this.outChannels = outChannels;
-    this.kernelSize = perDimension(this, "kernelSize", kernelSize, dims, 1);
-    this.stride = perDimension(this, "stride", form.stride, dims, 1);
-    this.dilation = perDimension(this, "dilation", form.dilation, dims, 1);
+    this.kernelSize = perDimension(check(nameOf(this), "kernelSize", kernelSize, sizesType(dims, 1)), dims);
+    this.stride = perDimension(form.stride, dims);
+    this.dilation = perDimension(form.dilation, dims);
     this.groups = groups;
     const [whole, grouped] = form.transposed ? [inChannels, outChannels] : [outChannels, inChannels];
     this.weight = newParameter([whole, grouped / groups, ...this.kernelSize]);
     this.bias = form.bias ? newParameter([outChannels]) : null;
+    reserve(this, "parameter", "bias");
     this.resetParameters();
   }
 
@@ -71,15 +82,17 @@ export abstract class Conv extends ConvBase {
   readonly paddingMode: (typeof PADDING_MODES)[number];
 
   constructor(dims: number, inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvOptions) {
-    const resolved = resolveOptions(new.target.name, options, { ...SHARED_DEFAULTS, paddingMode: "zeros" });
+    const resolved = optionsOf(new.target, options, {
+      ...sharedRules(dims),
+      padding: is.either(sizesType(dims, 0), is.oneOf("valid", "same")).default(0),
+      paddingMode: is.oneOf(...PADDING_MODES).default("zeros"),
+    });
     super(inChannels, outChannels, kernelSize, { ...resolved, dims, transposed: false });
     const { padding, paddingMode } = resolved;
-    assertChoice(this, "paddingMode", paddingMode, PADDING_MODES);
-    if (typeof padding === "string") assertChoice(this, "padding", padding, ["valid", "same"]);
     if (padding === "same" && this.stride.some((step) => step !== 1)) {
       throw new RangeError(`${nameOf(this)}: padding "same" needs a stride of 1, not ${show(this.stride)}`);
     }
-    this.padding = typeof padding === "string" ? padding : perDimension(this, "padding", padding, dims, 0);
+    this.padding = typeof padding === "string" ? padding : perDimension(padding, dims);
     this.paddingMode = paddingMode;
   }
 
@@ -123,10 +136,10 @@ export class ConvTranspose2d extends ConvBase {
   readonly outputPadding: readonly number[];
 
   constructor(inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvTransposeOptions) {
-    const resolved = resolveOptions(new.target.name, options, { ...SHARED_DEFAULTS, outputPadding: 0 });
+    const resolved = optionsOf(new.target, options, { ...sharedRules(2), outputPadding: sizesType(2, 0).default(0) });
     super(inChannels, outChannels, kernelSize, { ...resolved, dims: 2, transposed: true });
-    this.padding = perDimension(this, "padding", resolved.padding, 2, 0);
-    this.outputPadding = perDimension(this, "outputPadding", resolved.outputPadding, 2, 0);
+    this.padding = perDimension(resolved.padding, 2);
+    this.outputPadding = perDimension(resolved.outputPadding, 2);
   }
 
   forward(input: Tensor): Tensor {
@@ -135,11 +148,10 @@ export class ConvTranspose2d extends ConvBase {
   }
 }
 
-function perDimension(layer: Module, name: string, sizes: Sizes, dims: number, least: number): number[] {
-  const list: number[] = Array.isArray(sizes) ? [...sizes] : new Array(dims).fill(sizes);
-  if (list.length !== dims) {
-    throw new RangeError(`${nameOf(layer)}: ${name} must be a number or a list of ${dims}, not ${show(sizes)}`);
-  }
-  for (const size of list) assertSizes(layer, { [name]: size }, least);
-  return list;
+function sizesType(dims: number, least: number): Type<Sizes> {
+  return is.either(is.whole(least), is.listOf(is.whole(least), dims));
+}
+
+function perDimension(sizes: Sizes, dims: number): number[] {
+  return typeof sizes === "number" ? new Array(dims).fill(sizes) : [...sizes];
 }

@@ -1,16 +1,15 @@
 import { dropout, ones, scope, type Tensor } from "@kindling/tensor";
-import { Module } from "../module/module.ts";
+import { is, show } from "@kindling/tensor/internal";
 import { layerError } from "../module/running.ts";
-import { assertProbability, resolveOptions, show } from "../options.ts";
+import { Layer, optionsOf } from "./layer.ts";
 
 /** In training, zeroes each element with probability `p` (0.5), and scales the rest to keep the mean. */
-export class Dropout extends Module {
+export class Dropout extends Layer {
   p: number;
 
   constructor(options?: { readonly p?: number }) {
     super();
-    this.p = resolveOptions(this, options, { p: 0.5 }).p;
-    assertProbability(this, "p", this.p);
+    this.p = optionsOf(new.target, options, { p: is.fraction.default(0.5) }).p;
   }
 
   forward(input: Tensor): Tensor {

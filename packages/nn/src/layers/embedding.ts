@@ -1,8 +1,9 @@
 import { embedding, noGrad, scope, type Tensor, zeros } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
+import { assertSizes } from "../checks.ts";
 import { normal } from "../init/basic.ts";
 import { assertRank } from "../init/fill.ts";
-import { Module } from "../module/module.ts";
-import { assertSizes, resolveOptions, show } from "../options.ts";
+import { Layer, optionsOf } from "./layer.ts";
 import { newParameter } from "./weights.ts";
 
 export interface EmbeddingOptions {
@@ -11,7 +12,7 @@ export interface EmbeddingOptions {
 }
 
 /** Looks up a row of `weight` for each int32 index. */
-export class Embedding extends Module {
+export class Embedding extends Layer {
   readonly numEmbeddings: number;
   readonly embeddingDim: number;
   readonly paddingIdx: number | null;
@@ -19,14 +20,9 @@ export class Embedding extends Module {
 
   constructor(numEmbeddings: number, embeddingDim: number, options?: EmbeddingOptions) {
     super();
-    const { paddingIdx } = resolveOptions(this, options, { paddingIdx: null });
     assertSizes(this, { numEmbeddings, embeddingDim }, 0);
-    if (
-      paddingIdx !== null &&
-      !(Number.isInteger(paddingIdx) && paddingIdx >= -numEmbeddings && paddingIdx < numEmbeddings)
-    ) {
-      throw new RangeError(`Embedding: paddingIdx ${show(paddingIdx)} is not one of the ${numEmbeddings} rows`);
-    }
+    const row = is.whole(-numEmbeddings, numEmbeddings - 1);
+    const { paddingIdx } = optionsOf(new.target, options, { paddingIdx: is.nullable(row).default(null) });
     this.numEmbeddings = numEmbeddings;
     this.embeddingDim = embeddingDim;
     this.paddingIdx = paddingIdx === null ? null : (paddingIdx + numEmbeddings) % numEmbeddings;
@@ -37,9 +33,9 @@ export class Embedding extends Module {
   /** A layer with the given `[numEmbeddings, embeddingDim]` table, frozen unless `freeze` is false. */
   static fromPretrained(table: Tensor, options?: EmbeddingOptions & { readonly freeze?: boolean }): Embedding {
     assertRank("Embedding.fromPretrained", table, 2, 2);
-    const { freeze, paddingIdx } = resolveOptions("Embedding.fromPretrained", options, {
-      freeze: true,
-      paddingIdx: null,
+    const { freeze, paddingIdx } = checkOptions("Embedding.fromPretrained", options, {
+      freeze: is.boolean.default(true),
+      paddingIdx: is.optional(is.anything),
     });
     const layer = new Embedding(table.shape[0], table.shape[1], { paddingIdx });
     layer.weight.assign(table);

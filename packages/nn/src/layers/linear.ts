@@ -1,10 +1,12 @@
 import { linear, type Tensor } from "@kindling/tensor";
-import { Module } from "../module/module.ts";
-import { assertSizes, resolveOptions } from "../options.ts";
+import { is } from "@kindling/tensor/internal";
+import { assertSizes } from "../checks.ts";
+import { reserve } from "../module/fields.ts";
+import { Layer, optionsOf } from "./layer.ts";
 import { newParameter, resetByFanIn } from "./weights.ts";
 
 /** `input · weightᵀ + bias` over the last dimension. `weight` is `[outFeatures, inFeatures]`. */
-export class Linear extends Module {
+export class Linear extends Layer {
   readonly inFeatures: number;
   readonly outFeatures: number;
   weight: Tensor;
@@ -12,12 +14,13 @@ export class Linear extends Module {
 
   constructor(inFeatures: number, outFeatures: number, options?: { readonly bias?: boolean }) {
     super();
-    const { bias } = resolveOptions(this, options, { bias: true });
+    const { bias } = optionsOf(new.target, options, { bias: is.boolean.default(true) });
     assertSizes(this, { inFeatures, outFeatures }, 0);
     this.inFeatures = inFeatures;
     this.outFeatures = outFeatures;
     this.weight = newParameter([outFeatures, inFeatures]);
     this.bias = bias ? newParameter([outFeatures]) : null;
+    reserve(this, "parameter", "bias");
     this.resetParameters();
   }
 

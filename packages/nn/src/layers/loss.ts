@@ -11,9 +11,9 @@ import {
   smoothL1Loss,
   type Tensor,
 } from "@kindling/tensor";
-import { Module } from "../module/module.ts";
-import { resolveOptions } from "../options.ts";
-import { Configured } from "./configured.ts";
+import { reserve } from "../module/fields.ts";
+import { Layer, optionsOf } from "./layer.ts";
+import { type LayerClass, type Op, type OpLayer, rulesOf } from "./op-layer.ts";
 
 export interface LossOptions {
   readonly reduction?: "mean" | "sum" | "none";
@@ -42,128 +42,70 @@ export interface KLDivLossOptions {
   readonly logTarget?: boolean;
 }
 
-const MEAN = { reduction: "mean" } as const;
+type Weights = "weight" | "posWeight";
 
-export abstract class WeightedLoss<Options extends object> extends Module {
-  readonly options: Options;
-  weight: Tensor | null;
+/** A loss keeps its weights in buffers of its own, and its other options in `options`. */
+export type Loss<Options> = OpLayer<Omit<Options, Weights>, [input: Tensor, target: Tensor]> & {
+  -readonly [Name in keyof Options & Weights]: Tensor | null;
+};
 
-  constructor(weight: Tensor | null, options: Options) {
-    super();
-    this.options = options;
-    this.weight = weight === null ? null : buffer(weight);
-  }
+/** A layer that calls `op(input, target, ...weights, options)`. The weights are the options that default to null. */
+function lossOf<Options>(op: Op, defaults?: Options): LayerClass<[options?: Options], Loss<Options>> {
+  const all = { reduction: "mean", ...defaults };
+  const weights = Object.keys(all).filter((name) => Reflect.get(all, name) === null);
+  return class extends Layer {
+    static override readonly stateNames: Readonly<Record<string, string>> = { posWeight: "pos_weight" };
+    readonly options: Record<string, unknown>;
+
+    constructor(options?: object) {
+      super();
+      this.options = optionsOf(new.target, options, rulesOf(op, all));
+      reserve(this, "buffer", ...weights);
+      for (const name of weights) {
+        const weight = this.options[name] as Tensor | null;
+        Object.defineProperty(this, name, { ...FIELD, value: weight && buffer(weight) });
+        delete this.options[name];
+      }
+    }
+
+    forward(input: Tensor, target: Tensor): Tensor {
+      return Reflect.apply(op, null, [input, target, ...weights.map((name) => Reflect.get(this, name)), this.options]);
+    }
+  } as never;
 }
+
+const FIELD = { writable: true, enumerable: true, configurable: true };
 
 /** The cross entropy of logits `[batch, classes, ...]` against class indices or probabilities. */
-export class CrossEntropyLoss extends WeightedLoss<Omit<CrossEntropyLossOptions, "weight">> {
-  constructor(options?: CrossEntropyLossOptions) {
-    const { weight, ...rest } = resolveOptions("CrossEntropyLoss", options, {
-      ...MEAN,
-      weight: null,
-      ignoreIndex: -100,
-      labelSmoothing: 0,
-    });
-    super(weight, rest);
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return crossEntropy(input, target, this.weight, this.options);
-  }
-}
+export class CrossEntropyLoss extends /* @__PURE__ */ lossOf<CrossEntropyLossOptions>(crossEntropy, {
+  weight: null,
+  ignoreIndex: -100,
+  labelSmoothing: 0,
+}) {}
 
 /** The negative log-likelihood of class indices under log-probabilities. */
-export class NLLLoss extends WeightedLoss<Omit<NLLLossOptions, "weight">> {
-  constructor(options?: NLLLossOptions) {
-    const { weight, ...rest } = resolveOptions("NLLLoss", options, { ...MEAN, weight: null, ignoreIndex: -100 });
-    super(weight, rest);
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return nllLoss(input, target, this.weight, this.options);
-  }
-}
+export class NLLLoss extends /* @__PURE__ */ lossOf<NLLLossOptions>(nllLoss, { weight: null, ignoreIndex: -100 }) {}
 
 /** The binary cross entropy of probabilities. */
-export class BCELoss extends WeightedLoss<Omit<WeightedLossOptions, "weight">> {
-  constructor(options?: WeightedLossOptions) {
-    const { weight, ...rest } = resolveOptions("BCELoss", options, { ...MEAN, weight: null });
-    super(weight, rest);
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return binaryCrossEntropy(input, target, this.weight, this.options);
-  }
-}
+export class BCELoss extends /* @__PURE__ */ lossOf<WeightedLossOptions>(binaryCrossEntropy, { weight: null }) {}
 
 /** The binary cross entropy of logits, which is more stable than a sigmoid followed by `BCELoss`. */
-export class BCEWithLogitsLoss extends WeightedLoss<LossOptions> {
-  static override readonly stateNames: Readonly<Record<string, string>> = { posWeight: "pos_weight" };
-  posWeight: Tensor | null;
-
-  constructor(options?: BCEWithLogitsLossOptions) {
-    const defaults = { ...MEAN, weight: null, posWeight: null };
-    const { weight, posWeight, ...rest } = resolveOptions("BCEWithLogitsLoss", options, defaults);
-    super(weight, rest);
-    this.posWeight = posWeight === null ? null : buffer(posWeight);
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return binaryCrossEntropyWithLogits(input, target, this.weight, this.posWeight, this.options);
-  }
-}
+export class BCEWithLogitsLoss extends /* @__PURE__ */ lossOf<BCEWithLogitsLossOptions>(binaryCrossEntropyWithLogits, {
+  weight: null,
+  posWeight: null,
+}) {}
 
 /** The squared difference. */
-export class MSELoss extends Configured<LossOptions> {
-  constructor(options?: LossOptions) {
-    super(options, MEAN);
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return mseLoss(input, target, this.options);
-  }
-}
+export class MSELoss extends /* @__PURE__ */ lossOf<LossOptions>(mseLoss) {}
 
 /** The absolute difference. */
-export class L1Loss extends Configured<LossOptions> {
-  constructor(options?: LossOptions) {
-    super(options, MEAN);
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return l1Loss(input, target, this.options);
-  }
-}
+export class L1Loss extends /* @__PURE__ */ lossOf<LossOptions>(l1Loss) {}
 
 /** The absolute difference, rounded off within `beta` (1) of zero. */
-export class SmoothL1Loss extends Configured<LossOptions & { readonly beta?: number }> {
-  constructor(options?: Partial<SmoothL1Loss["options"]>) {
-    super(options, { ...MEAN, beta: 1 });
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return smoothL1Loss(input, target, this.options);
-  }
-}
+export class SmoothL1Loss extends /* @__PURE__ */ lossOf<LossOptions & { beta?: number }>(smoothL1Loss, { beta: 1 }) {}
 
 /** Half the squared difference within `delta` (1) of zero, and linear beyond. */
-export class HuberLoss extends Configured<LossOptions & { readonly delta?: number }> {
-  constructor(options?: Partial<HuberLoss["options"]>) {
-    super(options, { ...MEAN, delta: 1 });
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return huberLoss(input, target, this.options);
-  }
-}
+export class HuberLoss extends /* @__PURE__ */ lossOf<LossOptions & { delta?: number }>(huberLoss, { delta: 1 }) {}
 
 /** The Kullback-Leibler divergence of log-probabilities from a target distribution. */
-export class KLDivLoss extends Configured<KLDivLossOptions> {
-  constructor(options?: KLDivLossOptions) {
-    super(options, { ...MEAN, logTarget: false });
-  }
-
-  forward(input: Tensor, target: Tensor): Tensor {
-    return klDiv(input, target, this.options);
-  }
-}
+export class KLDivLoss extends /* @__PURE__ */ lossOf<KLDivLossOptions>(klDiv, { logTarget: false }) {}

@@ -1,8 +1,10 @@
 import { groupNorm, layerNorm, rmsNorm, type Shape, type Tensor } from "@kindling/tensor";
+import { is, show } from "@kindling/tensor/internal";
+import { assertDivisible, assertSizes } from "../checks.ts";
 import { ones, zeros } from "../init/basic.ts";
-import { Module } from "../module/module.ts";
+import { reserve } from "../module/fields.ts";
 import { layerError } from "../module/running.ts";
-import { assertDivisible, assertSizes, resolveOptions, show } from "../options.ts";
+import { Layer, optionsOf } from "./layer.ts";
 import { newParameter } from "./weights.ts";
 
 export interface RMSNormOptions {
@@ -20,9 +22,10 @@ export interface GroupNormOptions {
 }
 
 const FLOAT32_EPSILON = 2 ** -23;
+const ON = is.boolean.default(true);
 
 /** A normalisation, followed by a learned scale and shift. */
-export abstract class Norm extends Module {
+export abstract class Norm extends Layer {
   eps: number;
   weight: Tensor | null;
   bias: Tensor | null;
@@ -32,6 +35,7 @@ export abstract class Norm extends Module {
     this.eps = eps;
     this.weight = weight ? ones(newParameter(shape)) : null;
     this.bias = bias ? newParameter(shape) : null;
+    reserve(this, "parameter", "weight", "bias");
   }
 
   resetParameters(): void {
@@ -45,8 +49,8 @@ export class LayerNorm extends Norm {
   readonly normalizedShape: Shape;
 
   constructor(normalizedShape: number | Shape, options?: LayerNormOptions) {
-    const defaults = { eps: 1e-5, elementwiseAffine: true, bias: true };
-    const { eps, elementwiseAffine, bias } = resolveOptions("LayerNorm", options, defaults);
+    const rules = { eps: is.nonNegative.default(1e-5), elementwiseAffine: ON, bias: ON };
+    const { eps, elementwiseAffine, bias } = optionsOf(new.target, options, rules);
     const shape = checkedShape("LayerNorm", normalizedShape);
     super(shape, { eps, weight: elementwiseAffine, bias: elementwiseAffine && bias });
     this.normalizedShape = shape;
@@ -62,8 +66,8 @@ export class RMSNorm extends Norm {
   readonly normalizedShape: Shape;
 
   constructor(normalizedShape: number | Shape, options?: RMSNormOptions) {
-    const defaults = { eps: FLOAT32_EPSILON, elementwiseAffine: true };
-    const { eps, elementwiseAffine } = resolveOptions("RMSNorm", options, defaults);
+    const rules = { eps: is.nonNegative.default(FLOAT32_EPSILON), elementwiseAffine: ON };
+    const { eps, elementwiseAffine } = optionsOf(new.target, options, rules);
     const shape = checkedShape("RMSNorm", normalizedShape);
     super(shape, { eps, weight: elementwiseAffine, bias: false });
     this.normalizedShape = shape;
@@ -80,7 +84,7 @@ export class GroupNorm extends Norm {
   readonly numChannels: number;
 
   constructor(numGroups: number, numChannels: number, options?: GroupNormOptions) {
-    const { eps, affine } = resolveOptions("GroupNorm", options, { eps: 1e-5, affine: true });
+    const { eps, affine } = optionsOf(new.target, options, { eps: is.nonNegative.default(1e-5), affine: ON });
     assertSizes("GroupNorm", { numGroups, numChannels });
     super([numChannels], { eps, weight: affine, bias: affine });
     assertDivisible(this, { numChannels }, "numGroups", numGroups);

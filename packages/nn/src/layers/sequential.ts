@@ -1,11 +1,13 @@
 import type { Tensor } from "@kindling/tensor";
+import { isPlainObject, show } from "@kindling/tensor/internal";
 import { Module, type UnaryModule } from "../module/module.ts";
-import { isPlainObject, show } from "../options.ts";
+import { refusal } from "../module/watched.ts";
+import { Layer } from "./layer.ts";
 
 /** Runs its layers in turn. They are named by position, or by their keys when given in one object. */
-export class Sequential extends Module {
+export class Sequential extends Layer {
   static override readonly stateNames: Readonly<Record<string, string>> = { layers: "" };
-  private readonly layers = new Map<string, UnaryModule>();
+  private readonly layers = Object.preventExtensions(new Map<string, UnaryModule>());
 
   constructor(...layers: UnaryModule[]);
   constructor(layers: Readonly<Record<string, UnaryModule>>);
@@ -46,6 +48,15 @@ export class Sequential extends Module {
     let output = input;
     for (const layer of this.layers.values()) output = layer.forward(output);
     return output;
+  }
+
+  /** @internal */
+  override [refusal](key: string, value: unknown): string | undefined {
+    const isPosition = /^-?\d+$/.test(key);
+    if (isPosition || this.layers.has(key))
+      return `Call set(${isPosition ? key : show(key)}, layer), or append(layer).`;
+    if (value instanceof Module && this.constructor === Sequential) return "It would never run. Call append(layer).";
+    return super[refusal](key, value);
   }
 
   #add(name: string, layer: unknown): this {

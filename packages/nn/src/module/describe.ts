@@ -1,5 +1,6 @@
 import { getRandomState, noGrad, scope, setRandomState, Tensor } from "@kindling/tensor";
-import { isPlainObject, nameOf, resolveOptions, show } from "../options.ts";
+import { checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
+import { nameOf } from "../checks.ts";
 import type { Module } from "./module.ts";
 
 export interface SummaryOptions {
@@ -17,7 +18,7 @@ export function settingsOf(module: Module): string {
       : ["number", "boolean", "string"].includes(typeof value);
   return Object.entries(module)
     .flatMap(([name, value]) => (name === "options" && isPlainObject(value) ? Object.entries(value) : [[name, value]]))
-    .filter(([name, value]) => name !== "training" && isSetting(value))
+    .filter(([, value]) => isSetting(value))
     .map(([name, value]) => `${name}=${show(value)}`)
     .join(", ");
 }
@@ -34,7 +35,10 @@ export function formatTree(module: Module, ancestors: readonly Module[] = []): s
 }
 
 export function formatSummary(module: Module, options?: SummaryOptions): string {
-  const { maxDepth, inputs } = resolveOptions("summary", options, { maxDepth: Infinity, inputs: null });
+  const { maxDepth, inputs } = checkOptions("summary", options, {
+    maxDepth: is.number.default(Infinity),
+    inputs: is.nullable(is.that("a list of arguments", Array.isArray)).default(null),
+  });
   const shapes = inputs ? outputShapes(module, inputs) : null;
   const listed = descendants(module, maxDepth, "", new Set([module]));
   const rows = [

@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noConfusingVoidType: a hook that only looks must be able to return nothing
+
 import { Tensor } from "@kindling/tensor";
-import { show } from "../options.ts";
+import { show } from "@kindling/tensor/internal";
 import type { Module } from "./module.ts";
 import { layerError } from "./running.ts";
 
@@ -31,6 +32,7 @@ export class Hooks {
   }
 
   around(module: Module, forward: (...inputs: unknown[]) => unknown, given: unknown[]): unknown {
+    if (this.before.size + this.after.size === 0) return forward.apply(module, given);
     let inputs = given;
     for (const { hook } of [...this.before]) {
       const result = hook(module, inputs);

@@ -1,30 +1,59 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+
 import { type Device, type Role, type Stateful, Tensor } from "@kindling/tensor";
-import { moveState, stateFields, walkState } from "@kindling/tensor/internal";
-import { nameOf, show } from "../options.ts";
+import { check, is, moveState, stateFields, walkState } from "@kindling/tensor/internal";
+import { nameOf } from "../checks.ts";
 import { formatSummary, formatTree, type SummaryOptions, settingsOf } from "./describe.ts";
 import { type ForwardHook, type ForwardPreHook, type HookHandle, Hooks } from "./hooks.ts";
-import { runAs } from "./running.ts";
+import { isTraining, setTraining } from "./mode.ts";
+import { runAs, trackMethods } from "./running.ts";
 import { type LoadOptions, type LoadResult, loadState, type StateDict } from "./state-dict.ts";
+import { admitContainers, fieldsOf, refusal, Watched, wrapForward } from "./watched.ts";
+
+/** What to do in place of setting a tensor's property on a module. */
+const TENSOR_PROPERTIES = new Map([
+  ["grad", "Call zeroGrad(), or set a parameter's grad."],
+  ["device", "Call `await module.to(device)`."],
+  ["dtype", "A module's tensors keep their dtypes. For faster products, see withPrecision."],
+]);
+
+/** The key of the method that a built-in layer has for more inputs than its `forward` names. */
+export const refuseExtra: unique symbol = Symbol();
+
+export type Forward = (...inputs: unknown[]) => unknown;
 
 /**
  * The base of layers and models. Keep sub-modules, `parameter`s and `buffer`s in fields, directly or in arrays,
- * plain objects, `Map`s and `Set`s, and write a `forward` method with any signature. `#private` fields are not seen.
+ * plain objects, `Map`s and `Set`s, and write a `forward` method with any signature.
+ * Parameters and buffers in `#private` fields are not seen.
  */
-export abstract class Module implements Stateful {
+export abstract class Module extends Watched implements Stateful {
   /**
    * The names that fields have in paths and state dicts, where they differ: `{ runningMean: "running_mean" }`.
    * An empty name puts a container's entries directly under the module. Those of base classes apply too.
    */
   static readonly stateNames: Readonly<Record<string, string>> = {};
 
-  /** Whether layers such as dropout and batch norm behave as in training. Set it with `train` and `eval`. */
-  training = true;
-  #hooks: Hooks | null = null;
+  readonly #hooks = new Hooks();
   #switchingMode = false;
 
   constructor() {
-    this.#wrapForward();
+    super();
+    trackMethods(new.target.prototype, Module.prototype);
+    // It is shadowed on this instance alone, so that `super.forward` reaches the bare method and hooks run once.
+    const forward: unknown = Reflect.get(this, "forward");
+    if (typeof forward !== "function") return;
+    const value = this[wrapForward](forward as Forward);
+    Object.defineProperty(this, "forward", { value, writable: true, configurable: true });
+  }
+
+  /** Whether layers such as dropout and batch norm behave as in training. Set it with `train` and `eval`. */
+  get training(): boolean {
+    return isTraining(this);
+  }
+
+  set training(mode: boolean) {
+    setTraining(this, check(nameOf(this), "training", mode, is.boolean));
   }
 
   /** The trainable tensors, frozen ones included, each once and in PyTorch's order. */
@@ -91,7 +120,7 @@ export abstract class Module implements Stateful {
 
   /** Sets `training` here, and calls `train` on each child, which may override it. */
   train(mode = true): this {
-    assertBoolean("train", mode);
+    check("train", "mode", mode, is.boolean);
     // A child may refer back to its parent.
     if (this.#switchingMode) return this;
     this.#switchingMode = true;
@@ -110,7 +139,7 @@ export abstract class Module implements Stateful {
 
   /** Unfreezes all parameters, or with `false` freezes them. */
   requiresGrad(value = true): this {
-    assertBoolean("requiresGrad", value);
+    check("requiresGrad", "value", value, is.boolean);
     for (const parameter of this.parameters()) parameter.requiresGrad = value;
     return this;
   }
@@ -136,12 +165,12 @@ export abstract class Module implements Stateful {
   }
 
   registerForwardPreHook<M extends Module>(this: M, hook: ForwardPreHook<M>): HookHandle {
-    return Hooks.add(this.#ensureHooks().before, hook as unknown as ForwardPreHook);
+    return Hooks.add(this.#usableHooks().before, hook as unknown as ForwardPreHook);
   }
 
   /** Inside a scope or a compiled step, call `keep()` on a tensor that the hook stores. */
   registerForwardHook<M extends Module>(this: M, hook: ForwardHook<M>): HookHandle {
-    return Hooks.add(this.#ensureHooks().after, hook as unknown as ForwardHook);
+    return Hooks.add(this.#usableHooks().after, hook as unknown as ForwardHook);
   }
 
   /** The settings that `toString` shows. By default, the fields that hold numbers, booleans or text. */
@@ -150,7 +179,7 @@ export abstract class Module implements Stateful {
   }
 
   /** The tree of layers. */
-  toString(): string {
+  override toString(): string {
     return formatTree(this);
   }
 
@@ -161,9 +190,9 @@ export abstract class Module implements Stateful {
 
   /** As in PyTorch: a module's own parameters, then its buffers, then whatever holds more. */
   [stateFields](): [name: string, value: unknown][] {
-    const names = stateNamesOf(this.constructor as typeof Module);
+    const names = stateNamesOf(this.constructor);
     const rank = (value: unknown): number => (value instanceof Tensor ? (value.role === "parameter" ? 0 : 1) : 2);
-    return Object.entries(this)
+    return fieldsOf(this)
       .map(([field, value]) => named(Object.hasOwn(names, field) ? names[field] : field, value))
       .sort(([, a], [, b]) => rank(a) - rank(b));
   }
@@ -173,9 +202,37 @@ export abstract class Module implements Stateful {
     return this.toString();
   }
 
+  /** @internal */
+  override [refusal](key: string, value: unknown): string | undefined {
+    if (typeof value === "function") return undefined;
+    if (/^requires_?grad$/i.test(key)) return `Call requiresGrad(${value === true}).`;
+    if (key === "train" || key === "eval") return "Call train() or eval().";
+    const field = Object.entries(stateNamesOf(this.constructor)).find(([, name]) => name === key)?.[0];
+    if (field && field !== key) return `The field is called ${field}.`;
+    const advice = TENSOR_PROPERTIES.get(key);
+    const differs = (tensor: Tensor): boolean => key === "grad" || Reflect.get(tensor, key) !== value;
+    if (!advice || ![...this.#state().values()].some(differs)) return undefined;
+    return `${advice} For a field of your own with that name, declare it in the class.`;
+  }
+
+  /** @internal */
+  override [wrapForward](forward: Forward): Forward {
+    // Read once, as each read through the proxy takes time.
+    const [hooks, { length }] = [this.#hooks, forward];
+    return (...inputs: unknown[]): unknown =>
+      runAs(this, () => {
+        if (inputs.length > length) this[refuseExtra]?.(forward, inputs);
+        return hooks.around(this, forward, inputs);
+      });
+  }
+
+  /** @internal */
+  [refuseExtra]?(forward: Forward, inputs: unknown[]): void;
+
   #state(): Map<string, Tensor> {
     const state = new Map<string, Tensor>();
     for (const { path, value, owner } of walkState(this, { repeats: true })) {
+      if (value instanceof Module && admitContainers(value, path || nameOf(this))) return this.#state();
       if (!(value instanceof Tensor && value.role && owner instanceof Module)) continue;
       if ((state.get(path) ?? value) !== value) throw new Error(`${nameOf(this)}: two tensors are named "${path}"`);
       state.set(path, value);
@@ -187,20 +244,8 @@ export abstract class Module implements Stateful {
     return firstOfEach([...this.#state()].filter(([, tensor]) => tensor.role === role));
   }
 
-  /** Shadows `forward` on this instance alone, so that `super.forward` reaches the bare method and hooks run once. */
-  #wrapForward(): void {
-    const forward = Reflect.get(this, "forward") as ((...inputs: unknown[]) => unknown) | undefined;
-    if (typeof forward !== "function") return;
-    const value = (...inputs: unknown[]): unknown =>
-      runAs(this, () => (this.#hooks ? this.#hooks.around(this, forward, inputs) : forward.apply(this, inputs)));
-    Object.defineProperty(this, "forward", { value, writable: true, configurable: true, enumerable: false });
-  }
-
-  #ensureHooks(): Hooks {
+  #usableHooks(): Hooks {
     if (!("forward" in this)) throw new TypeError(`${nameOf(this)} has no forward(), so a hook would never run`);
-    // A `forward` that is a field was defined after the constructor ran.
-    if (Object.prototype.propertyIsEnumerable.call(this, "forward")) this.#wrapForward();
-    this.#hooks ??= new Hooks();
     return this.#hooks;
   }
 }
@@ -210,8 +255,8 @@ export interface UnaryModule extends Module {
   forward(input: Tensor): Tensor;
 }
 
-function stateNamesOf(type: typeof Module): Readonly<Record<string, string>> {
-  return type === Module ? type.stateNames : { ...stateNamesOf(Object.getPrototypeOf(type)), ...type.stateNames };
+function stateNamesOf(type: object): Readonly<Record<string, string>> {
+  return type === Module ? {} : { ...stateNamesOf(Object.getPrototypeOf(type)), ...(type as typeof Module).stateNames };
 }
 
 function named<T>(name: string, value: T): [string, T] {
@@ -221,8 +266,4 @@ function named<T>(name: string, value: T): [string, T] {
 function firstOfEach<T>(entries: [string, T][]): [string, T][] {
   const seen = new Set<T>();
   return entries.filter(([, value]) => !seen.has(value) && seen.add(value));
-}
-
-function assertBoolean(method: string, value: unknown): void {
-  if (typeof value !== "boolean") throw new TypeError(`${method}: expected true or false, not ${show(value)}`);
 }

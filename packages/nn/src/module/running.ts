@@ -1,5 +1,5 @@
 import { type Layer, walkState, withLayer } from "@kindling/tensor/internal";
-import { nameOf } from "../options.ts";
+import { nameOf } from "../checks.ts";
 import type { Module } from "./module.ts";
 
 /** Deep enough to reach the user's line from inside nested built-in layers. */
@@ -7,6 +7,10 @@ const STACK_DEPTH = 60;
 
 /** The outermost module that is running. */
 let root: Module | null = null;
+
+/** The modules that have a method running, outermost first. */
+const stack: Module[] = [];
+export const runningModules: readonly Module[] = stack;
 
 /** A module's place under a root. The path is looked up only for an error or a profile, which may come much later. */
 class Place implements Layer {
@@ -23,10 +27,10 @@ class Place implements Layer {
   }
 }
 
-const knownPaths = new Map<Module, Map<unknown, string>>();
+const knownPaths = new WeakMap<Module, Map<unknown, string>>();
 
 /** A profile asks for every layer's path at once, so one walk serves until the running code returns. */
-function pathsUnder(outermost: Module): Map<unknown, string> {
+export function pathsUnder(outermost: Module): Map<unknown, string> {
   let paths = knownPaths.get(outermost);
   if (!paths) {
     paths = new Map(walkState(outermost).map(({ value, path }) => [value, path]));
@@ -45,9 +49,11 @@ const places = new WeakMap<Module, Place>();
 export function withRoot<R>(module: Module, fn: () => R): R {
   const previous = root;
   root = module;
+  stack.push(module);
   try {
     return fn();
   } finally {
+    stack.pop();
     root = previous;
   }
 }
@@ -55,7 +61,36 @@ export function withRoot<R>(module: Module, fn: () => R): R {
 /** Runs `fn` as the body of `module`. */
 export function runAs<R>(module: Module, fn: () => R): R {
   if (root === null) return withRoot(module, fn);
-  return root === module ? fn() : withLayer(placeOf(module, root), fn);
+  stack.push(module);
+  try {
+    return root === module ? fn() : withLayer(placeOf(module, root), fn);
+  } finally {
+    stack.pop();
+  }
+}
+
+const tracked = new WeakSet<object>();
+
+const TRACKING: ProxyHandler<(...args: unknown[]) => unknown> = {
+  apply(method: (...args: unknown[]) => unknown, module: Module, args: unknown[]): unknown {
+    stack.push(module);
+    try {
+      return method.apply(module, args);
+    } finally {
+      stack.pop();
+    }
+  },
+};
+
+/** Lets the other methods of the classes above `base` count as running too, since `predict` may call layers itself. */
+export function trackMethods(prototype: object, base: object): void {
+  if (prototype === base || tracked.has(prototype)) return;
+  tracked.add(prototype);
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    const isMethod = typeof value === "function" && name !== "constructor" && name !== "forward";
+    if (isMethod) Reflect.set(prototype, name, new Proxy(value, TRACKING));
+  }
+  trackMethods(Object.getPrototypeOf(prototype), base);
 }
 
 /** An error from a layer that is running. Like an op's, it opens with the name and the path. */

@@ -1,5 +1,5 @@
 import { scope, Tensor } from "@kindling/tensor";
-import { isPlainObject, resolveOptions, show } from "../options.ts";
+import { checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
 
 /** Parameters and buffers by their paths, as PyTorch spells them. */
 export type StateDict = Record<string, Tensor>;
@@ -24,7 +24,7 @@ export function loadState(
   dict: Readonly<StateDict> | ReadonlyMap<string, Tensor>,
   options?: LoadOptions,
 ): LoadResult {
-  const { strict } = resolveOptions("loadStateDict", options, { strict: true });
+  const { strict } = checkOptions("loadStateDict", options, { strict: is.boolean.default(true) });
   if (!(dict instanceof Map || isPlainObject(dict))) {
     throw new TypeError(`loadStateDict: expected an object or a Map of tensors, not ${show(dict)}`);
   }
@@ -59,7 +59,7 @@ export function loadState(
 function misfit(key: string, source: unknown, target: Tensor): string | null {
   if (!(source instanceof Tensor)) return `${key} is ${show(source)}, not a tensor`;
   if (source.isDisposed) return `${key} was freed (call keep() on a tensor that must outlive its scope)`;
-  const [given, needed] = [source, target].map(({ dtype, shape }) => `${dtype} ${show(shape)}`);
+  const [given, needed] = [source, target].map(({ dtype, shape }) => `${dtype} [${shape.join(", ")}]`);
   if (given !== needed) return `${key} is ${given}, but the module has ${needed}`;
   if (source.device === target.device) return null;
   return `${key} is on ${source.device}, but the module is on ${target.device} (move either with to())`;

@@ -4,10 +4,13 @@ import { opError } from "../core/errors.ts";
 import { isTensor } from "../core/identity.ts";
 import { type Role, Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
+import { checkOptions } from "../options/check.ts";
+import * as is from "../options/is.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
 
 /** A trainable tensor that starts with the given value, and outlives any scope. */
-export function parameter(value: Tensor, { requiresGrad = true }: { requiresGrad?: boolean } = {}): Tensor {
+export function parameter(value: Tensor, options?: { requiresGrad?: boolean }): Tensor {
+  const { requiresGrad } = checkOptions("parameter", options, { requiresGrad: is.boolean.default(true) });
   const result = state(value, "parameter");
   const leaf = ensureLeaf(result, "requiresGrad");
   leaf.isParameter = true;

@@ -1,16 +1,19 @@
 import { type Shape, Tensor, zeros } from "@kindling/tensor";
-import { Module } from "../../module/module.ts";
+import { is, show } from "@kindling/tensor/internal";
+import { assertSizes } from "../../checks.ts";
 import { layerError } from "../../module/running.ts";
-import { assertChoice, assertSizes, show } from "../../options.ts";
+import { Layer } from "../layer.ts";
 import { newParameter, resetUniform } from "../weights.ts";
-import { type CellWeights, ELMAN, type Recurrence } from "./recurrences.ts";
+import type { CellWeights, Recurrence } from "./recurrences.ts";
 
 export interface ElmanOptions {
   readonly nonlinearity?: "tanh" | "relu";
 }
 
+export const ELMAN_RULES = { nonlinearity: is.oneOf("tanh", "relu").default("tanh") };
+
 /** What recurrent layers and their single-step cells share. */
-export abstract class Recurrent extends Module {
+export abstract class Recurrent extends Layer {
   readonly inputSize: number;
   readonly hiddenSize: number;
   readonly #recurrence: Recurrence;
@@ -57,9 +60,4 @@ export abstract class Recurrent extends Module {
     const expected = names.length === 1 ? "have shape" : `be [${names.join(", ")}], each of shape`;
     throw layerError(this, `the state must ${expected} ${show(shape)}, but got ${shapes.join(" and ")}`);
   }
-}
-
-export function elmanOf(layer: string, nonlinearity: "tanh" | "relu"): Recurrence {
-  assertChoice(layer, "nonlinearity", nonlinearity, Object.keys(ELMAN));
-  return ELMAN[nonlinearity];
 }

@@ -1,11 +1,15 @@
 import { scope, type Tensor } from "@kindling/tensor";
-import { resolveOptions } from "../../options.ts";
-import { type ElmanOptions, elmanOf, Recurrent } from "./base.ts";
-import { GATED, LONG_SHORT_TERM, type Recurrence } from "./recurrences.ts";
+import { is } from "@kindling/tensor/internal";
+import { reserve } from "../../module/fields.ts";
+import { optionsOf } from "../layer.ts";
+import { ELMAN_RULES, type ElmanOptions, Recurrent } from "./base.ts";
+import { ELMAN, GATED, LONG_SHORT_TERM, type Recurrence } from "./recurrences.ts";
 
 export interface CellOptions {
   readonly bias?: boolean;
 }
+
+const RULES = { bias: is.boolean.default(true) };
 
 export abstract class RecurrentCell extends Recurrent {
   static override readonly stateNames: Readonly<Record<string, string>> = {
@@ -22,11 +26,12 @@ export abstract class RecurrentCell extends Recurrent {
 
   constructor(recurrence: Recurrence, inputSize: number, hiddenSize: number, options?: CellOptions) {
     super(recurrence, inputSize, hiddenSize);
-    const weights = this.newWeights(inputSize, resolveOptions(this, options, { bias: true }).bias);
+    const weights = this.newWeights(inputSize, optionsOf(new.target, options, RULES).bias);
     this.weightIh = weights.weightIh;
     this.weightHh = weights.weightHh;
     this.biasIh = weights.biasIh;
     this.biasHh = weights.biasHh;
+    reserve(this, "parameter", "biasIh", "biasHh");
     this.resetParameters();
   }
 
@@ -42,8 +47,8 @@ export abstract class RecurrentCell extends Recurrent {
 /** One time step of an `RNN`, from `[batch, inputSize]` to `[batch, hiddenSize]`. */
 export class RNNCell extends RecurrentCell {
   constructor(inputSize: number, hiddenSize: number, options?: CellOptions & ElmanOptions) {
-    const { nonlinearity, bias } = resolveOptions("RNNCell", options, { bias: true, nonlinearity: "tanh" });
-    super(elmanOf("RNNCell", nonlinearity), inputSize, hiddenSize, { bias });
+    const { nonlinearity, bias } = optionsOf(new.target, options, { ...RULES, ...ELMAN_RULES });
+    super(ELMAN[nonlinearity], inputSize, hiddenSize, { bias });
   }
 
   forward(input: Tensor, hidden?: Tensor | null): Tensor {

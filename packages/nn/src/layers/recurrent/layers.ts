@@ -1,8 +1,12 @@
 import { cat, dropout, scope, stack, type Tensor } from "@kindling/tensor";
+import { is, show } from "@kindling/tensor/internal";
+import { nameOf } from "../../checks.ts";
+import { guarded, reserve } from "../../module/fields.ts";
 import { layerError } from "../../module/running.ts";
-import { assertProbability, assertSizes, resolveOptions, show } from "../../options.ts";
-import { type ElmanOptions, elmanOf, Recurrent } from "./base.ts";
-import { type CellWeights, GATED, LONG_SHORT_TERM, type Recurrence } from "./recurrences.ts";
+import { refusal } from "../../module/watched.ts";
+import { optionsOf } from "../layer.ts";
+import { ELMAN_RULES, type ElmanOptions, Recurrent } from "./base.ts";
+import { type CellWeights, ELMAN, GATED, LONG_SHORT_TERM, type Recurrence } from "./recurrences.ts";
 
 export interface RecurrentOptions {
   readonly numLayers?: number;
@@ -16,7 +20,13 @@ export interface RecurrentOptions {
 
 type Scanned = [output: Tensor, state: Tensor[]];
 
-const DEFAULTS = { numLayers: 1, bias: true, batchFirst: false, dropout: 0, bidirectional: false };
+const RULES = {
+  numLayers: is.whole(1).default(1),
+  bias: is.boolean.default(true),
+  batchFirst: is.boolean.default(false),
+  dropout: is.fraction.default(0),
+  bidirectional: is.boolean.default(false),
+};
 
 export abstract class RecurrentLayers extends Recurrent {
   static override readonly stateNames: Readonly<Record<string, string>> = { weights: "" };
@@ -26,13 +36,11 @@ export abstract class RecurrentLayers extends Recurrent {
   readonly bidirectional: boolean;
   dropout: number;
   /** By PyTorch's names, such as `weight_ih_l0` and `bias_hh_l1_reverse`. */
-  readonly weights: Record<string, Tensor> = {};
+  readonly weights: Record<string, Tensor> = guarded({}, () => `${nameOf(this)}.weights`);
 
   constructor(recurrence: Recurrence, inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
     super(recurrence, inputSize, hiddenSize);
-    const { numLayers, bias, batchFirst, dropout: p, bidirectional } = resolveOptions(this, options, DEFAULTS);
-    assertSizes(this, { numLayers });
-    assertProbability(this, "dropout", p);
+    const { numLayers, bias, batchFirst, dropout: p, bidirectional } = optionsOf(new.target, options, RULES);
     this.numLayers = numLayers;
     this.batchFirst = batchFirst;
     this.bidirectional = bidirectional;
@@ -43,10 +51,16 @@ export abstract class RecurrentLayers extends Recurrent {
         for (const [field, name] of namesOf(layer, reverse)) {
           const weight = weights[field];
           if (weight) this.weights[name] = weight;
+          reserve(this.weights, "parameter", name);
         }
       }
     }
     this.resetParameters();
+  }
+
+  /** @internal */
+  override [refusal](key: string, value: unknown): string | undefined {
+    return Object.hasOwn(this.weights, key) ? `The parameter is weights.${key}.` : super[refusal](key, value);
   }
 
   /** Each part of a state is `[numLayers * directions, batch, hiddenSize]`. */
@@ -107,8 +121,8 @@ function namesOf(layer: number, reverse: boolean): [field: keyof CellWeights, na
 /** An Elman network. It returns the last layer's output at every step, and every layer's final state. */
 export class RNN extends RecurrentLayers {
   constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions & ElmanOptions) {
-    const { nonlinearity, ...rest } = resolveOptions("RNN", options, { ...DEFAULTS, nonlinearity: "tanh" });
-    super(elmanOf("RNN", nonlinearity), inputSize, hiddenSize, rest);
+    const { nonlinearity, ...rest } = optionsOf(new.target, options, { ...RULES, ...ELMAN_RULES });
+    super(ELMAN[nonlinearity], inputSize, hiddenSize, rest);
   }
 
   forward(input: Tensor, hidden?: Tensor | null): [output: Tensor, hidden: Tensor] {

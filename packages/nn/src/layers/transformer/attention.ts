@@ -1,12 +1,14 @@
 import { dropout, linear, scaledDotProductAttention, scope, type Tensor } from "@kindling/tensor";
+import { checkOptions, is, show } from "@kindling/tensor/internal";
+import { assertDivisible, assertSizes, nameOf } from "../../checks.ts";
 import { zeros } from "../../init/basic.ts";
 import { xavierUniform } from "../../init/scaled.ts";
-import { Module } from "../../module/module.ts";
+import { reserve } from "../../module/fields.ts";
 import { layerError } from "../../module/running.ts";
-import { assertDivisible, assertProbability, assertSizes, type Resolved, resolveOptions, show } from "../../options.ts";
+import { Layer, optionsOf } from "../layer.ts";
 import { Linear } from "../linear.ts";
 import { newParameter } from "../weights.ts";
-import { type Masks, mergeMasks } from "./masks.ts";
+import { MASK, type Masks, mergeMasks, OFF } from "./masks.ts";
 
 export interface MultiheadAttentionOptions {
   /** The probability of dropping an attention weight in training. */
@@ -29,16 +31,16 @@ export interface AttentionOptions extends Masks {
 
 type Attended = [output: Tensor, weights: Tensor | null];
 
-const FORWARD_DEFAULTS = {
-  attnMask: null,
-  keyPaddingMask: null,
-  isCausal: false,
-  needWeights: true,
-  averageAttnWeights: true,
+const FORWARD_RULES = {
+  attnMask: MASK,
+  keyPaddingMask: MASK,
+  isCausal: OFF,
+  needWeights: is.boolean.default(true),
+  averageAttnWeights: is.boolean.default(true),
 };
 
 /** Attention with `numHeads` heads between projections of queries, keys and values. Inputs may have no batch. */
-export class MultiheadAttention extends Module {
+export class MultiheadAttention extends Layer {
   static override readonly stateNames: Readonly<Record<string, string>> = {
     inProjWeight: "in_proj_weight",
     qProjWeight: "q_proj_weight",
@@ -64,11 +66,22 @@ export class MultiheadAttention extends Module {
 
   constructor(embedDim: number, numHeads: number, options?: MultiheadAttentionOptions) {
     super();
-    const defaults = { dropout: 0, bias: true, kdim: embedDim, vdim: embedDim, batchFirst: false };
-    const { bias, kdim, vdim, batchFirst, dropout: p } = resolveOptions(this, options, defaults);
-    assertSizes(this, { embedDim, numHeads, kdim, vdim });
+    assertSizes(this, { embedDim, numHeads });
     assertDivisible(this, { embedDim }, "numHeads", numHeads);
-    assertProbability(this, "dropout", p);
+    const features = is.whole(1).default(embedDim);
+    const {
+      bias,
+      kdim,
+      vdim,
+      batchFirst,
+      dropout: p,
+    } = optionsOf(new.target, options, {
+      dropout: is.fraction.default(0),
+      bias: is.boolean.default(true),
+      kdim: features,
+      vdim: features,
+      batchFirst: OFF,
+    });
     this.embedDim = embedDim;
     this.numHeads = numHeads;
     this.kdim = kdim;
@@ -81,6 +94,7 @@ export class MultiheadAttention extends Module {
     this.kProjWeight = packed ? null : newParameter([embedDim, kdim]);
     this.vProjWeight = packed ? null : newParameter([embedDim, vdim]);
     this.inProjBias = bias ? newParameter([3 * embedDim]) : null;
+    reserve(this, "parameter", "inProjBias");
     this.outProj = new Linear(embedDim, embedDim, { bias });
     this.resetParameters();
   }
@@ -93,7 +107,7 @@ export class MultiheadAttention extends Module {
   }
 
   forward(query: Tensor, key: Tensor, value: Tensor, options?: AttentionOptions): Attended {
-    const resolved = resolveOptions(this, options, FORWARD_DEFAULTS);
+    const resolved = checkOptions(nameOf(this), options, FORWARD_RULES);
     this.#checkInputs(query, key, value);
     const batched = query.ndim === 3;
     const [mixed, weights] = scope((): Attended => {
@@ -128,7 +142,7 @@ export class MultiheadAttention extends Module {
     return joined.reshape([...(batched ? joined.shape.slice(0, 2) : [heads.shape[2]]), this.embedDim]);
   }
 
-  #attend([query, key, value]: Tensor[], options: Resolved<AttentionOptions>): Attended {
+  #attend([query, key, value]: Tensor[], options: Required<AttentionOptions>): Attended {
     const { attnMask, keyPaddingMask, isCausal, needWeights } = options;
     const p = this.training ? this.dropout : 0;
     const fused = !needWeights && p === 0;
@@ -139,8 +153,8 @@ export class MultiheadAttention extends Module {
     if (fused) return [scaledDotProductAttention(query, key, value, mask), null];
 
     const scores = query.mul(query.size(-1) ** -0.5).matmul(key.transpose(-2, -1));
-    // As in PyTorch, a target with no source to attend to gets NaN when weights are asked for, and zeros otherwise.
-    const idle = mask && !needWeights ? mask.eq(-Infinity).all({ dim: -1, keepdim: true }) : null;
+    // A target with no source to attend to, such as left padding under a causal mask, gets weights of 0 and not NaN.
+    const idle = mask && (attnMask || keyPaddingMask) ? mask.eq(-Infinity).all({ dim: -1, keepdim: true }) : null;
     const shares = (mask ? scores.add(idle ? mask.maskedFill(idle, 0) : mask) : scores).softmax({ dim: -1 });
     const weights = dropout(idle ? shares.maskedFill(idle, 0) : shares, { p, training: p > 0 });
     return [weights.matmul(value), needWeights ? weights : null];

@@ -1,12 +1,13 @@
 import { gelu, relu, Tensor } from "@kindling/tensor";
-import { Module } from "../../module/module.ts";
+import { checkOptions, is, show } from "@kindling/tensor/internal";
+import { nameOf } from "../../checks.ts";
 import { layerError } from "../../module/running.ts";
-import { assertChoice, resolveOptions, show } from "../../options.ts";
 import { Dropout } from "../dropout.ts";
+import { Layer, optionsOf } from "../layer.ts";
 import { Linear } from "../linear.ts";
 import { LayerNorm } from "../norm.ts";
 import { MultiheadAttention } from "./attention.ts";
-import type { Masks } from "./masks.ts";
+import { MASK, type Masks, OFF } from "./masks.ts";
 
 export interface TransformerLayerOptions {
   readonly dimFeedforward?: number;
@@ -36,23 +37,13 @@ export interface DecoderMasks {
   readonly memoryIsCausal?: boolean;
 }
 
-const DEFAULTS = {
-  dimFeedforward: 2048,
-  dropout: 0.1,
-  activation: "relu",
-  layerNormEps: 1e-5,
-  batchFirst: false,
-  normFirst: false,
-  bias: true,
-} as const;
-
-const NO_DECODER_MASKS = {
-  tgtMask: null,
-  memoryMask: null,
-  tgtKeyPaddingMask: null,
-  memoryKeyPaddingMask: null,
-  tgtIsCausal: false,
-  memoryIsCausal: false,
+const DECODER_MASKS = {
+  tgtMask: MASK,
+  memoryMask: MASK,
+  tgtKeyPaddingMask: MASK,
+  memoryKeyPaddingMask: MASK,
+  tgtIsCausal: OFF,
+  memoryIsCausal: OFF,
 };
 
 const ACTIVATIONS = { relu, gelu };
@@ -61,7 +52,7 @@ const ACTIVATIONS = { relu, gelu };
 export abstract class TransformerLayer<
   Cross extends MultiheadAttention | null,
   Third extends LayerNorm | null,
-> extends Module {
+> extends Layer {
   static override readonly stateNames: Readonly<Record<string, string>> = {
     selfAttn: "self_attn",
     multiheadAttn: "multihead_attn",
@@ -82,9 +73,19 @@ export abstract class TransformerLayer<
 
   constructor(decoder: boolean, dModel: number, nhead: number, options?: TransformerLayerOptions) {
     super();
-    const resolved = resolveOptions<TransformerLayerOptions>(this, options, DEFAULTS);
-    const { dimFeedforward, dropout, activation, layerNormEps, batchFirst, normFirst, bias } = resolved;
-    if (typeof activation !== "function") assertChoice(this, "activation", activation, Object.keys(ACTIVATIONS));
+    const { dimFeedforward, dropout, activation, layerNormEps, batchFirst, normFirst, bias } = optionsOf(
+      new.target,
+      options,
+      {
+        dimFeedforward: is.whole(0).default(2048),
+        dropout: is.fraction.default(0.1),
+        activation: is.either(is.oneOf("relu", "gelu"), is.func).default("relu"),
+        layerNormEps: is.nonNegative.default(1e-5),
+        batchFirst: OFF,
+        normFirst: OFF,
+        bias: is.boolean.default(true),
+      },
+    );
     const attention = (): MultiheadAttention => new MultiheadAttention(dModel, nhead, { dropout, bias, batchFirst });
     const norm = (): LayerNorm => new LayerNorm(dModel, { eps: layerNormEps, bias });
     this.normFirst = normFirst;
@@ -129,7 +130,7 @@ export class TransformerEncoderLayer extends TransformerLayer<null, null> {
   }
 
   forward(src: Tensor, masks?: EncoderLayerMasks): Tensor {
-    const given = resolveOptions(this, masks, { srcMask: null, srcKeyPaddingMask: null, isCausal: false });
+    const given = checkOptions(nameOf(this), masks, { srcMask: MASK, srcKeyPaddingMask: MASK, isCausal: OFF });
     const own = { attnMask: given.srcMask, keyPaddingMask: given.srcKeyPaddingMask, isCausal: given.isCausal };
     return this.feedForward(this.attend(src, this.norm1, this.selfAttn, own), this.norm2);
   }
@@ -143,7 +144,7 @@ export class TransformerDecoderLayer extends TransformerLayer<MultiheadAttention
 
   forward(tgt: Tensor, memory: Tensor, masks?: DecoderMasks): Tensor {
     if (!(memory instanceof Tensor)) throw layerError(this, `memory must be a tensor, not ${show(memory)}`);
-    const given = resolveOptions(this, masks, NO_DECODER_MASKS);
+    const given = checkOptions(nameOf(this), masks, DECODER_MASKS);
     const own = { attnMask: given.tgtMask, keyPaddingMask: given.tgtKeyPaddingMask, isCausal: given.tgtIsCausal };
     const cross = {
       attnMask: given.memoryMask,

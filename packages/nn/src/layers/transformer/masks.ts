@@ -1,7 +1,7 @@
-import { type Device, full, type Shape, scope, type Tensor, zeros } from "@kindling/tensor";
+import { type Device, full, type Shape, scope, type Tensor, t, zeros } from "@kindling/tensor";
+import { checkOptions, is, show } from "@kindling/tensor/internal";
 import type { Module } from "../../module/module.ts";
 import { layerError } from "../../module/running.ts";
-import { resolveOptions, show } from "../../options.ts";
 
 /** In a bool mask, true blocks attention. A float mask is added to the scores. */
 export interface Masks {
@@ -13,9 +13,12 @@ export interface Masks {
   readonly isCausal?: boolean;
 }
 
+export const MASK = is.nullable(t.tensor).default(null);
+export const OFF = is.boolean.default(false);
+
 /** A float mask `[size, size]` that blocks attention to later positions. */
 export function generateSquareSubsequentMask(size: number, options?: { readonly device?: Device | null }): Tensor {
-  const { device } = resolveOptions("generateSquareSubsequentMask", options, { device: null });
+  const { device } = checkOptions("generateSquareSubsequentMask", options, { device: is.optional(is.anything) });
   return scope(() => causalMask([size, size], device ?? undefined));
 }
 
@@ -26,7 +29,10 @@ export function mergeMasks(layer: Module, masks: Masks, scores: Shape, device: D
   const terms: Tensor[] = [];
   const add = (name: string, mask: Tensor, allowed: Shape[], shape: Shape): void => {
     if (!allowed.some((each) => show(each) === show(mask.shape))) {
-      throw layerError(layer, `${name} must be ${allowed.map(show).join(" or ")}, not ${show(mask.shape)}`);
+      throw layerError(
+        layer,
+        `${name} must be ${allowed.map((each) => show(each)).join(" or ")}, not ${show(mask.shape)}`,
+      );
     }
     if (mask.dtype !== "bool" && mask.dtype !== "float32") {
       throw layerError(layer, `${name} must be bool (true blocks) or float32 (added to the scores), not ${mask.dtype}`);

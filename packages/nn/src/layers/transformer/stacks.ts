@@ -1,20 +1,25 @@
 import type { Tensor } from "@kindling/tensor";
-import { Module, type UnaryModule } from "../../module/module.ts";
-import { assertSizes, nameOf, resolveOptions } from "../../options.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
+import { assertSizes, nameOf } from "../../checks.ts";
+import type { Module, UnaryModule } from "../../module/module.ts";
+import { Layer, optionsOf } from "../layer.ts";
 import type { DecoderMasks, EncoderLayerMasks, TransformerDecoderLayer, TransformerEncoderLayer } from "./layers.ts";
+import { MASK, OFF } from "./masks.ts";
 
 export interface EncoderMasks extends Omit<EncoderLayerMasks, "srcMask"> {
   readonly mask?: Tensor | null;
 }
 
-export abstract class TransformerStack<Layer extends Module> extends Module {
-  layers: Layer[];
+export abstract class TransformerStack<Each extends Module> extends Layer {
+  layers: Each[];
   norm: UnaryModule | null;
 
   /** `makeLayer` is called for each layer, where PyTorch copies one. `norm` runs after the last. */
-  constructor(makeLayer: () => Layer, numLayers: number, options?: { readonly norm?: UnaryModule | null }) {
+  constructor(makeLayer: () => Each, numLayers: number, options?: { readonly norm?: UnaryModule | null }) {
     super();
-    this.norm = resolveOptions(this, options, { norm: null }).norm;
+    this.norm = optionsOf(new.target, options, {
+      norm: is.nullable(is.having("a module", "forward")).default(null),
+    }).norm;
     assertSizes(this, { numLayers });
     if (typeof makeLayer !== "function") {
       throw new TypeError(
@@ -28,7 +33,7 @@ export abstract class TransformerStack<Layer extends Module> extends Module {
 /** A stack of encoder layers. */
 export class TransformerEncoder extends TransformerStack<TransformerEncoderLayer> {
   forward(src: Tensor, masks?: EncoderMasks): Tensor {
-    const { mask, ...rest } = resolveOptions(this, masks, { mask: null, srcKeyPaddingMask: null, isCausal: false });
+    const { mask, ...rest } = checkOptions(nameOf(this), masks, { mask: MASK, srcKeyPaddingMask: MASK, isCausal: OFF });
     const output = this.layers.reduce((x, layer) => layer.forward(x, { srcMask: mask, ...rest }), src);
     return this.norm?.forward(output) ?? output;
   }

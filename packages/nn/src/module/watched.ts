@@ -1,0 +1,58 @@
+import { nameOf } from "../checks.ts";
+import { admit, admitContents } from "./fields.ts";
+
+/** The key of the method that says why a module takes no new field of some name, if it does not. */
+export const refusal: unique symbol = Symbol();
+
+/** The key of the method that turns a `forward` into one that runs hooks. */
+export const wrapForward: unique symbol = Symbol();
+
+const targets = new WeakMap<Watched, object>();
+
+/**
+ * An object that sees what is put in its fields. Only a proxy is told of a subclass's class fields, and it must be
+ * made here, below `Module`, for that to have `#private` members.
+ */
+export abstract class Watched {
+  constructor() {
+    const assertMaySet = (key: string | symbol, value?: unknown): void => {
+      const reason = typeof key === "string" && !Object.hasOwn(this, key) && proxy[refusal](key, value);
+      if (reason) throw new TypeError(`${nameOf(this)}: changing ${key} in this way would have no effect. ${reason}`);
+    };
+    const proxy: Watched = new Proxy(this, {
+      set(target: Watched, key: string | symbol, value: unknown, receiver: unknown): boolean {
+        assertMaySet(key, value);
+        return Reflect.set(target, key, value, receiver);
+      },
+      deleteProperty(target: Watched, key: string | symbol): boolean {
+        assertMaySet(key);
+        return Reflect.deleteProperty(target, key);
+      },
+      defineProperty(target: Watched, key: string | symbol, field: PropertyDescriptor): boolean {
+        if (key === "forward" && field.enumerable && typeof field.value === "function")
+          field.value = proxy[wrapForward](field.value);
+        else if (field.value) field.value = admit(proxy, key, field.value, () => `${nameOf(target)}.${String(key)}`);
+        return Reflect.defineProperty(target, key, field);
+      },
+    });
+    targets.set(proxy, this);
+    // biome-ignore lint/correctness/noConstructorReturn: subclasses get the proxy as their `this`
+    return proxy;
+  }
+
+  /** @internal */
+  abstract [refusal](key: string, value: unknown): string | undefined;
+
+  /** @internal */
+  abstract [wrapForward](forward: unknown): unknown;
+}
+
+/** `Object.entries`, which is slow on a proxy. */
+export function fieldsOf(module: Watched): [name: string, value: unknown][] {
+  return Object.keys(targets.get(module) ?? module).map((name) => [name, Reflect.get(module, name)]);
+}
+
+/** Admits what was put in a module's containers since it last looked. True if that changed any. */
+export function admitContainers(module: Watched, path: string): boolean {
+  return fieldsOf(module).some(([name, value]) => admitContents(value, () => `${path}.${name}`));
+}
