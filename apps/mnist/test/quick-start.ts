@@ -4,7 +4,7 @@ await init(); // a hardware GPU if there is one, else the CPU with every core
 
 class Classifier extends TrainingModule {
   net = new nn.Sequential(new nn.Flatten(), new nn.Linear(784, 128), new nn.ReLU(), new nn.Linear(128, 10));
-  scores = { accuracy: new metrics.MulticlassAccuracy({ numClasses: 10 }) }; // a plain object is fine
+  scores = { accuracy: new metrics.MulticlassAccuracy({ numClasses: 10, average: "micro" }) }; // a plain object is fine
 
   trainingStep([x, y]: [Tensor, Tensor]) {
     const loss = nn.crossEntropy(this.net.forward(x), y);

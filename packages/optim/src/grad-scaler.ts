@@ -82,7 +82,7 @@ export class GradScaler implements Stateful {
     });
   }
 
-  /** @internal From inside a step's closure: has that step skipped if a gradient is not finite. */
+  /** From inside a step's closure: has that step skipped if a gradient is not finite. */
   guardStep(optimizer: Optimizer): void {
     if (this.#stepped.has(optimizer)) {
       throw new Error("GradScaler: this optimizer has already stepped. Call update() at the end of each iteration.");
