@@ -139,6 +139,9 @@ importers:
       '@kindling/kernel-suite':
         specifier: workspace:*
         version: link:../../tooling/kernel-suite
+      '@webgpu/types':
+        specifier: ^0.1.74
+        version: 0.1.74
       webgpu:
         specifier: 0.6.2
         version: 0.6.2

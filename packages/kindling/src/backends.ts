@@ -15,8 +15,7 @@ export async function startGpu(options: WebGpuOptions): Promise<WebGpuBackend> {
   return createWebGpuBackend(options);
 }
 
-/** Why there is no hardware GPU, with the backend's advice put in the terms of `init`. */
-export function explainNoGpu(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
-  return message.replace(/^webgpu: /, "").replace("pass allowSoftware: true", 'ask for the device "webgpu" by name');
+/** Why there is no hardware GPU. A backend's `reason` is its message without the advice on its own options. */
+export function explainNoGpu(error: Error & { reason?: string }): string {
+  return error.reason ?? error.message;
 }

@@ -57,7 +57,7 @@ async function choose(device: NonNullable<InitOptions["device"]>): Promise<[back
   try {
     return [await hardwareGpu(), "a hardware GPU was found"];
   } catch (error) {
-    return [await cpu(), `there is no usable GPU: ${explainNoGpu(error)}`];
+    return [await cpu(), `there is no usable GPU: ${explainNoGpu(error as Error)}`];
   }
 }
 

@@ -11,7 +11,8 @@ async function load(adapter: "hardware" | "software" | "none") {
   vi.mocked(createWebGpuBackend).mockReset();
   vi.mocked(createWebGpuBackend).mockImplementation(async ({ allowSoftware, device } = {}) => {
     if (adapter === "none" && !device) throw new Error("webgpu: no GPU adapter was found. Install a driver.");
-    if (adapter === "software" && !allowSoftware) throw new Error("webgpu: it runs in software");
+    const reason = "it runs in software";
+    if (adapter === "software" && !allowSoftware) throw Object.assign(new Error(`webgpu: ${reason}`), { reason });
     return Object.assign(referenceBackend({ device: "webgpu" }), { gpuDevice: { lost: lost.promise } });
   });
   return { ...(await import("@kindling/tensor")), ...(await import("../src/init.ts")), loseDevice: lost.resolve };

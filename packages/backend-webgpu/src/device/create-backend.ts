@@ -1,13 +1,7 @@
-import { DeviceBackend, type WebGpuBackend } from "../runtime/backend.ts";
+import type { WebGpuBackend, WebGpuOptions } from "../public-types.ts";
+import { DeviceBackend } from "../runtime/backend.ts";
 import { capabilitiesOf } from "./capabilities.ts";
-import { type DeviceOptions, openDevice } from "./open-device.ts";
-
-export interface WebGpuOptions extends DeviceOptions {
-  /** A device of your own, which is used with the features and limits it has and is never destroyed. */
-  readonly device?: GPUDevice;
-  /** The most memory that tensors may hold at once, in bytes. By default the device decides. */
-  readonly memoryLimit?: number;
-}
+import { openDevice } from "./open-device.ts";
 
 /** Starts the `"webgpu"` backend. Where there is no usable GPU, it rejects with the cause and the fix. */
 export async function createWebGpuBackend(options: WebGpuOptions = {}): Promise<WebGpuBackend> {

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { ALLOW_SOFTWARE, noGpu } from "./no-gpu.ts";
 
 export const NO_ADAPTER_ADVICE = "Install the GPU's driver (on Linux, its Vulkan driver and the Vulkan loader).";
 
@@ -16,18 +17,16 @@ const GPU_DEVICE_FILES = /^(dri|dxg|nvidia|nvgpu|nvhost|mali|kgsl)/;
 const instances: GPU[] = [];
 
 export async function loadGpu(allowSoftware: boolean, dawnToggles: readonly string[]): Promise<GPU> {
-  const gpu = globalThis.navigator?.gpu;
+  const gpu = (globalThis as { navigator?: Partial<NavigatorGPU> }).navigator?.gpu;
   if (gpu) return gpu;
   // Loading Dawn takes time, and the drivers that it tries print their complaints.
   if (!allowSoftware && lacksGpuDevice()) {
-    throw new Error(
-      `webgpu: no GPU was found in /dev. ${NO_ADAPTER_ADVICE} In a container, pass the GPU through. ` +
-        "To use a software adapter, pass allowSoftware: true.",
-    );
+    const reason = `no GPU was found in /dev. ${NO_ADAPTER_ADVICE} In a container, pass the GPU through.`;
+    throw noGpu(reason, { advice: ALLOW_SOFTWARE });
   }
   const { create } = await import("webgpu").catch((cause: NodeJS.ErrnoException) => {
     const problem = cause.code === "ERR_MODULE_NOT_FOUND" ? "is not installed" : `failed to load (${cause.message})`;
-    throw new Error(`webgpu: Node needs the "webgpu" package, which ${problem}. Run: npm install webgpu`, { cause });
+    throw noGpu(`Node needs the "webgpu" package, which ${problem}. Run: npm install webgpu`, { cause });
   });
   const instance = create([
     `enable-dawn-features=${[...TOGGLES, ...dawnToggles]}`,

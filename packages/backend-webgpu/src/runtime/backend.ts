@@ -1,6 +1,5 @@
 import type {
   Allocation,
-  Backend,
   BackendInfo,
   BackendLimits,
   ContractKernel,
@@ -13,20 +12,13 @@ import type {
 import type { Capabilities } from "../device/capabilities.ts";
 import { partsFor } from "../kernels/launches.ts";
 import type { Target } from "../kernels/target.ts";
+import type { WebGpuBackend } from "../public-types.ts";
 import type { WebGpuCounters } from "./counters.ts";
 import { Gpu } from "./gpu.ts";
 import { Heap, type SlabRange } from "./heap.ts";
 import { Pipelines } from "./pipelines.ts";
 import { Schedule } from "./schedule.ts";
 import { Stream } from "./stream.ts";
-
-/** The `"webgpu"` device. */
-export interface WebGpuBackend extends Backend {
-  /** The device that kernels run on. */
-  readonly gpuDevice: GPUDevice;
-  /** A copy of the counts so far. Queued work is counted once it has been encoded or submitted. */
-  counters(): WebGpuCounters;
-}
 
 export class DeviceBackend implements WebGpuBackend {
   readonly device = "webgpu";

@@ -1,5 +1,7 @@
 import { pathToFileURL } from "node:url";
-import { type Backend, type Device, useBackend } from "@kindling/tensor";
+import { createCpuBackend } from "@kindling/backend-cpu";
+import { createWebGpuBackend } from "@kindling/backend-webgpu";
+import { useBackend } from "@kindling/tensor";
 import { isRecord, messageOf, oneOf } from "../inputs/checks.ts";
 import { type OpEntry, selectOps } from "../inputs/ops.ts";
 import type { PerformanceTestOptions, Progress } from "../options.ts";
@@ -66,7 +68,7 @@ async function benchmark(
 ): Promise<boolean> {
   if (outputFile !== undefined) assertWritable(outputFile, force);
   const baseline = baselineFile === undefined ? undefined : readBaseline(baselineFile);
-  useBackend(await startBackend(device));
+  useBackend(await (device === "cpu" ? createCpuBackend() : createWebGpuBackend({ allowSoftware: true })));
   const run = (names: readonly string[], onProgress?: (progress: Progress) => void): Promise<Report> =>
     runPerformanceTest(names, { ...options, inputs: inputs as PerformanceTestOptions["inputs"], onProgress });
 
@@ -98,9 +100,4 @@ async function benchmark(
 function progressLine({ done, total, result: { op, inputs, error, skipped } }: Progress): string {
   const outcome = error !== undefined ? ` FAILED: ${error}` : skipped !== undefined ? " skipped" : "";
   return `[${done}/${total}] ${op}(${inputs})${outcome}`;
-}
-
-async function startBackend(device: Device): Promise<Backend> {
-  if (device === "cpu") return (await import("@kindling/backend-cpu")).createCpuBackend();
-  return (await import("@kindling/backend-webgpu")).createWebGpuBackend({ allowSoftware: true });
 }

@@ -22,6 +22,9 @@ const observing = (script: string) => `
   const { threads } = (await init({ device: "cpu" })).info;
   writeFileSync("observed.json", JSON.stringify({ losses: await Promise.all(losses), threads }));`;
 
+/** Its own declarations need names of the DOM's and clash with others, so who uses it needs `skipLibCheck`. */
+const WEBGPU_TYPES = join(repository, "packages/backend-webgpu/node_modules/@webgpu/types");
+
 const installed = (project: string) =>
   readdirSync(join(project, "node_modules"), { recursive: true, encoding: "utf8" })
     .flatMap((path) => /^(.*)\/package\.json$/.exec(path)?.[1] ?? [])
@@ -49,11 +52,24 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
       await expectQuickStartTrains("plain.js");
     });
 
+    const [BROWSER, NODE] = ["--module preserve --lib es2023,dom", "--module nodenext --lib es2023 --types node"];
     test.each([
-      ["a browser", "--module preserve --lib es2023,dom"],
-      ["Node", `--module nodenext --lib es2023 --types node`],
-    ])("every package's declarations compile with only the types of %s", async (_, flags) => {
-      writeFiles(everything(), { "all.ts": PACKAGES.map(({ manifest }) => `import "${manifest.name}";`).join("\n") });
+      ["a browser", BROWSER, true],
+      ["Node", NODE, false],
+      ["Node and @webgpu/types", `${NODE},${WEBGPU_TYPES} --skipLibCheck`, true],
+      ["a browser and @webgpu/types", `${BROWSER} --types ${WEBGPU_TYPES} --skipLibCheck`, true],
+    ])("every package's declarations compile with only the types of %s", async (_, flags, hasWebGpu) => {
+      const imports = PACKAGES.map(({ manifest }) => `import "${manifest.name}";`).join("\n");
+      const use = `
+        import { createWebGpuBackend } from "@kindling/backend-webgpu";
+        import { init } from "kindling";
+        const { gpuDevice } = await createWebGpuBackend();
+        await init({ device: gpuDevice });
+        ${hasWebGpu ? "gpuDevice.createBuffer({ size: 4, usage: 8 });" : "// @ts-expect-error: nothing declares it"}
+        const device: GPUDevice = gpuDevice;
+        // @ts-expect-error: it is no device
+        await createWebGpuBackend({ device: { destroy() {} } });`;
+      writeFiles(everything(), { "all.ts": imports + use });
       const args = ["--strict", "--noEmit", "--typeRoots", TYPE_ROOTS, ...flags.split(" "), "all.ts"];
       expect(await run(everything(), TSC, ...args)).toBe("");
     });
