@@ -44,11 +44,11 @@ async function bench(options: Options): Promise<void> {
   if (description) console.error(`\nKindling ran on ${description}.`);
 }
 
-/** A missed target is a result too, since a busy machine misses them. */
 async function runCheck(check: Check, options: Options): Promise<void> {
   if (!options.json) console.log(`${describeMachine(options)}\n`);
   for await (const finding of check.run(options)) {
     console.log(options.json ? JSON.stringify({ ...finding, met: isMet(finding) }) : findingLine(finding));
+    if (!isMet(finding)) process.exitCode = 1;
   }
 }
 

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { canTestOn } from "@kindling/adapters";
 import { expect, test } from "vitest";
@@ -51,8 +51,15 @@ test.each([
   [["threads", "mlp"], "mlp, one thread"],
   [["fit"], "cnn, inside fit"],
   [["startup"], "import and init"],
-])("the check %s gives figures", (args, subject) => {
-  const findings = smoke("--check", ...args);
+])("the check %s gives figures, and fails if one misses its target", (args, subject) => {
+  const { status, stdout } = spawnSync(process.execPath, [main, "--smoke", "--json", "--check", ...args], {
+    encoding: "utf8",
+  });
+  const findings = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(status).toBe(findings.every(({ met }) => met) ? 0 : 1);
   expect(findings.map((finding) => finding.subject)).toContain(subject);
   expect(findings.filter(({ value }) => !(value > 0))).toEqual([]);
 });

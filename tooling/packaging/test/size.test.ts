@@ -1,8 +1,13 @@
 import { expect, test } from "vitest";
 import { BUDGETS, measure } from "../src/size/measure.ts";
 
-test.each(BUDGETS)("$name is within its goal or, if it misses that, its ceiling", async (budget) => {
-  const { gzipped, minified } = await measure(budget);
-  expect([...minified.keys()]).toEqual(expect.arrayContaining([...budget.packages]));
-  expect(gzipped).toBeLessThanOrEqual(budget.ceiling ?? budget.goal);
-});
+const HOLDS = [["dispatch"], ["backend-cpu"], ["backend-webgpu"], ["backend-cpu", "backend-webgpu", "trainer"]];
+
+test.each(BUDGETS.map((budget, i) => ({ ...budget, holds: HOLDS[i] })))(
+  "$name is within its budget",
+  async (budget) => {
+    const { gzipped, shares } = await measure(budget);
+    expect([...shares.keys()]).toEqual(expect.arrayContaining(budget.holds));
+    expect(gzipped).toBeLessThanOrEqual(budget.limit);
+  },
+);

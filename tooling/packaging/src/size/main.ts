@@ -1,15 +1,13 @@
-// `pnpm size`: prints each budget's figure and what it is made of, and fails if one is over its goal.
+// `pnpm size`: prints each bundle's size and what it is made of, and fails if one is over its budget.
 import { BUDGETS, KB, measure } from "./measure.ts";
 
-const inKb = (bytes: number): string => (bytes / KB).toFixed(1);
-
 for (const budget of BUDGETS) {
-  const { gzipped, minified } = await measure(budget);
-  const over = gzipped > budget.goal;
+  const { gzipped, shares } = await measure(budget);
+  const over = gzipped > budget.limit;
   if (over) process.exitCode = 1;
-  const parts = [...minified]
+  const parts = [...shares]
     .sort(([, a]: [string, number], [, b]: [string, number]): number => b - a)
-    .map(([name, bytes]: [string, number]): string => `${name} ${inKb(bytes)}`);
-  console.log(`${budget.name}: ${inKb(gzipped)} KB gzipped, ${over ? "OVER" : "within"} ${budget.goal / KB} KB`);
-  console.log(`  KB before gzip: ${parts.join(", ")}`);
+    .map(([name, share]: [string, number]): string => `${name} ${(100 * share).toFixed(0)}%`);
+  const verdict = `${over ? "OVER" : "within"} ${budget.limit / KB} KB`;
+  console.log(`${budget.name}: ${(gzipped / KB).toFixed(1)} KB gzipped, ${verdict}\n  ${parts.join(", ")}`);
 }
