@@ -11,7 +11,6 @@ export const CONTROL = {
   epoch: 48,
   sleepers: 49,
   mainSleeps: 50,
-  tasks: 64,
   codeId: 65,
   codeBytes: 66,
   pages: 67,
@@ -28,11 +27,11 @@ export const CODE = { address: 64 * 1024, bytes: 448 * 1024 } as const;
 /** Word positions at the start of a thread's scratch. `task` counts from 1, and is 0 if no guard has failed. */
 export const FAULT = { task: 0, site: 1, value: 2, detail: 3 } as const;
 
-/** The word after them counts the tasks of this thread's share that nobody has claimed; at most 0 if there are none. */
-export const UNCLAIMED = 4;
+/** Then this thread's share of a job: how many of its tasks nobody has claimed (at most 0 if none), and where it ends. */
+export const SHARE = { unclaimed: 4, end: 5 } as const;
 
 /** The next two say what a task left in scratch for later ones. The pool clears the first before each job. */
-export const KEPT = { list: 5, key: 6 } as const;
+export const KEPT = { list: 6, key: 7 } as const;
 
 export const CACHE_LINE = 64;
 /** What a kernel may use of its thread's scratch, which starts after those words. */

@@ -2,9 +2,10 @@
 export interface WorkerData {
   readonly memory: WebAssembly.Memory;
   readonly library: Uint8Array;
+  readonly claimLoop: Uint8Array;
   readonly thread: number;
-  /** The address of each thread's scratch. */
-  readonly scratches: readonly number[];
+  /** The address of this thread's scratch. */
+  readonly scratch: number;
   readonly spinMilliseconds: number;
 }
 

@@ -39,6 +39,6 @@ export class KernelCache {
   }
 }
 
-function instantiate(bytes: Uint8Array<ArrayBuffer>, env: WebAssembly.ModuleImports): WebAssembly.Exports {
+export function instantiate(bytes: Uint8Array<ArrayBuffer>, env: WebAssembly.ModuleImports): WebAssembly.Exports {
   return new WebAssembly.Instance(new WebAssembly.Module(bytes), { env }).exports;
 }

@@ -1,6 +1,7 @@
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, scratchAddress, UNCLAIMED } from "../codegen/memory-map.ts";
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, SHARE, scratchAddress } from "../codegen/memory-map.ts";
 import type { Platform } from "../platform/platform.ts";
-import type { CompiledKernel } from "./kernel-cache.ts";
+import { generateClaimLoop } from "./claim-loop.ts";
+import { type CompiledKernel, instantiate } from "./kernel-cache.ts";
 import type { LinearMemory } from "./linear-memory.ts";
 import { WORKER_SOURCE } from "./worker-source.ts";
 
@@ -9,7 +10,7 @@ const SPIN_MILLISECONDS = 0.2;
 const MAIN_SCRATCH = scratchAddress(0);
 
 /**
- * Runs a kernel's tasks. Each thread starts on a run of its own, so that it finds its data in cache from one kernel
+ * Runs a kernel's tasks. Each thread starts on a share of its own, so that it finds its data in cache from one kernel
  * to the next, and then helps with the others'. The calling thread is one of them, so a job finishes even if no
  * worker ever starts.
  */
@@ -21,13 +22,19 @@ export class ThreadPool {
   readonly #memory: LinearMemory;
   readonly #library: Uint8Array;
   readonly #spinMilliseconds: number;
+  readonly #claimLoop: Uint8Array<ArrayBuffer>;
+  #claimTasks: ((thread: number) => void) | undefined;
   #stoppers: (() => void)[] | undefined;
+  /** The job's kernel, and the first error of the tasks that this thread ran. */
+  #kernel: CompiledKernel | undefined;
+  #taskError: unknown;
 
   constructor(platform: Platform, memory: LinearMemory, library: Uint8Array, threads: number) {
     this.#platform = platform;
     this.#memory = memory;
     this.#library = library;
     this.threads = threads;
+    this.#claimLoop = generateClaimLoop(threads);
     this.#spinMilliseconds = threads > platform.cores ? 0 : SPIN_MILLISECONDS;
     if (platform.startsWorkersLate) this.#startWorkers();
   }
@@ -43,30 +50,30 @@ export class ThreadPool {
       return;
     }
     if (!this.#stoppers) this.#startWorkers();
-    const control = this.#memory.ints;
+    this.#claimTasks ??= this.#compileClaimLoop();
     this.#publish(kernel, tasks);
-    let failure: unknown;
-    let done = 0;
-    for (let owner = 0; owner < this.threads; owner++) {
-      for (; ; done++) {
-        const left = Atomics.sub(control, counterOf(owner), 1);
-        if (left <= 0) break;
-        try {
-          kernel.run(this.#shareStart(owner + 1, tasks) - left, ARGUMENTS.address, MAIN_SCRATCH);
-        } catch (error) {
-          failure ??= error;
-        }
-      }
-    }
-    Atomics.sub(control, CONTROL.unfinished, done);
+    this.#kernel = kernel;
+    this.#taskError = undefined;
+    this.#claimTasks(0);
     this.#awaitWorkers();
-    failure = this.#takeWorkerError() ?? failure;
+    const failure = this.#takeWorkerError() ?? this.#taskError;
     if (failure) throw failure;
   }
 
   dispose(): void {
     for (const stop of this.#stoppers ?? []) stop();
     this.#stoppers = [];
+  }
+
+  #compileClaimLoop(): (thread: number) => void {
+    const runTask = (task: number): void => {
+      try {
+        this.#kernel?.run(task, ARGUMENTS.address, MAIN_SCRATCH);
+      } catch (error) {
+        this.#taskError ??= error;
+      }
+    };
+    return instantiate(this.#claimLoop, { memory: this.#memory.wasm, runTask }).claimTasks as (thread: number) => void;
   }
 
   #publish({ id, bytes }: CompiledKernel, tasks: number): void {
@@ -76,12 +83,14 @@ export class ThreadPool {
       control[CONTROL.codeId] = id;
       control[CONTROL.codeBytes] = bytes.length;
     }
-    control[CONTROL.tasks] = tasks;
     // Before any counter is set, since a worker that is late from the last job may then start on this one.
     for (let thread = 0; thread < this.threads; thread++) control[scratchAddress(thread) / 4 + KEPT.list] = 0;
     Atomics.store(control, CONTROL.unfinished, tasks);
     for (let thread = 0; thread < this.threads; thread++) {
-      Atomics.store(control, counterOf(thread), this.#shareStart(thread + 1, tasks) - this.#shareStart(thread, tasks));
+      const share = scratchAddress(thread) / 4;
+      const end = this.#shareStart(thread + 1, tasks);
+      control[share + SHARE.end] = end;
+      Atomics.store(control, share + SHARE.unclaimed, end - this.#shareStart(thread, tasks));
     }
     Atomics.add(control, CONTROL.epoch, 1);
     if (Atomics.load(control, CONTROL.sleepers) > 0) Atomics.notify(control, CONTROL.epoch, tasks - 1);
@@ -116,22 +125,17 @@ export class ThreadPool {
 
   #startWorkers(): void {
     const shared = { memory: this.#memory.wasm, library: this.#library, spinMilliseconds: this.#spinMilliseconds };
-    const scratches = Array.from({ length: this.threads }, (_, thread) => scratchAddress(thread));
     const onError = (message: string): void => {
       this.failure ??= `a worker could not start: ${message}`;
     };
     this.#stoppers = [];
     try {
       for (let thread = 1; thread < this.threads; thread++) {
-        const data = { ...shared, thread, scratches };
+        const data = { ...shared, claimLoop: this.#claimLoop, thread, scratch: scratchAddress(thread) };
         this.#stoppers.push(this.#platform.startWorker(WORKER_SOURCE, data, onError));
       }
     } catch (error) {
       onError(error instanceof Error ? error.message : String(error));
     }
   }
-}
-
-function counterOf(thread: number): number {
-  return scratchAddress(thread) / 4 + UNCLAIMED;
 }

@@ -1,4 +1,4 @@
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, UNCLAIMED } from "../codegen/memory-map.ts";
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT } from "../codegen/memory-map.ts";
 import { MAX_CACHED_KERNELS } from "./kernel-cache.ts";
 
 /**
@@ -6,7 +6,7 @@ import { MAX_CACHED_KERNELS } from "./kernel-cache.ts";
  * their code come through shared memory. It reads a job only after claiming one of its tasks, since the main thread
  * leaves the job alone until all of them have finished.
  */
-export const WORKER_SOURCE = `function work({ memory, library, thread, scratches, spinMilliseconds }) {
+export const WORKER_SOURCE = `function work({ memory, library, claimLoop, thread, scratch, spinMilliseconds }) {
   const control = new Int32Array(memory.buffer);
   const bytes = new Uint8Array(memory.buffer);
   const instantiate = (code, env) => new WebAssembly.Instance(new WebAssembly.Module(code), { env }).exports;
@@ -27,26 +27,14 @@ export const WORKER_SOURCE = `function work({ memory, library, thread, scratches
 
   function runTask(task) {
     try {
-      currentKernel()(task, ${ARGUMENTS.address}, scratches[thread]);
+      currentKernel()(task, ${ARGUMENTS.address}, scratch);
     } catch (error) {
       const text = new TextEncoder().encode(String(error?.message)).subarray(0, ${ERROR_TEXT.bytes});
       if (Atomics.compareExchange(control, ${CONTROL.failed}, 0, 1 + text.length) === 0) bytes.set(text, ${ERROR_TEXT.address});
     }
   }
 
-  function runTasks() {
-    const threads = scratches.length;
-    let done = 0;
-    for (let i = 0; i < threads; i++) {
-      const owner = (thread + i) % threads;
-      const counter = scratches[owner] / 4 + ${UNCLAIMED};
-      for (let left; Atomics.load(control, counter) > 0 && (left = Atomics.sub(control, counter, 1)) > 0; done++) {
-        runTask(Math.ceil((control[${CONTROL.tasks}] * (owner + 1)) / threads) - left);
-      }
-    }
-    const wasLast = done > 0 && Atomics.sub(control, ${CONTROL.unfinished}, done) === done;
-    if (wasLast && Atomics.load(control, ${CONTROL.mainSleeps})) Atomics.notify(control, ${CONTROL.unfinished});
-  }
+  const { claimTasks } = instantiate(claimLoop, { memory, runTask });
 
   let epoch;
   const hasWork = () => Atomics.load(control, ${CONTROL.epoch}) !== epoch;
@@ -67,7 +55,7 @@ export const WORKER_SOURCE = `function work({ memory, library, thread, scratches
   // Spinning pays only while jobs come close together. Long gaps, as on a busy machine, shorten it.
   for (let patience = spinMilliseconds; ; ) {
     epoch = Atomics.load(control, ${CONTROL.epoch});
-    runTasks();
+    claimTasks(thread);
     const idleSince = performance.now();
     if (!spinUntil(idleSince + patience)) sleep();
     patience = performance.now() - idleSince < 2 * spinMilliseconds ? spinMilliseconds : patience / 2;

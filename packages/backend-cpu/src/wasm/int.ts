@@ -107,3 +107,13 @@ export const i32 = {
     memoryOperand(offset),
   ],
 };
+
+/** Unlike other accesses, these must state their alignment. */
+const ALIGNED = [2, 0];
+
+/** On an i32 in shared memory. `sub` gives the value from before. */
+export const atomic = {
+  load: (address: IntLike): Int => new Int([int(address).code, 0xfe, 0x10, ALIGNED]),
+  sub: (address: IntLike, value: IntLike): Int => new Int([int(address).code, int(value).code, 0xfe, 0x25, ALIGNED]),
+  wakeOne: (address: IntLike): Code => [int(address).code, int(1).code, 0xfe, 0x00, ALIGNED, 0x1a],
+};
