@@ -378,6 +378,12 @@ importers:
       '@kindling/optim':
         specifier: workspace:^
         version: link:../optim
+      crc-32:
+        specifier: ^1.2.2
+        version: 1.2.2
+      d3-dsv:
+        specifier: ^3.0.2
+        version: 3.0.2
     devDependencies:
       '@kindling/adapters':
         specifier: workspace:*
@@ -391,6 +397,9 @@ importers:
       '@kindling/tensor':
         specifier: workspace:*
         version: link:../tensor
+      '@types/d3-dsv':
+        specifier: ^3.0.7
+        version: 3.0.7
 
   tooling/adapters:
     dependencies:
@@ -2296,6 +2305,9 @@ packages:
 
   '@types/chai@5.2.3':
     resolution: {integrity: sha512-Mw558oeA9fFbv65/y4mHtXDs9bPnFMZAL/jxdPFUpOHHIXX91mcgEHbS5Lahr+pwZFR8A7GQleRWeI6cGFC2UA==}
+
+  '@types/d3-dsv@3.0.7':
+    resolution: {integrity: sha512-n6QBF9/+XASqcKK6waudgL0pf/S5XHPPI8APyMLLUHd8NqouBGLsU8MgtO7NINGtPBtk9Kko/W4ea0oAspwh9g==}
 
   '@types/deep-eql@4.0.2':
     resolution: {integrity: sha512-c9h9dVVMigMPc4bwTvC5dxqtqJZwQPePsWjPlpSOnojbor6pGqdk541lfA7AqFQr5pB1BRdq0juY9db81BwyFw==}
@@ -5580,6 +5592,8 @@ snapshots:
     dependencies:
       '@types/deep-eql': 4.0.2
       assertion-error: 2.0.1
+
+  '@types/d3-dsv@3.0.7': {}
 
   '@types/deep-eql@4.0.2': {}
 

@@ -8,23 +8,23 @@ export { Profiler, type ProfilerOptions } from "./callbacks/profiler.ts";
 export { ProgressBar, type ProgressBarOptions } from "./callbacks/progress-bar.ts";
 export { Timer, type TimerOptions } from "./callbacks/timer.ts";
 export { WeightAveraging, type WeightAveragingOptions } from "./callbacks/weight-averaging.ts";
-export { type Checkpoint, loadCheckpoint } from "./checkpoint/checkpoint.ts";
-export { DataModule, type Loader, type Loaders } from "./data-module.ts";
-export { Callback } from "./hooks/callback.ts";
+export { type Checkpoint, loadCheckpoint, type Ranking } from "./checkpoint/checkpoint.ts";
+export { type BatchOutcome, Callback, type StopReason } from "./hooks/callback.ts";
+export { DataModule, type Loader, type Loaders } from "./hooks/data-module.ts";
 export type { Stage } from "./hooks/hooks.ts";
+export { type StepOutput, TrainingModule } from "./hooks/module.ts";
 export { CsvLogger } from "./loggers/csv.ts";
 export type { FileLoggerOptions } from "./loggers/file-logger.ts";
 export { type Logger, MemoryLogger } from "./loggers/logger.ts";
 export { TensorBoardLogger } from "./loggers/tensorboard.ts";
-export { NonFiniteError } from "./logging/logbook.ts";
+export { NonFiniteError } from "./logging/loss-check.ts";
 export type { LogOptions } from "./logging/rules.ts";
-export { type StepOutput, TrainingModule } from "./module.ts";
 export type {
   OptimizerConfig,
   OptimizerConfiguration,
   Scheduler,
   SchedulerConfig,
 } from "./optimization/configuration.ts";
-export type { BatchLimit, Duration } from "./options/amounts.ts";
-export type { TrainerOptions } from "./options/trainer-options.ts";
+export type { TrainerOptions } from "./options.ts";
+export { type BatchLimit, type Duration, durationInSeconds } from "./support/amounts.ts";
 export { type RunOptions, Trainer } from "./trainer.ts";

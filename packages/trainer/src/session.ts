@@ -1,178 +1,235 @@
-import { type Device, defaultDevice } from "@kindling/tensor";
-import { host } from "#host";
-import { statefulCallbacks } from "./checkpoint/capture.ts";
-import { Restoration } from "./checkpoint/restore.ts";
-import { flatten } from "./checkpoint/tree.ts";
-import { joinRandomStreams, splitRandomStreams } from "./data-parallel/random-streams.ts";
-import { alignFeeds } from "./data-parallel/sharding.ts";
-import { type Evaluated, type Evaluation, evaluate, STEPS } from "./loops/evaluate.ts";
-import { Feed, listLoaders } from "./loops/feed.ts";
+import { getRandomState, setRandomState } from "@kindling/tensor";
+import { describeExperiment } from "./checkpoint/experiment.ts";
+import { CheckpointRestorer } from "./checkpoint/restore.ts";
+import { CheckpointSaver } from "./checkpoint/save.ts";
+import { type StateOwners, statefulCallbacks } from "./checkpoint/state.ts";
+import { BatchSource, listLoaders } from "./data/batch-source.ts";
+import { alignSources } from "./data/sharding.ts";
+import { randomStateOf } from "./data-parallel/random-states.ts";
+import type { Strategy } from "./data-parallel/strategy.ts";
+import { Folders, type Placement } from "./folders.ts";
+import type { Callback } from "./hooks/callback.ts";
+import type { DataModule } from "./hooks/data-module.ts";
+import { HookRunner } from "./hooks/hook-runner.ts";
+import type { Stage } from "./hooks/hooks.ts";
+import { overrides, type TrainerLink, type TrainingModule } from "./hooks/module.ts";
+import { Logbook } from "./logging/logbook.ts";
+import { LossCheck } from "./logging/loss-check.ts";
+import { type Monitor, monitorOf } from "./logging/monitor.ts";
+import { BatchRunner } from "./loops/batch-runner.ts";
+import { EVALUATIONS, type Evaluated, type Evaluation, EvaluationLoop } from "./loops/evaluate.ts";
 import { FitLoop } from "./loops/fit.ts";
-import { overrides, type TrainingModule } from "./module.ts";
+import { newProgress } from "./loops/progress.ts";
 import { readConfiguration } from "./optimization/configuration.ts";
 import { Optimization } from "./optimization/optimization.ts";
-import { isNone } from "./options/trainer-options.ts";
-import type { Run } from "./run.ts";
+import { isNone } from "./support/amounts.ts";
+import { flatten } from "./support/json.ts";
+import type { Trainer } from "./trainer.ts";
 
-/** What a call was given. Loaders that are absent come from the data module. */
-export interface Inputs {
-  readonly train?: unknown;
-  readonly evaluation?: unknown;
-  /** The checkpoint to start from. */
-  readonly path: string | null;
+/** What one call of `fit`, `validate`, `test` or `predict` was given. */
+export interface Call {
+  readonly stage: Stage;
+  readonly module: TrainingModule;
+  readonly dataModule: DataModule | null;
+  readonly callbacks: readonly Callback[];
+  readonly ckptPath: string | undefined;
+  /** A fit that will be undone, and has no schedulers. */
+  readonly isDryRun: boolean;
 }
 
-const LOADER_HOOKS = { Validation: "valDataloader", Test: "testDataloader", Predict: "predictDataloader" } as const;
-const LIMITS = { Validation: "limitValBatches", Test: "limitTestBatches", Predict: "limitPredictBatches" } as const;
+/** Builds the parts of one call, and runs a loop between the hooks that set it up and tear it down. */
+export class Session implements TrainerLink {
+  readonly trainer: Trainer;
+  readonly call: Call;
+  readonly abort = new AbortController();
+  readonly progress = newProgress();
+  readonly hooks: HookRunner;
+  readonly logs: Logbook;
+  readonly lossCheck: LossCheck;
+  readonly batches: BatchRunner;
+  readonly checkpoints: CheckpointSaver;
+  readonly folders: Folders;
+  placement: Placement = { logDir: "", ownsLogDir: false, ckptPath: null };
+  source: BatchSource | null = null;
+  evaluation: EvaluationLoop | null = null;
+  optimization: Optimization | null = null;
+  readonly monitor: Monitor;
+  readonly #strategy: Strategy;
+  readonly #owners: StateOwners;
 
-/** All of `fit`, from `prepareData` to `teardown`. Ctrl-C aborts it, and then ends the process. */
-export async function runFit(run: Run, inputs: Inputs): Promise<void> {
-  const interrupt = new AbortController();
-  const signal = AbortSignal.any([...(run.signal ? [run.signal] : []), interrupt.signal, run.abortedElsewhere.signal]);
-  run.signal = signal;
-  const stopListening = host.onInterrupt(() => {
-    if (run.isWriter) host.write("\nStopping after this step. Press Ctrl-C again to quit at once.\n");
-    interrupt.abort();
-  });
-  let wasAborted = false;
-  try {
-    await inSession(run, () => fit(run, inputs));
-  } catch (error) {
-    wasAborted = signal.aborted && error === signal.reason;
-    if (!wasAborted) throw error;
-  } finally {
-    stopListening();
+  constructor(trainer: Trainer, strategy: Strategy, call: Call) {
+    const [{ settings, isGlobalZero }, { stage, module, dataModule, callbacks }, { progress }] = [trainer, call, this];
+    const loggers = isGlobalZero && stage !== "predict" ? trainer.loggers : [];
+    const hooks = new HookRunner(this, module, callbacks);
+    const logs = new Logbook({ module, strategy, progress, hooks }, loggers);
+    [this.trainer, this.call, this.hooks, this.logs, this.#strategy] = [trainer, call, hooks, logs, strategy];
+    this.#owners = { module, dataModule, hooks, logs, strategy };
+    this.lossCheck = new LossCheck({ module, progress, settings, strategy, readback: logs.readback });
+    this.batches = new BatchRunner(module, settings, hooks, logs);
+    this.checkpoints = new CheckpointSaver(this.#owners, progress, this.lossCheck);
+    this.folders = new Folders(settings.defaultRootDir, stage, callbacks, loggers);
+    this.monitor = monitorOf(logs, strategy, () => {
+      const hasValidated = progress.validations > 0 || !this.evaluation?.sources.length;
+      return hasValidated && (progress.epoch > 0 || progress.next === "close");
+    });
   }
-  // No rank leaves before rank 0 has closed its files.
-  if (await run.strategy.onAnyRank(interrupt.signal.aborted)) host.exitInterrupted();
-  else if (wasAborted) throw signal.reason;
-}
 
-/** All of `validate`, `test` or `predict`. */
-export function runEvaluation(run: Run, kind: Evaluation, { evaluation, path }: Inputs): Promise<Evaluated> {
-  const { module } = run;
-  if (!module[STEPS[kind]] && !(kind === "Predict" && "forward" in module)) {
-    throw new TypeError(`${run.stage}: the module has no ${STEPS[kind]}`);
+  /** Chooses the call's folder, and finds its checkpoint. `own` is the folder of the trainer's last call. */
+  async place(own: string | null): Promise<void> {
+    const placement = this.trainer.isGlobalZero ? await this.folders.claim(this.call.ckptPath, own) : this.placement;
+    this.placement = await this.#strategy.broadcast(placement);
   }
-  return inSession(run, async () => {
-    if (path) await Restoration.of(run, path, (restoration) => restoration.loadModel());
-    const loaders = evaluation ?? (await run.dataModule?.[LOADER_HOOKS[kind]]?.());
-    if (!loaders) throw new TypeError(`${run.stage}: give a loader, or a DataModule with ${LOADER_HOOKS[kind]}()`);
-    await run.strategy.connect(module);
-    run.evalFeeds = evaluationFeeds(run, kind, loaders);
-    await alignFeeds(run.strategy, run.evalFeeds);
-    splitRandomStreams(run);
-    await startLoggers(run, null);
-    return run.evalFeeds.length > 0 ? evaluate(run, kind) : { metrics: [], outputs: [] };
-  });
-}
 
-/** Runs `body` between the setup and teardown hooks, and closes the loggers however it ends. */
-async function inSession<R>(run: Run, body: () => Promise<R>): Promise<R> {
-  const { hooks, dataModule, module, stage } = run;
-  let result: R;
-  try {
-    if (run.isWriter) {
-      await dataModule?.prepareData?.();
-      await hooks.ofModule("prepareData");
+  /** Loaders that are absent come from the data module. */
+  fit(train: unknown, validation: unknown): Promise<void> {
+    const [{ hooks, logs, progress }, { module }] = [this, this.call];
+    return this.#betweenSetupAndTeardown(async () => {
+      this.#assertCanFit();
+      if (!module.training) module.train();
+      const [loop, optimization] = await this.#withCheckpoint((restorer) =>
+        this.#prepareFit(train, validation, restorer),
+      );
+      const isResumed = this.placement.ckptPath !== null;
+      await this.#start(isResumed ? progress.globalStep : null);
+      await optimization.withStepHooks(() => loop.run(isResumed));
+      await logs.flush();
+      await hooks.all("onFitEnd");
+    });
+  }
+
+  evaluate(kind: Evaluation, given: unknown): Promise<Evaluated> {
+    const [{ module, dataModule }, { step, loader }] = [this.call, EVALUATIONS[kind]];
+    if (!module[step] && !(kind === "predict" && "forward" in module)) {
+      throw new TypeError(`${kind}: the module has no ${step}`);
     }
-    // The other processes wait here for the data.
-    await run.strategy.agreeOn(0);
-    await dataModule?.setup?.(stage);
-    await hooks.all("setup", stage);
-    await hooks.ofModule("configureModel");
-    run.device = deviceOf(module);
-    result = await body();
-    await run.logs.flush();
-    await joinRandomStreams(run);
-    await dataModule?.teardown?.(stage);
-    await hooks.all("teardown", stage);
-  } catch (error) {
-    const wasAborted = run.signal?.aborted === true && error === run.signal.reason;
-    run.brokeOff = true;
-    // A second failure here would hide the one that matters. What is still on the device may well fail alike.
-    await run.logs.flush().catch(() => {});
-    await hooks.ofCallbacks("onException", error).catch(console.error);
-    await closeLoggers(run, wasAborted ? "interrupted" : "failed").catch(console.error);
-    throw error;
+    return this.#betweenSetupAndTeardown(async () => {
+      await this.#withCheckpoint(async (restorer) => Object.assign(this.progress, await restorer?.loadModel()));
+      const loaders = given ?? (await dataModule?.[loader]?.());
+      if (!loaders) throw new TypeError(`${kind}: give a loader, or a DataModule with ${loader}()`);
+      await this.#strategy.connect(module);
+      const loop = this.#openEvaluation(kind, loaders, this.abort.signal);
+      await alignSources(this.#strategy, loop.sources);
+      await this.#start(null);
+      return loop.sources.length > 0 ? loop.run() : { metrics: [], outputs: [] };
+    });
   }
-  await closeLoggers(run, "success");
-  return result;
-}
 
-async function fit(run: Run, inputs: Inputs): Promise<void> {
-  const { hooks, module, settings } = run;
-  if (!module.trainingStep) throw new TypeError("fit: the module has no trainingStep");
-  if (!module.configureOptimizers) throw new TypeError("fit: the module has no configureOptimizers");
-  if (!module.automaticOptimization && (settings.gradientClipVal > 0 || settings.accumulateGradBatches > 1)) {
-    throw new Error("with manual optimization, clip and accumulate in trainingStep, not through the Trainer's options");
+  async #betweenSetupAndTeardown<R>(body: () => Promise<R>): Promise<R> {
+    const [{ hooks, logs, trainer }, { dataModule, stage }, { signal }] = [this, this.call, this.abort];
+    let result: R;
+    try {
+      if (trainer.isGlobalZero) {
+        await dataModule?.prepareData?.();
+        await hooks.ofModule("prepareData");
+      }
+      // The other processes wait here for the data.
+      await this.#strategy.broadcast(0);
+      await dataModule?.setup?.(stage);
+      await hooks.all("setup", stage);
+      await hooks.ofModule("configureModel");
+      result = await body();
+      await logs.flush();
+      // So that what the script does next, such as splitting data, is again the same on every rank.
+      if (!trainer.isGlobalZero) this.checkpoints.pinRandomState();
+      if (trainer.worldSize > 1) setRandomState(await this.#strategy.broadcast(getRandomState()));
+      await dataModule?.teardown?.(stage);
+      await hooks.all("teardown", stage);
+    } catch (error) {
+      // A second failure here would hide the one that matters. What is still on the device may well fail alike.
+      await logs.flush().catch(() => {});
+      await hooks.ofCallbacks("onException", error).catch(console.error);
+      await logs
+        .closeLoggers(signal.aborted && error === signal.reason ? "interrupted" : "failed")
+        .catch(console.error);
+      throw error;
+    }
+    await logs.closeLoggers("success");
+    return result;
   }
-  if (!module.automaticOptimization && run.strategy.exchangeGradients) {
-    throw new Error("manual optimization cannot run on several ranks: gradients cannot be exchanged inside a step");
-  }
-  if (!module.automaticOptimization && run.strategy.exchangeGradients) {
-    throw new Error("manual optimization runs in one process only, as a step cannot wait for the others' gradients");
-  }
-  // What would make the first checkpoint fail is found now, and not after an epoch of training.
-  statefulCallbacks(hooks.callbacks);
-  flatten(module.hparams, new Map(), ["hparams"]);
-  if (!module.training) module.train();
-  for (const callback of hooks.callbacks) callback.beginFit?.(run);
 
-  const prepare = async (restoration?: Restoration): Promise<[FitLoop, Optimization]> => {
-    await restoration?.loadModel();
-    await run.strategy.connect(module);
-    const feed = await openFeeds(run, inputs);
-    for (const callback of hooks.callbacks) await callback.beforeOptimizers?.(run);
+  #assertCanFit(): void {
+    const [{ module, callbacks }, { gradientClipVal, accumulateGradBatches }] = [this.call, this.trainer.settings];
+    if (!module.trainingStep) throw new TypeError("fit: the module has no trainingStep");
+    if (!module.configureOptimizers) throw new TypeError("fit: the module has no configureOptimizers");
+    if (!module.automaticOptimization && (gradientClipVal > 0 || accumulateGradBatches > 1)) {
+      throw new Error(
+        "with manual optimization, clip and accumulate in trainingStep, not through the Trainer's options",
+      );
+    }
+    if (!module.automaticOptimization && this.#strategy.exchangeGradients) {
+      throw new Error("manual optimization cannot run on several ranks: gradients cannot be exchanged inside a step");
+    }
+    // What would make the first checkpoint fail is found now, and not after an epoch of training.
+    statefulCallbacks(callbacks);
+    flatten(module.hparams, new Map(), ["hparams"]);
+  }
+
+  async #prepareFit(
+    train: unknown,
+    evaluation: unknown,
+    restorer?: CheckpointRestorer,
+  ): Promise<[FitLoop, Optimization]> {
+    const { abort, batches, checkpoints, hooks, logs, lossCheck, monitor, progress, trainer } = this;
+    const [{ module, dataModule, ckptPath, isDryRun }, { settings }, strategy] = [this.call, trainer, this.#strategy];
+    Object.assign(progress, await restorer?.loadModel());
+    await strategy.connect(module);
+
+    const loader = train ?? (await dataModule?.trainDataloader?.());
+    if (!loader) throw new TypeError("fit: give a loader, or a DataModule with trainDataloader()");
+    const source = new BatchSource(loader, "limitTrainBatches", settings.limitTrainBatches, strategy, true);
+    this.source = source;
+    const loaders = evaluation ?? (await dataModule?.valDataloader?.());
+    if (loaders && !module.validationStep)
+      logs.warnOnce("fit has a validation loader, but the module has no validationStep");
+    // It gets no signal, so that the checkpoint after an abort has its result.
+    const validation = this.#openEvaluation("validate", module.validationStep && loaders);
+    const sources = [source, ...validation.sources];
+    await alignSources(strategy, sources);
+
+    await hooks.ofCallbacks("onBeforeConfigureOptimizers");
     const mode = { automatic: module.automaticOptimization, stepsAnyScheduler: overrides(module, "lrSchedulerStep") };
-    const optimization = new Optimization(run, readConfiguration(await hooks.ofModule("configureOptimizers"), mode));
-    const loop = new FitLoop(run, feed, optimization);
-    run.optimization = optimization;
+    const configuration = readConfiguration(await hooks.ofModule("configureOptimizers"), mode);
+    const shared = { settings, strategy, hooks, batches, lossCheck, logs };
+    const optimization = new Optimization(
+      { ...configuration, schedulers: isDryRun ? [] : configuration.schedulers },
+      { ...shared, module, progress, monitor, batchesPerStep: (epoch) => trainer.batchesPerStep(epoch) },
+    );
+    this.optimization = optimization;
+    const experiment = describeExperiment(module.hparams, configuration.optimizers, source, settings);
+    if (ckptPath === "last") await restorer?.assertBelongsTo(experiment);
+    const shouldStop = (): boolean => trainer.shouldStop;
+    const loop = new FitLoop(progress, { ...shared, source, optimization, validation, checkpoints, abort, shouldStop });
+
+    const training = { sources, optimization, experiment };
+    checkpoints.include(training);
     await hooks.all("onFitStart");
-    await restoration?.loadTraining(optimization);
+    Object.assign(progress, await restorer?.loadTraining(training, settings.maxEpochs));
     return [loop, optimization];
-  };
-  const [loop, optimization] = await (inputs.path ? Restoration.of(run, inputs.path, prepare) : prepare());
-  if (!inputs.path) splitRandomStreams(run);
-  await startLoggers(run, inputs.path ? run.progress.globalStep : null);
-  await optimization.intercepting(() => loop.run());
-  await run.logs.flush();
-  await hooks.all("onFitEnd");
-}
-
-async function openFeeds(run: Run, inputs: Inputs): Promise<Feed> {
-  const { dataModule, module, settings, strategy, logs } = run;
-  const train = inputs.train ?? (await dataModule?.trainDataloader?.());
-  if (!train) throw new TypeError("fit: give a loader, or a DataModule with trainDataloader()");
-  const shard = { rank: strategy.rank, worldSize: strategy.worldSize, even: true };
-  run.trainFeed = new Feed(train, "limitTrainBatches", settings.limitTrainBatches, shard);
-  const validation = inputs.evaluation ?? (await dataModule?.valDataloader?.());
-  if (module.validationStep) run.evalFeeds = evaluationFeeds(run, "Validation", validation);
-  else if (validation) logs.warnOnce("fit has a validation loader, but the module has no validationStep");
-  await alignFeeds(strategy, [run.trainFeed, ...run.evalFeeds]);
-  return run.trainFeed;
-}
-
-function evaluationFeeds({ settings, strategy }: Run, kind: Evaluation, loaders: unknown): Feed[] {
-  const limit = settings[LIMITS[kind]];
-  const shard = { rank: strategy.rank, worldSize: strategy.worldSize };
-  return isNone(limit) ? [] : listLoaders(loaders).map((loader) => new Feed(loader, LIMITS[kind], limit, shard));
-}
-
-async function startLoggers(run: Run, resumedStep: number | null): Promise<void> {
-  for (const logger of run.loggers) {
-    await logger.start?.(run.logDir, resumedStep);
-    if (run.stage === "fit") await logger.logHyperparams?.(run.module.hparams);
   }
-}
 
-async function closeLoggers({ loggers }: Run, status: "success" | "failed" | "interrupted"): Promise<void> {
-  for (const logger of loggers) {
-    await logger.save?.();
-    await logger.finalize?.(status);
+  #openEvaluation(kind: Evaluation, loaders: unknown, signal?: AbortSignal): EvaluationLoop {
+    const [{ batches, hooks, logs, progress }, { module }, { limit: name }] = [this, this.call, EVALUATIONS[kind]];
+    const limit = this.trainer.settings[name];
+    const sources = listLoaders(isNone(limit) ? null : loaders).map(
+      (each) => new BatchSource(each, name, limit, this.#strategy),
+    );
+    this.evaluation = new EvaluationLoop(kind, sources, { module, hooks, logs, batches, progress, signal });
+    return this.evaluation;
   }
-}
 
-function deviceOf(module: TrainingModule): Device {
-  return (module.parameters()[0] ?? module.buffers()[0])?.device ?? defaultDevice();
+  #withCheckpoint<R>(use: (restorer?: CheckpointRestorer) => Promise<R>): Promise<R> {
+    const [path, resumes] = [this.placement.ckptPath, this.call.stage === "fit"];
+    return path ? CheckpointRestorer.open(this.#owners, { path, resumes, device: this.batches.device }, use) : use();
+  }
+
+  /** Nothing is written before this. */
+  async #start(resumedStep: number | null): Promise<void> {
+    const [{ logDir }, { module, stage }, { rank }] = [this.placement, this.call, this.#strategy];
+    if (resumedStep === null) setRandomState(randomStateOf(rank, getRandomState()));
+    if (rank === 0) await this.folders.prepare(logDir);
+    for (const logger of this.logs.loggers) {
+      await logger.start?.(logDir, resumedStep);
+      if (stage === "fit") await logger.logHyperparams?.(module.hparams);
+    }
+  }
 }

@@ -1,23 +1,29 @@
+import type { StateDict } from "@kindling/nn";
 import type { Optimizer } from "@kindling/optim";
-import { accumulationAt } from "./callbacks/accumulation-scheduler.ts";
-import { callbacksFor, defaultCallbacks } from "./callbacks/assemble.ts";
+import { check, checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
+import { host } from "#host";
 import { ModelCheckpoint } from "./callbacks/model-checkpoint.ts";
 import { Timer } from "./callbacks/timer.ts";
-import { saveCheckpoint } from "./checkpoint/capture.ts";
-import { locate, runFolders } from "./checkpoint/locate.ts";
-import { DataModule, type Loader, type Loaders } from "./data-module.ts";
+import { isLoader } from "./data/batch-source.ts";
+import { DataParallel } from "./data-parallel/data-parallel.ts";
+import { SINGLE_PROCESS, type Strategy } from "./data-parallel/strategy.ts";
+import { callbacksFor, defaultCallbacks } from "./default-callbacks.ts";
 import type { Callback } from "./hooks/callback.ts";
+import { DataModule, type Loader, type Loaders } from "./hooks/data-module.ts";
 import type { Stage } from "./hooks/hooks.ts";
+import { TrainingModule } from "./hooks/module.ts";
 import { CsvLogger } from "./loggers/csv.ts";
 import type { Logger } from "./loggers/logger.ts";
+import type { LoggedReading } from "./logging/logbook.ts";
+import type { MonitorOptions } from "./logging/monitor.ts";
+import { withoutTrace } from "./loops/dry-run.ts";
 import type { Evaluated, Evaluation } from "./loops/evaluate.ts";
-import { isLoader } from "./loops/feed.ts";
-import { TrainingModule } from "./module.ts";
+import { withModule } from "./loops/module-lock.ts";
+import { newProgress, type Progress } from "./loops/progress.ts";
 import type { ResolvedSchedulerConfig } from "./optimization/configuration.ts";
-import { check, checkOptions, flag, isRecord, rule, show, text, warn } from "./options/checks.ts";
-import { resolveSettings, type Settings, type TrainerOptions } from "./options/trainer-options.ts";
-import { Run } from "./run.ts";
-import { runEvaluation, runFit } from "./session.ts";
+import { resolveSettings, type TrainerOptions, type TrainerSettings } from "./options.ts";
+import { Session } from "./session.ts";
+import { warn } from "./support/warn.ts";
 
 export interface RunOptions {
   /** A checkpoint's path, `"last"` or `"best"`. `fit` resumes from it; the others take its weights. */
@@ -26,8 +32,8 @@ export interface RunOptions {
   readonly signal?: AbortSignal;
 }
 
-type BatchOf<M, Step extends string> =
-  M extends Record<Step, (batch: infer B, ...rest: never[]) => unknown> ? B : never;
+type BatchOf<M, Method extends string> =
+  M extends Record<Method, (batch: infer B, ...rest: never[]) => unknown> ? B : never;
 type ValBatchOf<M> = M extends { validationStep: unknown } ? BatchOf<M, "validationStep"> : unknown;
 type PredictStep<M> = M extends { predictStep: unknown } ? "predictStep" : "forward";
 type OutputOf<M> = M extends Record<PredictStep<M>, (...args: never[]) => infer Output> ? Output : never;
@@ -40,13 +46,19 @@ const DEFAULT_MAX_EPOCHS = 1000;
 /** Runs a `TrainingModule`'s loops, with callbacks, loggers and checkpoints. */
 export class Trainer {
   readonly loggers: readonly Logger[];
-  readonly #settings: Settings;
+  /** The options, with their defaults filled in. */
+  readonly settings: TrainerSettings;
+  /** Set it to end `fit` after the batch under way, once `minEpochs` and `minSteps` allow. */
+  shouldStop = false;
+  readonly #strategy: Strategy;
   readonly #defaultCallbacks: readonly Callback[];
   readonly #lacksLimit: boolean;
-  #run: Run | null = null;
+  /** The call that is under way, or else the last one. */
+  #session: Session | null = null;
   /** The last `fit`, while the module still has its weights. */
-  #fitted: Run | null = null;
+  #fitted: Session | null = null;
   #isBusy = false;
+  #isDryRun = false;
 
   constructor(options: TrainerOptions = {}) {
     const settings = resolveSettings(options);
@@ -55,7 +67,9 @@ export class Trainer {
       (callback) => callback instanceof Timer && callback.timeRemaining < Infinity,
     );
     this.#lacksLimit = !isLimited && !isTimed && !settings.fastDevRun;
-    this.#settings = this.#lacksLimit ? { ...settings, maxEpochs: DEFAULT_MAX_EPOCHS } : settings;
+    const { communicator } = settings;
+    this.#strategy = communicator && communicator.worldSize > 1 ? new DataParallel(communicator) : SINGLE_PROCESS;
+    this.settings = this.#lacksLimit ? { ...settings, maxEpochs: DEFAULT_MAX_EPOCHS } : settings;
     this.#defaultCallbacks = defaultCallbacks(settings);
     this.loggers = settings.logger === true ? [new CsvLogger()] : [settings.logger || []].flat();
   }
@@ -80,10 +94,13 @@ export class Trainer {
     options?: RunOptions,
   ): Promise<void>;
   async fit(module: TrainingModule, data: unknown, third?: unknown, fourth?: RunOptions): Promise<void> {
-    const [evaluation, options] = isRecord(third) && !isLoader(third) ? [undefined, third] : [third, fourth];
+    const [evaluation, options] = isPlainObject(third) && !isLoader(third) ? [undefined, third] : [third, fourth];
     if (this.#lacksLimit && this.isGlobalZero)
       warn(`fit has no maxEpochs, maxSteps or maxTime, so it ends after ${DEFAULT_MAX_EPOCHS} epochs`);
-    await this.#start("fit", module, data, options, (run, train, path) => runFit(run, { train, evaluation, path }));
+    await this.#start("fit", module, data, options, (session, train) => {
+      const fit = (): Promise<void> => session.fit(train, evaluation);
+      return this.#isDryRun ? fit() : this.#interruptibly(session.abort, fit);
+    });
   }
 
   /** Runs `validationStep` over the data, and returns the epoch's logged values for each loader. */
@@ -92,7 +109,7 @@ export class Trainer {
     data: Source<BatchOf<M, "validationStep">, "valDataloader">,
     options?: RunOptions,
   ): Promise<Record<string, number>[]> {
-    return (await this.#evaluate("validate", "Validation", module, data, options)).metrics;
+    return (await this.#evaluate("validate", module, data, options)).metrics;
   }
 
   /** Runs `testStep` over the data, and returns the epoch's logged values for each loader. */
@@ -101,7 +118,7 @@ export class Trainer {
     data: Source<BatchOf<M, "testStep">, "testDataloader">,
     options?: RunOptions,
   ): Promise<Record<string, number>[]> {
-    return (await this.#evaluate("test", "Test", module, data, options)).metrics;
+    return (await this.#evaluate("test", module, data, options)).metrics;
   }
 
   /** Returns what `predictStep`, or else `forward`, gives for each batch, one loader after another. */
@@ -110,93 +127,179 @@ export class Trainer {
     data: Source<BatchOf<M, PredictStep<M>>, "predictDataloader">,
     options?: RunOptions,
   ): Promise<OutputOf<M>[]> {
-    return (await this.#evaluate("predict", "Predict", module, data, options)).outputs.flat() as OutputOf<M>[];
+    return (await this.#evaluate("predict", module, data, options)).outputs as OutputOf<M>[];
   }
 
-  /** Saves the state of the run that is under way, or of the last `fit`. */
-  async saveCheckpoint(path: string, options: { readonly weightsOnly?: boolean } = {}): Promise<void> {
-    check("saveCheckpoint", "the path", path, text);
-    const { weightsOnly = false } = checkOptions("saveCheckpoint", options, { weightsOnly: flag });
-    await saveCheckpoint(this.#fitted ?? this.run, [path], weightsOnly);
+  /** Saves the state of the run that is under way, or of the last `fit`, to one path or to each of several. */
+  async saveCheckpoint(path: string | readonly string[], options?: { readonly weightsOnly?: boolean }): Promise<void> {
+    check("saveCheckpoint", "the path", path, is.either(is.text, is.listOf(is.text)));
+    const { weightsOnly } = checkOptions("saveCheckpoint", options, { weightsOnly: is.boolean.default(false) });
+    await (this.#fitted ?? this.#current).checkpoints.save([path].flat(), weightsOnly);
+  }
+
+  /** From `onBeforeConfigureOptimizers`: trains with only these callbacks and no schedulers, and then undoes it. */
+  async dryRun(maxSteps: number, callbacks: readonly Callback[]): Promise<void> {
+    const { abort, call, hooks, source } = this.#current;
+    if (!source || hooks.current !== "onBeforeConfigureOptimizers") {
+      throw new Error("dryRun can be called only from a callback's onBeforeConfigureOptimizers");
+    }
+    const { accumulateGradBatches, gradientClipVal, gradientClipAlgorithm, precision, compile, communicator } =
+      this.settings;
+    const inherited = {
+      accumulateGradBatches,
+      gradientClipVal,
+      gradientClipAlgorithm,
+      precision,
+      compile,
+      communicator,
+    };
+    const trainer = new Trainer({ ...inherited, maxSteps, callbacks, logger: false });
+    trainer.#isDryRun = true;
+    const { module } = call;
+    await withoutTrace(module, source, () =>
+      trainer.fit(module as never, source.loader as never, { signal: abort.signal }),
+    );
   }
 
   /** Waits for the values that a GPU has yet to send back, which `callbackMetrics` otherwise gets a step late. */
   async flushLogs(): Promise<void> {
-    await this.#run?.logs.flush();
+    await this.#session?.logs.flush();
   }
 
-  /** The newest value of everything that was logged, except for evaluation's step values. */
+  /** Sends a row straight to the loggers, at the present step. */
+  logMetrics(values: Readonly<Record<string, number>>): void {
+    this.#current.logs.writeRow(Object.entries(values));
+  }
+
+  /** The newest reading of a logged value, as rank 0 has it; null if there is no new one. Every rank must call it. */
+  monitor(name: string, options?: MonitorOptions): Promise<LoggedReading | null> {
+    return this.#current.monitor(name, options);
+  }
+
+  /** Rank 0's plain data, so that all ranks decide alike. Every rank must call it. */
+  broadcast<T>(value: T): Promise<T> {
+    return this.#strategy.broadcast(value);
+  }
+
+  /** On rank 0, writes to standard error or to a page's console. It adds no line break. */
+  print(text: string): void {
+    if (this.isGlobalZero) host.write(text);
+  }
+
+  /** New handles to the weights that validation scores: the module's, or with `WeightAveraging` their average. */
+  evaluatedWeights(): StateDict {
+    return this.#current.checkpoints.evaluatedWeights();
+  }
+
+  /** How many batches make an optimizer step in that epoch. */
+  batchesPerStep(epoch: number): number {
+    const { callbacks } = this.#fitted?.hooks ?? this;
+    return (
+      callbacks.find((each) => each.batchesPerStep)?.batchesPerStep?.(epoch) ?? this.settings.accumulateGradBatches
+    );
+  }
+
+  /** The width of the terminal that `print` writes to, or null if lines cannot be redrawn there. */
+  get terminalWidth(): number | null {
+    return host.terminalWidth();
+  }
+
+  /** The newest reading of everything that was logged, except for evaluation's step values. */
+  get loggedValues(): ReadonlyMap<string, LoggedReading> {
+    return this.#session?.logs.latest ?? new Map();
+  }
+
+  /** The same, as plain numbers. */
   get callbackMetrics(): Record<string, number> {
-    return Object.fromEntries(Array.from(this.#run?.logs.latest ?? [], ([name, { value }]) => [name, value]));
+    return Object.fromEntries(Array.from(this.loggedValues, ([name, { value }]) => [name, value]));
+  }
+
+  /** The newest training loss that has reached the host. */
+  get lastLoss(): number | null {
+    return this.#session?.lossCheck.loss ?? null;
+  }
+
+  get progress(): Readonly<Omit<Progress, "next" | "epochRandom">> {
+    return this.#session?.progress ?? newProgress();
   }
 
   /** How many epochs have ended. */
   get currentEpoch(): number {
-    return this.#run?.progress.epoch ?? 0;
+    return this.progress.epoch;
   }
 
   /** On how many batches optimizers have stepped. Two optimizers that step on one batch count once. */
   get globalStep(): number {
-    return this.#run?.progress.globalStep ?? 0;
+    return this.progress.globalStep;
   }
 
   /** How many times each optimizer has stepped with a gradient. */
   get optimizerSteps(): number[] {
-    return [...(this.#fitted?.optimization?.steps ?? [])];
+    return [...(this.#fitted?.optimization?.optimizers.steps ?? [])];
   }
 
   get optimizers(): readonly Optimizer[] {
-    return this.#fitted?.optimization?.optimizers ?? [];
+    return this.#fitted?.optimization?.optimizers.all ?? [];
   }
 
   get lrSchedulerConfigs(): ResolvedSchedulerConfig[] {
-    return this.#fitted?.optimization?.schedules.map(({ config }) => config) ?? [];
+    return this.#fitted?.optimization?.schedulers.map(({ config }) => config) ?? [];
   }
 
   /** The batches in a training epoch, after limits; `Infinity` if that is not known. */
   get numTrainingBatches(): number {
-    const feed = this.#fitted?.trainFeed;
-    if (!feed) throw new Error("the number of batches is known only during fit, from configureOptimizers on");
-    return feed.length;
+    const source = this.#fitted?.source;
+    if (!source) throw new Error("the number of batches is known only during fit, from configureOptimizers on");
+    return source.length;
+  }
+
+  /** Likewise for each loader that is being evaluated. */
+  get numEvalBatches(): number[] {
+    return this.#session?.evaluation?.sources.map(({ length }) => length) ?? [];
   }
 
   /** What `globalStep` will be when the limits on epochs and steps are reached: the length of a schedule. */
   get estimatedSteppingBatches(): number {
-    const { maxEpochs, maxSteps } = this.#settings;
+    const { maxEpochs, maxSteps } = this.settings;
     const batches = this.numTrainingBatches;
     if (maxEpochs === Infinity || batches === Infinity) return maxSteps;
     let steps = 0;
     for (let epoch = 0; epoch < maxEpochs && steps < maxSteps; epoch++) {
-      steps += Math.ceil(batches / accumulationAt(this.#fitted as Run, epoch));
+      steps += Math.ceil(batches / this.batchesPerStep(epoch));
     }
     return Math.min(steps, maxSteps);
   }
 
+  /** The method that is running, or that last did. */
+  get stage(): Stage | null {
+    return this.#session?.call.stage ?? null;
+  }
+
   get sanityChecking(): boolean {
-    return this.#run?.sanityChecking ?? false;
-  }
-
-  /** Set it to end `fit` after the batch under way, once `minEpochs` and `minSteps` allow. */
-  get shouldStop(): boolean {
-    return this.#run?.shouldStop ?? false;
-  }
-
-  set shouldStop(value: boolean) {
-    this.run.shouldStop = value;
+    return this.#session?.evaluation?.sanityChecking ?? false;
   }
 
   /** Whether this is the process that prints and writes files. */
   get isGlobalZero(): boolean {
-    return this.#settings.strategy.rank === 0;
+    return this.#strategy.rank === 0;
+  }
+
+  get worldSize(): number {
+    return this.#strategy.worldSize;
   }
 
   /** The folder of the run's logs and checkpoints; null before the first run. */
   get logDir(): string | null {
-    return this.#run?.logDir || null;
+    return this.#session?.placement.logDir || null;
+  }
+
+  /** The checkpoint that the run started from, with `"last"` and `"best"` resolved. */
+  get ckptPath(): string | null {
+    return this.#session?.placement.ckptPath ?? null;
   }
 
   get callbacks(): readonly Callback[] {
-    return this.#run?.hooks.callbacks ?? callbacksFor(this.#settings, this.#defaultCallbacks);
+    return this.#session?.hooks.callbacks ?? callbacksFor(this.settings, this.#defaultCallbacks);
   }
 
   /** The first `ModelCheckpoint`, if there is one. */
@@ -204,71 +307,69 @@ export class Trainer {
     return this.callbacks.find((callback) => callback instanceof ModelCheckpoint) ?? null;
   }
 
-  /** @internal The run that is under way, or else the last one. */
-  get run(): Run {
-    if (this.#run) return this.#run;
+  get #current(): Session {
+    if (this.#session) return this.#session;
     throw new Error("this Trainer has not run a module yet");
   }
 
-  #evaluate(
-    stage: Stage,
-    kind: Evaluation,
-    module: TrainingModule,
-    data: unknown,
-    options?: RunOptions,
-  ): Promise<Evaluated> {
-    return this.#start(stage, module, data, options, (run, evaluation, path) =>
-      runEvaluation(run, kind, { evaluation, path }),
-    );
+  #evaluate(kind: Evaluation, module: TrainingModule, data: unknown, options?: RunOptions): Promise<Evaluated> {
+    return this.#start(kind, module, data, options, (session, loaders) => session.evaluate(kind, loaders));
   }
 
   async #start<R>(
     stage: Stage,
     module: TrainingModule,
     data: unknown,
-    options: RunOptions = {},
-    body: (run: Run, loaders: unknown, path: string | null) => Promise<R>,
+    options: RunOptions | undefined,
+    body: (session: Session, loaders: unknown) => Promise<R>,
   ): Promise<R> {
     if (!(module instanceof TrainingModule))
       throw new TypeError(`${stage}: expected a TrainingModule, not ${show(module)}`);
-    const isSignal = rule("an AbortSignal", (value) => value instanceof AbortSignal);
-    const { ckptPath, signal } = checkOptions(stage, options, { ckptPath: text, signal: isSignal });
+    const { ckptPath, signal } = checkOptions(stage, options, {
+      ckptPath: is.optional(is.text),
+      signal: is.optional(is.having("an AbortSignal", "throwIfAborted")),
+    });
     if (this.#isBusy) throw new Error(`${stage}: this Trainer is already running. Await each call before the next.`);
     signal?.throwIfAborted();
+    const [isDryRun, dataModule] = [this.#isDryRun, data instanceof DataModule ? data : null];
+    const callbacks = isDryRun ? this.settings.callbacks : callbacksFor(this.settings, this.#defaultCallbacks, module);
+    const session = new Session(this, this.#strategy, { stage, module, dataModule, callbacks, ckptPath, isDryRun });
+    const onAbort = (): void => session.abort.abort(signal?.reason);
+    signal?.addEventListener("abort", onAbort);
     this.#isBusy = true;
     try {
-      const run = new Run(this, this.#settings, stage, module);
-      run.signal = signal;
-      run.dataModule = data instanceof DataModule ? data : null;
-      run.loggers = run.isWriter ? this.loggers : [];
-      run.hooks.callbacks = callbacksFor(this.#settings, this.#defaultCallbacks, module);
-      const path = await this.#place(run, ckptPath);
-      if (stage === "fit") this.#fitted = run;
-      else if (path || this.#fitted?.module !== module) this.#fitted = null;
-      else Object.assign(run.progress, this.#fitted.progress);
-      this.#run = run;
-      module.attach(run);
-      return await body(run, run.dataModule ? undefined : data, path);
+      return await withModule(session, async () => {
+        await session.place(this.#session?.placement.ownsLogDir ? this.logDir : null);
+        if (stage === "fit") this.#fitted = session;
+        else if (session.placement.ckptPath || this.#fitted?.call.module !== module) this.#fitted = null;
+        else Object.assign(session.progress, this.#fitted.progress);
+        [this.#session, this.shouldStop] = [session, false];
+        module.attach(session);
+        return body(session, dataModule ? undefined : data);
+      });
     } finally {
+      signal?.removeEventListener("abort", onAbort);
+      await session.folders.release();
       this.#isBusy = false;
     }
   }
 
-  /** Chooses the run's folder, and finds its checkpoint. Only `fit` from `"last"` carries on in an earlier run's. */
-  async #place(run: Run, ckptPath: string | undefined): Promise<string | null> {
-    const [path, logDir] = await run.strategy.agreeOn(
-      run.isWriter ? await this.#search(run, ckptPath) : ([null, ""] as const),
+  /** Ctrl-C and SIGTERM abort the fit, and then end the process. */
+  async #interruptibly(abort: AbortController, fit: () => Promise<void>): Promise<void> {
+    let wasAborted = false;
+    const untilAborted = (): Promise<void> =>
+      fit().catch((error: unknown) => {
+        wasAborted = abort.signal.aborted && error === abort.signal.reason;
+        if (!wasAborted) throw error;
+      });
+    const stop = (): void => {
+      this.print("\nStopping after this step. Press Ctrl-C again to quit at once.\n");
+      abort.abort();
+    };
+    // No rank leaves before rank 0 has closed its files.
+    await host.interruptibly(untilAborted, stop, async (own) =>
+      Math.max(...(await this.#strategy.gather("the end of fit", own))),
     );
-    run.logDir = logDir;
-    return path;
-  }
-
-  async #search(run: Run, ckptPath: string | undefined): Promise<[path: string | null, logDir: string]> {
-    const needsStorage = ckptPath || this.loggers.length > 0 || this.#settings.enableCheckpointing;
-    const root = this.#settings.defaultRootDir.replace(/\/+$/, "");
-    const { earlier, fresh } = needsStorage ? await runFolders(root) : { earlier: [], fresh: root };
-    const own = this.logDir;
-    const { path, logDir } = await locate(run, ckptPath, [...new Set([own ?? fresh, ...earlier])]);
-    return [path, run.stage === "fit" ? ((ckptPath === "last" ? logDir : null) ?? fresh) : (own ?? fresh)];
+    if (wasAborted) throw abort.signal.reason;
   }
 }

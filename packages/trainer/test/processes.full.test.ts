@@ -65,13 +65,42 @@ test("SIGKILL at random moments leaves whole checkpoints, and the run ends with 
     expect(Math.max(...(await stepsIn(root)))).toBeGreaterThan(round);
   }
   await expectToFinishLikeAWholeRun(root, env);
+  expect(checkpointsIn(root).filter((name) => !name.endsWith(".ckpt"))).toEqual([]);
 });
 
-test("Ctrl-C saves in the middle of an epoch, and exits with 130", async () => {
+test.each([
+  ["SIGINT", 130],
+  ["SIGTERM", 143],
+] as const)("%s saves in the middle of an epoch, and exits with %i", async (signal, status) => {
   const root = scratch();
-  const { end, stdout } = await train(root, { stop: { batch: 3, signal: "SIGINT" }, env: { HOLD_MS: "1000" } });
-  expect([end, stdout, checkpointsIn(root), await stepsIn(root)]).toEqual([130, "at step 1\n", ["last.ckpt"], [1]]);
+  const { end, stdout } = await train(root, { stop: { batch: 3, signal }, env: { HOLD_MS: "1000" } });
+  expect([end, stdout, checkpointsIn(root), await stepsIn(root)]).toEqual([status, "at step 1\n", ["last.ckpt"], [1]]);
   await expectToFinishLikeAWholeRun(root);
+});
+
+test("SIGTERM ends the process only when all its fits have saved", async () => {
+  const [root, other] = [scratch(), scratch()];
+  const { end } = await train(root, {
+    stop: { batch: 3, signal: "SIGTERM" },
+    env: { HOLD_MS: "1000", SLOW_FIT: other },
+  });
+  expect([end, checkpointsIn(root), checkpointsIn(other)]).toEqual([143, ["last.ckpt"], ["last.ckpt"]]);
+});
+
+test("a program that handles SIGTERM itself gets a checkpoint, and keeps its process", async () => {
+  const root = scratch();
+  const { end, stdout } = await train(root, {
+    stop: { batch: 3, signal: "SIGTERM" },
+    env: { HOLD_MS: "1000", HANDLES: "1" },
+  });
+  expect([end, stdout, checkpointsIn(root)]).toEqual([0, expect.stringContaining("AbortError"), ["last.ckpt"]]);
+});
+
+test("processes that start together get a folder each", async () => {
+  const root = scratch();
+  const ends = await Promise.all([0, 1, 2].map(() => train(root, { env: { FRESH: "1" } })));
+  expect(ends.map(({ end }) => end)).toEqual([0, 0, 0]);
+  expect([0, 1, 2].map((version) => checkpointsIn(root, version))).toEqual(Array(3).fill(["epoch=24-step=75.ckpt"]));
 });
 
 test("a write that the system refuses half-way leaves the checkpoint before it", async () => {

@@ -12,4 +12,6 @@ describe("callbacks", async () => void (await import("./suites/callbacks.ts")));
 describe("resuming", async () => void (await import("./suites/resuming.ts")));
 describe("checkpoint files", async () => void (await import("./suites/files.ts")));
 describe("mishaps", async () => void (await import("./suites/mishaps.ts")));
+describe("folders", async () => void (await import("./suites/folders.ts")));
+describe("sharing a model", async () => void (await import("./suites/sharing.ts")));
 describe("data parallel", async () => void (await import("./suites/data-parallel.ts")));

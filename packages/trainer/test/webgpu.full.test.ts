@@ -1,11 +1,12 @@
 import { canTestOn, type SoftwareAdapter, testBackendOptions, useSoftwareAdapter } from "@kindling/adapters";
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { createWebGpuBackend } from "@kindling/backend-webgpu";
+import { decodeSafetensors, storage } from "@kindling/io";
 import * as nn from "@kindling/nn";
 import { SGD } from "@kindling/optim";
 import { full, manualSeed, randn, type Tensor, useBackend } from "@kindling/tensor";
 import { describe, expect, test, vi } from "vitest";
-import { loadCheckpoint, ModelCheckpoint, type TrainerOptions } from "../src/index.ts";
+import { loadCheckpoint, ModelCheckpoint, type Trainer, type TrainerOptions } from "../src/index.ts";
 import { batchesOf, NOISY_OPTIONS, noisy, quiet, repeated, Slope, weightsOf } from "./support/models.ts";
 import { onRanks } from "./support/ranks.ts";
 import { scratch } from "./support/scratch.ts";
@@ -97,6 +98,15 @@ describe.runIf(canTestOn("swiftshader"))("on SwiftShader", () => {
   });
 });
 
+/** The scale that a checkpoint of the trainer's last fit would hold. */
+async function lossScaleOf(trainer: Trainer) {
+  const path = `${scratch()}/scale.ckpt`;
+  await trainer.saveCheckpoint(path);
+  return trainer.isGlobalZero
+    ? decodeSafetensors(await storage.read(path)).tensors["training/scaler/scale"]?.data[0]
+    : null;
+}
+
 describe.runIf(canTestOn("lavapipe"))("mixed precision on lavapipe", () => {
   async function trained(options: TrainerOptions, lossFactor: number, ckptPath?: string) {
     manualSeed(0);
@@ -111,7 +121,7 @@ describe.runIf(canTestOn("lavapipe"))("mixed precision on lavapipe", () => {
     return {
       before,
       after: (await weightsOf(layer)).weight,
-      scale: await trainer.run.optimization?.scaler?.getScale(),
+      scale: await lossScaleOf(trainer),
     };
   }
 
@@ -127,9 +137,12 @@ describe.runIf(canTestOn("lavapipe"))("mixed precision on lavapipe", () => {
     const ranks = await onRanks(2, async (communicator) => {
       const [model, trainer] = [new Slope(), quiet({ communicator, precision: "mixed-float16" })];
       await trainer.fit(model, batchesOf(1, 1e36, 1, 3));
-      return [await model.w.item(), await trainer.run.optimization?.scaler?.getScale()];
+      return [await model.w.item(), await lossScaleOf(trainer)];
     });
-    expect(ranks).toEqual(Array(2).fill([1 - 2, 2 ** 15]));
+    expect(ranks).toEqual([
+      [1 - 2, 2 ** 15],
+      [1 - 2, null],
+    ]);
   });
 
   test("an overflowed step is skipped, and the lowered scale survives a resume", async () => {

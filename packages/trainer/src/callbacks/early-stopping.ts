@@ -1,12 +1,10 @@
 import type { StateDict } from "@kindling/nn";
-import { scope, type Tensor } from "@kindling/tensor";
-import { Callback, type Rest } from "../hooks/callback.ts";
-import { isBetter, Monitor, worstScore } from "../logging/monitor.ts";
-import type { TrainingModule } from "../module.ts";
-import { check, checkOptions, direction, finite, flag, nonNegative, text, wholeFrom } from "../options/checks.ts";
-import type { Run } from "../run.ts";
-import { mapTensors, tensorsIn } from "../tensors.ts";
+import { scope } from "@kindling/tensor";
+import { type BatchOutcome, Callback } from "../hooks/callback.ts";
+import type { Stage } from "../hooks/hooks.ts";
+import type { TrainingModule } from "../hooks/module.ts";
 import type { Trainer } from "../trainer.ts";
+import { isBetter, worstScore } from "./scores.ts";
 
 export interface EarlyStoppingOptions {
   readonly mode?: "min" | "max";
@@ -55,34 +53,35 @@ export class EarlyStopping extends Callback {
   stoppedEpoch: number | null = null;
   readonly #options: EarlyStoppingOptions;
   readonly #mode: "min" | "max";
-  readonly #monitor: Monitor;
+  readonly #monitor: string;
+  /** The stamp of the last value that it checked. */
+  #seen = 0;
   #check: Check | null = null;
   #bestWeights: StateDict | null = null;
 
-  constructor(monitor: string, options: EarlyStoppingOptions = {}) {
+  constructor(monitor: string, options?: EarlyStoppingOptions) {
     super();
-    check(NAME, "the name to monitor", monitor, text);
-    this.#options = checkOptions(NAME, options, {
-      mode: direction,
-      patience: wholeFrom(0),
-      minDelta: nonNegative,
-      strict: flag,
-      checkFinite: flag,
-      stoppingThreshold: finite,
-      divergenceThreshold: finite,
-      checkOnTrainEpochEnd: flag,
-      restoreBestWeights: flag,
-    });
-    this.#mode = options.mode ?? "min";
-    this.#monitor = new Monitor(NAME, monitor, options.strict ?? true);
+    this.#monitor = Callback.checkOptions(NAME, { monitor }, (is) => ({ monitor: is.text })).monitor;
+    this.#options = Callback.checkOptions(NAME, options, (is) => ({
+      mode: is.optional(is.oneOf("min", "max")),
+      patience: is.optional(is.whole(0)),
+      minDelta: is.optional(is.nonNegative),
+      strict: is.optional(is.boolean),
+      checkFinite: is.optional(is.boolean),
+      stoppingThreshold: is.optional(is.finite),
+      divergenceThreshold: is.optional(is.finite),
+      checkOnTrainEpochEnd: is.optional(is.boolean),
+      restoreBestWeights: is.optional(is.boolean),
+    }));
+    this.#mode = this.#options.mode ?? "min";
     this.bestScore = worstScore(this.#mode);
     this.stateKey = `${NAME}${JSON.stringify([monitor, this.#mode])}`;
   }
 
-  /** @internal */
-  override beginFit(): void {
+  override setup(_trainer: Trainer, _module: TrainingModule, stage: Stage): void {
     const bestScore = worstScore(this.#mode);
-    this.loadStateDict({ bestScore, waitCount: 0, stoppedEpoch: null, seen: 0, bestWeights: null });
+    if (stage === "fit")
+      this.loadStateDict({ bestScore, waitCount: 0, stoppedEpoch: null, seen: 0, bestWeights: null });
   }
 
   /** A run that had stopped stays stopped when it is resumed, unless the options now allow it to go on. */
@@ -91,24 +90,16 @@ export class EarlyStopping extends Callback {
     else this.stoppedEpoch = null;
   }
 
-  /** @internal */
-  override async atRest(run: Run, rest: Rest): Promise<void> {
-    const { checkOnTrainEpochEnd, minDelta, restoreBestWeights } = this.#options;
-    const afterValidation = rest.after === "batch" && rest.validated && !checkOnTrainEpochEnd;
-    if (!afterValidation && rest.after !== "epoch") return;
-    const score = await this.#monitor.takeFresh(run, afterValidation ? "validation" : "anywhere");
-    if (score === undefined) return;
-    if (isBetter(this.#mode, score, this.bestScore, minDelta) && !this.#isRuined(score)) {
-      this.bestScore = score;
-      this.waitCount = 0;
-      if (restoreBestWeights) scope(() => this.#keepAsBest(run.evaluatedWeights()));
-    } else this.waitCount++;
-    const check = { score, waitCount: this.waitCount };
-    const stops = this.#mustStop(check);
-    if (stops || this.stoppedEpoch === null) this.#check = check;
-    if (!stops) return;
-    run.shouldStop = true;
-    this.stoppedEpoch = rest.epoch;
+  override onAfterTrainBatch(
+    trainer: Trainer,
+    _module: TrainingModule,
+    { validated }: BatchOutcome,
+  ): Promise<void> | void {
+    if (validated && !this.#options.checkOnTrainEpochEnd) return this.#checkValue(trainer, trainer.currentEpoch, true);
+  }
+
+  override onAfterTrainEpoch(trainer: Trainer): Promise<void> {
+    return this.#checkValue(trainer, trainer.currentEpoch - 1, false);
   }
 
   override onFitEnd(_trainer: Trainer, module: TrainingModule): void {
@@ -117,21 +108,40 @@ export class EarlyStopping extends Callback {
 
   override stateDict(): State {
     const { bestScore, waitCount, stoppedEpoch } = this;
-    const { seen } = this.#monitor;
-    return { bestScore, check: this.#check, waitCount, stoppedEpoch, seen, bestWeights: this.#bestWeights };
+    return { bestScore, check: this.#check, waitCount, stoppedEpoch, seen: this.#seen, bestWeights: this.#bestWeights };
   }
 
   override loadStateDict({ bestScore, check = null, waitCount, stoppedEpoch, seen, bestWeights }: State): void {
     Object.assign(this, { bestScore, waitCount, stoppedEpoch });
     this.#check = check;
-    this.#monitor.seen = seen;
+    this.#seen = seen;
     this.#keepAsBest(bestWeights);
   }
 
+  async #checkValue(trainer: Trainer, epoch: number, validationOnly: boolean): Promise<void> {
+    const { minDelta, restoreBestWeights, strict } = this.#options;
+    const reading = await trainer.monitor(this.#monitor, { after: this.#seen, validationOnly, strict, owner: NAME });
+    if (!reading) return;
+    this.#seen = reading.stamp;
+    const score = reading.value;
+    if (isBetter(this.#mode, score, this.bestScore, minDelta) && !this.#isRuined(score)) {
+      this.bestScore = score;
+      this.waitCount = 0;
+      if (restoreBestWeights) scope(() => this.#keepAsBest(trainer.evaluatedWeights()));
+    } else this.waitCount++;
+    const check = { score, waitCount: this.waitCount };
+    const stops = this.#mustStop(check);
+    if (stops || this.stoppedEpoch === null) this.#check = check;
+    if (!stops) return;
+    trainer.shouldStop = true;
+    this.stoppedEpoch = epoch;
+  }
+
   #keepAsBest(weights: StateDict | null): void {
-    const previous = this.#bestWeights;
-    this.#bestWeights = mapTensors(weights, (weight): Tensor => weight.detach().keep());
-    for (const weight of tensorsIn(previous)) weight.dispose();
+    const previous = Object.values(this.#bestWeights ?? {});
+    this.#bestWeights =
+      weights && Object.fromEntries(Object.entries(weights).map(([name, each]) => [name, each.detach().keep()]));
+    for (const weight of previous) weight.dispose();
   }
 
   #isRuined(score: number): boolean {

@@ -1,15 +1,9 @@
 import type { Optimizer } from "@kindling/optim";
-import { getRandomState, scope, setRandomState } from "@kindling/tensor";
-import { host } from "#host";
 import { Callback } from "../hooks/callback.ts";
-import { NonFiniteError } from "../logging/logbook.ts";
-import { metricsIn } from "../logging/metric-values.ts";
-import { modulesInEvalMode, setModes } from "../loops/evaluate.ts";
-import type { Feed } from "../loops/feed.ts";
-import { checkOptions, positive, text, wholeFrom } from "../options/checks.ts";
-import type { Run } from "../run.ts";
-import { release, snapshot } from "../tensors.ts";
-import { Trainer } from "../trainer.ts";
+import type { Stage } from "../hooks/hooks.ts";
+import type { TrainingModule } from "../hooks/module.ts";
+import { NonFiniteError } from "../logging/loss-check.ts";
+import type { Trainer } from "../trainer.ts";
 
 export interface LearningRateFinderOptions {
   /** The sweep goes from `minLr` (1e-8) to `maxLr` (1) in `numTrainingSteps` (100) equal ratios. */
@@ -42,39 +36,35 @@ export class LearningRateFinder extends Callback {
   suggestion: number | null = null;
   readonly #options: Required<LearningRateFinderOptions>;
 
-  constructor(options: LearningRateFinderOptions = {}) {
+  constructor(options?: LearningRateFinderOptions) {
     super();
-    const given = checkOptions(NAME, options, {
-      minLr: positive,
-      maxLr: positive,
-      numTrainingSteps: wholeFrom(2),
-      earlyStopThreshold: positive,
-      attrName: text,
-    });
-    this.#options = { minLr: 1e-8, maxLr: 1, numTrainingSteps: 100, earlyStopThreshold: 4, attrName: "lr", ...given };
+    this.#options = Callback.checkOptions(NAME, options, (is) => ({
+      minLr: is.positive.default(1e-8),
+      maxLr: is.positive.default(1),
+      numTrainingSteps: is.whole(2).default(100),
+      earlyStopThreshold: is.positive.default(4),
+      attrName: is.text.default("lr"),
+    }));
     if (this.#options.minLr >= this.#options.maxLr) throw new RangeError(`${NAME}: minLr must be below maxLr`);
   }
 
-  /** @internal */
-  override beginFit({ module }: Run): void {
+  override setup(_trainer: Trainer, _module: TrainingModule, stage: Stage): void {
+    if (stage === "fit") this.loadStateDict({ results: [], suggestion: null });
+  }
+
+  override async onBeforeConfigureOptimizers(trainer: Trainer, module: TrainingModule): Promise<void> {
     const { attrName } = this.#options;
     if (typeof Reflect.get(module, attrName) !== "number") {
       throw new TypeError(`${NAME}: give the module a number field "${attrName}" that configureOptimizers uses`);
     }
-    this.loadStateDict({ results: [], suggestion: null });
-  }
-
-  /** @internal */
-  override async beforeOptimizers(run: Run): Promise<void> {
-    if (!run.loadedFrom && !run.settings.fastDevRun) {
-      await withoutTrace(run, () => this.#sweep(run));
-      const steepest = await run.strategy.agreeOn(steepestFall(this.results));
-      this.suggestion = Number.isNaN(steepest) ? null : steepest;
-      if (this.suggestion === null)
-        run.logs.warnOnce(`${NAME} saw no fall in the loss, and leaves the learning rate as it is`);
-      else if (run.isWriter) host.write(`${NAME} chose ${this.suggestion.toPrecision(3)}\n`);
+    if (!trainer.ckptPath && !trainer.settings.fastDevRun) {
+      await this.#sweep(trainer);
+      this.suggestion = await trainer.broadcast(steepestFall(this.results));
+      if (this.suggestion !== null) trainer.print(`${NAME} chose ${this.suggestion.toPrecision(3)}\n`);
+      else if (trainer.isGlobalZero)
+        console.warn(`kindling: ${NAME} saw no fall in the loss, and leaves the learning rate as it is`);
     }
-    if (this.suggestion !== null) Reflect.set(run.module, this.#options.attrName, this.suggestion);
+    if (this.suggestion !== null) Reflect.set(module, attrName, this.suggestion);
   }
 
   override stateDict(): State {
@@ -85,7 +75,7 @@ export class LearningRateFinder extends Callback {
     Object.assign(this, { results, suggestion });
   }
 
-  async #sweep(run: Run): Promise<void> {
+  async #sweep(outer: Trainer): Promise<void> {
     const { minLr, maxLr, numTrainingSteps, earlyStopThreshold } = this.#options;
     const rateAt = (step: number): number => minLr * (maxLr / minLr) ** (step / (numTrainingSteps - 1));
     let [average, lowest] = [0, Infinity];
@@ -100,54 +90,24 @@ export class LearningRateFinder extends Callback {
         const step = this.results.length;
         if (trainer.globalStep === step) return;
         await trainer.flushLogs();
-        average = SMOOTHING * average + (1 - SMOOTHING) * (trainer.run.logs.loss ?? 0);
+        average = SMOOTHING * average + (1 - SMOOTHING) * (trainer.lastLoss ?? 0);
         const loss = average / (1 - SMOOTHING ** (step + 1));
         this.results.push({ lr: rateAt(step), loss });
         lowest = Math.min(lowest, loss);
         trainer.shouldStop = step > NOISY_STEPS && loss - lowest > (earlyStopThreshold - 1) * Math.abs(lowest);
       },
     };
-    const { accumulateGradBatches, gradientClipVal, gradientClipAlgorithm, precision, compile, communicator } =
-      run.settings;
-    const trainer = new Trainer({
-      ...{ accumulateGradBatches, gradientClipVal, gradientClipAlgorithm, precision, compile, communicator },
-      maxSteps: numTrainingSteps,
-      logger: false,
-      enableCheckpointing: false,
-      callbacks: [sweeper],
-      isTrial: true,
-    });
     try {
-      await trainer.fit(run.module as never, (run.trainFeed as Feed).loader as never, { signal: run.signal });
+      await outer.dryRun(numTrainingSteps, [sweeper]);
     } catch (error) {
       if (!(error instanceof NonFiniteError) || this.results.length === 0) throw error;
     }
   }
 }
 
-/** Runs `work`, then puts back the weights, what is frozen, the metrics, the loader's state and the random state. */
-async function withoutTrace(run: Run, work: () => Promise<void>): Promise<void> {
-  const owners = [run.module, ...metricsIn(run.module).values(), run.trainFeed as Feed];
-  const states = scope(() => snapshot(owners.map((owner) => owner.stateDict())));
-  const random = getRandomState();
-  const trainable = new Map(run.module.parameters().map((parameter) => [parameter, parameter.requiresGrad]));
-  const inEvalMode = modulesInEvalMode(run.module);
-  try {
-    await work();
-  } finally {
-    run.module.attach(run);
-    for (const [index, owner] of owners.entries()) await owner.loadStateDict(states[index] as never);
-    release(states, "the sweep ended");
-    setRandomState(random);
-    run.module.zeroGrad();
-    for (const [parameter, requiresGrad] of trainable) parameter.requiresGrad = requiresGrad;
-    setModes(run.module, inEvalMode);
-  }
-}
-
-/** The rate at which the loss fell fastest, or NaN. */
-function steepestFall(results: State["results"]): number {
-  let [rate, steepest] = [Number.NaN, 0];
+/** The rate at which the loss fell fastest, if it fell. */
+function steepestFall(results: State["results"]): number | null {
+  let [rate, steepest]: [number | null, number] = [null, 0];
   for (let step = NOISY_STEPS; step < results.length - 1; step++) {
     const slope = results[step + 1].loss - results[step - 1].loss;
     if (slope < steepest) [rate, steepest] = [results[step].lr, slope];

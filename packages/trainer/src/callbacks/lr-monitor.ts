@@ -1,7 +1,5 @@
 import type { Optimizer, ParamGroup } from "@kindling/optim";
 import { Callback } from "../hooks/callback.ts";
-import { checkOptions, flag, oneOf } from "../options/checks.ts";
-import type { Run } from "../run.ts";
 import type { Trainer } from "../trainer.ts";
 
 export interface LearningRateMonitorOptions {
@@ -19,15 +17,17 @@ export class LearningRateMonitor extends Callback {
   readonly #options: LearningRateMonitorOptions;
   #loggedStep = -1;
 
-  constructor(options: LearningRateMonitorOptions = {}) {
+  constructor(options?: LearningRateMonitorOptions) {
     super();
-    const rules = { loggingInterval: oneOf("step", "epoch"), logMomentum: flag, logWeightDecay: flag };
-    this.#options = checkOptions(NAME, options, rules);
+    this.#options = Callback.checkOptions(NAME, options, (is) => ({
+      loggingInterval: is.optional(is.oneOf("step", "epoch")),
+      logMomentum: is.optional(is.boolean),
+      logWeightDecay: is.optional(is.boolean),
+    }));
   }
 
-  /** @internal */
-  override beginFit({ trainer, settings }: Run): void {
-    if (trainer.loggers.length === 0 && !settings.fastDevRun) throw new Error(`${NAME} needs a logger`);
+  override onFitStart({ loggers, settings }: Trainer): void {
+    if (loggers.length === 0 && !settings.fastDevRun) throw new Error(`${NAME} needs a logger`);
     this.#loggedStep = -1;
   }
 
@@ -36,14 +36,15 @@ export class LearningRateMonitor extends Callback {
   }
 
   override onTrainBatchStart(trainer: Trainer): void {
-    const { globalStep, accumulated } = trainer.run.progress;
-    const isLoggingStep = (globalStep + 1) % trainer.run.settings.logEveryNSteps === 0;
+    const { globalStep, accumulated } = trainer.progress;
+    const isLoggingStep = (globalStep + 1) % trainer.settings.logEveryNSteps === 0;
     if (!isLoggingStep || accumulated > 0 || globalStep === this.#loggedStep) return;
     this.#loggedStep = globalStep;
     this.#log(trainer, "step");
   }
 
-  #log({ optimizers, lrSchedulerConfigs, run }: Trainer, interval: "step" | "epoch"): void {
+  #log(trainer: Trainer, interval: "step" | "epoch"): void {
+    const { optimizers, lrSchedulerConfigs } = trainer;
     const uses = new Map<string, number>();
     const values = optimizers.flatMap((optimizer, index) => {
       const configs = lrSchedulerConfigs.filter(({ optIdx }) => optIdx === index);
@@ -54,7 +55,7 @@ export class LearningRateMonitor extends Callback {
       if ((this.#options.loggingInterval ?? own) !== interval) return [];
       return this.#valuesOf(optimizer, earlier > 0 ? `${stem}-${earlier}` : stem);
     });
-    run.logs.writeRow(values);
+    trainer.logMetrics(Object.fromEntries(values));
   }
 
   #valuesOf({ paramGroups }: Optimizer, stem: string): [string, number][] {

@@ -1,12 +1,12 @@
 import { storage } from "@kindling/io";
-import { saveCheckpoint } from "../checkpoint/capture.ts";
-import type { Ranking } from "../checkpoint/checkpoint.ts";
-import { EXTENSION, formatted, isCheckpointName, PLACEHOLDER, withoutPlaceholders } from "../checkpoint/file-names.ts";
-import { Callback, type Rest } from "../hooks/callback.ts";
-import { isBetter, Monitor, worstScore } from "../logging/monitor.ts";
-import { type Duration, duration, secondsOf } from "../options/amounts.ts";
-import { checkOptions, direction, flag, rule, text, wholeFrom } from "../options/checks.ts";
-import type { Run } from "../run.ts";
+import type { Checkpoint, Ranking } from "../checkpoint/checkpoint.ts";
+import { type BatchOutcome, Callback, type StopReason } from "../hooks/callback.ts";
+import type { Stage } from "../hooks/hooks.ts";
+import type { TrainingModule } from "../hooks/module.ts";
+import { type Duration, durationInSeconds } from "../support/amounts.ts";
+import type { Trainer } from "../trainer.ts";
+import { EXTENSION, formatted, isCheckpointName, isFileName, PLACEHOLDER } from "./file-names.ts";
+import { isBetter, worstScore } from "./scores.ts";
 
 export interface ModelCheckpointOptions {
   /** By default, `checkpoints` in the run's folder. */
@@ -45,46 +45,45 @@ const NAME = "ModelCheckpoint";
 export class ModelCheckpoint extends Callback {
   override readonly stateKey: string;
   readonly monitor: string | null;
+  readonly dirpath: string | null;
   readonly #options: ModelCheckpointOptions;
-  readonly #monitor: Monitor | null;
+  readonly #everyNSeconds: number | undefined;
   #folder = "";
   #kept: Ranking["kept"] = [];
   #last: string | null = null;
-  #run: Run | null = null;
+  #resumedFrom = "";
   #savedStep = -1;
+  /** The stamp of the last monitored value that it took. */
+  #seen = 0;
   /** Where the run stood when `last.ckpt` was written. */
   #lastPosition = "";
   #savedAt = 0;
-  /** @internal */
-  override ranking: Ranking = { folder: "", kept: [] };
 
-  constructor(options: ModelCheckpointOptions = {}) {
+  constructor(options?: ModelCheckpointOptions) {
     super();
-    this.#options = checkOptions(NAME, options, {
-      dirpath: text,
-      filename: rule(
-        "a name without a folder",
-        (name) => text.accepts(name) && !/[/\\]/.test(withoutPlaceholders(name)),
-      ),
-      autoInsertMetricName: flag,
-      monitor: text,
-      mode: direction,
-      saveTopK: wholeFrom(-1),
-      saveLast: flag,
-      saveWeightsOnly: flag,
-      everyNEpochs: wholeFrom(1),
-      everyNTrainSteps: wholeFrom(1),
-      trainTimeInterval: duration,
-      saveOnTrainEpochEnd: flag,
-    });
-    const { monitor = null, mode = "min", saveTopK = 1, everyNEpochs, everyNTrainSteps, trainTimeInterval } = options;
-    const triggers = [everyNEpochs, everyNTrainSteps, trainTimeInterval && secondsOf(trainTimeInterval)];
+    this.#options = Callback.checkOptions(NAME, options, (is) => ({
+      dirpath: is.optional(is.text),
+      filename: is.optional(is.that("a name without a folder", isFileName)),
+      autoInsertMetricName: is.optional(is.boolean),
+      monitor: is.optional(is.text),
+      mode: is.optional(is.oneOf("min", "max")),
+      saveTopK: is.optional(is.whole(-1)),
+      saveLast: is.optional(is.boolean),
+      saveWeightsOnly: is.optional(is.boolean),
+      everyNEpochs: is.optional(is.whole(1)),
+      everyNTrainSteps: is.optional(is.whole(1)),
+      trainTimeInterval: is.optional(is.anything),
+      saveOnTrainEpochEnd: is.optional(is.boolean),
+    }));
+    const { dirpath, monitor = null, mode = "min", saveTopK = 1, trainTimeInterval: interval } = this.#options;
+    if (interval !== undefined) this.#everyNSeconds = durationInSeconds(interval, `${NAME}: trainTimeInterval`);
+    const triggers = [this.#options.everyNEpochs, this.#options.everyNTrainSteps, this.#everyNSeconds];
     if (triggers.filter((trigger) => trigger !== undefined).length > 1) {
       throw new TypeError(`${NAME}: give only one of everyNEpochs, everyNTrainSteps and trainTimeInterval`);
     }
     if (saveTopK > 1 && !monitor) throw new TypeError(`${NAME}: saveTopK: ${saveTopK} needs a monitor to rank by`);
     this.monitor = monitor;
-    this.#monitor = monitor ? new Monitor(NAME, monitor, true) : null;
+    this.dirpath = dirpath?.replace(/(.)\/+$/, "$1") ?? null;
     this.stateKey = `${NAME}${JSON.stringify([monitor, mode, ...triggers])}`;
   }
 
@@ -107,68 +106,89 @@ export class ModelCheckpoint extends Callback {
     return this.#last && this.#pathOf(this.#last);
   }
 
-  /** @internal */
+  /** The folder that it uses for the run in `logDir`. */
   folderIn(logDir: string): string {
-    return this.#options.dirpath?.replace(/(.)\/+$/, "$1") ?? `${logDir}/checkpoints`;
+    return this.dirpath ?? `${logDir}/checkpoints`;
   }
 
-  /** @internal */
-  override beginFit(run: Run): void {
-    this.#run = run;
-    this.#folder = this.folderIn(run.logDir);
+  override setup({ logDir, ckptPath }: Trainer, _module: TrainingModule, stage: Stage): void {
+    if (stage !== "fit") return;
+    this.#folder = this.folderIn(logDir as string);
+    this.#resumedFrom = ckptPath ?? "";
     this.loadStateDict({ ranking: { folder: this.#folder, kept: [] }, savedStep: -1, seen: 0 });
     this.#lastPosition = "";
     this.#savedAt = performance.now();
   }
 
+  override async onAfterTrainBatch(trainer: Trainer, _module: TrainingModule, outcome: BatchOutcome): Promise<void> {
+    const [{ everyNTrainSteps }, seconds] = [this.#options, this.#everyNSeconds];
+    let isDue = outcome.validated && this.#triggerIn(trainer, trainer.currentEpoch) === "validation";
+    if (everyNTrainSteps) isDue = outcome.stepped && trainer.globalStep % everyNTrainSteps === 0;
+    if (seconds !== undefined) isDue = await trainer.broadcast((performance.now() - this.#savedAt) / 1000 >= seconds);
+    if (isDue) await this.#save(trainer, trainer.currentEpoch);
+  }
+
+  override async onAfterTrainEpoch(trainer: Trainer): Promise<void> {
+    const epoch = trainer.currentEpoch - 1;
+    if (this.#triggerIn(trainer, epoch) === "epoch") await this.#save(trainer, epoch);
+  }
+
+  override onTrainStop(trainer: Trainer, _module: TrainingModule, reason: StopReason): Promise<void> {
+    const isDue = reason === "midEpoch" && this.#goesByEpochs();
+    return this.#save(trainer, isDue ? trainer.currentEpoch : null, reason === "aborted");
+  }
+
+  override onSaveCheckpoint(_trainer: Trainer, _module: TrainingModule, { rankings }: Checkpoint): void {
+    rankings[this.stateKey] = this.stateDict().ranking;
+  }
+
   override stateDict(): State {
-    return {
-      ranking: this.ranking,
-      last: this.#last,
-      savedStep: this.#savedStep,
-      seen: this.#monitor?.seen ?? 0,
-    };
+    const ranking = { folder: this.#folder, kept: this.#kept };
+    return { ranking, last: this.#last, savedStep: this.#savedStep, seen: this.#seen };
   }
 
   /** It forgets the files of another folder, unless they have moved here along with the checkpoint. */
   override loadStateDict({ ranking, last, savedStep, seen }: State): void {
     const isHere = ranking.folder === this.#folder || this.#resumedFile() !== null;
-    this.#rank(isHere ? ranking.kept.filter(({ name }) => isCheckpointName(name)) : []);
+    this.#kept = isHere ? ranking.kept.filter(({ name }) => isCheckpointName(name)) : [];
     this.#last = isHere && last && isCheckpointName(last) ? last : null;
     this.#savedStep = savedStep;
-    if (this.#monitor) this.#monitor.seen = seen;
+    this.#seen = seen;
   }
 
-  /** @internal */
-  override async atRest(run: Run, rest: Rest): Promise<void> {
-    const { saveWeightsOnly = false } = this.#options;
-    const isDue = await this.#isDue(run, rest);
-    const isInterrupted = rest.after === "stop" && rest.why === "interrupted";
-    if (!isDue && rest.after !== "stop") return;
+  #goesByEpochs(): boolean {
+    return !this.#options.everyNTrainSteps && this.#everyNSeconds === undefined;
+  }
 
+  /** After what it saves in that epoch, unless it goes by steps or time. */
+  #triggerIn({ settings, progress }: Trainer, epoch: number): "epoch" | "validation" | null {
+    const { everyNEpochs = 1, saveOnTrainEpochEnd } = this.#options;
+    if (!this.#goesByEpochs() || (epoch + 1) % everyNEpochs !== 0) return null;
+    const atEpochEnd = saveOnTrainEpochEnd ?? (settings.valCheckInterval === "all" || progress.validations === 0);
+    return atEpochEnd ? "epoch" : "validation";
+  }
+
+  /** Writes `last.ckpt` if it keeps one, and with an `epoch` to name it by, a file for the ranking. */
+  async #save(trainer: Trainer, epoch: number | null, isAborted = false): Promise<void> {
     const before = this.stateDict();
-    const { added, dropped } = isDue ? await this.#admit(run, rest.epoch) : {};
-    const weightsOnly = saveWeightsOnly && !isInterrupted;
-    const position = `${run.progress.epoch} ${run.progress.totalBatches} ${weightsOnly}`;
-    const writesLast = (this.#keepsLast() || (isInterrupted && this.#rescues(run))) && position !== this.#lastPosition;
-    if (writesLast && !weightsOnly) this.#last ??= this.#inheritedLast(run);
-    if (writesLast) this.#last ??= await this.#unusedName(run, "last", { pending: added });
-    const names = [added, writesLast ? this.#last : null].flatMap((name) => name ?? []);
-    if (names.length === 0) return;
+    const { added, dropped } = epoch === null ? {} : await this.#admit(trainer, epoch);
+    const weightsOnly = !isAborted && (this.#options.saveWeightsOnly ?? false);
+    const position = `${trainer.currentEpoch} ${trainer.progress.totalBatches} ${weightsOnly}`;
+    const writesLast = (this.#keepsLast() || (isAborted && this.#rescues(trainer))) && position !== this.#lastPosition;
+    if (writesLast && !weightsOnly) this.#last ??= this.#inheritedLast(trainer);
+    if (writesLast) this.#last ??= await this.#unusedName(trainer, "last", { pending: added });
+    const paths = [added, writesLast ? this.#last : null].flatMap((name) => (name ? this.#pathOf(name) : []));
+    if (paths.length === 0) return;
     try {
-      await saveCheckpoint(
-        run,
-        names.map((name) => this.#pathOf(name)),
-        weightsOnly,
-      );
+      await trainer.saveCheckpoint(paths, { weightsOnly });
     } catch (error) {
       this.loadStateDict(before);
       throw error;
     }
     if (writesLast) this.#lastPosition = position;
     this.#savedAt = performance.now();
-    const resumedFrom = run.loadedFrom?.split(/[/\\]/).at(-1);
-    if (dropped && dropped !== resumedFrom && run.isWriter) await storage.remove(this.#pathOf(dropped));
+    const isResumedFrom = dropped === this.#resumedFrom.split(/[/\\]/).at(-1);
+    if (dropped && !isResumedFrom && trainer.isGlobalZero) await storage.remove(this.#pathOf(dropped));
   }
 
   /** The file that an abort left is kept current too, but never at the price of being able to resume from it. */
@@ -178,87 +198,71 @@ export class ModelCheckpoint extends Callback {
   }
 
   /** Whether it falls to this one to save an aborted run, as none of them keeps a `last.ckpt`. */
-  #rescues(run: Run): boolean {
-    const savers = saversOf(run);
+  #rescues(trainer: Trainer): boolean {
+    const savers = saversOf(trainer);
     return this === savers.at(-1) && !savers.some((saver) => saver.#keepsLast());
   }
 
   /** A run carries on in the `last.ckpt` that it resumed from, also when new options have lost it its state. */
-  #inheritedLast(run: Run): string | null {
+  #inheritedLast(trainer: Trainer): string | null {
     const name = this.#resumedFile();
-    const isFree = name && !saversOf(run).some(({ lastModelPath }) => lastModelPath === this.#pathOf(name));
+    const isFree = name && !saversOf(trainer).some(({ lastModelPath }) => lastModelPath === this.#pathOf(name));
     return isFree && /^last(-v\d+)?\.ckpt$/.test(name) ? name : null;
   }
 
   /** The name of the checkpoint that the run resumed from, if it is in this folder. */
   #resumedFile(): string | null {
     const partsOf = (path: string): string[] => path.split(/[/\\]+/).filter((part) => part !== ".");
-    const parts = partsOf(this.#run?.loadedFrom ?? "");
+    const parts = partsOf(this.#resumedFrom);
     const name = parts.pop();
     return name && parts.join("/") === partsOf(this.#folder).join("/") ? name : null;
   }
 
-  async #isDue({ progress, settings, strategy }: Run, rest: Rest): Promise<boolean> {
-    const { everyNEpochs = 1, everyNTrainSteps, trainTimeInterval, saveOnTrainEpochEnd } = this.#options;
-    if (everyNTrainSteps) return rest.after === "batch" && rest.stepped && progress.globalStep % everyNTrainSteps === 0;
-    if (trainTimeInterval) {
-      const isOver = (performance.now() - this.#savedAt) / 1000 >= secondsOf(trainTimeInterval);
-      return rest.after === "batch" && strategy.onAnyRank(isOver);
-    }
-    if (rest.after === "stop") return rest.why === "cut";
-    if ((rest.epoch + 1) % everyNEpochs !== 0) return false;
-    const atEpochEnd = saveOnTrainEpochEnd ?? (settings.valCheckInterval === "all" || progress.validations === 0);
-    return atEpochEnd ? rest.after === "epoch" : rest.after === "batch" && rest.validated;
-  }
-
   /** Enters the present weights in the ranking if they belong there, before the file that records it is written. */
-  async #admit(run: Run, epoch: number): Promise<{ added?: string; dropped?: string }> {
+  async #admit(trainer: Trainer, epoch: number): Promise<{ added?: string; dropped?: string }> {
     const { saveTopK = 1, mode = "min" } = this.#options;
-    const { globalStep } = run.progress;
+    const { globalStep } = trainer;
     if (saveTopK === 0 || globalStep === this.#savedStep) return {};
     // A score that is not fresh belongs to earlier weights.
-    const value = this.#monitor ? await this.#monitor.takeFresh(run, "anywhere") : null;
-    if (value === undefined) return {};
+    const reading = this.monitor ? await trainer.monitor(this.monitor, { after: this.#seen, owner: NAME }) : null;
+    if (this.monitor && !reading) return {};
+    const { value = null, stamp = 0 } = reading ?? {};
+    this.#seen = stamp;
     const score = Number.isNaN(value) ? worstScore(mode) : value;
     const beaten = this.#kept.findIndex((other) => isBetter(mode, score ?? 0, other.score ?? worstScore(mode)));
     const place = beaten >= 0 ? beaten : this.#kept.length;
     if (place === saveTopK) return {};
     const replaced = this.#kept.length === saveTopK ? this.#kept[saveTopK - 1].name : undefined;
-    const added = await this.#unusedName(run, await this.#stem(run, epoch), { replaced });
+    const added = await this.#unusedName(trainer, await this.#stem(trainer, epoch), { replaced });
     const kept = this.#kept.toSpliced(place, 0, { name: added, score });
     const dropped = saveTopK > 0 && kept.length > saveTopK ? kept.pop()?.name : undefined;
     // With no scores and nothing to delete, only the newest matters, so the state need not grow.
-    this.#rank(score === null ? kept.slice(0, 1) : kept);
+    this.#kept = score === null ? kept.slice(0, 1) : kept;
     this.#savedStep = globalStep;
     return { added, dropped: dropped === added ? undefined : dropped };
   }
 
-  async #stem(run: Run, epoch: number): Promise<string> {
+  async #stem(trainer: Trainer, epoch: number): Promise<string> {
     const { filename = "{epoch}-{step}", autoInsertMetricName = true } = this.#options;
-    await run.logs.flush();
+    await trainer.flushLogs();
     return filename.replace(PLACEHOLDER, (_, key: string, spec = "") => {
       const value =
-        key === "epoch" ? epoch : key === "step" ? run.progress.globalStep : run.logs.latest.get(key)?.value;
+        key === "epoch" ? epoch : key === "step" ? trainer.globalStep : trainer.loggedValues.get(key)?.value;
       return `${autoInsertMetricName ? `${key.replace(/[/\\]/g, "_")}=` : ""}${formatted(value ?? 0, spec)}`;
     });
   }
 
   /** A name that no file has or is about to get, unless it is being replaced, so that no other run's work is lost. */
   async #unusedName(
-    { isWriter, strategy }: Run,
+    trainer: Trainer,
     stem: string,
     { replaced = "", pending = "" }: { replaced?: string; pending?: string },
   ): Promise<string> {
-    const taken = new Set((isWriter ? await storage.list(this.#folder) : []).map(({ name }) => name));
+    const taken = new Set((trainer.isGlobalZero ? await storage.list(this.#folder) : []).map(({ name }) => name));
     taken.add(pending).delete(replaced);
     let name = stem + EXTENSION;
     for (let version = 1; taken.has(name); version++) name = `${stem}-v${version}${EXTENSION}`;
-    return strategy.agreeOn(name);
-  }
-
-  #rank(kept: Ranking["kept"]): void {
-    this.#kept = kept;
-    this.ranking = { folder: this.#folder, kept };
+    return trainer.broadcast(name);
   }
 
   #pathOf(name: string): string {
@@ -266,6 +270,6 @@ export class ModelCheckpoint extends Callback {
   }
 }
 
-function saversOf({ hooks }: Run): ModelCheckpoint[] {
-  return hooks.callbacks.filter((callback) => callback instanceof ModelCheckpoint);
+function saversOf({ callbacks }: Trainer): ModelCheckpoint[] {
+  return callbacks.filter((callback) => callback instanceof ModelCheckpoint);
 }

@@ -1,7 +1,5 @@
-import { host } from "#host";
 import { Callback } from "../hooks/callback.ts";
-import type { TrainingModule } from "../module.ts";
-import { checkOptions, either, oneOf, wholeFrom } from "../options/checks.ts";
+import type { TrainingModule } from "../hooks/module.ts";
 import type { Trainer } from "../trainer.ts";
 
 /** Prints the module's layers and their parameter counts when `fit` starts. */
@@ -9,13 +7,14 @@ export class ModelSummary extends Callback {
   readonly #maxDepth: number;
 
   /** `maxDepth` is how many levels of sub-modules to list: 1 by default, and `Infinity` for all. */
-  constructor(options: { readonly maxDepth?: number } = {}) {
+  constructor(options?: { readonly maxDepth?: number }) {
     super();
-    checkOptions("ModelSummary", options, { maxDepth: either(wholeFrom(0), oneOf(Infinity)) });
-    this.#maxDepth = options.maxDepth ?? 1;
+    this.#maxDepth = Callback.checkOptions("ModelSummary", options, (is) => ({
+      maxDepth: is.either(is.whole(0), is.oneOf(Infinity)).default(1),
+    })).maxDepth;
   }
 
   override onFitStart(trainer: Trainer, module: TrainingModule): void {
-    if (trainer.isGlobalZero) host.write(`${module.summary({ maxDepth: this.#maxDepth })}\n`);
+    trainer.print(`${module.summary({ maxDepth: this.#maxDepth })}\n`);
   }
 }

@@ -1,7 +1,5 @@
 import { type Profile, profile } from "@kindling/tensor";
-import { host } from "#host";
 import { Callback } from "../hooks/callback.ts";
-import { checkOptions, flag, wholeFrom } from "../options/checks.ts";
 import type { Trainer } from "../trainer.ts";
 
 export interface ProfilerOptions {
@@ -24,30 +22,32 @@ export class Profiler extends Callback {
   readonly hooks = new Map<string, Total>();
   /** By layer path. A kernel that fuses several layers is shared equally among them. */
   readonly layers = new Map<string, Total>();
-  readonly #options: ProfilerOptions;
+  readonly #options: Required<ProfilerOptions>;
   #batchesSeen = 0;
   #finishTiming: (() => Promise<Profile>) | null = null;
 
-  constructor(options: ProfilerOptions = {}) {
+  constructor(options?: ProfilerOptions) {
     super();
-    this.#options = checkOptions("Profiler", options, {
-      skipBatches: wholeFrom(0),
-      batches: wholeFrom(0),
-      print: flag,
-    });
+    this.#options = Callback.checkOptions("Profiler", options, (is) => ({
+      skipBatches: is.whole(0).default(3),
+      batches: is.whole(0).default(10),
+      print: is.boolean.default(true),
+    }));
   }
 
-  override setup(trainer: Trainer): void {
-    const { run } = trainer;
+  override setup(): void {
     this.hooks.clear();
     this.layers.clear();
     this.#batchesSeen = 0;
-    run.hooks.onTimed = (hook: string, milliseconds: number): void => add(this.hooks, hook, milliseconds);
+  }
+
+  override onHookTimed(hook: string, milliseconds: number): void {
+    add(this.hooks, hook, milliseconds);
   }
 
   override async onTrainBatchStart(): Promise<void> {
     await this.#collect();
-    const { skipBatches = 3, batches = 10 } = this.#options;
+    const { skipBatches, batches } = this.#options;
     const place = this.#batchesSeen++ - skipBatches;
     if (place < 0 || place >= batches) return;
     let end = (): void => {};
@@ -65,9 +65,9 @@ export class Profiler extends Callback {
     return this.#collect();
   }
 
-  override async teardown({ isGlobalZero }: Trainer): Promise<void> {
+  override async teardown(trainer: Trainer): Promise<void> {
     await this.#collect();
-    if (isGlobalZero && this.#options.print !== false) host.write(`${this.report()}\n`);
+    if (this.#options.print) trainer.print(`${this.report()}\n`);
   }
 
   override async onException(): Promise<void> {

@@ -1,10 +1,6 @@
-import { host } from "#host";
-import { Callback, type Rest } from "../hooks/callback.ts";
-import { checkOptions, positive, text } from "../options/checks.ts";
-import type { Run } from "../run.ts";
-import { tensorsIn } from "../tensors.ts";
+import { Tensor } from "@kindling/tensor";
+import { Callback } from "../hooks/callback.ts";
 import type { Trainer } from "../trainer.ts";
-import { accumulationAt } from "./accumulation-scheduler.ts";
 
 export interface ProgressBarOptions {
   /** What a batch is made of, for the rate; `"samples"` by default. */
@@ -31,9 +27,12 @@ export class ProgressBar extends Callback {
   #drawnAt = 0;
   #lineIsOpen = false;
 
-  constructor(options: ProgressBarOptions = {}) {
+  constructor(options?: ProgressBarOptions) {
     super();
-    this.#options = checkOptions("ProgressBar", options, { unit: text, refreshSeconds: positive });
+    this.#options = Callback.checkOptions("ProgressBar", options, (is) => ({
+      unit: is.optional(is.text),
+      refreshSeconds: is.optional(is.positive),
+    }));
   }
 
   override setup(): void {
@@ -42,68 +41,66 @@ export class ProgressBar extends Callback {
   }
 
   override onTrainBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
-    const { run } = trainer;
-    this.#training ??= epochTask(run);
-    this.#advance(run, this.#training, batch);
+    this.#training ??= epochTask(trainer);
+    this.#advance(trainer, this.#training, batch);
   }
 
   override onValidationBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
-    const { run } = trainer;
-    if (!run.sanityChecking) this.#evaluated(run, "Validation", batch);
+    if (!trainer.sanityChecking) this.#evaluated(trainer, "Validation", batch);
   }
 
   override onTestBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
-    this.#evaluated(trainer.run, "Test", batch);
+    this.#evaluated(trainer, "Test", batch);
   }
 
   override onPredictBatchEnd(trainer: Trainer, _module: unknown, _output: unknown, batch: unknown): void {
-    this.#evaluated(trainer.run, "Predict", batch);
+    this.#evaluated(trainer, "Predict", batch);
   }
 
   override onValidationEnd(trainer: Trainer): void {
-    const { run } = trainer;
-    if (run.stage === "fit") this.#evaluation = null;
+    if (trainer.stage === "fit") this.#evaluation = null;
   }
 
-  /** @internal */
-  override async atRest(run: Run, { after }: Rest): Promise<void> {
-    if (after === "batch" || !this.#training) return;
-    await run.logs.flush();
-    this.#draw(run, this.#training, true);
+  override async onAfterTrainEpoch(trainer: Trainer): Promise<void> {
+    if (!this.#training) return;
+    await trainer.flushLogs();
+    this.#draw(trainer, this.#training, true);
     this.#training = null;
   }
 
-  override teardown(trainer: Trainer): void {
-    const { run } = trainer;
-    if (this.#evaluation) this.#draw(run, this.#evaluation, true);
+  override onTrainStop(trainer: Trainer): Promise<void> {
+    return this.onAfterTrainEpoch(trainer);
   }
 
-  override onException(): void {
-    if (this.#lineIsOpen) host.write("\n");
+  override teardown(trainer: Trainer): void {
+    if (this.#evaluation) this.#draw(trainer, this.#evaluation, true);
+  }
+
+  override onException(trainer: Trainer): void {
+    if (this.#lineIsOpen) trainer.print("\n");
     this.#lineIsOpen = false;
   }
 
-  #evaluated(run: Run, label: string, batch: unknown): void {
-    const total = run.evalFeeds.reduce((sum, { length }) => sum + length, 0);
+  #evaluated(trainer: Trainer, label: string, batch: unknown): void {
+    const total = trainer.numEvalBatches.reduce((sum, length) => sum + length, 0);
     this.#evaluation ??= { label, total, done: 0, timed: null };
-    this.#advance(run, this.#evaluation, batch);
+    this.#advance(trainer, this.#evaluation, batch);
   }
 
-  #advance(run: Run, task: Task, batch: unknown): void {
+  #advance(trainer: Trainer, task: Task, batch: unknown): void {
     const now = performance.now();
     task.done++;
     if (task.timed) {
       task.timed.batches++;
-      task.timed.samples += (tensorsIn(batch)[0]?.shape[0] ?? 1) * run.strategy.worldSize;
+      task.timed.samples += (samplesIn(batch) ?? 1) * trainer.worldSize;
       task.timed.until = now;
     } else task.timed = { since: now, until: now, batches: 0, samples: 0 };
-    const { refreshSeconds = host.terminalWidth() ? 0.1 : 10 } = this.#options;
-    if (now - this.#drawnAt >= refreshSeconds * 1000) this.#draw(run, task, false);
+    const { refreshSeconds = trainer.terminalWidth ? 0.1 : 10 } = this.#options;
+    if (now - this.#drawnAt >= refreshSeconds * 1000) this.#draw(trainer, task, false);
   }
 
-  #draw(run: Run, task: Task, isFinal: boolean): void {
-    if (!run.isWriter) return;
-    const width = host.terminalWidth();
+  #draw(trainer: Trainer, task: Task, isFinal: boolean): void {
+    const width = trainer.terminalWidth;
     const { label, done, total } = task;
     const filled = Math.round((BAR_WIDTH * done) / total);
     const line = [
@@ -111,28 +108,38 @@ export class ProgressBar extends Callback {
       ...(width && width >= 80 && total < Infinity ? ["█".repeat(filled).padEnd(BAR_WIDTH, "░")] : []),
       total < Infinity ? `${done}/${total}` : `${done}`,
       ...pace(task, this.#options.unit ?? "samples", isFinal),
-      ...shownValues(run, task === this.#training, isFinal),
+      ...shownValues(trainer, task === this.#training, isFinal),
     ].join("  ");
     // A line that wraps cannot be redrawn.
-    if (width) host.write(isFinal ? `\r${line}\x1b[K\n` : `\r${line.slice(0, width - 1)}\x1b[K`);
-    else host.write(`${line}\n`);
+    if (width) trainer.print(isFinal ? `\r${line}\x1b[K\n` : `\r${line.slice(0, width - 1)}\x1b[K`);
+    else trainer.print(`${line}\n`);
     this.#lineIsOpen = width !== null && !isFinal;
     this.#drawnAt = performance.now();
   }
 }
 
 /** An epoch whose first batch is done. It ends with its batches, or at `maxSteps`. */
-function epochTask(run: Run): Task {
-  const { maxEpochs, maxSteps } = run.settings;
-  const { epoch, batch, globalStep, accumulated } = run.progress;
-  const untilMaxSteps = (maxSteps - globalStep) * accumulationAt(run, epoch) - accumulated;
-  const total = Math.min(run.trainFeed?.length ?? Infinity, batch + untilMaxSteps);
+function epochTask(trainer: Trainer): Task {
+  const { maxEpochs, maxSteps } = trainer.settings;
+  const { epoch, batch, globalStep, accumulated } = trainer.progress;
+  const untilMaxSteps = (maxSteps - globalStep) * trainer.batchesPerStep(epoch) - accumulated;
+  const total = Math.min(trainer.numTrainingBatches, batch + untilMaxSteps);
   return {
     label: `Epoch ${epoch + 1}${maxEpochs < Infinity ? `/${maxEpochs}` : ""}`,
     total,
     done: batch - 1,
     timed: null,
   };
+}
+
+/** The length of the batch's first tensor. */
+function samplesIn(batch: unknown): number | undefined {
+  if (batch instanceof Tensor) return batch.shape[0] ?? 1;
+  const isContainer = Array.isArray(batch) || batch?.constructor === Object;
+  for (const part of batch instanceof Map ? batch.values() : isContainer ? Object.values(batch as object) : []) {
+    const samples = samplesIn(part);
+    if (samples !== undefined) return samples;
+  }
 }
 
 function pace({ timed, total, done }: Task, unit: string, isFinal: boolean): string[] {
@@ -144,9 +151,9 @@ function pace({ timed, total, done }: Task, unit: string, isFinal: boolean): str
 }
 
 /** The loss, what was logged with `progBar`, and at the end all that evaluation logged. */
-function shownValues({ logs }: Run, isTraining: boolean, isFinal: boolean): string[] {
-  const values = new Map(isTraining && logs.loss !== null ? [["loss", logs.loss]] : []);
-  for (const [name, { value, progBar, loop }] of logs.latest) {
+function shownValues({ lastLoss, loggedValues }: Trainer, isTraining: boolean, isFinal: boolean): string[] {
+  const values = new Map(isTraining && lastLoss !== null ? [["loss", lastLoss]] : []);
+  for (const [name, { value, progBar, loop }] of loggedValues) {
     if (progBar || (isFinal && loop === "eval")) values.set(name, value);
   }
   return Array.from(values, ([name, value]) => `${name.replace(/\p{Cc}/gu, " ")} ${shortNumber(value)}`);

@@ -1,6 +1,7 @@
 import { Callback } from "../hooks/callback.ts";
-import { type Duration, duration, secondsOf } from "../options/amounts.ts";
-import { checkOptions, oneOf } from "../options/checks.ts";
+import type { Stage } from "../hooks/hooks.ts";
+import type { TrainingModule } from "../hooks/module.ts";
+import { type Duration, durationInSeconds } from "../support/amounts.ts";
 import type { Trainer } from "../trainer.ts";
 
 export interface TimerOptions {
@@ -18,11 +19,14 @@ export class Timer extends Callback {
   #earlierSeconds = 0;
   #startedAt: number | null = null;
 
-  constructor(options: TimerOptions = {}) {
+  constructor(options?: TimerOptions) {
     super();
-    checkOptions("Timer", options, { duration, interval: oneOf("step", "epoch") });
-    this.#limit = options.duration ? secondsOf(options.duration) : Infinity;
-    this.#interval = options.interval ?? "step";
+    const { duration, interval } = Callback.checkOptions("Timer", options, (is) => ({
+      duration: is.optional(is.anything),
+      interval: is.oneOf("step", "epoch").default("step"),
+    }));
+    this.#limit = duration === undefined ? Infinity : durationInSeconds(duration, "Timer: duration");
+    this.#interval = interval;
   }
 
   /** In seconds, with validation, and with the runs that this one resumes. */
@@ -35,9 +39,8 @@ export class Timer extends Callback {
     return Math.max(0, this.#limit - this.timeElapsed);
   }
 
-  /** @internal */
-  override beginFit(): void {
-    this.loadStateDict({ seconds: 0 });
+  override setup(_trainer: Trainer, _module: TrainingModule, stage: Stage): void {
+    if (stage === "fit") this.loadStateDict({ seconds: 0 });
   }
 
   override onTrainStart(trainer: Trainer): void {

@@ -1,10 +1,8 @@
 import type { StateDict } from "@kindling/nn";
 import { compile, noGrad, scope, type Tensor, where } from "@kindling/tensor";
 import { Callback } from "../hooks/callback.ts";
-import type { TrainingModule } from "../module.ts";
-import { checkOptions, numberThat, wholeFrom } from "../options/checks.ts";
-import type { Run } from "../run.ts";
-import { mapTensors, snapshot, tensorsIn } from "../tensors.ts";
+import type { Stage } from "../hooks/hooks.ts";
+import type { TrainingModule } from "../hooks/module.ts";
 import type { Trainer } from "../trainer.ts";
 
 export interface WeightAveragingOptions {
@@ -28,7 +26,7 @@ interface State {
  */
 export class WeightAveraging extends Callback {
   override readonly stateKey: string = "WeightAveraging";
-  readonly #options: WeightAveragingOptions;
+  readonly #options: Required<WeightAveragingOptions>;
   #module: TrainingModule | null = null;
   #average: StateDict | null = null;
   /** The trained weights, while the module has the average. */
@@ -37,15 +35,17 @@ export class WeightAveraging extends Callback {
   #lastLive: StateDict | null = null;
   #updatedAt = 0;
 
-  constructor(options: WeightAveragingOptions = {}) {
+  constructor(options?: WeightAveragingOptions) {
     super();
-    const decay = numberThat("a number from 0 to 1", (value) => value >= 0 && value <= 1);
-    const rules = { decay, updateEveryNSteps: wholeFrom(1), startStep: wholeFrom(0) };
-    this.#options = checkOptions("WeightAveraging", options, rules);
+    this.#options = Callback.checkOptions("WeightAveraging", options, (is) => ({
+      decay: is.fraction.default(0.999),
+      updateEveryNSteps: is.whole(1).default(1),
+      startStep: is.whole(0).default(0),
+    }));
   }
 
-  /** @internal */
-  override beginFit({ module }: Run): void {
+  override setup(_trainer: Trainer, module: TrainingModule, stage: Stage): void {
+    if (stage !== "fit") return;
     this.#module = module;
     this.loadStateDict({ average: null, live: null, updatedAt: 0 });
   }
@@ -64,15 +64,14 @@ export class WeightAveraging extends Callback {
 
   /** Not only after a batch: a loader without a length takes its last step later. */
   #takeInStep({ globalStep }: Trainer, module: TrainingModule): void {
-    const { updateEveryNSteps = 1, startStep = 0 } = this.#options;
+    const { updateEveryNSteps, startStep } = this.#options;
     if (globalStep === this.#updatedAt || globalStep < startStep || globalStep % updateEveryNSteps !== 0) return;
     this.#updatedAt = globalStep;
     this.#update(module);
   }
 
   override onValidationStart(trainer: Trainer, module: TrainingModule): void {
-    const { run } = trainer;
-    if (run.stage !== "fit") return;
+    if (trainer.stage !== "fit") return;
     this.#takeInStep(trainer, module);
     if (!this.#average) return;
     this.#setAside = scope(() => held(module.stateDict()));
@@ -93,9 +92,8 @@ export class WeightAveraging extends Callback {
     module.loadStateDict(this.#average);
   }
 
-  /** @internal */
   override evaluatedWeights(): StateDict | null {
-    return this.#lastLive ? null : snapshot(this.#average);
+    return this.#lastLive ? null : this.#average;
   }
 
   override stateDict(): State {
@@ -107,13 +105,13 @@ export class WeightAveraging extends Callback {
     const previous = [this.#average, this.#setAside, this.#lastLive];
     [this.#average, this.#setAside, this.#lastLive] = [held(average), held(live), null];
     this.#updatedAt = updatedAt;
-    free(previous);
+    previous.forEach(free);
   }
 
   readonly #update = compile((module: TrainingModule): void =>
     noGrad(() => {
       const weights = module.stateDict();
-      const { decay = 0.999 } = this.#options;
+      const { decay } = this.#options;
       if (!this.#average) this.#average = held(weights);
       else {
         for (const [name, average] of Object.entries(this.#average)) {
@@ -138,9 +136,9 @@ function blended(average: Tensor, weight: Tensor, decay: number): Tensor {
 
 /** Handles of its own, which can be assigned to. */
 function held(weights: StateDict | null): StateDict | null {
-  return mapTensors(weights, (weight): Tensor => weight.clone().keep());
+  return weights && Object.fromEntries(Object.entries(weights).map(([name, weight]) => [name, weight.clone().keep()]));
 }
 
-function free(weights: unknown): void {
-  for (const weight of tensorsIn(weights)) weight.dispose();
+function free(weights: StateDict | null): void {
+  for (const weight of Object.values(weights ?? {})) weight.dispose();
 }

@@ -1,9 +1,9 @@
 import { storage } from "@kindling/io";
 import type { StateDict } from "@kindling/nn";
 import type { Device } from "@kindling/tensor";
-import { checkOptions, oneOf } from "../options/checks.ts";
-import type { TrainingState } from "./capture.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import { decodeCheckpoint, uploadCheckpoint } from "./format.ts";
+import type { TrainingState } from "./state.ts";
 
 /** The files that a `ModelCheckpoint` keeps, best first. Without a monitor there are no scores, and newest is best. */
 export interface Ranking {
@@ -23,15 +23,15 @@ export interface Checkpoint {
   extra: Record<string, unknown>;
   /** What the data module's `stateDict()` returned. */
   dataModule?: unknown;
-  /** @internal By `stateKey`. Weights-only files have it too, so that "best" can be found from any file. */
-  rankings?: Record<string, Ranking>;
+  /** By the `stateKey` of the callback that keeps each, so that `"best"` can be found from any file. */
+  rankings: Record<string, Ranking>;
   /** @internal All else that resuming needs; absent from a weights-only checkpoint. */
   training?: TrainingState;
 }
 
 /** Reads and checks a checkpoint, for use without a trainer: `model.loadStateDict(checkpoint.stateDict)`. */
 export async function loadCheckpoint(path: string, options: { readonly device?: Device } = {}): Promise<Checkpoint> {
-  const { device } = checkOptions("loadCheckpoint", options, { device: oneOf("cpu", "webgpu") });
+  const { device } = checkOptions("loadCheckpoint", options, { device: is.optional(is.text) });
   return readCheckpoint(path, await storage.read(path), device, (part) => part !== "training");
 }
 

@@ -1,8 +1,8 @@
 import { decodeSafetensors, encodeSafetensors, type HostArray } from "@kindling/io";
 import { type Device, scope, type Tensor, tensor } from "@kindling/tensor";
-import { isRecord } from "../options/checks.ts";
+import { isPlainObject } from "@kindling/tensor/internal";
+import { flatten, unflatten } from "../support/json.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import { flatten, unflatten } from "./tree.ts";
 
 const FORMAT = "kindling-checkpoint";
 const VERSION = 1;
@@ -29,7 +29,7 @@ export interface HostCheckpoint {
 }
 
 /** Every read starts before the first `await`, so the values are those of one moment. */
-export async function downloadCheckpoint(checkpoint: Checkpoint): Promise<HostCheckpoint> {
+export async function downloadCheckpoint(checkpoint: Partial<Checkpoint>): Promise<HostCheckpoint> {
   const tensors = new Map<string, Tensor>();
   const state = flatten(checkpoint, tensors) as Record<string, unknown>;
   const reads = Array.from(tensors, async ([name, each]) => {
@@ -78,7 +78,7 @@ export async function decodeCheckpoint(bytes: Uint8Array): Promise<HostCheckpoin
   writeChecksum(bytes, BLANK_CHECKSUM);
   if ((await checksumOf(bytes)) !== metadata.checksum) throw new Error("corrupted: its checksum does not match");
   const state: unknown = JSON.parse(metadata.state);
-  if (!isRecord(state) || !isRecord(state.stateDict)) throw new Error("corrupted: it holds no weights");
+  if (!isPlainObject(state) || !isPlainObject(state.stateDict)) throw new Error("corrupted: it holds no weights");
   return { state, arrays: new Map(Object.entries(tensors)) };
 }
 

@@ -1,41 +1,54 @@
 import { storage } from "@kindling/io";
-import { scope, setRandomState } from "@kindling/tensor";
-import { atSamePlaceInEpoch, forThisRank } from "../data-parallel/rank-states.ts";
+import type { OptimizerState } from "@kindling/optim";
+import { type Device, scope, setRandomState } from "@kindling/tensor";
 import type { Saved } from "../hooks/hooks.ts";
-import { metricsIn } from "../logging/metric-values.ts";
-import { setModes } from "../loops/evaluate.ts";
-import type { Optimization } from "../optimization/optimization.ts";
-import type { Run } from "../run.ts";
-import { release, snapshot } from "../tensors.ts";
-import { statefulCallbacks, type TrainingState } from "./capture.ts";
+import type { Progress } from "../loops/progress.ts";
+import { metricsIn } from "../support/metrics.ts";
+import { setModes } from "../support/modes.ts";
+import { release, snapshot } from "../support/tensors.ts";
 import { type Checkpoint, naming, readCheckpoint } from "./checkpoint.ts";
+import { assertSameExperiment, type Experiment } from "./experiment.ts";
+import { atSamePlaceInEpoch, forThisRank } from "./rank-states.ts";
+import { type StateOwners, statefulCallbacks, type TrainingOwners, type TrainingState } from "./state.ts";
 
-/** Loads a checkpoint into a run, in the two parts that come before and after `configureOptimizers`. */
-export class Restoration {
-  readonly #run: Run;
-  readonly #path: string;
+interface Source {
+  readonly path: string;
+  readonly device: Device;
+  /** Whether training is to resume, or only the weights are wanted. */
+  readonly resumes: boolean;
+}
+
+/** Hands a checkpoint's state to its owners, in the two parts that come before and after `configureOptimizers`. */
+export class CheckpointRestorer {
+  readonly #owners: StateOwners;
+  readonly #source: Source;
   readonly #checkpoint: Checkpoint;
   /** What was there before, so that a checkpoint that turns out not to fit changes nothing. */
   readonly #replaced: { target: Saved; state: unknown }[] = [];
 
-  private constructor(run: Run, path: string, checkpoint: Checkpoint) {
-    this.#run = run;
-    this.#path = path;
+  private constructor(owners: StateOwners, source: Source, checkpoint: Checkpoint) {
+    this.#owners = owners;
+    this.#source = source;
     this.#checkpoint = checkpoint;
   }
 
   /** Reads the file, and lends `use` the means to load it. If `use` fails, what it loaded is put back. */
-  static async of<R>(run: Run, path: string, use: (restoration: Restoration) => Promise<R>): Promise<R> {
+  static async open<R>(
+    owners: StateOwners,
+    source: Source,
+    use: (restorer: CheckpointRestorer) => Promise<R>,
+  ): Promise<R> {
+    const [{ strategy }, { path, device, resumes }] = [owners, source];
     // Only rank 0 need see the file.
-    const [bytes] = await run.strategy.gatherBytes(run.isWriter ? await storage.read(path) : new Uint8Array(0));
-    const saved = await readCheckpoint(path, bytes, run.device, (part) => run.stage === "fit" || part !== "training");
-    const checkpoint = await naming(path, async () => forThisRank(run, saved));
-    const restoration = new Restoration(run, path, checkpoint);
-    const replaced = restoration.#replaced;
+    const [bytes] = await strategy.gatherBytes(strategy.rank === 0 ? await storage.read(path) : new Uint8Array(0));
+    const saved = await readCheckpoint(path, bytes, device, (part) => resumes || part !== "training");
+    const checkpoint = await naming(path, async () => forThisRank(owners, saved));
+    const restorer = new CheckpointRestorer(owners, source, checkpoint);
+    const replaced = restorer.#replaced;
     try {
-      return await use(restoration);
+      return await use(restorer);
     } catch (error) {
-      for (const { target, state } of replaced.toReversed()) await target.loadStateDict?.(state);
+      for (const { target, state } of replaced) await target.loadStateDict?.(state);
       throw error;
     } finally {
       release([saved, checkpoint, replaced.map(({ state }) => state)], "the checkpoint was loaded");
@@ -43,59 +56,61 @@ export class Restoration {
   }
 
   /** The weights and the data module; for `fit`, also metrics and callbacks. */
-  loadModel(): Promise<void> {
-    const [run, checkpoint] = [this.#run, this.#checkpoint];
-    return naming(this.#path, async () => {
-      const training = run.stage === "fit" ? this.#training() : null;
-      await run.hooks.all("onLoadCheckpoint", checkpoint);
-      await this.#load(run.module, checkpoint.stateDict);
-      await this.#load(run.dataModule, checkpoint.dataModule);
-      Object.assign(run.progress, { epoch: checkpoint.epoch, globalStep: checkpoint.globalStep });
-      run.loadedFrom = this.#path;
-      if (!training) return;
-      const metrics = metricsIn(run.module);
-      for (const [path, state] of Object.entries(training.metrics)) {
-        if (!metrics.has(path)) throw new Error(`it holds the metric "${path}", which the module does not have`);
-        await this.#load(metrics.get(path), state);
+  loadModel(): Promise<Pick<Progress, "epoch" | "globalStep">> {
+    const [{ dataModule, hooks, module }, checkpoint] = [this.#owners, this.#checkpoint];
+    return naming(this.#source.path, async () => {
+      const { metrics = {}, callbacks = {} } = this.#source.resumes ? this.#training() : {};
+      await hooks.all("onLoadCheckpoint", checkpoint);
+      await this.#load(module, checkpoint.stateDict);
+      await this.#load(dataModule, checkpoint.dataModule);
+      const owned = metricsIn(module);
+      for (const [path, state] of Object.entries(metrics)) {
+        if (!owned.has(path)) throw new Error(`it holds the metric "${path}", which the module does not have`);
+        await this.#load(owned.get(path), state);
       }
-      for (const [key, callback] of statefulCallbacks(run.hooks.callbacks)) {
-        if (Object.hasOwn(training.callbacks, key)) await this.#load(callback, training.callbacks[key]);
-      }
+      for (const [key, state] of Object.entries(callbacks))
+        await this.#load(statefulCallbacks(hooks.callbacks).get(key), state);
+      return { epoch: checkpoint.epoch, globalStep: checkpoint.globalStep };
     });
   }
 
+  assertBelongsTo(now: Experiment): Promise<void> {
+    const { experiment, worldSize } = this.#training();
+    const sameRanks = worldSize === this.#owners.strategy.worldSize;
+    return naming(this.#source.path, async () =>
+      assertSameExperiment(now, experiment, this.#checkpoint.hparams, sameRanks),
+    );
+  }
+
   /** Optimizers, schedulers, logs, the place in the data and the random state. */
-  loadTraining(optimization: Optimization): Promise<void> {
-    const run = this.#run;
-    return naming(this.#path, async () => {
-      const training = atSamePlaceInEpoch(run, this.#training());
-      this.#assertFits(training, optimization);
-      const named = run.module.namedParameters();
-      for (const [index, optimizer] of optimization.optimizers.entries()) {
-        const byName = {
-          stateDict: (): unknown => optimizer.stateDict(named),
-          loadStateDict: (state: TrainingState["optimizers"][number]): void => optimizer.loadStateDict(state, named),
-        };
-        await this.#load(byName, training.optimizers[index]);
-      }
-      for (const [index, each] of optimization.schedules.entries()) await this.#load(each, training.schedulers[index]);
-      const feeds = [run.trainFeed, ...run.evalFeeds];
-      for (const [index, feed] of feeds.entries()) await this.#load(feed, training.loaders[index]);
-      for (const [index, logger] of run.loggers.entries())
-        await this.#load(logger, training.loggers[index] ?? undefined);
+  loadTraining(owners: TrainingOwners, maxEpochs: number): Promise<Progress> {
+    const [{ logs, module, strategy }, { sources, optimization }] = [this.#owners, owners];
+    const { optimizers, schedulers } = optimization;
+    return naming(this.#source.path, async () => {
+      const training = atSamePlaceInEpoch(this.#training(), strategy.worldSize, sources[0]);
+      assertFits(training, owners, maxEpochs);
+      const named = module.namedParameters();
+      const byName = optimizers.all.map((optimizer) => ({
+        stateDict: (): unknown => optimizer.stateDict(named),
+        loadStateDict: (state: OptimizerState): void => optimizer.loadStateDict(state, named),
+      }));
+      await this.#loadEach(byName, training.optimizers);
+      await this.#loadEach(schedulers, training.schedulers);
+      await this.#loadEach(sources, training.loaders);
+      await this.#loadEach(logs.loggers, training.loggers);
 
       // Nothing from here on can fail.
-      if (training.scaler) optimization.scaler?.loadStateDict(training.scaler);
-      optimization.steps = training.optimizerSteps;
+      if (training.scaler) optimizers.scaler?.loadStateDict(training.scaler);
+      Object.assign(optimizers.steps, training.optimizerSteps);
       const [frozen, gradients] = [new Set(training.frozen), new Map(Object.entries(training.gradients))];
       for (const [name, parameter] of named) {
         parameter.requiresGrad = !frozen.has(name);
         parameter.grad = gradients.get(name) ?? null;
       }
-      setModes(run.module, training.inEvalMode);
-      run.logs.loadStateDict(training.logs);
-      Object.assign(run.progress, training.progress);
+      setModes(module, training.inEvalMode);
+      logs.loadStateDict(training.logs);
       setRandomState(training.random);
+      return training.progress;
     });
   }
 
@@ -105,29 +120,33 @@ export class Restoration {
     throw new Error("it holds only weights, so training cannot resume. Start from them with loadCheckpoint(path).");
   }
 
-  #assertFits(saved: TrainingState, { optimizers, schedules, scaler }: Optimization): void {
-    const { settings, trainFeed } = this.#run;
-    const assertSame = (what: string, then: unknown, now: unknown, advice = ""): void => {
-      if (then !== now) throw new Error(`${what} was ${then} when it was saved, and is now ${now}${advice}`);
-    };
-    assertSame("the number of optimizers", saved.optimizers.length, optimizers.length);
-    assertSame("the number of schedulers", saved.schedulers.length, schedules.length);
-    if (saved.progress.epoch > settings.maxEpochs) {
-      throw new Error(`it has trained for ${saved.progress.epoch} epochs, which is past maxEpochs`);
-    }
-    if (saved.progress.next === "batches" && saved.progress.batch > 0) {
-      const advice = ". Inside an epoch, the data and the batch size must stay the same.";
-      assertSame("the number of batches in an epoch", saved.loaders[0].length, trainFeed?.stateDict().length, advice);
-    }
-    if (saved.progress.accumulated > 0) {
-      const advice = ". Precision cannot change while gradients are accumulating.";
-      assertSame("loss scaling", saved.scaler ? "on" : "off", scaler ? "on" : "off", advice);
-    }
-  }
-
   async #load(target: Saved | null | undefined, state: unknown): Promise<void> {
     if (!target?.loadStateDict || state === undefined) return;
-    if (target.stateDict) this.#replaced.push({ target, state: scope(() => snapshot(target.stateDict?.())) });
+    const before = scope(() => snapshot(target.stateDict?.()));
+    if (target.stateDict) this.#replaced.push({ target, state: before });
     await target.loadStateDict(state);
+  }
+
+  async #loadEach(targets: readonly Saved[], states: readonly unknown[]): Promise<void> {
+    for (const [index, target] of targets.entries()) await this.#load(target, states[index] ?? undefined);
+  }
+}
+
+function assertFits(saved: TrainingState, { sources, optimization }: TrainingOwners, maxEpochs: number): void {
+  const [{ progress }, { optimizers, schedulers }] = [saved, optimization];
+  const assertSame = (what: string, then: unknown, now: unknown, advice = ""): void => {
+    if (then !== now) throw new Error(`${what} was ${then} when it was saved, and is now ${now}${advice}`);
+  };
+  assertSame("the number of optimizers", saved.optimizers.length, optimizers.all.length);
+  assertSame("the number of schedulers", saved.schedulers.length, schedulers.length);
+  if (progress.epoch > maxEpochs)
+    throw new Error(`it has trained for ${progress.epoch} epochs, which is past maxEpochs`);
+  if (progress.next === "batches" && progress.batch > 0) {
+    const advice = ". Inside an epoch, the data and the batch size must stay the same.";
+    assertSame("the number of batches in an epoch", saved.loaders[0].length, sources[0].stateDict().length, advice);
+  }
+  if (progress.accumulated > 0) {
+    const advice = ". Precision cannot change while gradients are accumulating.";
+    assertSame("loss scaling", saved.scaler ? "on" : "off", optimizers.scaler ? "on" : "off", advice);
   }
 }

@@ -1,10 +1,11 @@
 import type { AnyMetric } from "@kindling/metrics";
+import type { Module } from "@kindling/nn";
 import { type Communicator, scope, type Tensor, type TensorData, zerosLike } from "@kindling/tensor";
-import { flatten, unflatten } from "../checkpoint/tree.ts";
-import { metricsIn } from "../logging/metric-values.ts";
-import type { TrainingModule } from "../module.ts";
-import type { Strategy } from "../strategy.ts";
+import CRC32C from "crc-32/crc32c.js";
+import { flatten, unflatten } from "../support/json.ts";
+import { metricsIn } from "../support/metrics.ts";
 import { type Bucket, bucketsOf, download, upload } from "./buckets.ts";
+import { assertSameOnAllRanks, type Strategy } from "./strategy.ts";
 
 /** Every rank holds the whole model and trains it on a share of the data, with gradients that are averaged. */
 export class DataParallel implements Strategy {
@@ -12,6 +13,7 @@ export class DataParallel implements Strategy {
   readonly worldSize: number;
   readonly #communicator: Communicator;
   #buffers: Bucket[] = [];
+  #parameters: Bucket[] = [];
   /** Kept from step to step: fresh arrays of this size would set off a full garbage collection every few steps. */
   #sums: TensorData[] = [];
 
@@ -21,17 +23,33 @@ export class DataParallel implements Strategy {
     this.worldSize = communicator.worldSize;
   }
 
-  async connect(module: TrainingModule): Promise<void> {
+  async connect(module: Module): Promise<void> {
     const named = [...module.namedParameters(), ...module.namedBuffers()];
     const outline = named.map(([name, { dtype, shape }]) => `${name}: ${dtype} [${shape.join(", ")}]`);
     assertSameOnAllRanks("the model", await this.gather("the start of a run", outline));
-    await this.#broadcast(bucketsOf(named.map(([, weight]) => weight)));
+    await this.#copyFromRankZero(bucketsOf(named.map(([, weight]) => weight)));
     this.#buffers = bucketsOf(module.buffers());
+    this.#parameters = bucketsOf(module.parameters());
     for (const metric of metricsIn(module).values()) metric.communicator ??= this.#communicator;
   }
 
   shareBuffers(): Promise<void> {
-    return this.#broadcast(this.#buffers);
+    return this.#copyFromRankZero(this.#buffers);
+  }
+
+  async assertSameWeights(occasion: string): Promise<void> {
+    let checksum = 0;
+    for (const bucket of this.#parameters) {
+      const [{ buffer, byteOffset, byteLength }] = await download([bucket], (weight) => weight);
+      checksum = CRC32C.buf(new Uint8Array(buffer, byteOffset, byteLength), checksum);
+    }
+    const checksums = await this.gather(occasion, checksum);
+    const other = checksums.findIndex((each) => each !== checksums[0]);
+    if (other < 0) return;
+    throw new Error(
+      `at ${occasion}, the weights on rank ${other} have drifted from those on rank 0: their checksums differ. ` +
+        "Run all ranks on the same kind of processor or GPU, and change weights alike on all of them.",
+    );
   }
 
   /** A rank that did not use a parameter adds zeros. One that no rank used keeps no gradient, and is not stepped. */
@@ -63,7 +81,7 @@ export class DataParallel implements Strategy {
     return this.#communicator.allGather(bytes);
   }
 
-  async agreeOn<T>(value: T): Promise<T> {
+  async broadcast<T>(value: T): Promise<T> {
     return (await this.gather("a decision", value))[0];
   }
 
@@ -78,22 +96,10 @@ export class DataParallel implements Strategy {
   }
 
   /** Rank 0 takes its own values back, so that all ranks lay their weights out alike and run the same kernels. */
-  async #broadcast(buckets: readonly Bucket[]): Promise<void> {
+  async #copyFromRankZero(buckets: readonly Bucket[]): Promise<void> {
     if (buckets.length === 0) return;
     const arrays = await download(buckets, (weight) => weight);
     for (const array of arrays) await this.#communicator.broadcast(array, 0);
     upload(buckets, arrays, (weight, value) => void weight.assign(value.clone()));
-  }
-}
-
-/** Throws unless every rank has given the same description. */
-export function assertSameOnAllRanks(what: string, descriptions: readonly (readonly string[])[]): void {
-  const [first] = descriptions;
-  for (const [rank, other] of descriptions.entries()) {
-    for (let line = 0; line < Math.max(first.length, other.length); line++) {
-      if (first[line] === other[line]) continue;
-      const [ours, theirs] = [first[line] ?? "nothing more", other[line] ?? "nothing more"];
-      throw new Error(`${what} must be the same on every rank, but rank 0 has ${ours} and rank ${rank} has ${theirs}`);
-    }
   }
 }

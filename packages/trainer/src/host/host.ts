@@ -3,8 +3,9 @@ export interface Host {
   /** The width of the terminal that reports go to, or null if lines cannot be redrawn there. */
   terminalWidth(): number | null;
   write(text: string): void;
-  /** Calls `handler` at the first Ctrl-C, until the returned function is called. A second one ends the process. */
-  onInterrupt(handler: () => void): () => void;
-  /** Ends the process, as Ctrl-C would have. */
-  exitInterrupted(): void;
+  /**
+   * Runs a fit, which SIGINT and SIGTERM ask to `stop`. The process then ends as the signal would have ended it, once
+   * all fits have. `agree` turns this process's exit status, 0 for none, into that of all ranks.
+   */
+  interruptibly(fit: () => Promise<void>, stop: () => void, agree: (status: number) => Promise<number>): Promise<void>;
 }

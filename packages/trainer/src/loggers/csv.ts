@@ -1,4 +1,5 @@
 import { storage } from "@kindling/io";
+import { csvFormatRows, csvParseRows } from "d3-dsv";
 import { FileLogger, type FileLoggerOptions, type Row } from "./file-logger.ts";
 
 interface State {
@@ -10,7 +11,6 @@ const FILE = "metrics.csv";
 
 /** Writes `metrics.csv`, with a column for each name. A resumed run drops the rows that came after its checkpoint. */
 export class CsvLogger extends FileLogger {
-  /** The header's cells, as they are written. */
   #columns: string[] = [];
   #rows = 0;
   #resumed: State | null = null;
@@ -24,7 +24,7 @@ export class CsvLogger extends FileLogger {
   }
 
   stateDict(): State {
-    return { path: this.path, rows: this.#rows };
+    return { path: this.path, rows: this.#rows + this.rowsWaiting };
   }
 
   loadStateDict(state: State): void {
@@ -38,16 +38,17 @@ export class CsvLogger extends FileLogger {
     const kept = rows.slice(0, resumed?.rows);
     this.#columns = columns;
     this.#rows = kept.length;
-    if (exists) await storage.write(this.path, encode([columns, ...kept]));
+    if (columns.length > 0) await storage.write(this.path, encode([columns, ...kept]));
   }
 
   protected async write(added: readonly Row[]): Promise<void> {
     const records = added.map(({ metrics, step }) => {
       return new Map(Object.entries({ ...metrics, step }).map(([name, value]) => [headerCell(name), String(value)]));
     });
-    const columns = [...new Set([...this.#columns, ...records.flatMap((record) => [...record.keys()])])].sort();
+    const names = new Set([...this.#columns, ...records.flatMap((record) => [...record.keys()])]);
+    const columns = names.size === this.#columns.length ? this.#columns : [...names].sort();
     const lines = records.map((record) => columns.map((column) => record.get(column) ?? ""));
-    if (columns.join() === this.#columns.join()) await storage.append(this.path, encode(lines));
+    if (columns === this.#columns) await storage.append(this.path, encode(lines));
     else {
       const places = columns.map((column) => this.#columns.indexOf(column));
       const earlier = this.#rows > 0 ? (await this.#read()).rows : [];
@@ -58,13 +59,11 @@ export class CsvLogger extends FileLogger {
     this.#rows += added.length;
   }
 
-  /** Only the header has text. What follows the last line break is a row that a crash cut short. */
+  /** What follows the last line break is a row that a crash cut short. */
   async #read(): Promise<{ columns: string[]; rows: string[][] }> {
-    const [header = "", ...lines] = new TextDecoder()
-      .decode(await storage.read(this.path))
-      .split(/\r?\n/)
-      .slice(0, -1);
-    return { columns: header.match(/"(?:[^"]|"")*"|[^,]+/g) ?? [], rows: lines.map((line) => line.split(",")) };
+    const text = new TextDecoder().decode(await storage.read(this.path));
+    const [columns = [], ...rows] = csvParseRows(text.slice(0, text.lastIndexOf("\n") + 1));
+    return { columns, rows };
   }
 }
 
@@ -72,10 +71,9 @@ export class CsvLogger extends FileLogger {
 function headerCell(name: string): string {
   const oneLine = name.replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
   // Where the list separator is a semicolon, a cell starts after one, quoted or not.
-  const inert = oneLine.replace(/(^|;)(?=[\s"]*[=+\-@])/g, "$1'");
-  return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+  return oneLine.replace(/(^|;)(?=[\s"]*[=+\-@])/g, "$1'");
 }
 
-function encode(lines: readonly string[][]): Uint8Array {
-  return new TextEncoder().encode(lines.map((cells) => `${cells.join(",")}\n`).join(""));
+function encode(lines: string[][]): Uint8Array {
+  return new TextEncoder().encode(`${csvFormatRows(lines)}\n`);
 }

@@ -1,5 +1,5 @@
 import { storage } from "@kindling/io";
-import { checkOptions, text, wholeFrom } from "../options/checks.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Logger } from "./logger.ts";
 
 export interface FileLoggerOptions {
@@ -20,13 +20,20 @@ const FLUSH_AFTER_MS = 10_000;
 
 /** Buffers rows, and writes them to a folder in batches. */
 export abstract class FileLogger implements Logger {
-  readonly #options: FileLoggerOptions;
+  /** @internal The folder that it was given in place of the run's. */
+  readonly ownDir: string | null;
+  readonly #flushAfterRows: number;
   #dir = "";
   #waiting: Row[] = [];
   #savedAt = 0;
 
   protected constructor(name: string, options: FileLoggerOptions) {
-    this.#options = checkOptions(name, options, { dir: text, flushLogsEveryNSteps: wholeFrom(1) });
+    const given = checkOptions(name, options, {
+      dir: is.optional(is.text),
+      flushLogsEveryNSteps: is.whole(1).default(100),
+    });
+    this.ownDir = given.dir ?? null;
+    this.#flushAfterRows = given.flushLogsEveryNSteps;
   }
 
   /** The folder that it writes to, once a run has started. */
@@ -34,11 +41,15 @@ export abstract class FileLogger implements Logger {
     return this.#dir;
   }
 
+  protected get rowsWaiting(): number {
+    return this.#waiting.length;
+  }
+
   protected abstract open(resumedStep: number | null): Promise<void>;
   protected abstract write(rows: readonly Row[]): Promise<void>;
 
   start(logDir: string, resumedStep: number | null): Promise<void> {
-    this.#dir = this.#options.dir ?? logDir;
+    this.#dir = this.ownDir ?? logDir;
     this.#savedAt = performance.now();
     return this.open(resumedStep);
   }
@@ -49,8 +60,7 @@ export abstract class FileLogger implements Logger {
 
   async logMetrics(metrics: Record<string, number>, step: number): Promise<void> {
     const count = this.#waiting.push({ metrics, step, time: Date.now() / 1000 });
-    const { flushLogsEveryNSteps = 100 } = this.#options;
-    if (count >= flushLogsEveryNSteps || performance.now() - this.#savedAt > FLUSH_AFTER_MS) await this.save();
+    if (count >= this.#flushAfterRows || performance.now() - this.#savedAt > FLUSH_AFTER_MS) await this.save();
   }
 
   async save(): Promise<void> {

@@ -1,4 +1,5 @@
 import { storage } from "@kindling/io";
+import CRC32C from "crc-32/crc32c.js";
 import { FileLogger, type FileLoggerOptions, type Row } from "./file-logger.ts";
 
 /** Writes event files for TensorBoard. After a resume, it hides the values that came after the checkpoint. */
@@ -80,12 +81,7 @@ function record(data: Bytes): Bytes {
 }
 
 function maskedCrc32c(data: Bytes): Bytes {
-  let crc = -1;
-  for (const byte of data) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0x82f63b78 : 0);
-  }
-  crc = ~crc;
+  const crc = CRC32C.buf(data);
   return bytesOf(Uint32Array.of(((crc >>> 15) | (crc << 17)) + 0xa282ead8));
 }
 

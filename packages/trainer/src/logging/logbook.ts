@@ -1,15 +1,19 @@
 import type { AnyMetric } from "@kindling/metrics";
-import { synchronize, Tensor } from "@kindling/tensor";
-import { show, warn } from "../options/checks.ts";
-import type { Run } from "../run.ts";
-import { tensorsIn } from "../tensors.ts";
-import { isMetric, type LoggedValue, MetricPaths, scalarsOf } from "./metric-values.ts";
+import type { Module } from "@kindling/nn";
+import { Tensor } from "@kindling/tensor";
+import { show } from "@kindling/tensor/internal";
+import type { Strategy } from "../data-parallel/strategy.ts";
+import type { Logger } from "../loggers/logger.ts";
+import type { Progress } from "../loops/progress.ts";
+import { isMetric, type LoggedValue, MetricPaths, scalarsOf } from "../support/metrics.ts";
+import { tensorsIn } from "../support/tensors.ts";
+import { warn } from "../support/warn.ts";
 import { Readback } from "./readback.ts";
 import { type LogOptions, type Loop, type Policy, policyFor } from "./rules.ts";
 import { accumulate, combineRanks, emptied, keyOf, namesOf, reducedValue, type Series } from "./series.ts";
 
 /** The newest value under a name. */
-export interface Reading {
+export interface LoggedReading {
   readonly value: number;
   /** Grows with every value logged, so that a new one can be told from an old one. */
   readonly stamp: number;
@@ -19,25 +23,30 @@ export interface Reading {
 
 export interface LogbookState {
   readonly series: Series[];
-  readonly latest: [string, Reading][];
+  readonly latest: [string, LoggedReading][];
   readonly stepValues: [string, number][];
   readonly stamp: number;
 }
 
-/** Training has diverged. */
-export class NonFiniteError extends Error {
-  override readonly name = "NonFiniteError";
+interface Parts {
+  readonly module: Module;
+  readonly strategy: Strategy;
+  readonly progress: Readonly<Progress>;
+  readonly hooks: { readonly current: string | null };
+}
+
+/** The batch under way, with the position of its loader if there are several. */
+interface CurrentBatch {
+  readonly value: unknown;
+  readonly dataloaderIdx: number | null;
 }
 
 /** Everything that `log` records: step values, an epoch's running sums, and the rows for the loggers. */
 export class Logbook {
   readonly readback = new Readback();
-  latest = new Map<string, Reading>();
-  /** The newest training loss that has reached the host. */
-  loss: number | null = null;
-  /** Once set, no checkpoint is written. */
-  divergence: NonFiniteError | null = null;
-  readonly #run: Run;
+  latest = new Map<string, LoggedReading>();
+  readonly loggers: readonly Logger[];
+  readonly #parts: Parts;
   readonly #metrics: MetricPaths;
   readonly #stepValues = { train: new Map<string, number>(), eval: new Map<string, number>() };
   readonly #warned = new Set<string>();
@@ -45,14 +54,21 @@ export class Logbook {
   /** With several ranks: this training batch's step values that have yet to be combined, each as a series of one. */
   readonly #unsynced = new Map<string, Series>();
   #stamp = 0;
+  #batch: CurrentBatch | null = null;
+  #isDiscarding = false;
 
-  constructor(run: Run) {
-    this.#run = run;
-    this.#metrics = new MetricPaths(run.module);
+  constructor(parts: Parts, loggers: readonly Logger[]) {
+    this.loggers = loggers;
+    this.#parts = parts;
+    this.#metrics = new MetricPaths(parts.module);
+  }
+
+  setBatch(batch: CurrentBatch | null): void {
+    this.#batch = batch;
   }
 
   log(name: string, value: LoggedValue, options: LogOptions): void {
-    const policy = policyFor(name, this.#run.hooks.current, options);
+    const policy = policyFor(name, this.#parts.hooks.current, options);
     if (isMetric(value)) this.#logMetric(name, value, policy, options);
     else this.#logScalar(name, value, policy, options);
   }
@@ -67,41 +83,31 @@ export class Logbook {
     this.readback.read(value, (number) => this.#record(series, number, weight));
   }
 
-  /** Ends the run, as soon as its value is back, if this loss is not finite. */
-  watchLoss(loss: Tensor): void {
-    const { epoch, batch, globalStep } = this.#run.progress;
-    this.readback.read(loss.numel() === 1 ? loss : loss.detach().sum(), (value) => {
-      this.loss = value;
-      if (Number.isFinite(value)) return;
-      this.divergence ??= new NonFiniteError(
-        `the loss is ${value} at step ${globalStep} (epoch ${epoch}, batch ${batch}). ` +
-          "Run with detectAnomaly: true to find the op that causes it, or lower the learning rate.",
-      );
-      // Several ranks stop together, in `syncStep`.
-      if (this.#run.strategy.worldSize === 1) throw this.divergence;
-    });
-  }
-
-  /** After a training batch on several ranks: combines their step values, and ends the run if any has diverged. */
-  async syncStep(): Promise<void> {
-    const { strategy } = this.#run;
+  /** After a training batch on several ranks: combines their step values. Each one's `failure` travels along. */
+  async syncStep(failure: () => string | undefined): Promise<(string | undefined)[]> {
+    const { strategy } = this.#parts;
     await this.flush();
-    const own = { divergence: this.divergence?.message, series: [...this.#unsynced.values()] };
+    const own = { failure: failure(), series: [...this.#unsynced.values()] };
     this.#unsynced.clear();
     const ranks = await strategy.gather("the end of a training batch", own);
-    const diverged = ranks.findIndex(({ divergence }) => divergence);
-    if (diverged >= 0) {
-      this.divergence = new NonFiniteError(`on rank ${diverged}, ${ranks[diverged].divergence}`);
-      throw this.divergence;
-    }
     const parts = ranks.map(({ series }) => series);
     for (const whole of combineRanks(parts, strategy.rank)) this.#recordStep(whole, whole.name, reducedValue(whole));
+    return ranks.map((rank) => rank.failure);
   }
 
-  /** Called after each batch's step. A GPU may go on with it while the next is recorded, but no further. */
-  keepUp(): Promise<void> {
-    const { device } = this.#run;
-    return this.readback.endBatch(device === "cpu" ? 0 : 1, () => synchronize(device));
+  /** Nothing that `work` logs reaches the loggers, or outlasts it. */
+  async discarding(work: () => Promise<void>): Promise<void> {
+    this.#isDiscarding = true;
+    await work();
+    this.#isDiscarding = false;
+    this.latest.clear();
+  }
+
+  async closeLoggers(status: "success" | "failed" | "interrupted"): Promise<void> {
+    for (const logger of this.loggers) {
+      await logger.save?.();
+      await logger.finalize?.(status);
+    }
   }
 
   /** Waits for all that has been logged. */
@@ -111,7 +117,7 @@ export class Logbook {
 
   /** Ends a step, whose values go to the loggers if `write` is set. */
   endStep(loop: Loop, step: number, write: boolean): void {
-    const { epoch } = this.#run.progress;
+    const { epoch } = this.#parts.progress;
     this.readback.afterwards(async () => {
       const values = [...this.#stepValues[loop]];
       this.#stepValues[loop].clear();
@@ -121,14 +127,14 @@ export class Logbook {
 
   /** Sends values straight to the loggers, in their turn among the rows. */
   writeRow(values: [string, number][]): void {
-    const { epoch, globalStep } = this.#run.progress;
+    const { epoch, globalStep } = this.#parts.progress;
     this.readback.afterwards(() => this.#write(values, globalStep, epoch));
   }
 
   /** Works out the epoch's values so far, and shows them to callbacks. */
   async reduceEpoch(loop: Loop): Promise<void> {
     await this.flush();
-    const { strategy } = this.#run;
+    const { strategy } = this.#parts;
     const parts = await strategy.gather(
       `the end of ${loop === "eval" ? "evaluation" : "an epoch"}`,
       this.#seriesOf(loop),
@@ -148,9 +154,9 @@ export class Logbook {
   }
 
   /** Writes the epoch's values, resets the metrics that were logged, and returns the values for each loader. */
-  async closeEpoch(loop: Loop): Promise<Record<string, number>[]> {
+  async closeEpoch(loop: Loop, loaders = 0): Promise<Record<string, number>[]> {
     await this.reduceEpoch(loop);
-    const { progress, evalFeeds } = this.#run;
+    const { progress } = this.#parts;
     const all = this.#seriesOf(loop);
     const valuesOf = (some: Series[]): [string, number][] =>
       some.flatMap((series) => series.reduced.map(([name, value]) => [namesOf(series, name, "epoch")[0], value]));
@@ -161,13 +167,13 @@ export class Logbook {
     this.#stepValues.eval.clear();
     const step = Math.max(0, progress.globalStep - (progress.accumulated > 0 ? 0 : 1));
     await this.#write(valuesOf(all.filter(({ policy }) => policy.logger)), step, progress.epoch);
-    return evalFeeds.map((_, index) =>
+    return Array.from({ length: loaders }, (_, index) =>
       Object.fromEntries(valuesOf(all.filter(({ dataloaderIdx }) => (dataloaderIdx ?? index) === index))),
     );
   }
 
   warnOnce(message: string): void {
-    if (!this.#warned.has(message) && this.#run.isWriter) warn(message);
+    if (!this.#warned.has(message) && this.#parts.strategy.rank === 0) warn(message);
     this.#warned.add(message);
   }
 
@@ -207,9 +213,9 @@ export class Logbook {
   }
 
   #seriesFor(name: string, policy: Policy, metricPath: string | null): Series {
-    const { hooks, batch, evalFeeds } = this.#run;
-    const namesLoader = batch && policy.loop === "eval" && policy.addDataloaderIdx && evalFeeds.length > 1;
-    const id = { hook: hooks.current ?? "", name, metricPath, dataloaderIdx: namesLoader ? batch.dataloaderIdx : null };
+    const dataloaderIdx =
+      policy.loop === "eval" && policy.addDataloaderIdx ? (this.#batch?.dataloaderIdx ?? null) : null;
+    const id = { hook: this.#parts.hooks.current ?? "", name, metricPath, dataloaderIdx };
     let series = this.#series.get(keyOf(id));
     if (!series) {
       series = { ...id, policy, total: 0, weight: 0, changed: false, reduced: [] };
@@ -241,7 +247,7 @@ export class Logbook {
     }
     const { onStep, syncDist, loop } = series.policy;
     if (onStep) this.#recordStep(series, series.name, value);
-    if (!(onStep && syncDist && loop === "train" && this.#run.strategy.worldSize > 1)) return;
+    if (!(onStep && syncDist && loop === "train" && this.#parts.strategy.worldSize > 1)) return;
     const step = { ...emptied(series), reduced: [] };
     accumulate(step, value, weight);
     this.#unsynced.set(keyOf(step), step);
@@ -260,13 +266,13 @@ export class Logbook {
   }
 
   async #write(values: [string, number][], step: number, epoch: number): Promise<void> {
-    if (values.length === 0 || this.#run.sanityChecking) return;
+    if (values.length === 0 || this.#isDiscarding) return;
     const { step: ownStep = step, ...row } = Object.fromEntries([["epoch", epoch], ...values]);
-    for (const logger of this.#run.loggers) await logger.logMetrics({ ...row }, ownStep);
+    for (const logger of this.loggers) await logger.logMetrics({ ...row }, ownStep);
   }
 
   #batchSize(name: string): number {
-    const { batch } = this.#run;
+    const batch = this.#batch;
     if (!batch) return 1;
     const sizes = tensorsIn(batch.value).map(({ shape }) => shape[0] ?? 1);
     if (sizes.length === 0) throw new Error(`log("${name}"): the batch holds no tensor, so pass { batchSize }`);

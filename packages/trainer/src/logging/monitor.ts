@@ -1,52 +1,43 @@
-import type { Run } from "../run.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
+import type { Strategy } from "../data-parallel/strategy.ts";
+import type { Logbook, LoggedReading } from "./logbook.ts";
 
-/** Follows one logged value, and hands over each new reading of it once. */
-export class Monitor {
-  /** The stamp of the last reading that it took. */
-  seen = 0;
-  readonly #owner: string;
-  readonly #name: string;
-  readonly #strict: boolean;
+export interface MonitorOptions {
+  /** The `stamp` of the last reading that the caller took, so that it gets each one once. */
+  readonly after?: number;
+  /** Passes over a value that training logged. */
+  readonly validationOnly?: boolean;
+  /** Whether a name that is never logged is an error, the default, or a warning. */
+  readonly strict?: boolean;
+  /** Who is asking, for that message. */
+  readonly owner?: string;
+}
 
-  constructor(owner: string, name: string, strict: boolean) {
-    this.#owner = owner;
-    this.#name = name;
-    this.#strict = strict;
-  }
+const RULES = {
+  after: is.whole(0).default(0),
+  validationOnly: is.boolean.default(false),
+  strict: is.boolean.default(true),
+  owner: is.text.default("A callback"),
+};
 
-  /** The value, if it has been logged anew since the last call; with `"validation"`, only if validation logged it. */
-  async takeFresh(run: Run, source: "validation" | "anywhere"): Promise<number | undefined> {
-    // Rank 0 reads for all, since another rank may have logged another value, or none.
-    return run.strategy.agreeOn(run.isWriter ? await this.#takeOwn(run, source) : undefined);
-  }
+/** The newest reading under a name, unless the caller has had it. */
+export type Monitor = (name: string, options?: MonitorOptions) => Promise<LoggedReading | null>;
 
-  async #takeOwn(run: Run, source: "validation" | "anywhere"): Promise<number | undefined> {
-    const { logs } = run;
+/** A value counts as missing only once `allLoopsHaveRun`, as any of them could log it. */
+export function monitorOf(logs: Logbook, strategy: Strategy, allLoopsHaveRun: () => boolean): Monitor {
+  const read: Monitor = async (name, options) => {
+    const { after, validationOnly, strict, owner } = checkOptions("monitor", options, RULES);
     // Validation's values are all in already, while one from training may still be on the device.
-    if (source === "anywhere" && logs.latest.get(this.#name)?.loop !== "eval") await logs.flush();
-    const reading = logs.latest.get(this.#name);
-    if (!reading) return this.#reportIfOverdue(run);
-    if (reading.stamp === this.seen || (source === "validation" && reading.loop !== "eval")) return undefined;
-    this.seen = reading.stamp;
-    return reading.value;
-  }
-
-  /** A value is missing only once every loop that could log it has ended. */
-  #reportIfOverdue({ logs, progress, evalFeeds }: Run): undefined {
-    const epochHasEnded = progress.epoch > 0 || progress.next === "close";
-    if (!epochHasEnded || (evalFeeds.length > 0 && progress.validations === 0)) return;
-    const logged = [...logs.latest.keys()].map((name) => `"${name}"`).join(", ") || "none";
-    const message = `${this.#owner} monitors "${this.#name}", which has not been logged. The logged values are: ${logged}.`;
-    if (this.#strict) throw new Error(message);
+    if (!validationOnly && logs.latest.get(name)?.loop !== "eval") await logs.flush();
+    const reading = logs.latest.get(name);
+    if (reading) return reading.stamp === after || (validationOnly && reading.loop !== "eval") ? null : reading;
+    if (!allLoopsHaveRun()) return null;
+    const logged = [...logs.latest.keys()].map((each) => `"${each}"`).join(", ") || "none";
+    const message = `${owner} monitors "${name}", which has not been logged. The logged values are: ${logged}.`;
+    if (strict) throw new Error(message);
     logs.warnOnce(message);
-  }
-}
-
-/** Whether `value` beats `other` by more than `margin`. NaN beats nothing. */
-export function isBetter(mode: "min" | "max", value: number, other: number, margin = 0): boolean {
-  return mode === "min" ? value + margin < other : value - margin > other;
-}
-
-export function worstScore(mode: "min" | "max"): number {
-  return mode === "min" ? Infinity : -Infinity;
+    return null;
+  };
+  // Rank 0 reads for all, since another rank may have logged another value, or none.
+  return async (name, options) => strategy.broadcast(strategy.rank === 0 ? await read(name, options) : null);
 }

@@ -1,4 +1,4 @@
-import { scope, stack, type Tensor, type TensorData } from "@kindling/tensor";
+import { type Device, scope, stack, synchronize, type Tensor, type TensorData } from "@kindling/tensor";
 
 interface Wanted {
   readonly tensor: Tensor;
@@ -53,10 +53,11 @@ export class Readback {
     this.#unsent = [];
   }
 
-  /** Waits until at most `inFlight` batches are unfinished. `fence` marks the end of a batch that read nothing. */
-  async endBatch(inFlight: number, fence: () => Promise<void>): Promise<void> {
+  /** Waits until a GPU has at most this batch unfinished, and the CPU none. */
+  async endBatch(device: Device): Promise<void> {
+    const inFlight = device === "cpu" ? 0 : 1;
     this.send();
-    this.#enqueue({ endsBatch: true, ready: this.#batchHasRead ? undefined : fence() });
+    this.#enqueue({ endsBatch: true, ready: this.#batchHasRead ? undefined : synchronize(device) });
     this.#batchHasRead = false;
     this.#batchesInFlight++;
     while (this.#batchesInFlight > inFlight) await this.#runNext();

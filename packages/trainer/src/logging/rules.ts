@@ -1,4 +1,4 @@
-import { checkOptions, flag, oneOf, positive } from "../options/checks.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
 
 export interface LogOptions {
   /** Shows it in the progress bar. */
@@ -30,14 +30,14 @@ const EVALUATION_BATCH = /^(validationStep|testStep|on(Validation|Test)Batch(Sta
 const EPOCH = /^on(Train|Validation|Test)(Start|EpochStart|EpochEnd)$/;
 
 const RULES = {
-  progBar: flag,
-  logger: flag,
-  onStep: flag,
-  onEpoch: flag,
-  reduceFx: oneOf("mean", "sum", "min", "max"),
-  batchSize: positive,
-  addDataloaderIdx: flag,
-  syncDist: flag,
+  progBar: is.boolean.default(false),
+  logger: is.boolean.default(true),
+  onStep: is.optional(is.boolean),
+  onEpoch: is.optional(is.boolean),
+  reduceFx: is.oneOf("mean", "sum", "min", "max").default("mean"),
+  batchSize: is.optional(is.positive),
+  addDataloaderIdx: is.boolean.default(true),
+  syncDist: is.boolean.default(true),
 };
 
 /** What `log` does with these options when it is called from `hook`. */
@@ -52,8 +52,7 @@ export function policyFor(name: string, hook: string | null, options: LogOptions
     );
   }
   const loop = inTraining || hook?.startsWith("onTrain") ? "train" : "eval";
-  const defaults = { progBar: false, logger: true, reduceFx: "mean", addDataloaderIdx: true, syncDist: true } as const;
-  const policy: Policy = { ...defaults, onStep: inTraining, onEpoch: !inTraining, ...given, loop };
+  const policy: Policy = { ...given, onStep: given.onStep ?? inTraining, onEpoch: given.onEpoch ?? !inTraining, loop };
   if (atEpoch && (policy.onStep || !policy.onEpoch)) {
     throw new Error(`${where}: ${hook} has no step, so onStep must be false and onEpoch true`);
   }

@@ -1,91 +1,110 @@
 import { getRandomState, noGrad, setRandomState } from "@kindling/tensor";
-import type { TrainingModule } from "../module.ts";
-import type { Run } from "../run.ts";
-import { release, snapshot } from "../tensors.ts";
-import { withBatch } from "./batch.ts";
-import type { Feed } from "./feed.ts";
+import type { BatchSource } from "../data/batch-source.ts";
+import type { HookRunner } from "../hooks/hook-runner.ts";
+import type { TrainingModule } from "../hooks/module.ts";
+import type { Logbook } from "../logging/logbook.ts";
+import { holdInEvalMode } from "../support/modes.ts";
+import { release, snapshot } from "../support/tensors.ts";
+import type { BatchRunner } from "./batch-runner.ts";
+import type { Progress } from "./progress.ts";
 
-export type Evaluation = "Validation" | "Test" | "Predict";
+/** What each kind of evaluation is called in hooks, modules, data modules and options. */
+export const EVALUATIONS = {
+  validate: { hook: "Validation", step: "validationStep", loader: "valDataloader", limit: "limitValBatches" },
+  test: { hook: "Test", step: "testStep", loader: "testDataloader", limit: "limitTestBatches" },
+  predict: { hook: "Predict", step: "predictStep", loader: "predictDataloader", limit: "limitPredictBatches" },
+} as const;
 
-export const STEPS = { Validation: "validationStep", Test: "testStep", Predict: "predictStep" } as const;
+export type Evaluation = keyof typeof EVALUATIONS;
 
-/** For each loader, what was logged for the epoch and, from `predict`, the outputs. */
+/** What was logged for the epoch, by loader, and from `predict` the output of each batch. */
 export interface Evaluated {
   readonly metrics: Record<string, number>[];
-  readonly outputs: unknown[][];
+  readonly outputs: unknown[];
 }
 
-/** One pass over the evaluation loaders, in eval mode and without gradients. */
-export async function evaluate(run: Run, kind: Evaluation): Promise<Evaluated> {
-  const { hooks, logs, module, progress } = run;
-  const inEvalMode = modulesInEvalMode(module);
-  run.evalModesBefore = inEvalMode;
-  module.eval();
-  try {
-    await hooks.all(`on${kind}Start`);
-    await hooks.all(`on${kind}EpochStart`);
-    const outputs: unknown[][] = [];
-    for (const [index, feed] of run.evalFeeds.entries()) outputs.push(await evaluateLoader(run, kind, feed, index));
-    await logs.reduceEpoch("eval");
-    await hooks.all(`on${kind}EpochEnd`);
-    const metrics = await logs.closeEpoch("eval");
-    if (run.stage === "fit" && !run.sanityChecking) {
-      progress.validationDue = false;
-      progress.validations++;
+interface Parts {
+  readonly module: TrainingModule;
+  readonly hooks: HookRunner;
+  readonly logs: Logbook;
+  readonly batches: BatchRunner;
+  readonly progress: Readonly<Pick<Progress, "epoch">> & Pick<Progress, "evalBatches">;
+  /** Ends the pass after the batch under way. */
+  readonly signal?: AbortSignal;
+}
+
+/** A pass over the evaluation loaders, in eval mode and without gradients. */
+export class EvaluationLoop {
+  readonly sources: readonly BatchSource[];
+  readonly #kind: Evaluation;
+  readonly #parts: Parts;
+  /** During the sanity check, how many batches it takes from each loader. */
+  #sanityBatches: number | null = null;
+
+  constructor(kind: Evaluation, sources: readonly BatchSource[], parts: Parts) {
+    this.sources = sources;
+    this.#kind = kind;
+    this.#parts = parts;
+  }
+
+  get sanityChecking(): boolean {
+    return this.#sanityBatches !== null;
+  }
+
+  /** `whenLogged` runs once the epoch's values are complete, before the last hook. */
+  async run(whenLogged?: () => void): Promise<Evaluated> {
+    const { hooks, logs, module } = this.#parts;
+    const { hook } = EVALUATIONS[this.#kind];
+    const restoreModes = holdInEvalMode(module);
+    try {
+      await hooks.all(`on${hook}Start`);
+      await hooks.all(`on${hook}EpochStart`);
+      const outputs: unknown[] = [];
+      for (const index of this.sources.keys()) await this.#runLoader(index, outputs);
+      await logs.reduceEpoch("eval");
+      await hooks.all(`on${hook}EpochEnd`);
+      const metrics = await logs.closeEpoch("eval", this.sources.length);
+      whenLogged?.();
+      await hooks.all(`on${hook}End`);
+      return { metrics, outputs };
+    } finally {
+      restoreModes();
     }
-    await hooks.all(`on${kind}End`);
-    return { metrics, outputs };
-  } finally {
-    setModes(module, inEvalMode);
-    run.evalModesBefore = null;
   }
-}
 
-/** A short validation that leaves no trace in the logs or the random state. */
-export async function checkSanity(run: Run): Promise<void> {
-  const random = getRandomState();
-  run.sanityChecking = true;
-  await run.hooks.ofCallbacks("onSanityCheckStart");
-  await evaluate(run, "Validation");
-  await run.hooks.ofCallbacks("onSanityCheckEnd");
-  run.sanityChecking = false;
-  run.logs.latest.clear();
-  setRandomState(random);
-}
-
-export function modulesInEvalMode(module: TrainingModule): string[] {
-  return module.namedModules().flatMap(([name, { training }]) => (training ? [] : [name]));
-}
-
-export function setModes(module: TrainingModule, inEvalMode: readonly string[]): void {
-  const names = new Set(inEvalMode);
-  // Through `train` first, which a module may override.
-  module.train(!names.has(""));
-  for (const [name, each] of module.namedModules()) each.training = !names.has(name);
-}
-
-async function evaluateLoader(run: Run, kind: Evaluation, feed: Feed, dataloaderIdx: number): Promise<unknown[]> {
-  const { hooks, logs, module } = run;
-  const step = kind === "Predict" && !module.predictStep ? "forward" : STEPS[kind];
-  const outputs: unknown[] = [];
-  let batchIdx = 0;
-  for await (const loaded of feed.batches({ epoch: run.progress.epoch, device: run.device })) {
-    await withBatch(run, loaded, dataloaderIdx, async (batch) => {
-      await hooks.all(`on${kind}BatchStart`, batch, batchIdx, dataloaderIdx);
-      const args = step === "forward" ? [batch] : [batch, batchIdx, dataloaderIdx];
-      const output = run.region(step, () =>
-        noGrad(() => snapshot(hooks.ofModuleSync(step as keyof TrainingModule, ...args))),
-      );
-      await logs.keepUp();
-      await hooks.all(`on${kind}BatchEnd`, output, batch, batchIdx, dataloaderIdx);
-      if (kind === "Predict") outputs.push(output);
-      else release(output, `on${kind}BatchEnd returned`);
+  /** A short validation that leaves no trace in the logs or the random state. */
+  async checkSanity(batches: number): Promise<void> {
+    const { hooks, logs } = this.#parts;
+    const random = getRandomState();
+    this.#sanityBatches = batches;
+    await logs.discarding(async () => {
+      await hooks.ofCallbacks("onSanityCheckStart");
+      await this.run();
+      await hooks.ofCallbacks("onSanityCheckEnd");
     });
-    if (!run.sanityChecking) logs.endStep("eval", run.progress.evalBatches++, true);
-    await run.yieldNowAndThen();
-    // Inside `fit` a validation always ends, so that the checkpoint after it holds no half-updated metric.
-    if (run.stage !== "fit") run.signal?.throwIfAborted();
-    if (++batchIdx >= run.settings.numSanityValSteps && run.sanityChecking) break;
+    this.#sanityBatches = null;
+    setRandomState(random);
   }
-  return outputs;
+
+  async #runLoader(dataloaderIdx: number, outputs: unknown[]): Promise<void> {
+    const { batches, hooks, logs, module, progress, signal } = this.#parts;
+    const { hook, step: own } = EVALUATIONS[this.#kind];
+    const step = module[own] ? own : ("forward" as typeof own);
+    let batchIdx = 0;
+    for await (const loaded of this.sources[dataloaderIdx].batches({ epoch: progress.epoch, device: batches.device })) {
+      await batches.withBatch(loaded, this.sources.length > 1 ? dataloaderIdx : null, async (batch) => {
+        await hooks.all(`on${hook}BatchStart`, batch, batchIdx, dataloaderIdx);
+        const args = step === own ? [batch, batchIdx, dataloaderIdx] : [batch];
+        const output = batches.step(step, () => noGrad(() => snapshot(hooks.ofModuleSync(step, ...args))));
+        await batches.waitForDevice();
+        await hooks.all(`on${hook}BatchEnd`, output, batch, batchIdx, dataloaderIdx);
+        if (hook === "Predict") outputs.push(output);
+        else release(output, `on${hook}BatchEnd returned`);
+      });
+      if (!this.sanityChecking) logs.endStep("eval", progress.evalBatches++, true);
+      await batches.yieldNowAndThen();
+      signal?.throwIfAborted();
+      if (++batchIdx === this.#sanityBatches) break;
+    }
+  }
 }

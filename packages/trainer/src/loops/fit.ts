@@ -1,64 +1,91 @@
 import { getRandomState } from "@kindling/tensor";
-import { captureLoop } from "../checkpoint/capture.ts";
-import { assertNotDiverged } from "../logging/divergence.ts";
+import type { CheckpointSaver } from "../checkpoint/save.ts";
+import type { BatchSource } from "../data/batch-source.ts";
+import type { Strategy } from "../data-parallel/strategy.ts";
+import type { HookRunner } from "../hooks/hook-runner.ts";
+import type { Logbook } from "../logging/logbook.ts";
+import type { LossCheck } from "../logging/loss-check.ts";
 import type { Optimization } from "../optimization/optimization.ts";
-import { flushAccumulated, trainOn } from "../optimization/training-batch.ts";
-import { isNone, overfits } from "../options/trainer-options.ts";
-import type { Run } from "../run.ts";
-import { release } from "../tensors.ts";
-import { withBatch } from "./batch.ts";
-import { checkSanity, evaluate } from "./evaluate.ts";
-import type { Feed } from "./feed.ts";
-import { beginNextEpoch } from "./progress.ts";
+import type { TrainerSettings } from "../options.ts";
+import { isNone } from "../support/amounts.ts";
+import { release } from "../support/tensors.ts";
+import type { BatchRunner } from "./batch-runner.ts";
+import type { EvaluationLoop } from "./evaluate.ts";
+import type { Progress } from "./progress.ts";
 import { ValidationTiming } from "./validation-timing.ts";
 
+/** Ranks compare their weights after the first step, and after every so many. */
+const COMPARE_RANKS_EVERY_N_STEPS = 100;
+
+interface Parts {
+  readonly settings: TrainerSettings;
+  readonly strategy: Strategy;
+  readonly hooks: HookRunner;
+  readonly source: BatchSource;
+  readonly batches: BatchRunner;
+  readonly optimization: Optimization;
+  readonly lossCheck: LossCheck;
+  readonly validation: EvaluationLoop;
+  readonly logs: Logbook;
+  readonly checkpoints: CheckpointSaver;
+  readonly abort: AbortController;
+  shouldStop(): boolean;
+}
+
 /**
- * The epochs of `fit`. `run.progress` always says what comes next, and moves on before each end hook, so the loop
- * can carry on from a checkpoint as if it had never stopped.
+ * The epochs and batches of `fit`. `progress` always says what comes next, and moves on before each end hook, so the
+ * loop can carry on from a checkpoint as if it had never stopped.
  */
 export class FitLoop {
-  readonly #run: Run;
-  readonly #feed: Feed;
-  readonly #optimization: Optimization;
-  readonly #validation: ValidationTiming;
+  readonly #progress: Progress;
+  readonly #parts: Parts;
+  readonly #timing: ValidationTiming;
 
-  constructor(run: Run, feed: Feed, optimization: Optimization) {
-    this.#run = run;
-    this.#feed = feed;
-    this.#optimization = optimization;
-    this.#validation = new ValidationTiming(run, feed.length);
+  constructor(progress: Progress, parts: Parts) {
+    const { settings, strategy, source, validation } = parts;
+    this.#progress = progress;
+    this.#parts = parts;
+    this.#timing = new ValidationTiming(settings, strategy, source.length, validation.sources.length > 0);
   }
 
-  async run(): Promise<void> {
-    const run = this.#run;
-    const { hooks, progress, settings } = run;
-    if (!run.loadedFrom && run.evalFeeds.length > 0 && settings.numSanityValSteps > 0) await checkSanity(run);
+  async run(isResumed: boolean): Promise<void> {
+    const { checkpoints, hooks, lossCheck, optimization, settings, strategy, validation } = this.#parts;
+    if (!isResumed && validation.sources.length > 0 && settings.numSanityValSteps > 0) {
+      await checkpoints.pinLoopState();
+      await validation.checkSanity(settings.numSanityValSteps);
+      checkpoints.unpinLoopState();
+    }
     if (isNone(settings.limitTrainBatches)) return;
+
     await hooks.all("onTrainStart");
-    // A checkpoint from inside a hook may still owe its batch a validation.
-    if (progress.batch > 0) await this.#validateAndSchedule();
-    while (this.#batchesAreDone() || !(await this.#mustStop())) await this.#epoch();
-    if (!run.stateAtCut) await run.rest({ after: "stop", epoch: progress.epoch, why: "finished" });
-    await assertNotDiverged(run);
+    // A checkpoint from inside a hook may still owe its batch a validation, or a plateau scheduler its value.
+    if (this.#progress.validationDue) await this.#finishBatch(this.#progress.accumulated === 0);
+    else if (this.#progress.batch > 0) await optimization.stepPlateaus("batch");
+
+    let isWhole = true;
+    while (isWhole && (this.#batchesAreDone() || !(await this.#mustStop()))) isWhole = await this.#epoch();
+
+    if (isWhole) await hooks.ofCallbacks("onTrainStop", "finished");
+    await lossCheck.assertFinite();
+    await strategy.assertSameWeights("the end of training");
     await hooks.all("onTrainEnd");
   }
 
-  async #epoch(): Promise<void> {
-    const run = this.#run;
-    const { hooks, logs, progress } = run;
-    const { epoch } = progress;
+  /** Returns false if training stopped before the epoch's last batch. */
+  async #epoch(): Promise<boolean> {
+    const [progress, { checkpoints, hooks, logs, optimization }] = [this.#progress, this.#parts];
     if (progress.next === "start") {
       await hooks.all("onTrainEpochStart");
       progress.next = "batches";
       progress.epochRandom = getRandomState();
     }
     if (progress.next === "batches") await this.#batches();
-    const isCut = !this.#batchesAreDone();
-    if (isCut) {
+
+    const isWhole = this.#batchesAreDone();
+    if (!isWhole) {
       // The end hooks run for the part that was trained, but a checkpoint must still lead on to the rest.
-      await run.rest({ after: "stop", epoch, why: "cut" });
-      await logs.flush();
-      run.stateAtCut = captureLoop(run);
+      await hooks.ofCallbacks("onTrainStop", "midEpoch");
+      await checkpoints.pinLoopState();
     }
     if (progress.next !== "close") {
       await logs.reduceEpoch("train");
@@ -66,104 +93,122 @@ export class FitLoop {
       await hooks.all("onTrainEpochEnd");
     }
     await logs.closeEpoch("train");
-    if (!isCut) await this.#optimization.stepPlateaus("epoch");
-    beginNextEpoch(progress);
-    if (!isCut) await run.rest({ after: "epoch", epoch });
+    if (isWhole) await optimization.stepPlateaus("epoch");
+    Object.assign(progress, { epoch: progress.epoch + 1, next: "start", batch: 0, epochSteps: 0, epochRandom: null });
+    if (isWhole) await hooks.ofCallbacks("onAfterTrainEpoch");
+    return isWhole;
   }
 
-  /** Trains until the epoch's batches are done, or the run must stop. */
+  /** Loads batches and trains on them, until the epoch has no more or training must stop. */
   async #batches(): Promise<void> {
-    const run = this.#run;
-    const { progress, device } = run;
-    const epoch = overfits(run.settings) ? 0 : progress.epoch;
-    for await (const loaded of this.#feed.batches({
-      epoch,
-      device,
-      done: progress.batch,
-      random: progress.epochRandom,
-    })) {
+    const [progress, { batches, optimization, settings, source }] = [this.#progress, this.#parts];
+    const epoch = isNone(settings.overfitBatches) ? progress.epoch : 0;
+    const pass = { epoch, device: batches.device, done: progress.batch, random: progress.epochRandom };
+    let isEndedByModule = false;
+    for await (const loaded of source.batches(pass)) {
       const stepsBefore = progress.globalStep;
-      if (!(await withBatch(run, loaded, 0, (batch) => this.#batch(batch)))) return this.#endEarly();
-      await this.#afterBatch(stepsBefore);
+      isEndedByModule = !(await batches.withBatch(loaded, null, (batch) => this.#batch(batch)));
+      if (isEndedByModule) break;
+      await this.#finishBatch(progress.globalStep > stepsBefore);
       if (this.#batchesAreDone() || (await this.#mustStop())) return;
     }
-    if (progress.batch === 0) throw new Error(`the training loader gave no batches in epoch ${progress.epoch}`);
-    await this.#endEarly();
+    if (progress.batch === 0 && !isEndedByModule) {
+      throw new Error(`the training loader gave no batches in epoch ${progress.epoch}`);
+    }
+
+    // The batch before was the last, which was not known then.
+    const stepped = progress.accumulated > 0;
+    if (stepped) {
+      await optimization.stepAccumulated();
+      this.#countStep();
+    }
+    await optimization.stepSchedulers("step");
+    await this.#endBatches();
+    await this.#finishBatch(stepped);
   }
 
   /** Returns false if the module ends the epoch instead. */
   async #batch(batch: unknown): Promise<boolean> {
-    const run = this.#run;
-    const { hooks, progress, strategy } = run;
-    const batchIdx = progress.batch;
-    const endsEpoch = (await hooks.all("onTrainBatchStart", batch, batchIdx)) === -1;
-    if (run.module.onTrainBatchStart && (await strategy.onAnyRank(endsEpoch))) return false;
-    const isLast = batchIdx + 1 >= this.#feed.length;
-    const output = await trainOn(run, this.#optimization, batch, isLast);
-    await strategy.shareBuffers?.();
-    progress.batch++;
-    progress.totalBatches++;
-    await run.logs.keepUp();
-    await this.#optimization.stepSchedulers("step");
-    progress.validationDue = await this.#validation.isDueAfterBatch();
-    if (isLast) await this.#endBatches();
+    const { hooks, strategy } = this.#parts;
+    const batchIdx = this.#progress.batch;
+    const answer = await hooks.all("onTrainBatchStart", batch, batchIdx);
+    if (hooks.moduleHas("onTrainBatchStart") && (await strategy.onAnyRank(answer === -1))) return false;
+    const output = await this.#train(batch);
     await hooks.all("onTrainBatchEnd", output, batch, batchIdx);
     release(output, "onTrainBatchEnd returned");
     return true;
   }
 
-  /** Does what the last batch would have done, had it been known to be the last. */
-  async #endEarly(): Promise<void> {
-    const stepsBefore = this.#run.progress.globalStep;
-    await flushAccumulated(this.#run, this.#optimization);
-    await this.#optimization.stepSchedulers("step");
-    await this.#endBatches();
-    await this.#afterBatch(stepsBefore);
+  /** All that one batch changes: gradients, weights, optimizers, counters and schedulers. */
+  async #train(batch: unknown): Promise<unknown> {
+    const [progress, { batches, optimization, source, strategy }] = [this.#progress, this.#parts];
+    const isLast = progress.batch + 1 >= source.length;
+    const { output, stepped } = await optimization.trainOn(batch, isLast);
+    if (stepped) this.#countStep();
+    else if (optimization.isAutomatic) progress.accumulated++;
+    await strategy.shareBuffers?.();
+    progress.batch++;
+    progress.totalBatches++;
+    await batches.waitForDevice();
+    await optimization.stepSchedulers("step");
+    progress.validationDue = await this.#timing.isDueAfterBatch(progress);
+    if (isLast) await this.#endBatches();
+    return output;
+  }
+
+  #countStep(): void {
+    this.#progress.globalStep++;
+    this.#progress.epochSteps++;
+    this.#progress.accumulated = 0;
   }
 
   async #endBatches(): Promise<void> {
-    const { progress } = this.#run;
-    await this.#optimization.stepSchedulers("epoch");
-    progress.validationDue ||= this.#validation.isDueAfterEpoch();
-    progress.next = "end";
+    await this.#parts.optimization.stepSchedulers("epoch");
+    this.#progress.validationDue ||= this.#timing.isDueAfterEpoch(this.#progress);
+    this.#progress.next = "end";
   }
 
-  async #afterBatch(stepsBefore: number): Promise<void> {
-    const run = this.#run;
-    const { epoch, globalStep, validationDue: validated } = run.progress;
-    const stepped = globalStep > stepsBefore;
-    if (run.strategy.worldSize > 1) await run.logs.syncStep();
-    if (stepped) run.logs.endStep("train", stepsBefore, globalStep % run.settings.logEveryNSteps === 0);
-    await this.#validateAndSchedule();
-    await run.rest({ after: "batch", epoch, stepped, validated });
-    await run.yieldNowAndThen();
-  }
-
-  async #validateAndSchedule(): Promise<void> {
-    const { progress } = this.#run;
-    if (progress.validationDue) {
-      await evaluate(this.#run, "Validation");
-      this.#validation.restartClock();
+  /** Logs the batch's step, validates if that is due, and lets callbacks stop training or save a checkpoint. */
+  async #finishBatch(stepped: boolean): Promise<void> {
+    const { batches, hooks, logs, lossCheck, optimization, settings, strategy } = this.#parts;
+    const { globalStep, validationDue: validated } = this.#progress;
+    if (strategy.worldSize > 1) {
+      lossCheck.throwIfAnyRankFailed(await logs.syncStep(() => lossCheck.failure?.message));
+      const compares = stepped && globalStep % COMPARE_RANKS_EVERY_N_STEPS === 1;
+      if (compares) await strategy.assertSameWeights(`step ${globalStep}`);
     }
-    await this.#optimization.stepPlateaus("batch");
+    if (stepped) logs.endStep("train", globalStep - 1, globalStep % settings.logEveryNSteps === 0);
+    if (validated) await this.#validate();
+    await optimization.stepPlateaus("batch");
+    await hooks.ofCallbacks("onAfterTrainBatch", { stepped, validated });
+    await batches.yieldNowAndThen();
+  }
+
+  /** A checkpoint from inside a validation holds the state before it, so that a resumed run does all of it again. */
+  async #validate(): Promise<void> {
+    const { checkpoints, validation } = this.#parts;
+    await checkpoints.pinLoopState();
+    await validation.run(() => {
+      checkpoints.unpinLoopState();
+      this.#progress.validationDue = false;
+      this.#progress.validations++;
+    });
+    this.#timing.restartClock();
   }
 
   #batchesAreDone(): boolean {
-    const { next } = this.#run.progress;
-    return next === "end" || next === "close";
+    return this.#progress.next === "end" || this.#progress.next === "close";
   }
 
-  /** Whether a limit is reached or a stop is asked for. After an abort it saves, and throws. */
+  /** Whether a limit is reached or a stop is asked for. After an abort on any rank it lets callbacks save, and throws. */
   async #mustStop(): Promise<boolean> {
-    const run = this.#run;
-    const { settings, signal, strategy } = run;
-    const { epoch, globalStep } = run.progress;
-    if (run.stateAtCut || epoch >= settings.maxEpochs || globalStep >= settings.maxSteps) return true;
-    const mayStop = run.shouldStop && epoch >= settings.minEpochs && globalStep >= settings.minSteps;
-    if (!(await strategy.onAnyRank(mayStop || signal?.aborted === true))) return false;
-    if (!(await strategy.onAnyRank(signal?.aborted === true))) return true;
-    await run.rest({ after: "stop", epoch, why: "interrupted" });
-    run.abortedElsewhere.abort(new DOMException("fit was aborted on another rank", "AbortError"));
-    throw signal?.reason;
+    const [{ epoch, globalStep }, { abort, hooks, settings, shouldStop, strategy }] = [this.#progress, this.#parts];
+    if (epoch >= settings.maxEpochs || globalStep >= settings.maxSteps) return true;
+    const mayStop = shouldStop() && epoch >= settings.minEpochs && globalStep >= settings.minSteps;
+    if (!(await strategy.onAnyRank(mayStop || abort.signal.aborted))) return false;
+    if (!(await strategy.onAnyRank(abort.signal.aborted))) return true;
+    await hooks.ofCallbacks("onTrainStop", "aborted");
+    abort.abort(new DOMException("fit was aborted on another rank", "AbortError"));
+    throw abort.signal.reason;
   }
 }

@@ -1,6 +1,6 @@
 import type { RandomState } from "@kindling/tensor";
 
-/** Where a run stands. It is plain data, and goes into checkpoints as it is. */
+/** Where a run stands. Only the loops change it. It is plain data, and goes into checkpoints as it is. */
 export interface Progress {
   /** How many epochs have ended. */
   epoch: number;
@@ -40,8 +40,4 @@ export function newProgress(): Progress {
     evalBatches: 0,
     epochRandom: null,
   };
-}
-
-export function beginNextEpoch(progress: Progress): void {
-  Object.assign(progress, { epoch: progress.epoch + 1, next: "start", batch: 0, epochSteps: 0, epochRandom: null });
 }

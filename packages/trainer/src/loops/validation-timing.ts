@@ -1,17 +1,23 @@
-import { countOf, isDuration, secondsOf } from "../options/amounts.ts";
-import type { Run } from "../run.ts";
+import type { Strategy } from "../data-parallel/strategy.ts";
+import type { TrainerSettings } from "../options.ts";
+import { countOf, durationInSeconds, isDuration } from "../support/amounts.ts";
+import type { Progress } from "./progress.ts";
 
 /** Decides after which training batches validation runs. */
 export class ValidationTiming {
-  readonly #run: Run;
+  readonly #settings: TrainerSettings;
+  readonly #strategy: Strategy;
+  readonly #hasData: boolean;
   /** The batches between validations; infinite where the end of the epoch, or the clock, decides. */
   readonly #batches: number = Infinity;
   #lastAt = performance.now();
 
-  constructor(run: Run, epochLength: number) {
-    this.#run = run;
-    const { valCheckInterval, checkValEveryNEpoch } = run.settings;
-    if (valCheckInterval === "all" || isDuration(valCheckInterval) || run.evalFeeds.length === 0) return;
+  constructor(settings: TrainerSettings, strategy: Strategy, epochLength: number, hasData: boolean) {
+    this.#settings = settings;
+    this.#strategy = strategy;
+    this.#hasData = hasData;
+    const { valCheckInterval, checkValEveryNEpoch } = settings;
+    if (valCheckInterval === "all" || isDuration(valCheckInterval) || !hasData) return;
     this.#batches = Math.max(1, countOf("valCheckInterval", valCheckInterval, epochLength));
     if (this.#batches > epochLength && checkValEveryNEpoch !== null) {
       throw new RangeError(
@@ -21,25 +27,22 @@ export class ValidationTiming {
     }
   }
 
-  async isDueAfterBatch(): Promise<boolean> {
-    const { settings, progress, strategy } = this.#run;
-    if (!this.#isAllowed()) return false;
-    if (isDuration(settings.valCheckInterval)) {
-      return strategy.onAnyRank((performance.now() - this.#lastAt) / 1000 >= secondsOf(settings.valCheckInterval));
-    }
-    return (settings.checkValEveryNEpoch === null ? progress.totalBatches : progress.batch) % this.#batches === 0;
+  isDueAfterBatch({ epoch, batch, totalBatches }: Readonly<Progress>): Promise<boolean> | boolean {
+    const { valCheckInterval: interval, checkValEveryNEpoch } = this.#settings;
+    if (!this.#isAllowedIn(epoch)) return false;
+    if (!isDuration(interval)) return (checkValEveryNEpoch === null ? totalBatches : batch) % this.#batches === 0;
+    return this.#strategy.onAnyRank((performance.now() - this.#lastAt) / 1000 >= durationInSeconds(interval));
   }
 
-  isDueAfterEpoch(): boolean {
-    return this.#isAllowed() && this.#run.settings.valCheckInterval === "all";
+  isDueAfterEpoch({ epoch }: Readonly<Progress>): boolean {
+    return this.#isAllowedIn(epoch) && this.#settings.valCheckInterval === "all";
   }
 
   restartClock(): void {
     this.#lastAt = performance.now();
   }
 
-  #isAllowed(): boolean {
-    const { evalFeeds, settings, progress } = this.#run;
-    return evalFeeds.length > 0 && (progress.epoch + 1) % (settings.checkValEveryNEpoch ?? 1) === 0;
+  #isAllowedIn(epoch: number): boolean {
+    return this.#hasData && (epoch + 1) % (this.#settings.checkValEveryNEpoch ?? 1) === 0;
   }
 }

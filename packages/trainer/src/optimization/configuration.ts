@@ -1,18 +1,7 @@
 import { LRScheduler, Optimizer, ReduceLROnPlateau } from "@kindling/optim";
 import type { Tensor } from "@kindling/tensor";
-import {
-  anything,
-  checkOptions,
-  flag,
-  hasMethod,
-  isRecord,
-  oneOf,
-  rule,
-  show,
-  text,
-  warn,
-  wholeFrom,
-} from "../options/checks.ts";
+import { checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
+import { warn } from "../support/warn.ts";
 
 /** The least that a scheduler has. One that is not an `LRScheduler` is stepped by your own `lrSchedulerStep`. */
 export interface Scheduler {
@@ -119,22 +108,22 @@ function normalize(returned: unknown): { configs: OptimizerConfig[]; schedulers:
 
 function asOptimizerConfig(item: unknown): OptimizerConfig {
   if (item instanceof Optimizer) return { optimizer: item as Optimizer };
-  if (!isRecord(item) || !("optimizer" in item)) {
+  if (!isPlainObject(item) || !("optimizer" in item)) {
     throw new TypeError(
       `${WHERE} gave ${show(item)} where an optimizer belongs. Return an optimizer, a list of optimizers, ` +
         "[optimizers, schedulers], { optimizer, lrScheduler }, a list of such objects, or nothing.",
     );
   }
   return checkOptions(WHERE, item as unknown as OptimizerConfig, {
-    optimizer: rule("an optimizer", (value) => value instanceof Optimizer),
-    lrScheduler: anything,
-    monitor: text,
-    frequency: wholeFrom(1),
+    optimizer: is.that("an optimizer", (value) => value instanceof Optimizer),
+    lrScheduler: is.optional(is.anything),
+    monitor: is.optional(is.text),
+    frequency: is.optional(is.whole(1)),
   });
 }
 
 function asConfig(item: unknown): SchedulerConfig {
-  return (isRecord(item) && !("optimizer" in item) ? item : { scheduler: item }) as unknown as SchedulerConfig;
+  return (isPlainObject(item) && !("optimizer" in item) ? item : { scheduler: item }) as unknown as SchedulerConfig;
 }
 
 function resolve(
@@ -144,35 +133,33 @@ function resolve(
   { automatic, stepsAnyScheduler }: Mode,
 ): ResolvedSchedulerConfig {
   const config = checkOptions(where, given, {
-    scheduler: anything,
-    interval: oneOf("epoch", "step"),
-    frequency: wholeFrom(1),
-    monitor: text,
-    strict: flag,
-    name: text,
-    optIdx: wholeFrom(0),
-    reduceOnPlateau: flag,
+    scheduler: is.that("a scheduler with stateDict() and loadStateDict()", (value) =>
+      ["stateDict", "loadStateDict"].every((method) => typeof Object(value)[method] === "function"),
+    ),
+    interval: is.oneOf("epoch", "step").default("epoch"),
+    frequency: is.whole(1).default(1),
+    monitor: is.optional(is.text),
+    strict: is.boolean.default(true),
+    name: is.optional(is.text),
+    optIdx: is.optional(is.whole(0)),
+    reduceOnPlateau: is.boolean.default(given.scheduler instanceof ReduceLROnPlateau),
   });
   const { scheduler } = config;
-  if (!hasMethod(scheduler, "stateDict") || !hasMethod(scheduler, "loadStateDict")) {
-    throw new TypeError(`${where}: expected a scheduler with stateDict() and loadStateDict(), not ${show(scheduler)}`);
-  }
   const optIdx = optimizers.indexOf(scheduler.optimizer);
   if (optIdx < 0) throw new Error(`${where}: its optimizer is not among those that were returned`);
   if ((config.optIdx ?? optIdx) !== optIdx) {
     throw new Error(`${where}: optIdx is ${config.optIdx}, but its optimizer is at position ${optIdx}`);
   }
-  const reduceOnPlateau = scheduler instanceof ReduceLROnPlateau;
-  const resolved = { interval: "epoch", frequency: 1, strict: true, reduceOnPlateau, ...config, optIdx };
   if (!automatic) {
-    const ignored = ["interval", "frequency", "monitor", "strict", "reduceOnPlateau"].filter((key) => key in config);
+    const keys = ["interval", "frequency", "monitor", "strict", "reduceOnPlateau"] as const;
+    const ignored = keys.filter((key) => given[key] !== undefined);
     if (ignored.length > 0) warn(`${where}: manual optimization steps no scheduler, and ignores ${ignored.join(", ")}`);
   } else if (!(scheduler instanceof LRScheduler || stepsAnyScheduler)) {
     throw new TypeError(`${where}: it is not an LRScheduler. Override lrSchedulerStep to say how it is stepped.`);
-  } else if (resolved.reduceOnPlateau && !config.monitor) {
+  } else if (config.reduceOnPlateau && !config.monitor) {
     throw new Error(`${where}: a plateau scheduler needs a monitor, as in { scheduler, monitor: "valLoss" }`);
-  } else if (Reflect.get(scheduler, "name") === "OneCycleLR" && resolved.interval === "epoch") {
+  } else if (Reflect.get(scheduler, "name") === "OneCycleLR" && config.interval === "epoch") {
     warn(`${where}: OneCycleLR is meant to step on every batch. Use { scheduler, interval: "step" }.`);
   }
-  return resolved as ResolvedSchedulerConfig;
+  return { ...config, optIdx } as ResolvedSchedulerConfig;
 }

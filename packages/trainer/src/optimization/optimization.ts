@@ -1,140 +1,222 @@
-import { GradScaler, type Optimizer } from "@kindling/optim";
-import type { BackwardOptions, Tensor } from "@kindling/tensor";
-import { strayParameters } from "@kindling/tensor/internal";
-import type { Run } from "../run.ts";
+import { type BackwardOptions, Tensor } from "@kindling/tensor";
+import { isPlainObject, show, strayParameters } from "@kindling/tensor/internal";
+import type { Strategy } from "../data-parallel/strategy.ts";
+import type { HookRunner } from "../hooks/hook-runner.ts";
+import type { TrainingModule } from "../hooks/module.ts";
+import type { Logbook } from "../logging/logbook.ts";
+import type { LossCheck } from "../logging/loss-check.ts";
+import type { Monitor } from "../logging/monitor.ts";
+import type { BatchRunner } from "../loops/batch-runner.ts";
+import type { Progress } from "../loops/progress.ts";
+import type { TrainerSettings } from "../options.ts";
+import { snapshot } from "../support/tensors.ts";
 import { type Configuration, parametersOf } from "./configuration.ts";
-import { Schedule } from "./schedule.ts";
+import { Optimizers } from "./optimizers.ts";
+import { SchedulerDriver } from "./scheduler-driver.ts";
 
-/** The optimizers, schedulers and loss scale of a run, and what happens around their steps. */
+interface Parts {
+  readonly module: TrainingModule;
+  readonly settings: TrainerSettings;
+  readonly strategy: Strategy;
+  readonly hooks: HookRunner;
+  readonly batches: BatchRunner;
+  readonly logs: Pick<Logbook, "warnOnce">;
+  readonly lossCheck: LossCheck;
+  readonly progress: Readonly<Progress>;
+  readonly monitor: Monitor;
+  batchesPerStep(epoch: number): number;
+}
+
+/** Turns a batch into gradients and steps, with the hooks of the compiled step, and then steps the schedulers. */
 export class Optimization {
-  readonly optimizers: readonly Optimizer[];
-  readonly schedules: readonly Schedule[];
-  readonly scaler: GradScaler | null;
-  /** For each optimizer, how many times it has stepped with a gradient. */
-  steps: number[];
+  readonly optimizers: Optimizers;
+  readonly schedulers: readonly SchedulerDriver[];
+  readonly #parts: Parts;
   /** Whether `step` was called on any optimizer in this batch. */
-  wasStepped = false;
-  readonly #run: Run;
-  readonly #frequencies: readonly number[];
-  readonly #unscaled = new Set<Optimizer>();
-  #toggledOff: Tensor[] = [];
-  #parameters: Tensor[] = [];
+  #wasStepped = false;
+  #knownParameters: Tensor[] = [];
 
-  constructor(run: Run, { optimizers, frequencies, schedulers }: Configuration) {
-    this.#run = run;
-    this.optimizers = optimizers;
-    this.#frequencies = frequencies;
-    this.schedules = run.settings.isTrial ? [] : schedulers.map((config) => new Schedule(config));
-    this.scaler = run.settings.precision === "mixed-float16" ? new GradScaler() : null;
-    this.steps = optimizers.map(() => 0);
+  constructor({ optimizers, frequencies, schedulers }: Configuration, parts: Parts) {
+    this.optimizers = new Optimizers(optimizers, frequencies, parts.settings.precision === "mixed-float16");
+    this.schedulers = schedulers.map((config) => new SchedulerDriver(config, parts.hooks, parts.monitor));
+    this.#parts = parts;
   }
 
-  /** The positions of the optimizers whose turn it is. */
-  active(): number[] {
-    const frequencies = this.#frequencies;
-    if (frequencies.length === 0) return this.optimizers.map((_, index) => index);
-    let place = this.#run.progress.epochSteps % frequencies.reduce((sum, frequency) => sum + frequency);
-    let index = 0;
-    while (place >= frequencies[index]) place -= frequencies[index++];
-    return [index];
+  get isAutomatic(): boolean {
+    return this.#parts.module.automaticOptimization;
   }
 
-  /** Runs `work` with hooks on each optimizer, so that clipping, scaling and counting happen whoever calls `step`. */
-  async intercepting(work: () => Promise<void>): Promise<void> {
-    const handles = this.optimizers.map((optimizer, index) =>
-      optimizer.registerStepPreHook((_, closure) => () => this.#step(index, closure)),
+  /** Runs `work` with a hook on each optimizer, so that clipping, scaling and counting happen whoever calls `step`. */
+  async withStepHooks(work: () => Promise<void>): Promise<void> {
+    const handles = this.optimizers.all.map((optimizer, index) =>
+      optimizer.registerStepPreHook((_, closure) => () => {
+        const result = closure?.();
+        this.#beforeUpdate(index);
+        return result;
+      }),
     );
     try {
       await work();
     } finally {
-      this.untoggle();
+      this.optimizers.untoggle();
       for (const handle of handles) handle.remove();
     }
   }
 
+  /** Trains on one batch. The output is for `onTrainBatchEnd`. */
+  async trainOn(batch: unknown, isLast: boolean): Promise<{ output: unknown; stepped: boolean }> {
+    const { batches, batchesPerStep, progress } = this.#parts;
+    if (!this.isAutomatic || this.optimizers.all.length === 0) return this.#manualStep(batch);
+    const window = batchesPerStep(progress.epoch);
+    const stepped = isLast || progress.accumulated + 1 >= window;
+    const outputs = await this.#forEachActive((index, isLastActive) => {
+      const closure = (): unknown => this.#computeGradients(index, batch, window);
+      if (stepped) return this.#stepOptimizer(index, isLastActive, closure);
+      return batches.step("trainingStep", () => snapshot(closure()));
+    });
+    return { output: outputs.length === 1 ? outputs[0] : outputs, stepped };
+  }
+
+  /** Steps with the gradients of a window that the end of the data has cut short. */
+  async stepAccumulated(): Promise<void> {
+    await this.#forEachActive((index, isLastActive) => this.#stepOptimizer(index, isLastActive, () => undefined));
+  }
+
   backward(loss: Tensor, options?: BackwardOptions): void {
-    const { hooks, logs, module } = this.#run;
-    if (!module.automaticOptimization) logs.watchLoss(loss);
+    const { hooks, lossCheck } = this.#parts;
+    if (!this.isAutomatic) lossCheck.watch(loss);
     this.#assertParametersAreVisible(loss);
-    const scaled = this.scaler?.scale(loss) ?? loss;
+    const scaled = this.optimizers.scaler?.scale(loss) ?? loss;
     hooks.allSync("onBeforeBackward", scaled);
     hooks.ofModuleSync("backward", scaled, options);
     hooks.allSync("onAfterBackward");
   }
 
-  unscale(optimizer: Optimizer): void {
-    if (!this.scaler || this.#unscaled.has(optimizer)) return;
-    this.scaler.unscale(optimizer);
-    this.#unscaled.add(optimizer);
-  }
-
-  /** Waits for the end of the batch, as gradients that other optimizers have yet to use carry the old scale. */
-  updateScale(): void {
-    if (this.#unscaled.size > 0) this.scaler?.update();
-    this.#unscaled.clear();
-  }
-
-  toggle(optimizer: Optimizer): void {
-    this.untoggle();
-    const own = new Set(parametersOf(optimizer));
-    this.#toggledOff = this.optimizers.flatMap(parametersOf).filter((each) => each.requiresGrad && !own.has(each));
-    for (const parameter of this.#toggledOff) parameter.requiresGrad = false;
-  }
-
-  untoggle(): void {
-    for (const parameter of this.#toggledOff.splice(0)) parameter.requiresGrad = true;
-  }
-
   /** Steps the schedulers of that interval, except those that follow a monitored value. */
   async stepSchedulers(interval: "step" | "epoch"): Promise<void> {
-    for (const schedule of this.#automaticSchedules()) {
-      const { config } = schedule;
-      if (config.interval !== interval || config.reduceOnPlateau) continue;
-      await schedule.tick(this.#run, this.steps[config.optIdx]);
+    for (const driver of this.isAutomatic ? this.schedulers : []) {
+      const { config } = driver;
+      if (config.interval === interval && !config.reduceOnPlateau)
+        await driver.tick(this.optimizers.steps[config.optIdx]);
     }
   }
 
   /** Offers fresh values to plateau schedulers. Inside an epoch, one that goes by epochs takes only validation's. */
   async stepPlateaus(after: "batch" | "epoch"): Promise<void> {
-    const { next, accumulated } = this.#run.progress;
-    for (const schedule of this.#automaticSchedules()) {
-      const { interval, reduceOnPlateau, optIdx } = schedule.config;
-      if (!reduceOnPlateau) continue;
-      if (after === "epoch" || (interval === "step" && accumulated === 0)) {
-        await schedule.tick(this.#run, this.steps[optIdx]);
-      } else if (next === "batches") await schedule.tick(this.#run, this.steps[optIdx], "validation");
+    const { next, accumulated } = this.#parts.progress;
+    for (const driver of this.isAutomatic ? this.schedulers : []) {
+      const { interval, reduceOnPlateau, optIdx } = driver.config;
+      const isDue = after === "epoch" || (interval === "step" && accumulated === 0);
+      if (reduceOnPlateau && (isDue || next === "batches")) await driver.tick(this.optimizers.steps[optIdx], !isDue);
     }
   }
 
-  #automaticSchedules(): readonly Schedule[] {
-    return this.#run.module.automaticOptimization ? this.schedules : [];
+  /** `trainingStep` alone: in manual optimization, or with nothing to optimize. */
+  #manualStep(batch: unknown): { output: unknown; stepped: boolean } {
+    const { batches, hooks, lossCheck, progress } = this.#parts;
+    this.#wasStepped = this.optimizers.all.length === 0;
+    const output = batches.step("trainingStep", () => {
+      const returned = hooks.ofModuleSync("trainingStep", batch, progress.batch, 0);
+      // It need not have gone through `manualBackward`.
+      const loss = isPlainObject(returned) ? returned.loss : returned;
+      if (loss instanceof Tensor) lossCheck.watch(loss);
+      this.optimizers.updateScale();
+      return snapshot(returned);
+    });
+    return { output, stepped: this.#wasStepped };
   }
 
-  #step(index: number, closure?: () => unknown): unknown {
-    const { hooks, module, settings } = this.#run;
-    const optimizer = this.optimizers[index];
-    const result = closure?.();
-    this.unscale(optimizer);
+  async #forEachActive(work: (index: number, isLastActive: boolean) => unknown): Promise<unknown[]> {
+    const [{ module, progress }, { all }] = [this.#parts, this.optimizers];
+    const active = this.optimizers.activeAt(progress.epochSteps);
+    const outputs: unknown[] = [];
+    for (const index of active) {
+      if (all.length > 1) module.toggleOptimizer(all[index]);
+      outputs.push(await work(index, index === active.at(-1)));
+      if (all.length > 1) module.untoggleOptimizer(all[index]);
+    }
+    return outputs;
+  }
+
+  /** One compiled step; or on several ranks, one on either side of the exchange of gradients. */
+  async #stepOptimizer(index: number, isLastActive: boolean, closure: () => unknown): Promise<unknown> {
+    const { batches, hooks, progress, strategy } = this.#parts;
+    const optimizer = this.optimizers.all[index];
+    const callHook = (work: () => unknown): unknown => {
+      const outputs: unknown[] = [];
+      const lossOfClosure = (): Tensor | null => lossIn(outputs[outputs.push(work()) - 1]);
+      hooks.ofModuleSync("optimizerStep", progress.epoch, progress.batch, optimizer, lossOfClosure, index);
+      if (outputs.length === 0) {
+        throw new Error("optimizerStep did not run its closure. Call closure(), or optimizer.step(closure).");
+      }
+      if (outputs.length > 1 && strategy.exchangeGradients) {
+        throw new Error(
+          "on several ranks, optimizerStep can run its closure only once: the gradients are exchanged before",
+        );
+      }
+      if (isLastActive) this.optimizers.updateScale();
+      return outputs.at(-1);
+    };
+    if (!strategy.exchangeGradients) return batches.step("optimizerStep", () => snapshot(callHook(closure)));
+    const output = batches.step("trainingStep", () => snapshot(closure()));
+    await strategy.exchangeGradients(parametersOf(optimizer));
+    batches.step("optimizerStep", () => void callHook(() => output));
+    return output;
+  }
+
+  #computeGradients(index: number, batch: unknown, window: number): unknown {
+    const { hooks, logs, lossCheck, progress } = this.#parts;
+    const optimizer = this.optimizers.all[index];
+    const output = hooks.ofModuleSync("trainingStep", batch, progress.batch, index);
+    const loss = lossIn(output);
+    if (progress.accumulated === 0) {
+      hooks.allSync("onBeforeZeroGrad", optimizer);
+      hooks.ofModuleSync("optimizerZeroGrad", progress.epoch, progress.batch, optimizer, index);
+    }
+    if (loss) {
+      lossCheck.watch(loss);
+      this.backward(window === 1 ? loss : loss.div(window));
+    } else logs.warnOnce("trainingStep returned no loss, so its batch adds no gradient");
+    return output;
+  }
+
+  /** Inside `optimizer.step`, between its closure and its update. */
+  #beforeUpdate(index: number): void {
+    const [{ hooks, settings }, optimizer] = [this.#parts, this.optimizers.all[index]];
+    this.optimizers.unscale(optimizer);
     hooks.allSync("onBeforeOptimizerStep", optimizer, index);
-    if (module.automaticOptimization) {
-      const { gradientClipVal, gradientClipAlgorithm } = settings;
-      hooks.ofModuleSync("configureGradientClipping", optimizer, gradientClipVal, gradientClipAlgorithm);
+    if (this.isAutomatic) {
+      hooks.ofModuleSync(
+        "configureGradientClipping",
+        optimizer,
+        settings.gradientClipVal,
+        settings.gradientClipAlgorithm,
+      );
     }
-    this.scaler?.guardStep(optimizer);
-    if (optimizer.paramGroups.some(({ params }) => params.some(({ grad }) => grad !== null))) this.steps[index]++;
-    this.wasStepped = true;
-    return result;
+    this.optimizers.scaler?.guardStep(optimizer);
+    this.optimizers.countStep(index);
+    this.#wasStepped = true;
   }
 
   #assertParametersAreVisible(loss: Tensor): void {
     // The walk is slow next to a small step, so it runs again only when a parameter looks new.
-    if (strayParameters(loss, this.#parameters).length === 0) return;
-    this.#parameters = this.#run.module.parameters();
-    const shapes = strayParameters(loss, this.#parameters).map((shape) => `[${shape.join(", ")}]`);
+    if (strayParameters(loss, this.#knownParameters).length === 0) return;
+    this.#knownParameters = this.#parts.module.parameters();
+    const shapes = strayParameters(loss, this.#knownParameters).map((shape) => `[${shape.join(", ")}]`);
     if (shapes.length === 0) return;
     throw new Error(
       `the loss depends on parameters that the module cannot see, of shape ${shapes.join(" and ")}, so they would ` +
         "not be saved or moved. Keep them in ordinary fields, not in #private fields or closures, or freeze them.",
     );
   }
+}
+
+function lossIn(output: unknown): Tensor | null {
+  if (output === undefined || output === null) return null;
+  const loss = isPlainObject(output) ? output.loss : output;
+  if (!(loss instanceof Tensor)) {
+    throw new TypeError(`trainingStep must return a loss tensor, { loss } or nothing, not ${show(output)}`);
+  }
+  if (loss.numel() === 1) return loss;
+  throw new TypeError(`trainingStep returned a loss of shape [${loss.shape.join(", ")}]. Reduce it, as with mean().`);
 }

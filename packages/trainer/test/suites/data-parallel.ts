@@ -183,8 +183,8 @@ function trainNoisy(worldSize: number, defaultRootDir: string, abortAfter?: numb
   return onRanks(worldSize, async (communicator) => {
     const [model, ...loaders] = noisy(ckptPath ? 7 : 1);
     const controller = new AbortController();
-    const onTrainBatchEnd = ({ run }: Trainer) => {
-      if (run.progress.totalBatches === abortAfter && communicator.rank === worldSize - 1) controller.abort();
+    const onTrainBatchEnd = ({ progress }: Trainer) => {
+      if (progress.totalBatches === abortAfter && communicator.rank === worldSize - 1) controller.abort();
     };
     const trainer = quiet({ ...NOISY_OPTIONS, communicator, defaultRootDir, callbacks: [{ onTrainBatchEnd }] });
     const failure = await trainer.fit(model, ...loaders, { signal: controller.signal, ckptPath }).catch((e) => e.name);
@@ -248,4 +248,27 @@ test("what cannot work on several ranks is refused", async () => {
       },
     });
   await expect(fit(savesAlone)).rejects.toThrow("rank 0 is at a checkpoint, but rank 1 is at the end of a training");
+});
+
+test.each([
+  [1, {}, "step 1"],
+  [5, {}, "step 101"],
+  [5, { everyNTrainSteps: 7 }, "a checkpoint"],
+  [102, {}, "the end of training"],
+])("weights that drift by one bit at step %i, with checkpoints %j, are found at %s", async (step, saving, when) => {
+  const root = scratch();
+  const ranks = await onRanks(2, (communicator) => {
+    const model = new Slope({
+      onTrainBatchEnd() {
+        if (communicator.rank === 1 && this.trainer.globalStep === step) this.w.assign(ones([]).add(2 ** -23));
+      },
+    });
+    const options =
+      "everyNTrainSteps" in saving ? { defaultRootDir: root, callbacks: [new ModelCheckpoint(saving)] } : {};
+    return quiet({ communicator, ...options })
+      .fit(model, Array(206).fill(zeros([1])))
+      .catch(String);
+  });
+  expect(ranks).toEqual(Array(2).fill(expect.stringContaining(`at ${when}, the weights on rank 1 have drifted`)));
+  expect(readdirSync(root, { recursive: true }).filter((name) => String(name).endsWith(".ckpt"))).toEqual([]);
 });

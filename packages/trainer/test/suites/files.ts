@@ -124,6 +124,13 @@ test.each<[string, RegExp, Partial<Slope>, number[]]>([
   expect((await loadCheckpoint(saver.lastModelPath as string)).globalStep).toBe(2);
 });
 
+test("with detectAnomaly on, no error advises turning it on", async () => {
+  const model = new Slope({ trainingStep: (x: Tensor) => x.mean(), automaticOptimization: false });
+  const error = await quiet({ detectAnomaly: true }).fit(model, batchesOf(Infinity)).catch(String);
+  expect(error).toMatch(/Infinity|infinit/);
+  expect(error).not.toMatch(/run with detectAnomaly/i);
+});
+
 test("detectAnomaly names the op", async () => {
   const model = new Slope({
     trainingStep() {

@@ -142,10 +142,10 @@ test("CSV gains columns as they appear, keeps numbers, and lets no name become a
   await again.logMetrics({ "=SUM(A1)": 7, z: 0.5 }, 2);
   await again.save();
   expect(readFileSync(logger.path, "utf8").split("\n")).toEqual([
-    `"a,""b""","c;'=d",' @x,'+1,'=SUM(A1),b,e\\u000a=f,step,z`,
-    ",,,,,-1,,0,",
-    "4,5,3,2,1,,6,1,",
-    ",,,,7,,,2,0.5",
+    `' @x,'+1,'=SUM(A1),"a,""b""",b,c;'=d,e\\u000a=f,step,z`,
+    ",,,,-1,,,0,",
+    "3,2,1,4,,5,6,1,",
+    ",,7,,,,,2,0.5",
     "",
   ]);
 });

@@ -24,7 +24,7 @@ test.each([
   [{ limitTrainBatches: 2.5 }, "a fraction below 1"],
   [{ maxTime: 60 }, "a duration"],
   [{ valCheckInterval: 0 }, "cannot be 0"],
-  [{ callbacks: [ModelCheckpoint] }, "callback objects"],
+  [{ callbacks: [ModelCheckpoint] }, "each a callback object"],
   [{ enableCheckpointing: false, callbacks: [new ModelCheckpoint()] }, "enableCheckpointing is false"],
 ])("bad options are refused: %j", (options, message) => {
   expect(() => new Trainer(options as TrainerOptions)).toThrow(message);

@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { manualSeed, randn, type Tensor, tensor } from "@kindling/tensor";
+import { SumMetric } from "@kindling/metrics";
+import * as nn from "@kindling/nn";
+import { StepLR } from "@kindling/optim";
+import { getRandomState, manualSeed, ones, randn, type Tensor, tensor } from "@kindling/tensor";
 import { expect, test } from "vitest";
 import {
   Callback,
@@ -74,15 +77,77 @@ test("cut by any maxSteps and resumed, a run equals the whole one, also from a c
   }
 });
 
-test.each(["onTrainBatchEnd", "onValidationEnd", "onTrainEpochEnd", "onTrainEpochStart"])(
-  "every checkpoint saved from %s resumes exactly",
-  async (hook) => {
-    const [root, paths] = [scratch(), [] as string[]];
-    const save = (trainer: Trainer) =>
-      trainer.saveCheckpoint(paths[paths.push(join(root, `${paths.length}.ckpt`)) - 1]);
-    const whole = await outcome({ maxEpochs: 2, numSanityValSteps: 0, callbacks: [{ [hook]: save }] });
-    expect(paths.length).toBeGreaterThan(1);
-    for (const path of paths) expect((await outcome({ maxEpochs: 2 }, path)).state, path).toEqual(whole.state);
+test.each([
+  "onTrainEpochStart",
+  "onTrainBatchEnd",
+  "onValidationStart",
+  "onValidationBatchEnd",
+  "onValidationEpochEnd",
+  "onValidationEnd",
+  "onTrainEpochEnd",
+  "onAfterTrainBatch",
+])("every checkpoint saved from %s resumes exactly", async (hook) => {
+  const [root, paths] = [scratch(), [] as string[]];
+  const save = (trainer: Trainer) => trainer.saveCheckpoint(paths[paths.push(join(root, `${paths.length}.ckpt`)) - 1]);
+  const whole = await outcome({ maxEpochs: 2, callbacks: [{ [hook]: save }] });
+  expect(paths.length).toBeGreaterThan(1);
+  for (const path of paths) expect((await outcome({ maxEpochs: 2 }, path)).state, path).toEqual(whole.state);
+});
+
+test("a save inside a validation leaves no half-filled metric, spent random number or missed check", async () => {
+  const [root, paths] = [scratch(), [] as string[]];
+  const fit = async (ckptPath?: string) => {
+    manualSeed(ckptPath ? 2 : 1);
+    const [sum, stopper] = [new SumMetric(), new EarlyStopping("sum", { patience: 9, minDelta: 99 })];
+    const model = new Slope({
+      validationStep(x: Tensor) {
+        sum.update(x.add(randn([1])));
+        this.log("sum", sum);
+      },
+      onValidationBatchEnd: () => ckptPath ?? trainer.saveCheckpoint(paths[paths.push(`${root}/${paths.length}`) - 1]),
+    });
+    const trainer: Trainer = quiet({ valCheckInterval: 2, callbacks: [stopper] });
+    await trainer.fit(Object.assign(model, { sum }), repeated(5), repeated(3), { ckptPath });
+    return [trainer.callbackMetrics, stopper.bestScore, stopper.waitCount, getRandomState()];
+  };
+  const whole = await fit();
+  expect(paths).toHaveLength(2 + 3 + 3);
+  for (const path of paths) expect(await fit(path), path).toEqual(whole);
+});
+
+test.each(["currentEpoch", "a flag"])(
+  "a group that a hook adds by %s is scheduled, and resumes from any step",
+  async (by) => {
+    const fit = async (root: string, maxSteps: number) => {
+      const backbone = nn.parameter(ones([]));
+      backbone.requiresGrad = false;
+      let isAdded = false;
+      const model = new Slope({
+        trainingStep(x: Tensor) {
+          return this.w.add(backbone).mul(x.mean());
+        },
+        onTrainEpochStart() {
+          const { currentEpoch, optimizers } = this.trainer;
+          if (by === "a flag" ? currentEpoch < 1 || isAdded : currentEpoch !== 1) return;
+          backbone.requiresGrad = isAdded = true;
+          optimizers[0].addParamGroup({ params: [backbone], lr: 4 });
+        },
+        configureOptimizers() {
+          const optimizer = this.sgd();
+          return { optimizer, lrScheduler: new StepLR(optimizer, { stepSize: 1, gamma: 0.5 }) };
+        },
+      });
+      await quiet({ maxSteps, defaultRootDir: root }).fit(Object.assign(model, { backbone }), repeated(2), {
+        ckptPath: "last",
+      });
+      return [await model.w.item(), await backbone.item()];
+    };
+    captured("warnings");
+    for (let steps = 1; steps <= 6; steps++) {
+      const root = scratch();
+      await fit(root, steps);
+      expect(await fit(root, 6), `after ${steps}`).toEqual([1 - 2 * (1 + 0.5 + 0.25), 1 - 2 * (4 + 2)]);
+    }
   },
 );
 

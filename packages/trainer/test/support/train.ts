@@ -1,8 +1,9 @@
 // A training script for tests that stop its process: train.ts ROOT BATCH. It prints a line after that many batches.
+import { setTimeout } from "node:timers/promises";
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { useBackend } from "@kindling/tensor";
 import { ModelCheckpoint, type Trainer } from "../../src/index.ts";
-import { NOISY_OPTIONS, noisy, quiet, weightsOf } from "./models.ts";
+import { NOISY_OPTIONS, noisy, quiet, repeated, Slope, weightsOf } from "./models.ts";
 
 const [root, pauseAt] = process.argv.slice(2);
 useBackend(await createCpuBackend({ threads: 1 }));
@@ -24,5 +25,13 @@ const trainer = quiet({
   defaultRootDir: root,
   callbacks: [announcer, saver],
 });
-await trainer.fit(model, ...loaders, { ckptPath: "last" });
+if (process.env.SLOW_FIT) {
+  const slow = new Slope({ onTrainBatchEnd: () => setTimeout(1500) });
+  void quiet({ defaultRootDir: process.env.SLOW_FIT }).fit(slow, repeated(99));
+}
+if (process.env.HANDLES) process.once("SIGTERM", () => {});
+await trainer.fit(model, ...loaders, { ckptPath: process.env.FRESH ? undefined : "last" }).catch((error) => {
+  if (!process.env.HANDLES) throw error;
+  console.log(error.name);
+});
 console.log(JSON.stringify(await weightsOf(model)));

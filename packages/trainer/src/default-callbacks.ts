@@ -1,16 +1,16 @@
-import type { Callback } from "../hooks/callback.ts";
-import type { TrainingModule } from "../module.ts";
-import type { Settings } from "../options/trainer-options.ts";
-import { EarlyStopping } from "./early-stopping.ts";
-import { ModelCheckpoint } from "./model-checkpoint.ts";
-import { ModelSummary } from "./model-summary.ts";
-import { ProgressBar } from "./progress-bar.ts";
-import { Timer } from "./timer.ts";
+import { EarlyStopping } from "./callbacks/early-stopping.ts";
+import { ModelCheckpoint } from "./callbacks/model-checkpoint.ts";
+import { ModelSummary } from "./callbacks/model-summary.ts";
+import { ProgressBar } from "./callbacks/progress-bar.ts";
+import { Timer } from "./callbacks/timer.ts";
+import type { Callback } from "./hooks/callback.ts";
+import type { TrainingModule } from "./hooks/module.ts";
+import type { TrainerSettings } from "./options.ts";
 
 type CallbackClass = abstract new (...args: never[]) => Callback;
 
 /** The callbacks that a trainer adds, unless it is given one of the same class. */
-export function defaultCallbacks(settings: Settings): Callback[] {
+export function defaultCallbacks(settings: TrainerSettings): Callback[] {
   const { maxTime, callbacks, enableCheckpointing, enableProgressBar, enableModelSummary } = settings;
   const contradicts = (enabled: boolean, type: CallbackClass, message: string): void => {
     if (!enabled && callbacks.some((callback) => callback instanceof type)) throw new Error(`Trainer: ${message}`);
@@ -27,8 +27,11 @@ export function defaultCallbacks(settings: Settings): Callback[] {
 }
 
 /** All the callbacks of a run, with checkpoints last, so that they record what the others did. */
-export function callbacksFor(settings: Settings, defaults: readonly Callback[], module?: TrainingModule): Callback[] {
-  if (settings.isTrial) return [...settings.callbacks];
+export function callbacksFor(
+  settings: TrainerSettings,
+  defaults: readonly Callback[],
+  module?: TrainingModule,
+): Callback[] {
   const given = [...settings.callbacks, ...[module?.configureCallbacks?.() ?? []].flat()];
   const isReplaced = ({ constructor: type }: Callback): boolean => given.some((callback) => callback instanceof type);
   const saves = (callback: Callback): boolean => callback instanceof ModelCheckpoint;

@@ -1,12 +1,14 @@
 import type { AnyMetric, MetricState } from "@kindling/metrics";
 import { type RandomState, scope, type Tensor } from "@kindling/tensor";
-import type { TrainingState } from "../checkpoint/capture.ts";
-import type { Checkpoint } from "../checkpoint/checkpoint.ts";
-import { decodeCheckpoint, downloadCheckpoint, encodeCheckpoint, type HostCheckpoint } from "../checkpoint/format.ts";
-import { metricsIn } from "../logging/metric-values.ts";
+import type { BatchSource } from "../data/batch-source.ts";
+import { randomStateOf } from "../data-parallel/random-states.ts";
+import type { Strategy } from "../data-parallel/strategy.ts";
+import type { Logbook } from "../logging/logbook.ts";
 import { combineRanks, emptied } from "../logging/series.ts";
-import type { Run } from "../run.ts";
-import { streamOf } from "./random-streams.ts";
+import { metricsIn } from "../support/metrics.ts";
+import type { Checkpoint } from "./checkpoint.ts";
+import { decodeCheckpoint, downloadCheckpoint, encodeCheckpoint, type HostCheckpoint } from "./format.ts";
+import type { StateOwners, TrainingState } from "./state.ts";
 
 /** The part of a checkpoint that differs from rank to rank. */
 export interface RankState extends Pick<TrainingState, "random" | "logs" | "metrics" | "gradients"> {
@@ -18,11 +20,9 @@ function rankStateIn({ random, progress, logs, metrics, gradients }: TrainingSta
 }
 
 /** What rank 0 writes: its own checkpoint, with the other ranks' parts. The others send theirs and get null. */
-export async function collectOnRankZero(run: Run, checkpoint: Checkpoint): Promise<HostCheckpoint | null> {
-  const { strategy, isWriter } = run;
+export async function collectOnRankZero(strategy: Strategy, checkpoint: Checkpoint): Promise<HostCheckpoint | null> {
   const { training } = checkpoint;
-  await strategy.gather(training ? "a checkpoint" : "a checkpoint of weights", null);
-  if (!isWriter) {
+  if (strategy.rank > 0) {
     if (training) await strategy.gatherBytes(await encodePart(strategy.rank, training));
     return null;
   }
@@ -40,43 +40,45 @@ export async function collectOnRankZero(run: Run, checkpoint: Checkpoint): Promi
 /** A part travels as a small checkpoint, under a key that keeps its tensors' names apart from all others. */
 async function encodePart(rank: number, training: TrainingState): Promise<Uint8Array> {
   const extra = { [`kindling.rank${rank}`]: rankStateIn(training) };
-  return encodeCheckpoint(await downloadCheckpoint({ epoch: 0, globalStep: 0, stateDict: {}, hparams: {}, extra }));
+  return encodeCheckpoint(await downloadCheckpoint({ stateDict: {}, extra }));
 }
 
 /** The checkpoint as this rank is to load it. Any new tensors in it are the caller's to free. */
-export function forThisRank(run: Run, checkpoint: Checkpoint): Checkpoint {
+export function forThisRank(owners: StateOwners, checkpoint: Checkpoint): Checkpoint {
   const { training } = checkpoint;
   if (!training) return checkpoint;
   const ranks = [rankStateIn(training), ...(training.otherRanks ?? [])];
-  const { rank, worldSize } = run.strategy;
-  const { epochRandom, ...own } = ranks.length === worldSize ? ranks[rank] : scope(() => redistribute(run, ranks));
+  const { rank, worldSize } = owners.strategy;
+  const { epochRandom, ...own } = ranks.length === worldSize ? ranks[rank] : scope(() => redistribute(owners, ranks));
   return { ...checkpoint, training: { ...training, ...own, progress: { ...training.progress, epochRandom } } };
 }
 
 /** At another number of ranks, rank 0 takes over all that has been counted, and the others start from nothing. */
-function redistribute(run: Run, ranks: readonly RankState[]): RankState {
-  const { rank } = run.strategy;
+function redistribute(
+  { strategy: { rank }, module, logs: logbook }: StateOwners,
+  ranks: readonly RankState[],
+): RankState {
   const [{ random, epochRandom, logs, metrics }] = ranks;
   const series = combineRanks(
     ranks.map((each) => each.logs.series),
     0,
   );
-  const owned = metricsIn(run.module);
+  const owned = metricsIn(module);
   const shareOf = (path: string): MetricState => {
     const metric = owned.get(path);
     if (!metric) return metrics[path];
-    return mergedState(run, metric, rank === 0 ? ranks.map((each) => each.metrics[path]) : []);
+    return mergedState(logbook, metric, rank === 0 ? ranks.map((each) => each.metrics[path]) : []);
   };
   return {
-    random: streamOf(rank, random),
-    epochRandom: epochRandom && streamOf(rank, epochRandom),
+    random: randomStateOf(rank, random),
+    epochRandom: epochRandom && randomStateOf(rank, epochRandom),
     logs: { ...logs, series: rank === 0 ? series : series.map(emptied) },
     metrics: Object.fromEntries(Object.keys(metrics).map((path) => [path, shareOf(path)])),
     gradients: meanGradients(ranks),
   };
 }
 
-function mergedState(run: Run, metric: AnyMetric, [first, ...others]: readonly MetricState[]): MetricState {
+function mergedState(logs: Logbook, metric: AnyMetric, [first, ...others]: readonly MetricState[]): MetricState {
   const [merged, part] = [metric.clone(), metric.clone()];
   try {
     if (first) merged.loadStateDict(first);
@@ -86,7 +88,7 @@ function mergedState(run: Run, metric: AnyMetric, [first, ...others]: readonly M
       try {
         merged.merge(part);
       } catch (error) {
-        run.logs.warnOnce(`${(error as Error).message}. It resumes with the batches of rank 0 alone.`);
+        logs.warnOnce(`${(error as Error).message}. It resumes with the batches of rank 0 alone.`);
       }
     }
     return merged.stateDict();
@@ -107,11 +109,11 @@ function meanGradients(ranks: readonly RankState[]): Record<string, Tensor> {
 }
 
 /** Moves the place in the epoch to this number of ranks. Less than one batch for each rank is seen again. */
-export function atSamePlaceInEpoch({ strategy, trainFeed }: Run, saved: TrainingState): TrainingState {
+export function atSamePlaceInEpoch(saved: TrainingState, ranksNow: number, source: BatchSource): TrainingState {
   const { progress, worldSize, loaders } = saved;
-  if (worldSize === strategy.worldSize || progress.next !== "batches" || !trainFeed) return saved;
-  const samples = progress.batch * worldSize * (loaders[0].batchSize ?? trainFeed.batchSize);
-  const batch = Math.floor(samples / (strategy.worldSize * trainFeed.batchSize));
-  const { length } = trainFeed.stateDict();
+  if (worldSize === ranksNow || progress.next !== "batches") return saved;
+  const samples = progress.batch * worldSize * (loaders[0].batchSize ?? source.batchSize);
+  const batch = Math.floor(samples / (ranksNow * source.batchSize));
+  const { length } = source.stateDict();
   return { ...saved, progress: { ...progress, batch }, loaders: loaders.with(0, { ...loaders[0], length }) };
 }

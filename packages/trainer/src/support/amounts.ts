@@ -1,4 +1,4 @@
-import { isRecord, nonNegative, type Rule, rule, show, wholeFrom } from "./checks.ts";
+import { check, is, isPlainObject, type Type } from "@kindling/tensor/internal";
 
 /** A number below 1 is a fraction of the loader, and one above 1 a count. For 1, write `"all"` or `{ batches: 1 }`. */
 export type BatchLimit = number | "all" | { readonly batches: number };
@@ -13,26 +13,28 @@ export interface Duration {
 
 const SECONDS_IN: Readonly<Record<string, number>> = { days: 86_400, hours: 3600, minutes: 60, seconds: 1 };
 
-export const duration: Rule = rule("a duration such as { hours: 1, minutes: 30 }", isDuration);
+export const duration: Type<Duration> = is.that("a duration such as { hours: 1, minutes: 30 }", isDuration);
 
 export function isDuration(value: unknown): value is Duration {
-  const parts = isRecord(value) ? Object.entries(value) : [];
-  return parts.length > 0 && parts.every(([unit, n]) => Object.hasOwn(SECONDS_IN, unit) && nonNegative.accepts(n));
+  const parts = isPlainObject(value) ? Object.entries(value) : [];
+  return parts.length > 0 && parts.every(([unit, n]) => Object.hasOwn(SECONDS_IN, unit) && is.nonNegative.accepts(n));
 }
 
-export function secondsOf(parts: Duration): number {
-  return Object.entries(parts).reduce((sum, [unit, amount]) => sum + amount * SECONDS_IN[unit], 0);
+/** It throws, with `name`, if this is no duration. */
+export function durationInSeconds(parts: Duration, name = "the duration"): number {
+  return Object.entries(check("", name, parts, duration)).reduce((sum, [unit, n]) => sum + n * SECONDS_IN[unit], 0);
 }
 
-export function checkLimit(name: string, limit: unknown): void {
-  if (limit === 1) {
-    throw new RangeError(`Trainer: ${name}: 1 could mean all batches or one batch. Write "all" or { batches: 1 }.`);
-  }
-  const count = isRecord(limit) && Object.keys(limit).length === 1 ? limit.batches : limit;
-  if (limit === "all" || isFraction(limit) || wholeFrom(0).accepts(count)) return;
-  throw new TypeError(
-    `Trainer: ${name} must be a fraction below 1, a whole number, "all" or { batches: n }, not ${show(limit)}`,
-  );
+export const batchLimit: Type<BatchLimit> = is.that(
+  'a fraction below 1, a whole number, "all" or { batches: n }',
+  (limit) => {
+    const count = isPlainObject(limit) && Object.keys(limit).length === 1 ? limit.batches : limit;
+    return limit === "all" || isFraction(limit) || is.whole(0).accepts(count);
+  },
+);
+
+export function isNone(limit: BatchLimit): boolean {
+  return countOf("", limit, Number.MAX_SAFE_INTEGER) === 0;
 }
 
 export function isFraction(limit: unknown): limit is number {

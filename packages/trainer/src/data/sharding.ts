@@ -1,19 +1,18 @@
 import { DataLoader, type Shard } from "@kindling/data";
-import type { Feed } from "../loops/feed.ts";
-import type { Strategy } from "../strategy.ts";
-import { release, snapshot } from "../tensors.ts";
-import { assertSameOnAllRanks } from "./data-parallel.ts";
+import { assertSameOnAllRanks, type Strategy } from "../data-parallel/strategy.ts";
+import { release, snapshot } from "../support/tensors.ts";
+import type { BatchSource } from "./batch-source.ts";
 
 /** Shards fit together only if every rank cuts them from the same order of the same data. */
-export async function alignFeeds(strategy: Strategy, feeds: readonly Feed[]): Promise<void> {
+export async function alignSources(strategy: Strategy, sources: readonly BatchSource[]): Promise<void> {
   if (strategy.worldSize === 1) return;
-  const outline = feeds.map(({ loader, batchSize }) => {
-    const length: unknown = typeof loader === "function" ? undefined : Reflect.get(loader, "length");
-    return `${length ?? "uncounted"} batches${loader instanceof DataLoader ? ` of ${batchSize}` : ""}`;
+  const outline = sources.map(({ loader, batchSize, wholeLength }) => {
+    const count = wholeLength < Infinity ? wholeLength : "uncounted";
+    return `${count} batches${loader instanceof DataLoader ? ` of ${batchSize}` : ""}`;
   });
   assertSameOnAllRanks("the data, which the trainer shards,", await strategy.gather("its loaders", outline));
-  const loaders = feeds.map(({ loader }) => loader).filter((loader) => loader instanceof DataLoader);
-  const seeds = await strategy.agreeOn(loaders.map(({ seed }) => seed));
+  const loaders = sources.map(({ loader }) => loader).filter((loader) => loader instanceof DataLoader);
+  const seeds = await strategy.broadcast(loaders.map(({ seed }) => seed));
   for (const [index, loader] of loaders.entries()) loader.seed = seeds[index];
 }
 

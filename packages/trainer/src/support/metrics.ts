@@ -1,7 +1,6 @@
 import { type AnyMetric, Metric } from "@kindling/metrics";
 import { Tensor } from "@kindling/tensor";
-import { walkState } from "@kindling/tensor/internal";
-import { isRecord, show } from "../options/checks.ts";
+import { isPlainObject, show, walkState } from "@kindling/tensor/internal";
 
 export type LoggedValue = number | Tensor | AnyMetric;
 
@@ -18,7 +17,8 @@ export function metricsIn(module: object): Map<string, AnyMetric> {
 /** A metric's value as named numbers. The parts of an object go under `name/`, or stand alone if `name` is empty. */
 export function scalarsOf(name: string, value: unknown): [string, number][] {
   if (typeof value === "number" && name) return [[name, value]];
-  if (isRecord(value)) return Object.entries(value).flatMap(([key, v]) => scalarsOf(name ? `${name}/${key}` : key, v));
+  if (isPlainObject(value))
+    return Object.entries(value).flatMap(([key, v]) => scalarsOf(name ? `${name}/${key}` : key, v));
   throw new TypeError(
     name
       ? `log("${name}"): the metric gives ${show(value)}, not a number. Call compute() on it in an epoch's end hook.`

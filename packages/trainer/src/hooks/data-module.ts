@@ -1,4 +1,4 @@
-import type { Saved, Stage } from "./hooks/hooks.ts";
+import type { Saved, Stage } from "./hooks.ts";
 
 /** A `DataLoader`, any other iterable of batches, or a function that makes one for an epoch. */
 export type Loader<Batch> = Batches<Batch> | ((epoch: number) => Batches<Batch>);

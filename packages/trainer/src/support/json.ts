@@ -1,5 +1,5 @@
 import { Tensor } from "@kindling/tensor";
-import { isRecord, show } from "../options/checks.ts";
+import { isPlainObject, show } from "@kindling/tensor/internal";
 
 /**
  * Turns state into what JSON can hold. Tensors go into `tensors` under their paths and leave `{ $tensor: name }`
@@ -18,7 +18,7 @@ export function flatten(value: unknown, tensors: Map<string, Tensor>, path: read
   }
   if (value === null || value === undefined || typeof value === "string" || typeof value === "boolean") return value;
   if (Array.isArray(value)) return value.map((item, index) => flatten(item, tensors, [...path, String(index)]));
-  if (!isRecord(value)) {
+  if (!isPlainObject(value)) {
     throw new TypeError(
       `cannot save ${path.join(".")} in a checkpoint: it is ${show(value)}. ` +
         "Use plain objects, arrays, text, numbers, booleans, null and tensors.",
@@ -31,10 +31,10 @@ export function flatten(value: unknown, tensors: Map<string, Tensor>, path: read
 /** The inverse of `flatten`. */
 export function unflatten(value: unknown, tensorNamed: (name: string) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => unflatten(item, tensorNamed));
-  if (!isRecord(value)) return value;
+  if (!isPlainObject(value)) return value;
   if (typeof value.$tensor === "string") return tensorNamed(value.$tensor);
   if (typeof value.$number === "string") return Number(value.$number);
-  return mapValues(isRecord(value.$object) ? value.$object : value, (item) => unflatten(item, tensorNamed));
+  return mapValues(isPlainObject(value.$object) ? value.$object : value, (item) => unflatten(item, tensorNamed));
 }
 
 function mapValues(object: object, change: (item: unknown, key: string) => unknown): Record<string, unknown> {

@@ -2,16 +2,25 @@ import type { AnyMetric } from "@kindling/metrics";
 import { Module } from "@kindling/nn";
 import { clipGradNorm, clipGradValue, type Optimizer } from "@kindling/optim";
 import type { BackwardOptions, Device, Tensor } from "@kindling/tensor";
-import type { Callback } from "./hooks/callback.ts";
-import type { Hooks } from "./hooks/hooks.ts";
-import { isMetric, type LoggedValue, metricsIn } from "./logging/metric-values.ts";
-import type { LogOptions } from "./logging/rules.ts";
-import { type OptimizerConfiguration, parametersOf, type Scheduler } from "./optimization/configuration.ts";
-import type { Optimization } from "./optimization/optimization.ts";
-import { check, either, isRecord, nonNegative, oneOf, rule, text } from "./options/checks.ts";
-import type { Run } from "./run.ts";
-import { mapTensors, tensorsIn } from "./tensors.ts";
-import type { Trainer } from "./trainer.ts";
+import { check, is, isPlainObject } from "@kindling/tensor/internal";
+import type { Logbook } from "../logging/logbook.ts";
+import type { LogOptions } from "../logging/rules.ts";
+import type { BatchRunner } from "../loops/batch-runner.ts";
+import { type OptimizerConfiguration, parametersOf, type Scheduler } from "../optimization/configuration.ts";
+import type { Optimization } from "../optimization/optimization.ts";
+import { isMetric, type LoggedValue } from "../support/metrics.ts";
+import { mapTensors, tensorsIn } from "../support/tensors.ts";
+import type { Trainer } from "../trainer.ts";
+import type { Callback } from "./callback.ts";
+import type { Hooks } from "./hooks.ts";
+
+/** What a module can reach of the call that runs it. */
+export interface TrainerLink {
+  readonly trainer: Trainer;
+  readonly logs: Logbook;
+  readonly batches: BatchRunner;
+  readonly optimization: Optimization | null;
+}
 
 /** The loss, an object that holds it, or nothing to skip the batch. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a manual step need not return anything
@@ -44,7 +53,7 @@ export abstract class TrainingModule extends Module {
   automaticOptimization = true;
   /** Plain data that goes to the loggers and into checkpoints. */
   hparams: Record<string, unknown> = {};
-  #run: Run | null = null;
+  #link: TrainerLink | null = null;
 
   /** The trainer that is running this module, or that last did. */
   get trainer(): Trainer {
@@ -53,29 +62,25 @@ export abstract class TrainingModule extends Module {
 
   /** Records a number, a tensor with one element or a metric. It reads nothing back, so it is cheap in a step. */
   log(name: string, value: LoggedValue, options: LogOptions = {}): void {
-    check("log", "the name", name, text);
+    check("log", "the name", name, is.text);
     this.#running("log()").logs.log(name, value, options);
   }
 
   /** Logs each entry of an object, or each metric of a collection. */
   logDict(values: Readonly<Record<string, LoggedValue>> | AnyMetric, options: LogOptions = {}): void {
-    check(
-      "logDict",
-      "the values",
-      values,
-      either(rule("an object", isRecord), rule("a collection of metrics", isMetric)),
-    );
+    const expected = is.that("an object or a collection of metrics", (each) => isPlainObject(each) || isMetric(each));
+    check("logDict", "the values", values, expected);
     if (isMetric(values)) this.#running("logDict()").logs.log("", values, options);
     else for (const [name, value] of Object.entries(values)) this.log(name, value, options);
   }
 
   /** The optimizers, in the order in which `configureOptimizers` returned them. */
   optimizers(): readonly Optimizer[] {
-    return this.#optimization("optimizers()").optimizers;
+    return this.#optimization("optimizers()").optimizers.all;
   }
 
   lrSchedulers(): Scheduler[] {
-    return this.#optimization("lrSchedulers()").schedules.map(({ config }) => config.scheduler);
+    return this.#optimization("lrSchedulers()").schedulers.map(({ config }) => config.scheduler);
   }
 
   /** Takes the place of `loss.backward()` in manual optimization, so that hooks run and the loss is scaled. */
@@ -86,18 +91,18 @@ export abstract class TrainingModule extends Module {
 
   /** Freezes the parameters that belong only to other optimizers, until `untoggleOptimizer`. */
   toggleOptimizer(optimizer: Optimizer): void {
-    this.#optimization("toggleOptimizer()").toggle(optimizer);
+    this.#optimization("toggleOptimizer()").optimizers.toggle(optimizer);
   }
 
   untoggleOptimizer(_optimizer?: Optimizer): void {
-    this.#optimization("untoggleOptimizer()").untoggle();
+    this.#optimization("untoggleOptimizer()").optimizers.untoggle();
   }
 
   /** Clips an optimizer's gradients, after undoing any loss scaling. */
   clipGradients(optimizer: Optimizer, limit: number, algorithm: "norm" | "value" = "norm"): void {
-    check("clipGradients", "the limit", limit, nonNegative);
-    check("clipGradients", "the algorithm", algorithm, oneOf("norm", "value"));
-    this.#optimization("clipGradients()").unscale(optimizer);
+    check("clipGradients", "the limit", limit, is.either(is.nonNegative, is.oneOf(Infinity)));
+    check("clipGradients", "the algorithm", algorithm, is.oneOf("norm", "value"));
+    this.#optimization("clipGradients()").optimizers.unscale(optimizer);
     (algorithm === "norm" ? clipGradNorm : clipGradValue)(parametersOf(optimizer), limit);
   }
 
@@ -130,21 +135,20 @@ export abstract class TrainingModule extends Module {
   transferBatchToDevice(batch: unknown, device: Device, _dataloaderIdx: number): unknown {
     const away = tensorsIn(batch).filter((tensor) => tensor.device !== device);
     if (away.length === 0) return batch;
+    const transferred = this.#link?.batches.transferred;
     return Promise.all(away.map((tensor) => tensor.to(device))).then((copies) => {
-      this.#run?.transferred.push(...copies);
+      transferred?.push(...copies);
       return mapTensors(batch, (tensor) => copies[away.indexOf(tensor)] ?? tensor);
     });
   }
 
   /** @internal */
-  attach(run: Run): void {
-    // Only now, as a checkpoint of the run that broke off needs its half-filled metrics.
-    if (this.#run?.brokeOff && this.#run.hasHadBatch) for (const metric of metricsIn(this).values()) metric.reset();
-    this.#run = run;
+  attach(link: TrainerLink): void {
+    this.#link = link;
   }
 
-  #running(what: string): Run {
-    if (this.#run) return this.#run;
+  #running(what: string): TrainerLink {
+    if (this.#link) return this.#link;
     throw new Error(`${what} is only there once a Trainer runs this module`);
   }
 

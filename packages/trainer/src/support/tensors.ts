@@ -1,5 +1,5 @@
 import { Tensor } from "@kindling/tensor";
-import { isRecord } from "./options/checks.ts";
+import { isPlainObject } from "@kindling/tensor/internal";
 
 /** A copy of `value` with each tensor replaced, through arrays, plain objects and `Map`s. */
 export function mapTensors<T>(value: T, replace: (tensor: Tensor) => Tensor): T {
@@ -7,7 +7,9 @@ export function mapTensors<T>(value: T, replace: (tensor: Tensor) => Tensor): T 
     if (item instanceof Tensor) return replace(item);
     if (Array.isArray(item)) return item.map(visit);
     if (item instanceof Map) return new Map(Array.from(item, ([key, child]) => [key, visit(child)]));
-    return isRecord(item) ? Object.fromEntries(Object.entries(item).map(([key, child]) => [key, visit(child)])) : item;
+    return isPlainObject(item)
+      ? Object.fromEntries(Object.entries(item).map(([key, child]) => [key, visit(child)]))
+      : item;
   };
   return visit(value) as T;
 }

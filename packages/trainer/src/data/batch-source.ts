@@ -1,12 +1,12 @@
 import { DataLoader, type Shard } from "@kindling/data";
 import { type Device, getRandomState, type RandomState, setRandomState } from "@kindling/tensor";
-import type { Loader } from "../data-module.ts";
-import { dealBatches, dealtCount } from "../data-parallel/sharding.ts";
+import { show } from "@kindling/tensor/internal";
+import type { Loader } from "../hooks/data-module.ts";
 import type { Saved } from "../hooks/hooks.ts";
-import { type BatchLimit, countOf, isFraction } from "../options/amounts.ts";
-import { hasMethod, show } from "../options/checks.ts";
+import { type BatchLimit, countOf, isFraction } from "../support/amounts.ts";
+import { dealBatches, dealtCount } from "./sharding.ts";
 
-export interface FeedState {
+export interface BatchSourceState {
   /** The loader's number of batches, if it is known. */
   readonly length: number | null;
   readonly batchSize?: number;
@@ -25,21 +25,25 @@ interface Pass {
 }
 
 /** Any kind of loader, cut to its limit and able to start inside an epoch. */
-export class Feed {
+export class BatchSource {
   readonly loader: Loader<unknown>;
   /** The batches in an epoch; at most that many, or infinite, where the loader has no length. */
   readonly length: number;
+  /** The batches of all ranks together, without the limit. */
+  readonly wholeLength: number;
   readonly #loaderLength: number;
   readonly #shard: Shard;
   #started = false;
 
-  constructor(loader: unknown, limitName: string, limit: BatchLimit, shard: Shard) {
+  /** With `even`, every rank gets as many batches. */
+  constructor(loader: unknown, limitName: string, limit: BatchLimit, { rank, worldSize }: Shard, even = false) {
     if (!isLoader(loader)) {
       throw new TypeError(`expected a DataLoader, an iterable of batches or a DataModule, not ${show(loader)}`);
     }
     this.loader = loader;
-    this.#shard = shard;
-    this.#loaderLength = lengthOf(loader, shard);
+    this.#shard = { rank, worldSize, even };
+    this.wholeLength = lengthOf(loader, { rank: 0, worldSize: 1 });
+    this.#loaderLength = lengthOf(loader, this.#shard);
     this.length = Math.min(this.#loaderLength, countOf(limitName, limit, this.#loaderLength));
     if (isFraction(limit) && this.length === 0 && this.#loaderLength > 0) {
       throw new RangeError(`${limitName}: ${limit} of ${this.#loaderLength} batches is less than one batch`);
@@ -66,7 +70,7 @@ export class Feed {
     }
   }
 
-  stateDict(): FeedState {
+  stateDict(): BatchSourceState {
     const { loader } = this;
     return {
       length: this.#loaderLength < Infinity ? this.#loaderLength : null,
@@ -76,7 +80,7 @@ export class Feed {
     };
   }
 
-  async loadStateDict({ seed, state }: FeedState): Promise<void> {
+  async loadStateDict({ seed, state }: BatchSourceState): Promise<void> {
     if (this.loader instanceof DataLoader && seed !== null) this.loader.seed = seed;
     if (state !== undefined) await (this.loader as Saved).loadStateDict?.(state);
   }
@@ -115,4 +119,8 @@ function lengthOf(loader: Loader<unknown>, shard: Shard): number {
   if (loader instanceof DataLoader) return loader.batchCount(shard) ?? Infinity;
   const length: unknown = typeof loader === "function" ? undefined : Reflect.get(loader, "length");
   return typeof length === "number" ? dealtCount(length, shard) : Infinity;
+}
+
+function hasMethod(value: unknown, name: PropertyKey): boolean {
+  return typeof value === "object" && value !== null && typeof Reflect.get(value, name) === "function";
 }

@@ -2,8 +2,9 @@ export const EXTENSION = ".ckpt";
 
 export const PLACEHOLDER = /\{([^{}:]+)(?::([^{}]*))?\}/g;
 
-export function withoutPlaceholders(filename: unknown): string {
-  return String(filename).replace(PLACEHOLDER, "");
+/** A placeholder may have a slash, as the name of a logged value does. */
+export function isFileName(name: unknown): boolean {
+  return typeof name === "string" && name !== "" && !/[/\\]/.test(name.replace(PLACEHOLDER, ""));
 }
 
 /** Python's `.2f`, `.1e` and `04d`. */

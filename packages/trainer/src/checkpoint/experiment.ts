@@ -1,0 +1,51 @@
+import type { Optimizer } from "@kindling/optim";
+import { Tensor } from "@kindling/tensor";
+import type { BatchSource } from "../data/batch-source.ts";
+import type { TrainerSettings } from "../options.ts";
+
+/** What tells one experiment from another, by path, as a run began. Limits on its length are no part of it. */
+export type Experiment = Record<string, string>;
+
+/** These may change along with the number of ranks. */
+const DEPENDS_ON_RANKS = /^(data|accumulateGradBatches)\b/;
+
+export function describeExperiment(
+  hparams: object,
+  optimizers: readonly Optimizer[],
+  source: BatchSource,
+  { accumulateGradBatches, gradientClipVal }: TrainerSettings,
+): Experiment {
+  const groupsOf = ({ paramGroups }: Optimizer): object[] =>
+    paramGroups.map(({ params, initialLr, lr, ...rest }) => ({ ...rest, lr: initialLr ?? lr, tensors: params.length }));
+  const data = { batches: source.wholeLength, batchSize: source.batchSize };
+  return leavesOf({ hparams, optimizers: optimizers.map(groupsOf), data, accumulateGradBatches, gradientClipVal });
+}
+
+/** Of a checkpoint that does not record its experiment, only the `hparams` can be compared. */
+export function assertSameExperiment(
+  now: Experiment,
+  saved: Experiment | undefined,
+  hparams: object,
+  sameRanks: boolean,
+): void {
+  const then = saved ?? leavesOf({ hparams });
+  const differences = Object.keys({ ...then, ...now })
+    // Outside `hparams`, a setting that only one side has comes from another release, or is refused on loading.
+    .filter((path) => path.startsWith("hparams.") || (path in then && path in now))
+    .filter((path) => then[path] !== now[path] && (sameRanks || !DEPENDS_ON_RANKS.test(path)))
+    .map((path) => `${path} was ${then[path] ?? "absent"}, and is now ${now[path] ?? "absent"}`);
+  if (differences.length === 0) return;
+  throw new Error(
+    `it belongs to another experiment: ${differences.slice(0, 8).join("; ")}. Give each experiment a ` +
+      "defaultRootDir or dirpath of its own, or resume this one all the same with its path as ckptPath.",
+  );
+}
+
+function leavesOf(value: unknown, path = ""): Experiment {
+  if (value === undefined) return {};
+  if (value instanceof Tensor) return { [path]: `a tensor of shape [${value.shape}]` };
+  if (typeof value !== "object" || !value)
+    return { [path]: typeof value === "string" ? JSON.stringify(value) : `${value}` };
+  const parts = Object.entries(value).map(([key, item]) => leavesOf(item, path ? `${path}.${key}` : key));
+  return Object.fromEntries(parts.flatMap(Object.entries));
+}

@@ -1,0 +1,106 @@
+import type { Callback } from "./callback.ts";
+import type { TrainerLink, TrainingModule } from "./module.ts";
+
+type Method = (...args: unknown[]) => unknown;
+type CallbackHook = keyof Callback & string;
+type ModuleHook = keyof TrainingModule & string;
+
+/** Calls hooks, and knows which one is running. */
+export class HookRunner {
+  readonly callbacks: readonly Callback[];
+  /** The innermost hook under way, which decides what `log` does. */
+  current: string | null = null;
+  /** The calls of other trainers that began during that hook, and that must end before the loop goes on. */
+  readonly borrowers: Promise<unknown>[] = [];
+  readonly #link: TrainerLink;
+  readonly #module: TrainingModule;
+  readonly #timers: readonly Callback[];
+  #timeInChildren = 0;
+
+  constructor(link: TrainerLink, module: TrainingModule, callbacks: readonly Callback[]) {
+    this.callbacks = callbacks;
+    this.#link = link;
+    this.#module = module;
+    this.#timers = callbacks.filter(({ onHookTimed }) => onHookTimed);
+  }
+
+  moduleHas(hook: ModuleHook): boolean {
+    return this.#module[hook] !== undefined;
+  }
+
+  /** Awaits the callbacks, then the module, whose result it returns. */
+  async all(hook: CallbackHook & ModuleHook, ...args: unknown[]): Promise<unknown> {
+    await this.ofCallbacks(hook, ...args);
+    return this.ofModule(hook, ...args);
+  }
+
+  async ofCallbacks(hook: CallbackHook, ...args: unknown[]): Promise<void> {
+    for (const callback of this.callbacks) {
+      if (callback[hook]) await this.#awaited(callback, hook, [this.#link.trainer, this.#module, ...args]);
+    }
+  }
+
+  ofModule(hook: ModuleHook, ...args: unknown[]): Promise<unknown> | undefined {
+    return this.#module[hook] ? this.#awaited(this.#module, hook, args) : undefined;
+  }
+
+  /** Like `all`, inside a step. */
+  allSync(hook: CallbackHook & ModuleHook, ...args: unknown[]): void {
+    for (const callback of this.callbacks) {
+      if (callback[hook]) this.#synchronous(callback, hook, [this.#link.trainer, this.#module, ...args]);
+    }
+    this.ofModuleSync(hook, ...args);
+  }
+
+  ofModuleSync(hook: ModuleHook, ...args: unknown[]): unknown {
+    return this.#module[hook] && this.#synchronous(this.#module, hook, args);
+  }
+
+  /** Runs synchronous work as if it were a hook of that name. */
+  timed<R>(name: string, work: () => R): R {
+    const leave = this.#enter(name);
+    try {
+      return work();
+    } finally {
+      leave();
+    }
+  }
+
+  async #awaited(target: object, hook: string, args: unknown[]): Promise<unknown> {
+    const leave = this.#enter(hook);
+    try {
+      return await (Reflect.get(target, hook) as Method).apply(target, args);
+    } finally {
+      while (this.borrowers.length > 0) await Promise.allSettled(this.borrowers.splice(0));
+      leave();
+    }
+  }
+
+  #synchronous(target: object, hook: string, args: unknown[]): unknown {
+    const result = this.timed(hook, () => (Reflect.get(target, hook) as Method).apply(target, args));
+    if (!(result instanceof Promise)) return result;
+    // It will probably reject because of this error, which must not end the process as well.
+    result.catch(() => {});
+    throw new TypeError(
+      `${hook} returned a promise, but it runs inside the compiled step and must be synchronous. ` +
+        "Use log() to record a value, or await in a hook at the start or the end of the batch.",
+    );
+  }
+
+  /** Returns the function that ends the hook. */
+  #enter(hook: string): () => void {
+    const [outer, timeInSiblings] = [this.current, this.#timeInChildren];
+    const start = this.#timers.length > 0 ? performance.now() : null;
+    // Several trainers may be predicting with the module.
+    this.#module.attach(this.#link);
+    this.current = hook;
+    this.#timeInChildren = 0;
+    return (): void => {
+      this.current = outer;
+      if (start === null) return;
+      const elapsed = performance.now() - start;
+      for (const timer of this.#timers) timer.onHookTimed?.(hook, elapsed - this.#timeInChildren);
+      this.#timeInChildren = timeInSiblings + elapsed;
+    };
+  }
+}

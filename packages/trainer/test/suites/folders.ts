@@ -1,0 +1,108 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DataLoader, fromFunction } from "@kindling/data";
+import { Adam } from "@kindling/optim";
+import { expect, test } from "vitest";
+import { CsvLogger, loadCheckpoint, ModelCheckpoint, type TrainerOptions } from "../../src/index.ts";
+import { quiet, repeated, Slope } from "../support/models.ts";
+import { captured, scratch } from "../support/scratch.ts";
+
+function filesIn(root: string) {
+  const paths = readdirSync(root, { recursive: true }).map((name) => join(root, String(name)));
+  return paths.map((path) => [path, statSync(path).isFile() && readFileSync(path, "hex")]);
+}
+
+test("fits and tests that start together get a folder each, and a prediction none", async () => {
+  const root = scratch();
+  const trainers = [0, 1, 2, 3, 4].map(() => quiet({ logger: true, defaultRootDir: root }));
+  await Promise.all([
+    ...[0, 1, 2].map((run) => trainers[run].fit(new Slope({ hparams: { run } }), repeated(2))),
+    trainers[3].validate(new Slope(), repeated(1)),
+    trainers[4].predict(new Slope({ predictStep: () => 1 }), repeated(1)),
+  ]);
+  expect([new Set(trainers.slice(0, 4).map(({ logDir }) => logDir)).size, readdirSync(root).length]).toEqual([4, 4]);
+  for (const run of [0, 1, 2]) {
+    expect((await loadCheckpoint(trainers[run].checkpointCallback?.bestModelPath as string)).hparams).toEqual({ run });
+  }
+});
+
+test.each<[string, (folder: string) => TrainerOptions]>([
+  ["the run's folder", (folder) => ({ defaultRootDir: folder })],
+  ["a dirpath", (dirpath) => ({ defaultRootDir: scratch(), callbacks: [new ModelCheckpoint({ dirpath })] })],
+  ["a logger's dir", (dir) => ({ logger: new CsvLogger({ dir }), defaultRootDir: scratch() })],
+])("%s is refused to a second run while the first lives, and not afterwards", async (_, optionsFor) => {
+  captured("warnings");
+  const folder = scratch();
+  const second = () =>
+    quiet({ ...optionsFor(folder), maxEpochs: 3 }).fit(new Slope(), repeated(1), { ckptPath: "last" });
+  const refusals: unknown[] = [];
+  const model = new Slope({ onTrainEnd: () => second().catch((error) => refusals.push(error.message)) });
+  await quiet(optionsFor(folder)).fit(model, repeated(1));
+  expect(refusals).toEqual([expect.stringContaining(`another run is writing to ${folder}`)]);
+  await second();
+});
+
+test.each<[string, (folder: string) => TrainerOptions]>([
+  ["defaultRootDir", (folder) => ({ defaultRootDir: folder })],
+  ["dirpath", (dirpath) => ({ defaultRootDir: scratch(), callbacks: [new ModelCheckpoint({ dirpath })] })],
+  ["logger's dir", (dir) => ({ logger: new CsvLogger({ dir }) })],
+])("a %s that cannot be written is found before the first step", async (_, optionsFor) => {
+  const file = join(scratch(), "file");
+  writeFileSync(file, "");
+  const model = new Slope();
+  await expect(quiet(optionsFor(join(file, "run"))).fit(model, repeated(3))).rejects.toThrow(file);
+  expect(await model.w.item()).toBe(1);
+});
+
+interface Experiment {
+  hparams?: Record<string, unknown>;
+  optimizer?: object;
+  samples?: number;
+  batchSize?: number;
+  options?: TrainerOptions;
+}
+
+async function fitLast(
+  root: string,
+  { hparams = { name: "A" }, optimizer, samples = 8, batchSize = 2, options }: Experiment,
+  ckptPath = "last",
+) {
+  const model = new Slope({
+    hparams,
+    configureOptimizers() {
+      return new Adam([this.w], { lr: 0.1, ...optimizer });
+    },
+    onTrainBatchEnd() {
+      // What a run changes as it goes does not make it another experiment.
+      this.hparams = { ...hparams, step: this.trainer.globalStep };
+      this.trainer.optimizers[0].paramGroups[0].lr *= 0.9;
+    },
+  });
+  const loader = new DataLoader(
+    fromFunction(samples, (i) => i + 0.5),
+    { batchSize },
+  );
+  const trainer = quiet({ maxEpochs: 2, logger: true, logEveryNSteps: 1, defaultRootDir: root, ...options });
+  await trainer.fit(model, loader, { ckptPath });
+  return trainer;
+}
+
+test.each<[Experiment, string]>([
+  [{ hparams: { name: "B" } }, 'hparams.name was "A", and is now "B"'],
+  [{ hparams: { name: "A", layers: [4] } }, "hparams.layers.0 was absent, and is now 4"],
+  [{ optimizer: { lr: 0.001 } }, "optimizers.0.0.lr was 0.1, and is now 0.001"],
+  [{ optimizer: { betas: [0.5, 0.999] } }, "betas.0 was 0.9, and is now 0.5"],
+  [{ samples: 20 }, "data.batches was 4, and is now 10"],
+  [{ batchSize: 4 }, "data.batchSize was 2, and is now 4"],
+  [{ options: { gradientClipVal: 1 } }, "gradientClipVal was 0, and is now 1"],
+])('"last" refuses another experiment, says what differs and touches nothing: %j', async (other, message) => {
+  captured("warnings");
+  const root = scratch();
+  const { checkpointCallback } = await fitLast(root, {});
+  const before = filesIn(root);
+  await expect(fitLast(root, other)).rejects.toThrow(message);
+  expect(filesIn(root)).toEqual(before);
+  const longer = { ...other, options: { ...other.options, maxEpochs: 3 } };
+  expect((await fitLast(scratch(), longer, checkpointCallback?.bestModelPath as string)).globalStep).toBeGreaterThan(8);
+  expect((await fitLast(root, { options: { maxEpochs: 3 } })).globalStep).toBe(12);
+});
