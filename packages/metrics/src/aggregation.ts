@@ -1,7 +1,7 @@
-import { onesLike, type Tensor, where } from "@kindling/tensor";
+import { onesLike, type Tensor, t, where } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Input, Measured, MetricDefinition, StateDeclaration, Totals } from "./core/definition.ts";
 import { Metric } from "./core/metric.ts";
-import { resolve, rule, show } from "./core/options.ts";
 import { once } from "./core/stateless.ts";
 
 const STRATEGIES = ["warn", "ignore", "error", "disable"] as const;
@@ -23,11 +23,8 @@ interface Aggregate<Value> {
 }
 
 function aggregation<Value>(kind: string, options: unknown, aggregate: Aggregate<Value>): MetricDefinition<Value> {
-  const isStrategy = (given: AggregationOptions["nanStrategy"]): boolean =>
-    typeof given === "number" || STRATEGIES.some((known) => known === given);
-  const { nanStrategy } = resolve(options, {
-    nanStrategy: rule(`a number or one of ${show(STRATEGIES)}`, isStrategy, "warn"),
-  });
+  const strategy = is.either(is.oneOf(...STRATEGIES), t.number).default("warn");
+  const { nanStrategy } = checkOptions("", options, { nanStrategy: strategy });
   const dropsNan = nanStrategy === "warn" || nanStrategy === "ignore";
   return {
     key: `${kind} ${nanStrategy}`,

@@ -1,8 +1,9 @@
 import { conv2d, pad, stack, type Tensor, tensor } from "@kindling/tensor";
+import { checkOptions, is, type Option, show, type Type } from "@kindling/tensor/internal";
 import { assertSameShape, type MetricDefinition, type Pair } from "./core/definition.ts";
 import { Metric } from "./core/metric.ts";
 import { times, total } from "./core/numbers.ts";
-import { choice, listOf, positive, type Rule, resolve, rule, show } from "./core/options.ts";
+import { choice, orNull, someOf } from "./core/options.ts";
 import { perSample, type Reduced } from "./core/per-sample.ts";
 import { stateless } from "./core/stateless.ts";
 
@@ -36,11 +37,11 @@ export interface StructuralSimilarityOptions<R> extends ImageOptions<R> {
   readonly k2?: number;
 }
 
-function imageRules(): { dataRange: Rule<DataRange>; reduction: Rule<ImageReduction> } {
-  const isRange = (range: DataRange): boolean =>
-    (typeof range === "number" || (listOf(Number.isFinite)(range) && range.length === 2)) && widthOf(range) > 0;
+function imageRules(): { dataRange: Type<DataRange>; reduction: Option<ImageReduction> } {
+  const isRange = (range: unknown): boolean =>
+    is.either(is.number, is.listOf(is.finite, 2)).accepts(range) && widthOf(range as DataRange) > 0;
   return {
-    dataRange: rule("a number above 0, or [low, high]", isRange),
+    dataRange: is.that("a number above 0, or [low, high]", isRange),
     reduction: choice("elementwise_mean", "sum", "none"),
   };
 }
@@ -57,11 +58,10 @@ function clamped(preds: Tensor, target: Tensor, range: DataRange): Tensor[] {
 }
 
 function signalToNoise<Value>(options: unknown): MetricDefinition<Value> {
-  const areDims = (dims: number | number[]): boolean => listOf(Number.isInteger)([dims].flat());
-  const settings = resolve(options, {
+  const settings = checkOptions("", options, {
     ...imageRules(),
-    base: positive(10),
-    dim: rule("one or more dimensions", areDims, null),
+    base: is.positive.default(10),
+    dim: orNull(is.either(is.integer, someOf(is.integer))),
   });
   const { dataRange, reduction, base, dim } = settings;
   const [scale, logPeak] = [10 / Math.log(base), 2 * Math.log(widthOf(dataRange))];
@@ -85,13 +85,13 @@ function signalToNoise<Value>(options: unknown): MetricDefinition<Value> {
 }
 
 function structuralSimilarity<Value>(options: unknown): MetricDefinition<Value> {
-  const settings = resolve(options, {
+  const settings = checkOptions("", options, {
     ...imageRules(),
-    gaussianKernel: choice(true, false),
-    sigma: positive(1.5),
-    kernelSize: rule("an odd number above 0", (size: number) => Number.isInteger(size) && size % 2 === 1, 11),
-    k1: positive(0.01),
-    k2: positive(0.03),
+    gaussianKernel: is.boolean.default(true),
+    sigma: is.positive.default(1.5),
+    kernelSize: is.numberThat("an odd number above 0", (size) => size % 2 === 1).default(11),
+    k1: is.positive.default(0.01),
+    k2: is.positive.default(0.03),
   });
   const { dataRange, reduction, gaussianKernel, sigma, kernelSize, k1, k2 } = settings;
   const radius = gaussianKernel ? Math.floor(3.5 * sigma + 0.5) : (kernelSize - 1) / 2;

@@ -1,10 +1,7 @@
 export * from "./aggregation.ts";
-export * from "./classification/binary.ts";
 export type { CalibrationCurve } from "./classification/calibration.ts";
 export type { Curve, Curves } from "./classification/curves.ts";
 export type { Matrix } from "./classification/matrices.ts";
-export * from "./classification/multiclass.ts";
-export * from "./classification/multilabel.ts";
 export type {
   Average,
   BinaryScoreOptions,
@@ -12,6 +9,9 @@ export type {
   MultidimAverage,
   MultilabelScoreOptions,
 } from "./classification/scores.ts";
+export * from "./classification/tables/curves.ts";
+export * from "./classification/tables/matrices.ts";
+export * from "./classification/tables/scores.ts";
 export type { BinaryOptions, InputKind, MulticlassOptions, MultilabelOptions } from "./classification/task.ts";
 export type { Input, Measured, MetricDefinition, Pair, StateDeclaration, Totals } from "./core/definition.ts";
 export { type AnyMetric, type ComputeOptions, Metric } from "./core/metric.ts";

@@ -1,8 +1,9 @@
 import { onesLike, type Tensor, where } from "@kindling/tensor";
+import { checkOptions, is, show } from "@kindling/tensor/internal";
 import { checkedLabels } from "./classification/task.ts";
 import type { Measured, MetricDefinition } from "./core/definition.ts";
 import { Metric } from "./core/metric.ts";
-import { optionalInteger, resolve, show } from "./core/options.ts";
+import { orNull } from "./core/options.ts";
 import { stateless } from "./core/stateless.ts";
 
 export interface PerplexityOptions {
@@ -10,15 +11,15 @@ export interface PerplexityOptions {
   readonly ignoreIndex?: number | null;
 }
 
-function meanSurprise(options: unknown): MetricDefinition<number> {
-  const { ignoreIndex } = resolve(options, { ignoreIndex: optionalInteger() });
+function meanLogLikelihood(options: unknown): MetricDefinition<number> {
+  const { ignoreIndex } = checkOptions("", options, { ignoreIndex: orNull(is.integer) });
   return {
     higherIsBetter: false,
     key: `perplexity ${ignoreIndex}`,
     states: { logLikelihood: "sum", count: "count" },
     checks: { badTarget: "a target is {}, which is neither in the vocabulary nor ignoreIndex." },
     measure(logits: Tensor, target: Tensor): Measured {
-      if (logits.dtype !== "float32" || logits.ndim === 0 || show(logits.shape.slice(0, -1)) !== show(target.shape)) {
+      if (logits.dtype !== "float32" || logits.ndim === 0 || logits.shape.slice(0, -1).join() !== target.shape.join()) {
         throw new RangeError(
           `a target of shape ${show(target.shape)} needs float32 logits with the vocabulary as one more, last, ` +
             `dimension, not ${logits.dtype} ${show(logits.shape)}`,
@@ -38,7 +39,7 @@ function meanSurprise(options: unknown): MetricDefinition<number> {
 /** The exponential of the mean cross-entropy of logits of shape [..., vocabulary]. */
 export class Perplexity extends Metric {
   constructor(options?: PerplexityOptions) {
-    super("Perplexity", () => meanSurprise(options));
+    super("Perplexity", () => meanLogLikelihood(options));
   }
 }
 

@@ -1,8 +1,9 @@
 import { onesLike, stack, type Tensor, where } from "@kindling/tensor";
+import { type Checked, checkOptions, is, type Rule } from "@kindling/tensor/internal";
 import { assertSameShape, type Input, type Measured, type MetricDefinition, type Totals } from "./core/definition.ts";
 import { Metric } from "./core/metric.ts";
 import { ratio, rowsOf, total } from "./core/numbers.ts";
-import { choice, optionalInteger, type Resolved, type Rule, resolve, whole } from "./core/options.ts";
+import { choice, orNull } from "./core/options.ts";
 import { once } from "./core/stateless.ts";
 
 /** Scores of documents, how relevant each is, and the query that each belongs to. */
@@ -28,18 +29,18 @@ type Ranking = number[][];
 /** Query numbers are kept as two digits in this base, which float32 holds exactly. */
 const BASE = 2 ** 16;
 
-function retrieval<Rules extends Record<string, Rule<unknown>>>(
+function retrieval<Table extends Record<string, Rule>>(
   options: unknown,
-  { rules, graded = false }: { rules: Rules; graded?: boolean },
-  score: (ranking: Ranking, topK: number, settings: Resolved<Rules>) => number,
+  { rules, graded = false }: { rules: Table; graded?: boolean },
+  score: (ranking: Ranking, topK: number, settings: Checked<Table>) => number,
 ): MetricDefinition<number> {
   const common = {
-    topK: whole(1, null),
+    topK: orNull(is.whole(1)),
     emptyTargetAction: choice("neg", "pos", "skip", "error"),
-    ignoreIndex: optionalInteger(),
+    ignoreIndex: orNull(is.integer),
   };
-  const settings = resolve(options, { ...common, ...rules });
-  const { topK, emptyTargetAction, ignoreIndex } = settings as Resolved<typeof common>;
+  const settings = checkOptions("", options, { ...common, ...rules });
+  const { topK, emptyTargetAction, ignoreIndex } = settings as Checked<typeof common>;
   return {
     higherIsBetter: true,
     key: `retrieval ${graded} ${ignoreIndex}`,
@@ -78,7 +79,7 @@ function retrieval<Rules extends Record<string, Rule<unknown>>>(
     finish({ documents }: Totals): number {
       const scores = [...rankings(documents)].flatMap(([query, ranking]) => {
         const relevances = ranking.flat();
-        if (total(relevances) > 0) return score(ranking, topK ?? relevances.length, settings as Resolved<Rules>);
+        if (total(relevances) > 0) return score(ranking, topK ?? relevances.length, settings as Checked<Table>);
         if (emptyTargetAction === "error") throw new RangeError(`query ${query} has no relevant document`);
         return emptyTargetAction === "skip" ? [] : Number(emptyTargetAction === "pos");
       });
@@ -142,7 +143,7 @@ export class RetrievalNormalizedDCG extends Metric<Ranked> {
 export class RetrievalPrecision extends Metric<Ranked> {
   constructor(options?: RetrievalPrecisionOptions) {
     super("RetrievalPrecision", () =>
-      retrieval(options, { rules: { adaptiveK: choice(false, true) } }, (ranking, topK, { adaptiveK }) => {
+      retrieval(options, { rules: { adaptiveK: is.boolean.default(false) } }, (ranking, topK, { adaptiveK }) => {
         const best = expectedRelevance(ranking).slice(0, topK);
         return total(best) / (adaptiveK ? best.length : topK);
       }),

@@ -89,7 +89,7 @@ test("the table in docs/metrics.md is current; `vitest -u` rewrites it", async (
     } catch (error) {
       message = (error as Error).message;
     }
-    const [, options] = message.match(/\{ (.*) \}/) as string[];
+    const [, options] = message.match(/The options are (.*)/) as string[];
     const better = higherIsBetter === null ? "" : higherIsBetter ? "higher" : "lower";
     const memory = options.includes("thresholds") ? "grows, unless binned" : keepsData(entry) ? "grows" : "constant";
     return `| \`${entry.name}\` | ${better} | ${memory} | ${options} |`;

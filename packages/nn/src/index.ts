@@ -1,37 +1,9 @@
-export {
-  binaryCrossEntropy,
-  binaryCrossEntropyWithLogits,
-  buffer,
-  crossEntropy,
-  huberLoss,
-  klDiv,
-  l1Loss,
-  mseLoss,
-  nllLoss,
-  parameter,
-  smoothL1Loss,
-} from "@kindling/tensor";
+// biome-ignore-all assist/source/organizeImports: what comes from the tensor package is grouped by its use
+export { buffer, parameter } from "@kindling/tensor";
+export { binaryCrossEntropy, binaryCrossEntropyWithLogits, crossEntropy, nllLoss } from "@kindling/tensor";
+export { huberLoss, klDiv, l1Loss, mseLoss, smoothL1Loss } from "@kindling/tensor";
 export * as init from "./init/index.ts";
-export {
-  ELU,
-  GELU,
-  GLU,
-  Hardsigmoid,
-  Hardswish,
-  Hardtanh,
-  LeakyReLU,
-  LogSigmoid,
-  LogSoftmax,
-  Mish,
-  PReLU,
-  ReLU,
-  ReLU6,
-  Sigmoid,
-  SiLU,
-  Softmax,
-  Softplus,
-  Tanh,
-} from "./layers/activation.ts";
+export * from "./layers/activation.ts";
 export { BatchNorm1d, BatchNorm2d, type BatchNormOptions } from "./layers/batch-norm.ts";
 export { Conv1d, Conv2d, type ConvOptions, ConvTranspose2d, type ConvTransposeOptions } from "./layers/conv.ts";
 export { Dropout, Dropout2d } from "./layers/dropout.ts";

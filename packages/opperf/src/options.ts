@@ -1,5 +1,6 @@
 import type { Device, DType } from "@kindling/tensor";
-import { assertKnownKeys, isRecord, oneOf } from "./inputs/checks.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
+import { oneOf } from "./inputs/checks.ts";
 import { DTYPES, type InputSet } from "./inputs/input-set.ts";
 import { DEFAULT_SIZES, SIZES, type Size } from "./inputs/sizes.ts";
 import { type CaseResult, type Method, PROFILERS, type ProfilerName } from "./report/report.ts";
@@ -34,40 +35,28 @@ export interface PerformanceTestOptions {
   readonly signal?: AbortSignal;
 }
 
-const OPTIONS: readonly (keyof PerformanceTestOptions)[] = [
-  "inputs",
-  "sizes",
-  "runBackward",
-  "device",
-  "dtype",
-  "profiler",
-  "warmup",
-  "runs",
-  "onProgress",
-  "signal",
-];
 const MOST_RUNS = 1_000_000;
 
+const RULES = {
+  inputs: is.optional(is.anything),
+  sizes: is
+    .that('a list, such as ["small"]', (sizes) => Array.isArray(sizes) && sizes.length > 0)
+    .default(DEFAULT_SIZES),
+  runBackward: is.boolean.default(true),
+  device: is.optional(is.string),
+  dtype: is.oneOf(...DTYPES).default("float32"),
+  profiler: is.oneOf(...PROFILERS, "python").default("native"),
+  warmup: is.whole(0, MOST_RUNS).default(5),
+  runs: is.whole(1, MOST_RUNS).default(20),
+  onProgress: is.optional(is.func),
+  signal: is.optional(is.having("an AbortSignal", "throwIfAborted")),
+};
+
 export function methodOf(options: PerformanceTestOptions): Method {
-  if (!isRecord(options as unknown)) throw new TypeError("options must be an object, such as { runs: 20 }");
-  assertKnownKeys("option", options, OPTIONS);
-  const { profiler = "native", dtype = "float32", warmup = 5, runs = 20, runBackward = true } = options;
-  if (typeof runBackward !== "boolean") throw new TypeError("runBackward must be true or false");
-  return {
-    profiler: profiler === "python" ? "wall" : oneOf("profiler", profiler, PROFILERS),
-    dtype: oneOf("dtype", dtype, DTYPES),
-    warmup: count("warmup", warmup, 0),
-    runs: count("runs", runs, 1),
-    runBackward,
-  };
+  const { profiler, dtype, warmup, runs, runBackward } = checkOptions("", options, RULES);
+  return { profiler: profiler === "python" ? "wall" : profiler, dtype, warmup, runs, runBackward };
 }
 
 export function sizesOf({ sizes = DEFAULT_SIZES }: PerformanceTestOptions): Size[] {
-  if (!Array.isArray(sizes) || sizes.length === 0) throw new TypeError('sizes must be a list, such as ["small"]');
   return [...new Set(sizes)].map((size) => oneOf("size", size, SIZES));
-}
-
-function count(name: string, value: number, least: number): number {
-  if (Number.isInteger(value) && value >= least && value <= MOST_RUNS) return value;
-  throw new RangeError(`${name} must be a whole number from ${least} to ${MOST_RUNS}, not ${String(value)}`);
 }

@@ -106,16 +106,16 @@ describe("given inputs", () => {
   test.each([
     ["matmull", {}, 'unknown op "matmull"; did you mean "matmul"?'],
     [Math.abs, {}, "not a registered op"],
-    ["abs", { run: 1 }, 'did you mean "runs"'],
+    ["abs", { run: 1 }, 'Did you mean "runs"'],
     ["abs", { runs: 0 }, "runs must be a whole number from 1"],
     ["abs", { warmup: 1.5 }, "warmup must be a whole number from 0"],
-    ["abs", { profiler: "perf" }, "native, wall"],
+    ["abs", { profiler: "perf" }, '"native", "wall"'],
     ["abs", { device: "tpu" }, 'unknown device "tpu"'],
     ["abs", { inputs: [] }, "one or more cases"],
     ["abs", { inputs: { abss: [{}] } }, 'did you mean "abs"'],
     ["abs", { inputs: [{ inptu: [2] }] }, 'unknown parameter of abs "inptu"; did you mean "input"?'],
-    ["abs", { inputs: [{ input: { shape: [-1] } }] }, "[-1] is not a shape"],
-    ["abs", { inputs: [{ input: { shap: [1] } }] }, 'did you mean "shape"'],
+    ["abs", { inputs: [{ input: { shape: [-1] } }] }, "shape must be a shape, not [-1]"],
+    ["abs", { inputs: [{ input: { shap: [1] } }] }, 'Did you mean "shape"'],
   ])("%s with %j is refused", async (op, options, message) => {
     await expect(runPerformanceTest(op, options as PerformanceTestOptions)).rejects.toThrow(message);
   });

@@ -1,10 +1,10 @@
 import { compile, noGrad, type Tensor, zeros } from "@kindling/tensor";
+import { check, checkOptions, is } from "@kindling/tensor/internal";
 import { formula } from "./core/formula.ts";
 import { tensorsOf } from "./core/groups.ts";
-import { check, either, nonNegative, oneOf, positive, resolveOptions } from "./core/options.ts";
 
-const LIMIT = either(nonNegative, oneOf(Infinity));
-const NORM_RULES = { normType: either(positive, oneOf(Infinity)) };
+const LIMIT = is.either(is.nonNegative, is.oneOf(Infinity));
+const NORM_RULES = { normType: is.either(is.positive, is.oneOf(Infinity)).default(2) };
 
 const clipFactor = formula("clipFactor", (norm, maxNorm) => maxNorm.div(norm.add(1e-6)).min(1));
 
@@ -18,7 +18,7 @@ export function clipGradNorm(
   options: { readonly normType?: number } = {},
 ): Tensor {
   check("clipGradNorm", "maxNorm", maxNorm, LIMIT);
-  const { normType } = resolveOptions("clipGradNorm", options, NORM_RULES, { normType: 2 });
+  const { normType } = checkOptions("clipGradNorm", options, NORM_RULES);
   return clipToNorm(distinct("clipGradNorm", parameters), maxNorm, normType);
 }
 

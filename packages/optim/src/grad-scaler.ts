@@ -1,9 +1,8 @@
 import { compile, type Device, full, noGrad, type Stateful, type Tensor, where } from "@kindling/tensor";
-import { moveState, stateFields } from "@kindling/tensor/internal";
+import { checkOptions, is, isPlainObject, moveState, stateFields } from "@kindling/tensor/internal";
 import { gradientsOf, mapGradients } from "./clip.ts";
 import { formula } from "./core/formula.ts";
 import type { Optimizer } from "./core/optimizer.ts";
-import { flag, isRecord, numberRule, positiveCount, type Rules, resolveOptions } from "./core/options.ts";
 import { assertTensor } from "./core/state-dict.ts";
 
 export interface GradScalerOptions {
@@ -28,14 +27,13 @@ export interface GradScalerState {
 const MIN_SCALE = 2 ** -126;
 const MAX_SCALE = 2 ** 126;
 
-const RULES: Rules<GradScalerOptions> = {
-  initScale: numberRule("a number from 2^-126 to 2^126", (value) => value >= MIN_SCALE && value <= MAX_SCALE),
-  growthFactor: numberRule("a number above 1", (value) => value > 1),
-  growthInterval: positiveCount,
-  backoffFactor: numberRule("a number between 0 and 1", (value) => value > 0 && value < 1),
-  enabled: flag,
+const RULES = {
+  initScale: is.numberThat("a number from 2^-126 to 2^126", (x) => x >= MIN_SCALE && x <= MAX_SCALE).default(2 ** 16),
+  growthFactor: is.numberThat("a number above 1", (x) => x > 1).default(2),
+  growthInterval: is.whole(1).default(2000),
+  backoffFactor: is.numberThat("a number between 0 and 1", (x) => x > 0 && x < 1).default(0.5),
+  enabled: is.boolean.default(true),
 };
-const DEFAULTS = { initScale: 2 ** 16, growthFactor: 2, growthInterval: 2000, backoffFactor: 0.5, enabled: true };
 
 const countNonFinite = formula("countNonFinite", (grad) => grad.abs().lt(Infinity).select(0, 1));
 const rescale = formula("rescale", (scale, factor) => scale.mul(factor).max(MIN_SCALE).min(MAX_SCALE));
@@ -53,7 +51,7 @@ export class GradScaler implements Stateful {
   readonly #stepped = new Set<Optimizer>();
 
   constructor(options: GradScalerOptions = {}) {
-    this.#options = resolveOptions("GradScaler", options, RULES, DEFAULTS);
+    this.#options = checkOptions("GradScaler", options, RULES);
   }
 
   /** The loss times the current scale. */
@@ -111,7 +109,7 @@ export class GradScaler implements Stateful {
   }
 
   loadStateDict(saved: GradScalerState): void {
-    if (!isRecord(saved)) throw new TypeError("GradScaler.loadStateDict: this is not what stateDict() returns");
+    if (!isPlainObject(saved)) throw new TypeError("GradScaler.loadStateDict: this is not what stateDict() returns");
     assertTensor("GradScaler.loadStateDict: scale", saved.scale, { dtype: "float32", shape: [] });
     assertTensor("GradScaler.loadStateDict: growthTracker", saved.growthTracker, { dtype: "int32", shape: [] });
     this.#state = { scale: saved.scale.clone().keep(), growthTracker: saved.growthTracker.clone().keep() };

@@ -108,7 +108,7 @@ describe("parameter groups", () => {
     expect(() => new optim.SGD([a], { nesterov: true })).toThrow("nesterov needs a momentum");
     expect(() => new optim.Adam([a], { lr: -1 })).toThrow("lr must be a number of 0 or more, not -1");
     expect(() => new optim.Adam([a], { weight_decay: 1 } as object)).toThrow('unknown option "weight_decay"');
-    expect(() => new optim.Adam([a], 0.1 as never)).toThrow("expected an object with lr");
+    expect(() => new optim.Adam([a], 0.1 as never)).toThrow("options go in an object, { lr");
   });
 });
 

@@ -72,7 +72,7 @@ test.each<[string, (optimizer: optim.Optimizer) => optim.LRScheduler]>([
 test("mistakes are named", () => {
   const optimizer = twoGroups();
   const scheduler = new optim.StepLR(optimizer, { stepSize: 1 });
-  expect(() => new optim.StepLR(optimizer, 3 as never)).toThrow("expected an object with stepSize, gamma");
+  expect(() => new optim.StepLR(optimizer, 3 as never)).toThrow("options go in an object, { stepSize, gamma }");
   expect(() => new optim.LambdaLR(optimizer, { lrLambda: [() => 1] })).toThrow("a list of 2");
   expect(() => new optim.ReduceLROnPlateau(optimizer).step(undefined as never)).toThrow("the number to monitor");
   expect(() => new optim.LinearLR(optimizer).loadStateDict(scheduler.stateDict())).toThrow('the state of "StepLR"');

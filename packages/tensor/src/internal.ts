@@ -1,7 +1,7 @@
 // What Kindling's own packages need of this one. It is no part of the public API, and may change in any release.
 import "./index.ts";
 
-export { isPlainObject, nearest, show, type Type } from "@kindling/dispatch";
+export { isPlainObject, nearest, type Option, show, type Type } from "@kindling/dispatch";
 export { strayParameters } from "./autograd/backward.ts";
 export { nextMacrotask } from "./core/collector.ts";
 export { type Layer, withLayer } from "./core/context.ts";

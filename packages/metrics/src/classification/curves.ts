@@ -1,11 +1,13 @@
 import { type Tensor, tensor, where } from "@kindling/tensor";
+import { type Checked, is, type Rule } from "@kindling/tensor/internal";
 import type { Measured, MetricDefinition, Totals } from "../core/definition.ts";
 import { ratio, times, total, weightedMean } from "../core/numbers.ts";
-import { choice, isFraction, listOf, type Resolved, type Rule, rule } from "../core/options.ts";
+import { choice, orNull, someOf } from "../core/options.ts";
 import { isIgnoredClass } from "./scores.ts";
 import { binnedSweep, exactSweep, type Sweep, sigmoid, softmaxInPlace } from "./sweep.ts";
 import {
   classIndices,
+  type Family,
   GUESSES,
   probabilitiesOf,
   readBatch,
@@ -46,17 +48,13 @@ interface Sweeps {
   of(pooled?: boolean): Sweep[];
 }
 
-function fromSweeps<Rules extends Record<string, Rule<unknown>>, Value>(
+function fromSweeps<Table extends Record<string, Rule>, Value>(
   kind: TaskKind,
   options: unknown,
-  rules: Rules,
-  finish: (sweeps: Sweeps, settings: Resolved<Rules>) => Value,
+  rules: Table,
+  finish: (sweeps: Sweeps, settings: Checked<Table>) => Value,
 ): MetricDefinition<Value> {
-  const areThresholds = (given: number | number[]): boolean =>
-    typeof given === "number"
-      ? Number.isInteger(given) && given >= 2 && given <= MAX_THRESHOLDS
-      : listOf(isFraction)(given);
-  const thresholds = rule(`a count from 2 to ${MAX_THRESHOLDS}, or a list of numbers from 0 to 1`, areThresholds, null);
+  const thresholds = orNull(is.either(is.whole(2, MAX_THRESHOLDS), someOf(is.fraction)));
   const [task, settings] = resolveTask(kind, options, { ...rules, thresholds }, false);
   const given = settings.thresholds as Thresholds;
   const levels = typeof given === "number" ? times(given, (i) => i / (given - 1)) : given?.toSorted((a, b) => a - b);
@@ -96,7 +94,7 @@ function fromSweeps<Rules extends Record<string, Rule<unknown>>, Value>(
         if (levels) return groups.map((classes) => binnedSweep(totals.positives, totals.negatives, classes, levels));
         return exactSweeps(task, totals, groups, areLogits);
       };
-      return finish({ task, isExact: !levels, of }, settings as Resolved<Rules>);
+      return finish({ task, isExact: !levels, of }, settings as Checked<Table>);
     },
   };
 }
@@ -121,7 +119,7 @@ function exactSweeps(
   });
 }
 
-function rocOf({ tps, fps, thresholds, positives, negatives }: Sweep, isExact: boolean): Curve {
+function rocOf({ tps, fps, thresholds, positives, negatives }: Sweep, { isExact }: Sweeps): Curve {
   const curve: Curve = [fps.map((fp) => ratio(fp, negatives)), tps.map((tp) => ratio(tp, positives)), thresholds];
   if (isExact) for (const [i, start] of [0, 0, 1].entries()) curve[i].unshift(start);
   return curve;
@@ -146,24 +144,16 @@ function curves<Value>(
   });
 }
 
-export function roc<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
-  return curves(kind, options, (sweep, { isExact }) => rocOf(sweep, isExact));
-}
-
-export function precisionRecallCurve<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
-  return curves(kind, options, precisionRecallOf);
-}
-
 function areas<Value>(
   kind: TaskKind,
   options: unknown,
-  rules: Record<string, Rule<unknown>>,
+  rules: Record<string, Rule>,
   areaOf: (sweep: Sweep, sweeps: Sweeps, settings: Record<string, unknown>, index: number) => number,
 ): MetricDefinition<Value> {
   const averages = kind !== "binary" && {
     average: choice("macro", "weighted", "none", ...(kind === "multilabel" ? ["micro"] : [])),
   };
-  const allRules: Record<string, Rule<unknown>> = { ...rules, ...averages };
+  const allRules: Record<string, Rule> = { ...rules, ...averages };
   const definition = fromSweeps(kind, options, allRules, (sweeps, { average = "micro", ...settings }) => {
     const each = sweeps.of(average === "micro");
     const values = each.map((sweep, i) => areaOf(sweep, sweeps, settings, i));
@@ -177,17 +167,17 @@ function areas<Value>(
   return { ...(definition as MetricDefinition<Value>), higherIsBetter: true };
 }
 
-export function auroc<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
-  const isRate = (rate: number): boolean => isFraction(rate) && rate > 0;
-  const rules = kind === "binary" && { maxFpr: rule("above 0 and at most 1", isRate, null) };
+function auroc<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+  const rate = is.numberThat("above 0 and at most 1", (x) => x > 0 && x <= 1);
+  const rules = kind === "binary" && { maxFpr: orNull(rate) };
   let hasWarned = false;
-  return areas(kind, options, { ...rules }, (sweep, { task, isExact }, { maxFpr }, index) => {
-    if (!hasWarned && sweep.positives > 0 !== sweep.negatives > 0 && !isIgnoredClass(task, index)) {
+  return areas(kind, options, { ...rules }, (sweep, sweeps, { maxFpr }, index) => {
+    if (!hasWarned && sweep.positives > 0 !== sweep.negatives > 0 && !isIgnoredClass(sweeps.task, index)) {
       hasWarned = true;
       const lacking = sweep.positives > 0 ? "negative" : "positive";
       console.warn(`kindling: AUROC is undefined for a class with no ${lacking} targets, and counts it as 0.`);
     }
-    const [fpr, tpr] = rocOf(sweep, isExact);
+    const [fpr, tpr] = rocOf(sweep, sweeps);
     const limit = typeof maxFpr === "number" && sweep.positives > 0 && sweep.negatives > 0 ? maxFpr : 1;
     let area = 0;
     for (let i = 1; i < fpr.length && fpr[i - 1] < limit; i++) {
@@ -199,10 +189,18 @@ export function auroc<Value>(kind: TaskKind, options: unknown): MetricDefinition
   });
 }
 
-export function averagePrecision<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+function averagePrecision<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
   return areas(kind, options, {}, ({ tps, fps, positives }, { isExact }) => {
     const gains = tps.map((tp, i) => (tp - (i > 0 ? tps[i - 1] : 0)) * ratio(tp, tp + fps[i]));
     // As in torchmetrics, only here does a class without targets have no value, and so stay out of averages.
     return ratio(total(gains), positives, isExact && kind === "multiclass" ? NaN : 0);
   });
 }
+
+export const ROC: Family = { name: "ROC", define: (kind, options) => curves(kind, options, rocOf) };
+export const PR_CURVE: Family = {
+  name: "PrecisionRecallCurve",
+  define: (kind, options) => curves(kind, options, precisionRecallOf),
+};
+export const AUROC: Family = { name: "AUROC", define: auroc };
+export const AVERAGE_PRECISION: Family = { name: "AveragePrecision", define: averagePrecision };

@@ -1,8 +1,9 @@
+import type { Checked, Rule } from "@kindling/tensor/internal";
 import type { MetricDefinition, Totals } from "../core/definition.ts";
 import { ratio, total } from "../core/numbers.ts";
-import { choice, type Resolved, type Rule } from "../core/options.ts";
+import { choice } from "../core/options.ts";
 import { type Counts, countsIn, decidedRows, decisions, histogram, outcomes, pooled } from "./counts.ts";
-import { resolveTask, type TaskKind } from "./task.ts";
+import { type Family, resolveTask, type TaskKind } from "./task.ts";
 
 /** Rows are targets and columns are predictions. */
 export type Matrix = number[][];
@@ -37,11 +38,11 @@ function twoByTwo({ tp, fp, tn, fn }: Counts): Matrix {
 }
 
 /** `finish` gets one matrix, or for a multilabel task one for each label. */
-function fromMatrices<Rules extends Record<string, Rule<unknown>>, Value>(
+function fromMatrices<Table extends Record<string, Rule>, Value>(
   kind: TaskKind,
   options: unknown,
-  rules: Rules,
-  finish: (matrices: Matrix[], settings: Resolved<Rules>) => Value,
+  rules: Table,
+  finish: (matrices: Matrix[], settings: Checked<Table>) => Value,
 ): MetricDefinition<Value> {
   const [task, settings] = resolveTask(kind, options, rules, true);
   const { size } = task;
@@ -58,7 +59,7 @@ function fromMatrices<Rules extends Record<string, Rule<unknown>>, Value>(
   };
 }
 
-export function confusionMatrix<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+function confusionMatrix<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
   const rules = { normalize: choice(null, "true", "pred", "all", "none") };
   return fromMatrices(kind, options, rules, (matrices, { normalize }) => {
     const normalized = matrices.map((matrix) => {
@@ -73,7 +74,7 @@ export function confusionMatrix<Value>(kind: TaskKind, options: unknown): Metric
   });
 }
 
-export function cohenKappa(kind: TaskKind, options: unknown): MetricDefinition<number> {
+function cohenKappa(kind: TaskKind, options: unknown): MetricDefinition<number> {
   const rules = { weights: choice(null, "linear", "quadratic", "none") };
   const definition = fromMatrices(kind, options, rules, ([matrix], { weights }) => {
     const [rows, columns] = [rowSums(matrix), columnSums(matrix)];
@@ -85,7 +86,7 @@ export function cohenKappa(kind: TaskKind, options: unknown): MetricDefinition<n
   return { ...definition, higherIsBetter: true };
 }
 
-export function matthewsCorrCoef(kind: TaskKind, options: unknown): MetricDefinition<number> {
+function matthewsCorrCoef(kind: TaskKind, options: unknown): MetricDefinition<number> {
   const [task] = resolveTask(kind, options, {}, true);
   return {
     ...outcomes(task),
@@ -113,3 +114,7 @@ function binaryMatthews({ tp, fp, tn, fn }: Counts): number {
   // With one class missing from the targets or the predictions, this is the limit that torchmetrics takes.
   return (Math.sqrt(FLOAT32_EPSILON) * (tp + tn - fp - fn)) / spread(FLOAT32_EPSILON);
 }
+
+export const CONFUSION: Family = { name: "ConfusionMatrix", define: confusionMatrix };
+export const KAPPA: Family = { name: "CohenKappa", define: cohenKappa };
+export const MATTHEWS: Family = { name: "MatthewsCorrCoef", define: matthewsCorrCoef };

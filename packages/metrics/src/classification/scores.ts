@@ -1,10 +1,12 @@
 import { stack } from "@kindling/tensor";
+import { is, type Rule } from "@kindling/tensor/internal";
 import type { MetricDefinition, Totals } from "../core/definition.ts";
 import { ratio, times, weightedMean } from "../core/numbers.ts";
-import { choice, positive, type Rule } from "../core/options.ts";
+import { choice } from "../core/options.ts";
 import { type Counts, countsIn, decidedRows, decisions, outcomes, pooled } from "./counts.ts";
 import {
   type BinaryOptions,
+  type Family,
   type MulticlassOptions,
   type MultilabelOptions,
   resolveTask,
@@ -74,7 +76,7 @@ interface Settings {
 }
 
 /** A number that follows from the counts of one class. */
-export interface Score {
+interface Score {
   of(counts: Counts, settings: Settings): number;
   /** The options that it takes. */
   readonly takes?: readonly ("zeroDivision" | "beta")[];
@@ -85,48 +87,58 @@ export interface Score {
   readonly microDropsIgnored?: true;
 }
 
-export const ACCURACY: Score = {
+function familyOf(name: string, score: Score): Family & Score {
+  return { ...score, name, define: (kind, options) => scored(kind, options, score) };
+}
+
+export const ACCURACY = /* @__PURE__ */ familyOf("Accuracy", {
   of: ({ tp, fp, tn, fn }, { kind }) =>
     kind === "multiclass" ? ratio(tp, tp + fn) : ratio(tp + tn, tp + fp + tn + fn),
   topKNeedsTargets: true,
-};
+});
 
-export const HAMMING: Score = { of: (counts, settings) => 1 - ACCURACY.of(counts, settings), lowerIsBetter: true };
+export const HAMMING = /* @__PURE__ */ familyOf("HammingDistance", {
+  of: (counts, settings) => 1 - ACCURACY.of(counts, settings),
+  lowerIsBetter: true,
+});
 
-export const PRECISION: Score = {
+export const PRECISION = /* @__PURE__ */ familyOf("Precision", {
   of: ({ tp, fp }, { zeroDivision }) => ratio(tp, tp + fp, zeroDivision),
   takes: ["zeroDivision"],
   topKNeedsTargets: true,
-};
+});
 
-export const RECALL: Score = {
+export const RECALL = /* @__PURE__ */ familyOf("Recall", {
   of: ({ tp, fn }, { zeroDivision }) => ratio(tp, tp + fn, zeroDivision),
   takes: ["zeroDivision"],
   topKNeedsTargets: true,
-};
+});
 
-export const SPECIFICITY: Score = { of: ({ tn, fp }) => ratio(tn, tn + fp) };
+export const SPECIFICITY = /* @__PURE__ */ familyOf("Specificity", { of: ({ tn, fp }) => ratio(tn, tn + fp) });
 
-export const F1: Score = {
+export const F1 = /* @__PURE__ */ familyOf("F1Score", {
   of: ({ tp, fp, fn }, { beta = 1, zeroDivision }) =>
     ratio(tp, tp + (beta ** 2 * fn + fp) / (1 + beta ** 2), zeroDivision),
   takes: ["zeroDivision"],
-};
+});
 
-export const F_BETA: Score = { of: (counts, settings) => F1.of(counts, settings), takes: ["beta", "zeroDivision"] };
+export const F_BETA = /* @__PURE__ */ familyOf("FBetaScore", {
+  of: (counts, settings) => F1.of(counts, settings),
+  takes: ["beta", "zeroDivision"],
+});
 
-export const JACCARD: Score = {
+export const JACCARD = /* @__PURE__ */ familyOf("JaccardIndex", {
   of: ({ tp, fp, fn }, { zeroDivision }) => ratio(tp, tp + fp + fn, zeroDivision),
   takes: ["zeroDivision"],
   microDropsIgnored: true,
-};
+});
 
 export function isIgnoredClass({ kind, ignoreIndex }: Task, index: number): boolean {
   return kind === "multiclass" && index === ignoreIndex;
 }
 
-export function scored<Value>(kind: TaskKind, score: Score, options: unknown): MetricDefinition<Value> {
-  const known = { zeroDivision: choice(0, 1), beta: positive() };
+function scored<Value>(kind: TaskKind, options: unknown, score: Score): MetricDefinition<Value> {
+  const known = { zeroDivision: choice(0, 1), beta: is.positive };
   const rules = Object.fromEntries((score.takes ?? []).map((name) => [name, known[name]]));
   return {
     higherIsBetter: !score.lowerIsBetter,
@@ -147,7 +159,7 @@ export function scored<Value>(kind: TaskKind, score: Score, options: unknown): M
   };
 }
 
-export function statScores<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+function statScores<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
   const row = ({ tp, fp, tn, fn }: Counts): number[] => [tp, fp, tn, fn, tp + fn];
   return fromCounts(kind, options, {}, (classes, task, average) => {
     if (average === "micro") return row(pooled(classes));
@@ -166,11 +178,11 @@ export function statScores<Value>(kind: TaskKind, options: unknown): MetricDefin
 function fromCounts<Value>(
   kind: TaskKind,
   options: unknown,
-  rules: Record<string, Rule<unknown>>,
+  rules: Record<string, Rule>,
   combine: (classes: Counts[], task: Task, average: Average, settings: Settings) => unknown,
 ): MetricDefinition<Value> {
   const averages = kind !== "binary" && { average: choice("macro", "micro", "weighted", "none") };
-  const allRules: Record<string, Rule<unknown>> = {
+  const allRules: Record<string, Rule> = {
     ...rules,
     ...averages,
     multidimAverage: choice("global", "samplewise"),
@@ -188,7 +200,7 @@ function fromCounts<Value>(
   };
 }
 
-export function exactMatch<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
+function exactMatch<Value>(kind: TaskKind, options: unknown): MetricDefinition<Value> {
   const [task, { multidimAverage }] = resolveTask(
     kind,
     options,
@@ -211,3 +223,6 @@ export function exactMatch<Value>(kind: TaskKind, options: unknown): MetricDefin
     },
   };
 }
+
+export const STAT_SCORES: Family = { name: "StatScores", define: statScores };
+export const EXACT_MATCH: Family = { name: "ExactMatch", define: exactMatch };

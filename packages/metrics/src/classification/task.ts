@@ -1,18 +1,16 @@
 import { arange, onesLike, type Tensor, where } from "@kindling/tensor";
-import { assertSameShape, type Measured, type Totals } from "../core/definition.ts";
-import {
-  choice,
-  isFraction,
-  optionalInteger,
-  type Resolved,
-  type Rule,
-  resolve,
-  rule,
-  show,
-  whole,
-} from "../core/options.ts";
+import { type Checked, checkOptions, is, type Rule, show } from "@kindling/tensor/internal";
+import { assertSameShape, type Measured, type MetricDefinition, type Totals } from "../core/definition.ts";
+import { choice, orNull } from "../core/options.ts";
 
 export type TaskKind = "binary" | "multiclass" | "multilabel";
+
+/** A metric that exists for several tasks, such as `BinaryROC` and `MulticlassROC`. */
+export interface Family {
+  /** What follows the task in the name. */
+  readonly name: string;
+  define(kind: TaskKind, options: unknown): MetricDefinition<unknown>;
+}
 
 /** What predictions are. */
 export type InputKind = "logits" | "probabilities" | "labels";
@@ -68,22 +66,22 @@ export interface Batch {
 }
 
 /** Splits options into the task and the rest. With `decides`, scores become labels, so `threshold` or `topK` applies. */
-export function resolveTask<Rules extends Record<string, Rule<unknown>>>(
+export function resolveTask<Table extends Record<string, Rule>>(
   kind: TaskKind,
   options: unknown,
-  rules: Rules,
+  rules: Table,
   decides: boolean,
-): [Task, Resolved<Rules>] {
+): [Task, Checked<Table>] {
   const isMulticlass = kind === "multiclass";
   const allRules = {
-    ...(kind !== "binary" && { [isMulticlass ? "numClasses" : "numLabels"]: whole(isMulticlass ? 2 : 1) }),
-    ...(decides && !isMulticlass && { threshold: rule("between 0 and 1", isFraction, 0.5) }),
-    ...(decides && isMulticlass && { topK: whole(1, 1) }),
+    ...(kind !== "binary" && { [isMulticlass ? "numClasses" : "numLabels"]: is.whole(isMulticlass ? 2 : 1) }),
+    ...(decides && !isMulticlass && { threshold: is.fraction.default(0.5) }),
+    ...(decides && isMulticlass && { topK: is.whole(1).default(1) }),
     input: choice(null, "logits", "probabilities", ...(decides ? ["labels"] : [])),
-    ignoreIndex: optionalInteger(),
+    ignoreIndex: orNull(is.integer),
     ...rules,
   };
-  const resolved = resolve(options, allRules as Rules) as Resolved<Rules> &
+  const resolved = checkOptions("", options, allRules as Table) as Checked<Table> &
     Partial<Task & MulticlassOptions & MultilabelOptions>;
   const { numClasses, numLabels, input = null, ignoreIndex = null, threshold = 0.5, topK = 1 } = resolved;
   const size = numClasses ?? numLabels ?? 1;
@@ -138,10 +136,10 @@ function assertShapes(
   hasLabels: boolean,
 ): void {
   if (kind === "multiclass" && (input === null ? !hasLabels || needsScores : input !== "labels")) {
-    const expected = show(target.shape.toSpliced(1, 0, size));
-    if (show(preds.shape) === expected) return;
+    const expected = target.shape.toSpliced(1, 0, size);
+    if (preds.shape.join() === expected.join()) return;
     throw new RangeError(
-      `a target of shape ${show(target.shape)} needs scores of shape ${expected}, not ${show(preds.shape)}`,
+      `a target of shape ${show(target.shape)} needs scores of shape ${show(expected)}, not ${show(preds.shape)}`,
     );
   }
   assertSameShape(preds, target);

@@ -1,5 +1,5 @@
 import { full, type Tensor, type TensorLike, where } from "@kindling/tensor";
-import { show } from "./options.ts";
+import { show } from "@kindling/tensor/internal";
 import { REDUCERS, type Reducer, type Reduction } from "./reducers.ts";
 
 /** A tensor, or numbers and plain or typed arrays, which are put on the metric's device. */
@@ -79,7 +79,7 @@ export function measureBatch(measurement: Measurement, slots: Slots, inputs: Ten
       const dtype = Number.isInteger(measured) ? slot.reducer.dtype : "float32";
       value = full([], measured, { dtype, device: inputs[0].device });
     }
-    if (Object.hasOwn(checks, name)) value = offender(...((Array.isArray(value) ? value : [value]) as [Tensor]));
+    if (Object.hasOwn(checks, name)) value = worstValue(...((Array.isArray(value) ? value : [value]) as [Tensor]));
     if (value.numel() === 0) continue;
     const state = slot.reducer.lift(value, slot.size);
     if (!fits(slot, state.numel())) {
@@ -90,7 +90,7 @@ export function measureBatch(measurement: Measurement, slots: Slots, inputs: Ten
   return batch;
 }
 
-function offender(bad: Tensor, values?: Tensor): Tensor {
+function worstValue(bad: Tensor, values?: Tensor): Tensor {
   if (bad.numel() === 0) return bad;
   return where(bad, values?.to("float32").clamp({ min: -3e38 }) ?? 0, -Infinity).amax();
 }
@@ -103,6 +103,6 @@ export function assertChecksPassed({ checks = {} }: Measurement, totals: Totals)
 }
 
 export function assertSameShape(preds: Tensor, target: Tensor, names = "preds and target"): void {
-  const [first, second] = [show(preds.shape), show(target.shape)];
-  if (first !== second) throw new RangeError(`${names} must have the same shape, not ${first} and ${second}`);
+  if (preds.shape.join() === target.shape.join()) return;
+  throw new RangeError(`${names} must have the same shape, not ${show(preds.shape)} and ${show(target.shape)}`);
 }

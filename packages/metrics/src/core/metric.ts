@@ -1,4 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+
 import {
   type Communicator,
   compile,
@@ -10,7 +11,8 @@ import {
   tensor,
   withPrecision,
 } from "@kindling/tensor";
-import { moveState, stateFields, stateMoved } from "@kindling/tensor/internal";
+import { checkOptions, is, moveState, stateFields, stateMoved } from "@kindling/tensor/internal";
+import { Accumulator } from "./accumulator.ts";
 import {
   assertChecksPassed,
   type Input,
@@ -19,10 +21,9 @@ import {
   type Pair,
   slotsOf,
 } from "./definition.ts";
-import { named, resolve, rule } from "./options.ts";
+import { named } from "./options.ts";
 import { assertLoadable, type MetricState } from "./state-dict.ts";
 import { acrossProcesses } from "./sync.ts";
-import { Tally } from "./tally.ts";
 
 export interface ComputeOptions {
   /** Whose processes to combine; by default the metric's own `communicator`. With null the value is local. */
@@ -50,18 +51,18 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   /** @internal False if its state depends on the order of the batches. */
   isMergeable = true;
   readonly #definition: MetricDefinition<Value>;
-  #tally: Tally;
+  #accumulator: Accumulator;
   #updateCount = 0;
   /** Null until it is moved or sees data. */
-  #home: Device | null = null;
+  #lastDevice: Device | null = null;
 
   /** `definition` may be a function, so that errors about options get the metric's name. */
   constructor(name: string, definition: MetricDefinition<Value> | (() => MetricDefinition<Value>)) {
     this.name = name;
     this.#definition = typeof definition === "function" ? named(name, definition) : definition;
     this.higherIsBetter = this.#definition.higherIsBetter ?? null;
-    this.#tally = new Tally(named(name, () => slotsOf(this.#definition)));
-    this.#tally.owners++;
+    this.#accumulator = new Accumulator(named(name, () => slotsOf(this.#definition)));
+    this.#accumulator.owners++;
   }
 
   /** Where its state is, and where plain arrays are put. */
@@ -100,9 +101,8 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
 
   /** The value of all batches since the last `reset`, as they stand at the call. It changes no state. */
   async compute(options?: ComputeOptions): Promise<Value> {
-    const isCommunicator = (given: Communicator | null): boolean => given === null || "allGather" in Object(given);
-    const rules = { communicator: rule("a Communicator or null", isCommunicator, this.communicator) };
-    return this.evaluate(named(this.name, () => resolve(options, rules)).communicator);
+    const communicator = is.nullable(is.having("a Communicator", "allGather")).default(this.communicator);
+    return this.evaluate(checkOptions(this.name, options, { communicator }).communicator);
   }
 
   /** Forgets all batches. It stays on its device. */
@@ -142,7 +142,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     for (const [node, path] of this.#nodes()) {
       const { device } = node;
       dict[`${path}updateCount`] = tensor(new Uint8Array(0), { shape: [node.#updateCount, 0], device });
-      for (const name of node.#tally.slots.keys()) dict[path + name] = node.#tally.snapshot(name, device);
+      for (const name of node.#accumulator.slots.keys()) dict[path + name] = node.#accumulator.snapshot(name, device);
     }
     return dict;
   }
@@ -153,14 +153,14 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
       const nodes = [...this.#nodes()];
       assertLoadable(
         dict,
-        nodes.map(([node, path]) => [path, node.#tally.slots]),
+        nodes.map(([node, path]) => [path, node.#accumulator.slots]),
       );
       for (const saved of Object.values(dict)) if (saved.numel() > 0) this.#assertOn(saved.device, "the saved state");
       for (const [node, path] of nodes) {
         node.#clear();
         node.#updateCount = dict[`${path}updateCount`].size(0);
-        for (const name of node.#tally.slots.keys()) {
-          if (dict[path + name].numel() > 0) node.#tally.add(name, dict[path + name]);
+        for (const name of node.#accumulator.slots.keys()) {
+          if (dict[path + name].numel() > 0) node.#accumulator.add(name, dict[path + name]);
         }
       }
     });
@@ -182,11 +182,11 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   }
 
   [stateFields](): [name: string, value: unknown][] {
-    return [...Object.entries(this).filter(([name]) => name !== "communicator"), ["state", this.#tally.tensors]];
+    return [...Object.entries(this).filter(([name]) => name !== "communicator"), ["state", this.#accumulator.tensors]];
   }
 
   [stateMoved](device: Device): void {
-    this.#home = device;
+    this.#lastDevice = device;
   }
 
   /** @internal The parts that take its inputs as they are. */
@@ -212,14 +212,14 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     const commits = groups.flatMap((group) => {
       const [first] = group;
       return named(first.name, () => {
-        const batch = measureBatch(first.#definition, first.#tally.slots, inputs);
-        for (const [name, state] of batch) first.#tally.assertTakes(name, state);
+        const batch = measureBatch(first.#definition, first.#accumulator.slots, inputs);
+        for (const [name, state] of batch) first.#accumulator.assertTakes(name, state);
         const commit = (): void => {
-          const tally = first.#ownTally(group);
-          for (const [name, state] of batch) tally.add(name, state);
+          const accumulator = first.#ownAccumulator(group);
+          for (const [name, state] of batch) accumulator.add(name, state);
           for (const member of group) {
             member.#updateCount++;
-            member.#home = inputs[0].device;
+            member.#lastDevice = inputs[0].device;
           }
         };
         return [...first.route(inputs), commit];
@@ -232,13 +232,15 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
 
   /** @internal Overrides must start every read before they first await. */
   async evaluate(communicator: Communicator | null): Promise<Value> {
-    const [tally, count] = [this.#tally, this.#updateCount];
-    const local = tally.read().then((states) => ({ states, updateCount: count }));
+    const [accumulator, count] = [this.#accumulator, this.#updateCount];
+    const local = accumulator.read().then((states) => ({ states, updateCount: count }));
     const shared = communicator && communicator.worldSize > 1;
-    const { states, updateCount } = await (shared ? acrossProcesses(communicator, local, tally, this.device) : local);
+    const { states, updateCount } = await (shared
+      ? acrossProcesses(communicator, local, accumulator, this.device)
+      : local);
     if (updateCount === 0) console.warn(`kindling: ${this.name} was computed before any update.`);
     return named(this.name, () => {
-      const totals = tally.decode(states);
+      const totals = accumulator.decode(states);
       assertChecksPassed(this.#definition, totals);
       return this.#definition.finish(totals);
     });
@@ -251,7 +253,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     const parts = new Map([...this.parts].map(([name, part]) => [name, part.blank(copies)]));
     const copy: this = Reflect.construct(Metric, [this.name, this.#definition], this.constructor);
     Object.assign(copy, this, { parts, lastValue: null });
-    copy.#home = this.#placement();
+    copy.#lastDevice = this.#placement();
     copies.set(this, copy);
     return copy;
   }
@@ -271,9 +273,9 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   }
 
   #placement(): Device | null {
-    let device = this.#tally.device;
+    let device = this.#accumulator.device;
     for (const part of this.parts.values()) device ??= part.#placement() ?? undefined;
-    return device ?? this.#home;
+    return device ?? this.#lastDevice;
   }
 
   #assertOn(device: Device, what: string): void {
@@ -302,38 +304,41 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   #canShareWith(other: AnyMetric): boolean {
     const { key } = this.#definition;
     if (key === undefined || key !== other.#definition.key) return false;
-    return this.#tally === other.#tally || (this.#tally.isEmpty && other.#tally.isEmpty);
+    return this.#accumulator === other.#accumulator || (this.#accumulator.isEmpty && other.#accumulator.isEmpty);
   }
 
-  /** Gives `group` a tally that nobody else has, so that changing it leaves other metrics alone. */
-  #ownTally(group: readonly AnyMetric[] = [this]): Tally {
-    const current = this.#tally;
-    if (current.owners === group.length && group.every((member) => member.#tally === current)) return current;
-    const own = new Tally(current.slots);
+  /** Gives `group` an accumulator that nobody else has, so that changing it leaves other metrics alone. */
+  #ownAccumulator(group: readonly AnyMetric[] = [this]): Accumulator {
+    const current = this.#accumulator;
+    if (current.owners === group.length && group.every((member) => member.#accumulator === current)) return current;
+    const own = new Accumulator(current.slots);
     for (const [name, state] of current.entries()) own.add(name, state);
     for (const member of group) member.#hold(own);
     return own;
   }
 
-  #hold(tally: Tally): void {
-    if (--this.#tally.owners === 0) this.#tally.dispose();
-    this.#tally = tally;
-    tally.owners++;
+  #hold(accumulator: Accumulator): void {
+    if (--this.#accumulator.owners === 0) this.#accumulator.dispose();
+    this.#accumulator = accumulator;
+    accumulator.owners++;
   }
 
   #clear(): void {
-    this.#home = this.#placement();
-    this.#hold(new Tally(this.#tally.slots));
+    this.#lastDevice = this.#placement();
+    this.#hold(new Accumulator(this.#accumulator.slots));
     this.#updateCount = 0;
     this.lastValue = null;
   }
 
   #absorb(other: AnyMetric): void {
     const sources = [...other.#nodes().keys()];
-    const pairs = [...this.#nodes().keys()].map((node, i) => [node, sources[i], sources[i].#tally.entries()] as const);
-    for (const [node, , entries] of pairs) for (const [name, state] of entries) node.#tally.assertTakes(name, state);
+    const pairs = [...this.#nodes().keys()].map(
+      (node, i) => [node, sources[i], sources[i].#accumulator.entries()] as const,
+    );
+    for (const [node, , entries] of pairs)
+      for (const [name, state] of entries) node.#accumulator.assertTakes(name, state);
     for (const [node, source, entries] of pairs) {
-      for (const [name, state] of entries) node.#ownTally().add(name, state);
+      for (const [name, state] of entries) node.#ownAccumulator().add(name, state);
       node.#updateCount += source.#updateCount;
     }
   }

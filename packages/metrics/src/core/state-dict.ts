@@ -1,6 +1,6 @@
 import { Tensor } from "@kindling/tensor";
+import { show } from "@kindling/tensor/internal";
 import { fits, type Slots } from "./definition.ts";
-import { show } from "./options.ts";
 
 /**
  * A metric's state by key: a flat tensor for each state, without elements if it has no data. `updateCount` has the

@@ -1,6 +1,6 @@
 import { type Communicator, compile, type Device, type TensorData, tensor } from "@kindling/tensor";
+import { Accumulator } from "./accumulator.ts";
 import { total } from "./numbers.ts";
-import { Tally } from "./tally.ts";
 
 export interface Reading {
   readonly updateCount: number;
@@ -16,7 +16,7 @@ const lastExchange = new WeakMap<Communicator, Promise<unknown>>();
 export async function acrossProcesses(
   communicator: Communicator,
   local: Promise<Reading>,
-  { slots }: Tally,
+  { slots }: Accumulator,
   device: Device,
 ): Promise<Reading> {
   const exchange = Promise.allSettled([local, lastExchange.get(communicator)]).then(async () =>
@@ -24,7 +24,7 @@ export async function acrossProcesses(
   );
   lastExchange.set(communicator, Promise.allSettled([exchange]).then(Boolean));
   const messages = await exchange;
-  const merged = new Tally(slots);
+  const merged = new Accumulator(slots);
   try {
     for (const message of messages) compile(addMessage)(merged, message, device);
     return { updateCount: total(messages.map(([updateCount]) => updateCount)), states: await merged.read() };
@@ -46,7 +46,7 @@ function pack({ updateCount, states }: Reading): Float64Array {
   return message;
 }
 
-function addMessage(merged: Tally, message: Float64Array, device: Device): void {
+function addMessage(merged: Accumulator, message: Float64Array, device: Device): void {
   let at = 1;
   for (const [name, { reducer }] of merged.slots) {
     const length = message[at++];

@@ -1,5 +1,6 @@
+import { type Checked, checkOptions, is, type Rule } from "@kindling/tensor/internal";
 import { times } from "../core/numbers.ts";
-import { listOf, type Rule, rule } from "../core/options.ts";
+import { someOf } from "../core/options.ts";
 
 export interface LabelsOption {
   /** The name of each class; by default its index. */
@@ -8,22 +9,27 @@ export interface LabelsOption {
 
 export type ReadonlyMatrix = readonly (readonly number[])[];
 
-/** Names for `count` classes. Control characters, which could break a line or steer a terminal, are spelt out. */
-export function labelsRule(count: number): Rule<string[]> {
-  const isNames = (names: readonly string[]): boolean =>
-    listOf((name) => typeof name === "string")(names) && names.length === count;
-  const check = rule(`${count} strings, one for each class`, isNames, times(count, String));
-  return (value: unknown, name: string): string[] => check(value, name).map(printable);
+/** The options of a picture of `count` classes, with its labels made printable. */
+export function pictureOptions<Table extends Record<string, Rule>>(
+  options: unknown,
+  count: number,
+  rules: Table,
+): Checked<Table> & { labels: string[] } {
+  const names = is.that<string[]>(`${count} strings, one for each class`, (x) =>
+    is.listOf(is.string, count).accepts(x),
+  );
+  const checked = checkOptions("", options, { labels: names.default(times(count, String)), ...rules });
+  return { ...checked, labels: (checked.labels as string[]).map(printable) };
 }
 
+/** Control characters, which could break a line or steer a terminal, are spelt out. */
 export function printable(text: string): string {
   const unsafe = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu;
   return text.replace(unsafe, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 export function assertSquare(matrix: ReadonlyMatrix): void {
-  const isRow = (row: readonly number[]): boolean => listOf(Number.isFinite)(row) && row.length === matrix.length;
-  if (!listOf(isRow)(matrix))
+  if (!someOf(is.listOf(is.finite, matrix?.length)).accepts(matrix))
     throw new TypeError("expected a square matrix of numbers, as `await metric.compute()` gives");
 }
 

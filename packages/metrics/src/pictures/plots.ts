@@ -1,8 +1,9 @@
+import { is } from "@kindling/tensor/internal";
 import type { CalibrationCurve } from "../classification/calibration.ts";
 import type { Curve, Curves } from "../classification/curves.ts";
 import { times } from "../core/numbers.ts";
-import { named, resolve, text } from "../core/options.ts";
-import { assertSquare, cellFormat, type LabelsOption, labelsRule, type ReadonlyMatrix } from "./labels.ts";
+import { named } from "../core/options.ts";
+import { assertSquare, cellFormat, type LabelsOption, pictureOptions, type ReadonlyMatrix } from "./labels.ts";
 import { CHARACTER, element, label, picture, widthOf } from "./svg.ts";
 
 /** Options of the SVG pictures. */
@@ -24,7 +25,7 @@ const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9
 export function plotConfusionMatrix(matrix: ReadonlyMatrix, options?: PlotOptions): string {
   return named("plotConfusionMatrix", () => {
     assertSquare(matrix);
-    const { labels, title } = resolve(options, { labels: labelsRule(matrix.length), title: text("Confusion matrix") });
+    const { labels, title } = pictureOptions(options, matrix.length, { title: is.string.default("Confusion matrix") });
     const format = cellFormat(matrix);
     const largest = Math.max(...matrix.map((row) => Math.max(...row)));
     const isNumbered = matrix.length <= MAX_NUMBERED;
@@ -84,7 +85,7 @@ function chart(givenXs: unknown, givenYs: unknown, style: Style, options?: PlotO
     throw new TypeError("expected a curve, as `await metric.compute()` gives");
   }
   const [xs, ys]: number[][][] = [givenXs, givenYs].map((given) => (Array.isArray(given[0]) ? given : [given]));
-  const { labels, title } = resolve(options, { labels: labelsRule(xs.length), title: text(style.title) });
+  const { labels, title } = pictureOptions(options, xs.length, { title: is.string.default(style.title) });
   const legend = xs.length > 1 || options?.labels ? labels : [];
   const [right, bottom] = [LEFT + SIDE, TOP + SIDE];
   const pen = (i: number): Record<string, string | number> => ({

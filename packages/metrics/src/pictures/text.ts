@@ -1,9 +1,10 @@
+import { is } from "@kindling/tensor/internal";
 import { countsOf } from "../classification/counts.ts";
 import { columnSums, rowSums } from "../classification/matrices.ts";
 import { F1, PRECISION, RECALL } from "../classification/scores.ts";
 import { ratio, total, weightedMean } from "../core/numbers.ts";
-import { named, optionalInteger, resolve, whole } from "../core/options.ts";
-import { assertSquare, cellFormat, type LabelsOption, labelsRule, type ReadonlyMatrix } from "./labels.ts";
+import { named, orNull } from "../core/options.ts";
+import { assertSquare, cellFormat, type LabelsOption, pictureOptions, type ReadonlyMatrix } from "./labels.ts";
 
 export interface ReportOptions extends LabelsOption {
   /** The number of decimals; 3 by default. */
@@ -16,7 +17,7 @@ export interface ReportOptions extends LabelsOption {
 export function formatConfusionMatrix(matrix: ReadonlyMatrix, options?: LabelsOption): string {
   return named("formatConfusionMatrix", () => {
     assertSquare(matrix);
-    const { labels } = resolve(options, { labels: labelsRule(matrix.length) });
+    const { labels } = pictureOptions(options, matrix.length, {});
     const format = cellFormat(matrix);
     return table([["true \\ predicted", ...labels], ...matrix.map((row, i) => [labels[i], ...row.map(format)])]);
   });
@@ -28,10 +29,9 @@ export function formatClassReport(matrix: ReadonlyMatrix, options?: ReportOption
     assertSquare(matrix);
     if (!matrix.every((row) => row.every(Number.isInteger)))
       throw new RangeError("expected counts, not a normalised matrix");
-    const { labels, digits, ignoreIndex } = resolve(options, {
-      labels: labelsRule(matrix.length),
-      digits: whole(0, 3),
-      ignoreIndex: optionalInteger(),
+    const { labels, digits, ignoreIndex } = pictureOptions(options, matrix.length, {
+      digits: is.whole(0).default(3),
+      ignoreIndex: orNull(is.integer),
     });
     const [supports, predicted] = [rowSums(matrix), columnSums(matrix)];
     const all = total(supports);

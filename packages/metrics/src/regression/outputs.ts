@@ -1,6 +1,6 @@
 import type { Tensor } from "@kindling/tensor";
+import { show } from "@kindling/tensor/internal";
 import { assertSameShape } from "../core/definition.ts";
-import { show } from "../core/options.ts";
 
 export interface OutputsOption<N> {
   /** With more than 1, the default, inputs have shape [N, numOutputs] and each column gets a value. */

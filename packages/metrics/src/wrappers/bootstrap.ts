@@ -1,8 +1,9 @@
 import { type Communicator, type DType, type NestedArray, scope, type Tensor, tensor } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Measured, MetricDefinition, Totals } from "../core/definition.ts";
 import { type Commit, Metric } from "../core/metric.ts";
 import { times, total } from "../core/numbers.ts";
-import { choice, isFraction, listOf, named, type Resolved, type Rule, resolve, rule, whole } from "../core/options.ts";
+import { choice, orNull, someOf } from "../core/options.ts";
 import { elementwise } from "./arithmetic.ts";
 import { type AnyInputs, asMetric } from "./wrapper.ts";
 
@@ -26,8 +27,6 @@ export interface Bootstrapped<Value> {
   readonly quantile?: Value[];
   readonly raw?: Value[];
 }
-
-type Rules = { [Name in keyof BootstrapOptions]-?: Rule<Exclude<BootstrapOptions[Name], undefined>> };
 
 const NAME = "BootStrapper";
 const DTYPES: readonly DType[] = ["float32", "int32", "uint8", "bool"];
@@ -82,19 +81,18 @@ export class BootStrapper<Inputs extends AnyInputs, Value extends NestedArray<nu
   Inputs,
   Bootstrapped<Value>
 > {
-  private readonly settings: Resolved<Rules>;
+  private readonly settings: Required<BootstrapOptions>;
 
   constructor(metric: Metric<Inputs, Value>, options?: BootstrapOptions) {
     super(NAME, keptInputs(asMetric(NAME, metric).higherIsBetter) as MetricDefinition<never>);
     this.parts.set("template", metric.blank());
-    const rules: Rules = {
-      numBootstraps: whole(2, 10),
-      quantile: rule("a list of numbers from 0 to 1", listOf<number>(isFraction), null),
-      raw: choice(false, true),
+    this.settings = checkOptions(NAME, options, {
+      numBootstraps: is.whole(2).default(10),
+      quantile: orNull(someOf(is.fraction)),
+      raw: is.boolean.default(false),
       samplingStrategy: choice("poisson", "multinomial"),
-      seed: whole(0, 0),
-    };
-    this.settings = named(NAME, () => resolve(options, rules));
+      seed: is.whole(0).default(0),
+    });
   }
 
   /** @internal The metric checks the shapes, and takes nothing. */

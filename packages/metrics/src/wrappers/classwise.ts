@@ -1,6 +1,7 @@
 import type { Communicator } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Metric } from "../core/metric.ts";
-import { listOf, named, resolve, rule, text } from "../core/options.ts";
+import { orNull, someOf } from "../core/options.ts";
 import type { AffixOptions } from "./collection.ts";
 import { type AnyInputs, Wrapper } from "./wrapper.ts";
 
@@ -15,14 +16,13 @@ export class ClasswiseWrapper<Inputs extends AnyInputs> extends Wrapper<Inputs, 
 
   constructor(metric: Metric<Inputs, number[]>, options?: ClasswiseOptions) {
     super("ClasswiseWrapper", [["metric", metric]], metric?.higherIsBetter);
-    const areLabels = (labels: readonly string[]): boolean =>
-      listOf((label) => typeof label === "string")(labels) && new Set(labels).size === labels.length;
-    const rules = {
-      labels: rule("a list of distinct strings", areLabels, null),
-      prefix: text(null),
-      postfix: text(null),
-    };
-    this.settings = named(this.name, () => resolve(options, rules));
+    const areLabels = (labels: unknown): boolean =>
+      someOf(is.string).accepts(labels) && new Set(labels as string[]).size === (labels as string[]).length;
+    this.settings = checkOptions(this.name, options, {
+      labels: orNull(is.that("a list of distinct strings", areLabels)),
+      prefix: orNull(is.string),
+      postfix: orNull(is.string),
+    });
   }
 
   /** @internal */

@@ -1,7 +1,7 @@
 import type { Communicator } from "@kindling/tensor";
+import { checkOptions, is, show } from "@kindling/tensor/internal";
 import type { Input } from "../core/definition.ts";
 import { type AnyMetric, Metric } from "../core/metric.ts";
-import { named, resolve, show, text } from "../core/options.ts";
 import { asMetric, type ValueOf, Wrapper } from "./wrapper.ts";
 
 export interface AffixOptions {
@@ -72,7 +72,10 @@ export class MetricCollection<M extends Members = Members> extends Wrapper<Input
 
   private setAffixes(options?: AffixOptions): this {
     const { prefix, postfix } = this.affixes;
-    this.affixes = named(NAME, () => resolve(options, { prefix: text(prefix), postfix: text(postfix) }));
+    this.affixes = checkOptions(NAME, options, {
+      prefix: is.string.default(prefix),
+      postfix: is.string.default(postfix),
+    });
     return this;
   }
 }

@@ -1,7 +1,7 @@
 import type { Communicator, Tensor } from "@kindling/tensor";
+import { checkOptions, is, show } from "@kindling/tensor/internal";
 import type { AnyMetric, Commit, Metric } from "../core/metric.ts";
 import { times } from "../core/numbers.ts";
-import { choice, named, resolve, show, whole } from "../core/options.ts";
 import { type AnyInputs, asMetric, Wrapper } from "./wrapper.ts";
 
 export interface MultioutputOptions {
@@ -19,8 +19,12 @@ export class MultioutputWrapper<Inputs extends AnyInputs, Value> extends Wrapper
   private readonly settings: Required<MultioutputOptions>;
 
   constructor(metric: Metric<Inputs, Value>, options: MultioutputOptions) {
-    const rules = { numOutputs: whole(1), outputDim: whole(-64, -1), squeezeOutputs: choice(true, false) };
-    const settings = named(NAME, () => resolve(options, rules));
+    const rules = {
+      numOutputs: is.whole(1),
+      outputDim: is.whole(-64).default(-1),
+      squeezeOutputs: is.boolean.default(true),
+    };
+    const settings = checkOptions(NAME, options, rules);
     const { higherIsBetter } = asMetric(NAME, metric);
     super(
       NAME,

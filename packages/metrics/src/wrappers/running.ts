@@ -1,7 +1,7 @@
 import type { Communicator, Tensor } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { AnyMetric, Commit, Metric } from "../core/metric.ts";
 import { times } from "../core/numbers.ts";
-import { named, resolve, whole } from "../core/options.ts";
 import { type AnyInputs, asMetric, Wrapper } from "./wrapper.ts";
 
 export interface RunningOptions {
@@ -12,7 +12,7 @@ export interface RunningOptions {
 /** A metric's value over the latest batches only. It works on copies of the metric, one for each batch. */
 export class Running<Inputs extends AnyInputs, Value> extends Wrapper<Inputs, Value> {
   constructor(metric: Metric<Inputs, Value>, options?: RunningOptions) {
-    const { window } = named("Running", () => resolve(options, { window: whole(1, 5) }));
+    const { window } = checkOptions("Running", options, { window: is.whole(1).default(5) });
     const { higherIsBetter } = asMetric("Running", metric);
     super(
       "Running",

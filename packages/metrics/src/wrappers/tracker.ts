@@ -1,6 +1,7 @@
 import type { Communicator } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { AnyMetric, ComputeOptions, Metric } from "../core/metric.ts";
-import { choice, named, resolve } from "../core/options.ts";
+import { orNull } from "../core/options.ts";
 import type { MetricState } from "../core/state-dict.ts";
 import { MetricCollection } from "./collection.ts";
 import { type AnyInputs, asMetric, asNumber, Wrapper } from "./wrapper.ts";
@@ -24,7 +25,7 @@ export class MetricTracker<Inputs extends AnyInputs, Value> extends Wrapper<Inpu
 
   constructor(metric: Metric<Inputs, Value>, options?: TrackerOptions) {
     super(NAME, [["template", asMetric(NAME, metric).blank()]], metric.higherIsBetter);
-    this.maximize = named(NAME, () => resolve(options, { maximize: choice(null, true, false) })).maximize;
+    this.maximize = checkOptions(NAME, options, { maximize: orNull(is.boolean) }).maximize;
   }
 
   /** The number of steps that were started. */

@@ -1,6 +1,6 @@
+import { show } from "@kindling/tensor/internal";
 import type { Input } from "../core/definition.ts";
 import { type AnyMetric, Metric } from "../core/metric.ts";
-import { show } from "../core/options.ts";
 
 export type AnyInputs = readonly (Input | undefined)[];
 
@@ -23,7 +23,7 @@ export abstract class Wrapper<Inputs extends AnyInputs, Value> extends Metric<In
 /** Throws, in the name of `owner`, unless it is given a metric. */
 export function asMetric<M extends AnyMetric>(owner: string, given: M): M {
   if (given instanceof Metric) return given;
-  throw new TypeError(`${owner}: expected a metric, not ${typeof given === "function" ? "a function" : show(given)}`);
+  throw new TypeError(`${owner}: expected a metric, not ${show(given)}`);
 }
 
 /** The value of a wrapped metric, which must be one number. */

@@ -2,7 +2,8 @@ import { pathToFileURL } from "node:url";
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { createWebGpuBackend } from "@kindling/backend-webgpu";
 import { useBackend } from "@kindling/tensor";
-import { isRecord, messageOf, oneOf } from "../inputs/checks.ts";
+import { isPlainObject } from "@kindling/tensor/internal";
+import { messageOf, oneOf } from "../inputs/checks.ts";
 import { type OpEntry, selectOps } from "../inputs/ops.ts";
 import type { PerformanceTestOptions, Progress } from "../options.ts";
 import { oneLine } from "../report/columns.ts";
@@ -47,7 +48,7 @@ function chosenOps({ ops, categories, inputsFile }: Flags, inputs: unknown): OpE
   }
   const known = [...new Set(selectOps().map(({ meta }) => meta.category))].sort();
   for (const category of categories ?? []) oneOf("category", category, known);
-  const named = selectOps(ops ?? (isRecord(inputs) && !categories ? Object.keys(inputs) : undefined));
+  const named = selectOps(ops ?? (isPlainObject(inputs) && !categories ? Object.keys(inputs) : undefined));
   const chosen = named.filter(({ meta }) => categories?.includes(meta.category) ?? true);
   if (chosen.length > 0) return chosen;
   throw new TypeError(categories ? "none of those ops is in those categories" : `${inputsFile} names no op`);

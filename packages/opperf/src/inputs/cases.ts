@@ -1,6 +1,6 @@
 import type { DType } from "@kindling/tensor";
+import { isPlainObject } from "@kindling/tensor/internal";
 import type { PerformanceTestOptions } from "../options.ts";
-import { isRecord } from "./checks.ts";
 import { defaultInputs } from "./defaults.ts";
 import { describeInputs } from "./describe.ts";
 import type { InputSet } from "./input-set.ts";
@@ -38,7 +38,7 @@ export function planCases(ops: readonly OpEntry[], given: Given, sizes: readonly
 
 function lookUpIn(given: Given): (op: OpEntry) => readonly InputSet[] | undefined {
   if (given === undefined) return () => undefined;
-  if (!isRecord(given)) return () => checkedSets("inputs", given);
+  if (!isPlainObject(given)) return () => checkedSets("inputs", given);
   const byOp = new Map(
     Object.entries(given).map(([name, sets]) => [findOp(name), checkedSets(`the inputs of ${name}`, sets)]),
   );
@@ -46,6 +46,6 @@ function lookUpIn(given: Given): (op: OpEntry) => readonly InputSet[] | undefine
 }
 
 function checkedSets(what: string, sets: unknown): readonly InputSet[] {
-  if (Array.isArray(sets) && sets.length > 0 && sets.every(isRecord)) return sets;
+  if (Array.isArray(sets) && sets.length > 0 && sets.every(isPlainObject)) return sets;
   throw new TypeError(`${what} must be a list of one or more cases, such as [{ "input": [64, 64] }]`);
 }

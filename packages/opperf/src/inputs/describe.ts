@@ -1,5 +1,5 @@
 import { type DType, Tensor } from "@kindling/tensor";
-import { isRecord } from "./checks.ts";
+import { isPlainObject } from "@kindling/tensor/internal";
 import { type InputSet, mapTensors, type TensorSpec } from "./input-set.ts";
 import type { OpEntry } from "./ops.ts";
 
@@ -33,7 +33,7 @@ function show(value: unknown): string {
     const shown = Array.from(items.slice(0, SHOWN_ITEMS), show);
     return `[${shown.join(", ")}${items.length > SHOWN_ITEMS ? `, … ${items.length} in all` : ""}]`;
   }
-  if (!isRecord(value)) return String(value);
+  if (!isPlainObject(value)) return String(value);
   const fields = Object.entries(value).map(([key, item]) => `${key}: ${show(item)}`);
   return `{${fields.join(", ")}}`;
 }

@@ -1,5 +1,6 @@
 import { type DType, type Shape, Tensor, type TensorLike } from "@kindling/tensor";
-import { assertKnownKeys, isRecord, oneOf } from "./checks.ts";
+import { checkOptions, is, isPlainObject } from "@kindling/tensor/internal";
+import { oneOf } from "./checks.ts";
 import type { OpEntry } from "./ops.ts";
 
 export const DTYPES: readonly DType[] = ["float32", "int32", "uint8", "bool"];
@@ -26,15 +27,15 @@ export interface TensorSpec {
 
 type Type = OpEntry["signature"]["returns"];
 
-const SPEC_KEYS: readonly (keyof TensorSpec)[] = [
-  "shape",
-  "data",
-  "dtype",
-  "low",
-  "high",
-  "transposed",
-  "requiresGrad",
-];
+const SPEC_RULES = {
+  shape: is.optional(is.that("a shape", isShape)),
+  data: is.optional(is.anything),
+  dtype: is.optional(is.oneOf(...DTYPES)),
+  low: is.optional(is.finite),
+  high: is.optional(is.finite),
+  transposed: is.optional(is.boolean),
+  requiresGrad: is.optional(is.boolean),
+};
 
 /** A copy of `inputs` with `replace(source, parameter)` wherever the op's signature wants a tensor. */
 export function mapTensors(
@@ -43,7 +44,7 @@ export function mapTensors(
   replace: (source: TensorSpec | Tensor, parameter: string) => unknown,
 ): InputSet {
   const types = new Map([...signature.args.map(({ name, type }) => [name, type] as const), ...signature.options]);
-  assertKnownKeys(`parameter of ${name}`, inputs, [...types.keys()]);
+  for (const key of Object.keys(inputs)) oneOf(`parameter of ${name}`, key, [...types.keys()]);
   const mapped = Object.entries(inputs).map(([parameter, given]) => [
     parameter,
     mapValue(types.get(parameter) as Type, given, (source) => replace(source, parameter)),
@@ -57,7 +58,7 @@ function mapValue(type: Type, value: unknown, replace: (source: TensorSpec | Ten
   if (typeof value !== "object" || value === null) return value;
   const choices = alternativesOf(type);
   if (choices.some(({ kind }) => kind === "dispatched") && !type.accepts(value)) {
-    if (isRecord(value)) return replace(checkedSpec(value));
+    if (isPlainObject(value)) return replace(checkedSpec(value));
     if (isShape(value)) return replace({ shape: value });
   }
   const container = choices.find(({ kind }) =>
@@ -78,15 +79,8 @@ function isShape(value: unknown): value is Shape {
   return Array.isArray(value) && value.every((size) => Number.isSafeInteger(size) && size >= 0);
 }
 
-function checkedSpec(spec: Record<string, unknown>): TensorSpec {
-  assertKnownKeys("field of a tensor", spec, SPEC_KEYS);
-  const { shape, data, dtype, low = 0, high = 0, transposed = false, requiresGrad = false } = spec;
-  if ((shape === undefined) === (data === undefined)) throw new TypeError("a tensor needs either a shape or data");
-  if (shape !== undefined && !isShape(shape)) throw new TypeError(`${JSON.stringify(shape)} is not a shape`);
-  if (dtype !== undefined) oneOf("dtype", dtype, DTYPES);
-  if (!Number.isFinite(low) || !Number.isFinite(high)) throw new TypeError("low and high must be numbers");
-  if (typeof transposed !== "boolean" || typeof requiresGrad !== "boolean") {
-    throw new TypeError("transposed and requiresGrad must be true or false");
-  }
-  return spec;
+function checkedSpec(given: TensorSpec): TensorSpec {
+  const spec = checkOptions("", given, SPEC_RULES);
+  if ((spec.shape === undefined) !== (spec.data === undefined)) return spec;
+  throw new TypeError("a tensor needs either a shape or data");
 }

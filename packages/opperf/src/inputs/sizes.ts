@@ -15,21 +15,15 @@ export interface Dimensions {
   readonly sequence: readonly [batch: number, heads: number, length: number, features: number];
 }
 
+type Row = [Dimensions["matrix"], Dimensions["product"], Dimensions["image"], number, Dimensions["sequence"]];
+
 export const DIMENSIONS: Readonly<Record<Size, Dimensions>> = {
-  tiny: { matrix: [3, 4], product: [2, 3, 4], image: [2, 2, 4, 4], filters: 3, sequence: [2, 2, 3, 4] },
-  small: { matrix: [64, 64], product: [64, 64, 64], image: [4, 8, 16, 16], filters: 8, sequence: [2, 2, 32, 16] },
-  large: {
-    matrix: [1024, 1024],
-    product: [512, 512, 512],
-    image: [16, 32, 32, 32],
-    filters: 32,
-    sequence: [4, 4, 256, 64],
-  },
-  awkward: {
-    matrix: [10007, 13],
-    product: [1009, 131, 67],
-    image: [7, 3, 61, 67],
-    filters: 13,
-    sequence: [3, 5, 101, 23],
-  },
+  tiny: dimensions([3, 4], [2, 3, 4], [2, 2, 4, 4], 3, [2, 2, 3, 4]),
+  small: dimensions([64, 64], [64, 64, 64], [4, 8, 16, 16], 8, [2, 2, 32, 16]),
+  large: dimensions([1024, 1024], [512, 512, 512], [16, 32, 32, 32], 32, [4, 4, 256, 64]),
+  awkward: dimensions([10007, 13], [1009, 131, 67], [7, 3, 61, 67], 13, [3, 5, 101, 23]),
 };
+
+function dimensions(...[matrix, product, image, filters, sequence]: Row): Dimensions {
+  return { matrix, product, image, filters, sequence };
+}

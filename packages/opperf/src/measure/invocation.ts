@@ -9,7 +9,7 @@ import {
   setRandomState,
   Tensor,
 } from "@kindling/tensor";
-import { isRecord } from "../inputs/checks.ts";
+import { isPlainObject } from "@kindling/tensor/internal";
 import { type InputSet, mapTensors, type TensorSpec } from "../inputs/input-set.ts";
 import { makeTensor } from "../inputs/make-tensor.ts";
 import type { OpEntry } from "../inputs/ops.ts";
@@ -120,5 +120,5 @@ function seeded(position: number, make: () => Tensor): Tensor {
 
 export function tensorsIn(value: unknown): Tensor[] {
   if (value instanceof Tensor) return [value];
-  return Array.isArray(value) || isRecord(value) ? Object.values(value).flatMap(tensorsIn) : [];
+  return Array.isArray(value) || isPlainObject(value) ? Object.values(value).flatMap(tensorsIn) : [];
 }

@@ -1,4 +1,4 @@
-import { assertKnownKeys } from "../inputs/checks.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
 import { counted } from "./notes.ts";
 import { type CaseResult, PHASES, type Phase, type Report, type Timing } from "./report.ts";
 import { percentile } from "./statistics.ts";
@@ -46,11 +46,8 @@ const MOST_DRIFT = 1.5;
  * fastest run is slower than the baseline's median by more than the threshold and the machine's drift.
  */
 export function compareReports(baseline: Report, current: Report, options: CompareOptions = {}): Comparison {
-  assertKnownKeys("option", options, ["threshold"]);
-  const { threshold = 25 } = options;
-  if (!(Number.isFinite(threshold) && threshold >= 0)) {
-    throw new RangeError(`threshold must be a percentage of 0 or more, not ${String(threshold)}`);
-  }
+  const percentage = is.numberThat("a percentage of 0 or more", (value) => value >= 0);
+  const { threshold } = checkOptions("", options, { threshold: percentage.default(25) });
   const earlier = byCase(baseline.results);
   const pairsByCase = [...byCase(current.results)].map(([key, result]) => pairsOf(earlier.get(key), result));
   const pairs = pairsByCase.flat();

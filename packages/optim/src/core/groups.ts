@@ -1,5 +1,5 @@
 import { Tensor } from "@kindling/tensor";
-import { finite, isRecord, optional, type Rules, resolveOptions, show, typeRule } from "./options.ts";
+import { checkOptions, is, show, type Type } from "@kindling/tensor/internal";
 
 export interface OptimizerOptions {
   /** The learning rate. */
@@ -31,7 +31,7 @@ export interface OptimizerSpec<Options extends OptimizerOptions> {
   readonly name: string;
   readonly defaults: Required<Options>;
   /** By default, an option must have the type of its default. */
-  readonly rules?: Partial<Rules<Options>>;
+  readonly rules?: { readonly [Name in keyof Options]?: Type };
   /** Says what is wrong with a combination of options, if anything. */
   conflict?(options: Required<Options>): string | undefined;
   /** The names of each parameter's state: what it always has, and what only some options need. */
@@ -46,20 +46,23 @@ export function resolveSettings<Options extends OptimizerOptions>(
   spec: OptimizerSpec<Options>,
   given: object,
   defaults: object,
-  extras: Rules<object> = GROUP_RULES,
+  extras: object = GROUP_RULES,
 ): Required<Options> & GroupExtras {
   const likeDefaults = Object.entries(spec.defaults).map(([name, value]) => [
     name,
-    { expected: `like ${show(value)}`, accepts: (other: unknown): boolean => typeof other === typeof value },
+    is.that(`like ${show(value)}`, (other) => typeof other === typeof value),
   ]);
-  const rules = { ...Object.fromEntries(likeDefaults), ...spec.rules, ...extras };
-  const settings = resolveOptions(where, given, rules, defaults) as Required<Options>;
+  const rules = Object.entries<Type>({ ...Object.fromEntries(likeDefaults), ...spec.rules }).map(([name, type]) => [
+    name,
+    name in defaults ? type.default(Reflect.get(defaults, name)) : type,
+  ]);
+  const settings = checkOptions(where, given, { ...Object.fromEntries(rules), ...extras }) as Required<Options>;
   const conflict = spec.conflict?.(settings);
   if (conflict) throw new TypeError(`${where}: ${conflict}`);
   return settings;
 }
 
-const GROUP_RULES: Rules<GroupExtras> = { name: optional(typeRule("string")), initialLr: optional(finite) };
+const GROUP_RULES = { name: is.optional(is.string), initialLr: is.optional(is.finite) };
 
 export function toGroups<Options extends OptimizerOptions>(
   where: string,
@@ -67,7 +70,7 @@ export function toGroups<Options extends OptimizerOptions>(
 ): ParamGroupOptions<Options>[] {
   const items = listed(where, params);
   if (items.length === 0) throw new TypeError(`${where}: there are no parameters to optimize`);
-  const areGroups = items.every((item) => isRecord(item) && "params" in item);
+  const areGroups = items.every((item) => "params" in Object(item));
   return (areGroups ? items : [{ params: items }]) as ParamGroupOptions<Options>[];
 }
 

@@ -1,5 +1,5 @@
 import { compile, type Device, enableGrad, noGrad, type Stateful, type Tensor } from "@kindling/tensor";
-import { moveState, stateFields } from "@kindling/tensor/internal";
+import { check, is, moveState, stateFields } from "@kindling/tensor/internal";
 import { type Cohort, formCohorts, type ParameterState } from "./cohort.ts";
 import {
   type OptimizerOptions,
@@ -11,7 +11,6 @@ import {
   tensorsOf,
   toGroups,
 } from "./groups.ts";
-import { check, finite } from "./options.ts";
 import { type NamedParameters, type OptimizerState, readStateDict, writeStateDict } from "./state-dict.ts";
 import { type StepHookHandle, StepHooks, type StepPostHook, type StepPreHook } from "./step-hooks.ts";
 
@@ -96,7 +95,7 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
 
   #step(closure?: () => unknown): unknown {
     const result = closure && enableGrad(closure);
-    for (const { lr } of this.paramGroups) check(this.name, "lr", lr, finite);
+    for (const { lr } of this.paramGroups) check(this.name, "lr", lr, is.finite);
     this.#assertStateIsNearby();
     this.#updateAll(this.skipFlag);
     return result;

@@ -1,7 +1,7 @@
 import { scope, Tensor, zerosLike } from "@kindling/tensor";
+import { is, isPlainObject, show } from "@kindling/tensor/internal";
 import { Counters, type ParameterState } from "./cohort.ts";
 import { type OptimizerOptions, type OptimizerSpec, type ParamGroup, resolveSettings } from "./groups.ts";
-import { finite, isRecord, listOf, show, typeRule } from "./options.ts";
 
 /** What `model.namedParameters()` returns. */
 export type NamedParameters = Iterable<readonly [name: string, parameter: Tensor]>;
@@ -19,7 +19,7 @@ export interface OptimizerState {
 
 type States = Map<Tensor, ParameterState>;
 
-const NAMES = listOf(typeRule("string"));
+const NAMES = is.listOf(is.string);
 
 export function writeStateDict(
   optimizer: string,
@@ -56,7 +56,12 @@ export function readStateDict(
 ): { settings: object[]; added: ParamGroup[]; states: States } {
   const where = `${spec.name}.loadStateDict`;
   const fail = (problem: string): Error => new Error(`${where}: ${problem}`);
-  if (!isRecord(saved) || !isRecord(saved.state) || !haveParams(saved.paramGroups) || !haveParams(saved.counters)) {
+  if (
+    !isPlainObject(saved) ||
+    !isPlainObject(saved.state) ||
+    !haveParams(saved.paramGroups) ||
+    !haveParams(saved.counters)
+  ) {
     throw fail("this is not what an optimizer's stateDict() returns");
   }
   if (saved.optimizer !== spec.name) throw fail(`this is the state of ${show(saved.optimizer)}`);
@@ -74,7 +79,7 @@ export function readStateDict(
 
   const nameOf = namer(where, groups, named);
   // A scheduler may have taken the rate below zero by a rounding error.
-  const lenient = { ...spec, rules: { ...spec.rules, lr: finite } };
+  const lenient = { ...spec, rules: { ...spec.rules, lr: is.finite } };
   const settings = saved.paramGroups.map(({ params, ...options }, index) => {
     assertSameNames(`${where}: group ${index}`, groups[index].params.map(nameOf), params);
     return resolveSettings(`${where}, group ${index}`, lenient, options, {});
@@ -126,7 +131,7 @@ function namer(where: string, groups: readonly ParamGroup[], named: NamedParamet
 }
 
 function haveParams(entries: unknown): boolean {
-  return Array.isArray(entries) && entries.every((entry) => isRecord(entry) && NAMES.accepts(entry.params));
+  return Array.isArray(entries) && entries.every((entry) => isPlainObject(entry) && NAMES.accepts(entry.params));
 }
 
 function assertSameNames(what: string, expected: readonly string[], found: readonly string[]): void {
@@ -142,14 +147,14 @@ function assertSameNames(what: string, expected: readonly string[], found: reado
 }
 
 function assertMoments(what: string, moments: unknown, like: Tensor, spec: OptimizerSpec<OptimizerOptions>): void {
-  if (!isRecord(moments)) throw new Error(`${what} is ${show(moments)}, not an object of tensors`);
+  if (!isPlainObject(moments)) throw new Error(`${what} is ${show(moments)}, not an object of tensors`);
   const required = Object.keys(moments).filter((name) => !spec.optionalState?.includes(name));
   assertSameNames(what, spec.state ?? [], required);
   for (const [name, value] of Object.entries(moments)) assertTensor(`${what}: ${name}`, value, like, like.device);
 }
 
 function assertCounters(what: string, values: unknown, near: Tensor, spec: OptimizerSpec<OptimizerOptions>): void {
-  if (!isRecord(values)) throw new Error(`${what} are ${show(values)}, not an object of tensors`);
+  if (!isPlainObject(values)) throw new Error(`${what} are ${show(values)}, not an object of tensors`);
   const missing = spec.counters?.find((name) => !(name in values));
   if (missing) throw new Error(`${what} lack ${show(missing)}`);
   for (const [name, value] of Object.entries(values)) {

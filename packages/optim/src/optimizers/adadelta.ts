@@ -1,8 +1,8 @@
+import { is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { fraction, nonNegative } from "../core/options.ts";
 import { addScaled, averageSquare, COMMON_RULES, type CommonOptions, gradientOf } from "./formulas.ts";
 
 export interface AdadeltaOptions extends CommonOptions {
@@ -15,7 +15,7 @@ export interface AdadeltaOptions extends CommonOptions {
 const SPEC: OptimizerSpec<AdadeltaOptions> = {
   name: "Adadelta",
   defaults: { lr: 1, rho: 0.9, eps: 1e-6, weightDecay: 0, maximize: false },
-  rules: { ...COMMON_RULES, rho: fraction, eps: nonNegative },
+  rules: { ...COMMON_RULES, rho: is.fraction, eps: is.nonNegative },
   state: ["square_avg", "acc_delta"],
 };
 

@@ -1,9 +1,9 @@
+import { is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { nonNegative } from "../core/options.ts";
-import { COMMON_RULES, type CommonOptions, gradientOf } from "./formulas.ts";
+import { COMMON_RULES, type CommonOptions, descendByRoot, gradientOf } from "./formulas.ts";
 
 export interface AdagradOptions extends CommonOptions {
   /** Step `t` uses `lr / (1 + (t - 1) * lrDecay)`. */
@@ -16,16 +16,13 @@ export interface AdagradOptions extends CommonOptions {
 const SPEC: OptimizerSpec<AdagradOptions> = {
   name: "Adagrad",
   defaults: { lr: 1e-2, lrDecay: 0, initialAccumulatorValue: 0, eps: 1e-10, weightDecay: 0, maximize: false },
-  rules: { ...COMMON_RULES, lrDecay: nonNegative, initialAccumulatorValue: nonNegative, eps: nonNegative },
+  rules: { ...COMMON_RULES, lrDecay: is.nonNegative, initialAccumulatorValue: is.nonNegative, eps: is.nonNegative },
   state: ["sum"],
   counters: ["step"],
 };
 
 const decayedRate = formula("decayedRate", (step, lr, decay) => lr.div(step.sub(1).fma(decay, 1)));
 const addSquare = formula("addSquare", (sum, grad) => grad.fma(grad, sum));
-const descend = formula("adagrad", (parameter, rate, grad, sum, eps) =>
-  parameter.sub(grad.div(sum.sqrt().add(eps)).mul(rate)),
-);
 
 /** Divides each gradient by the root of the sum of all its squares so far. */
 export class Adagrad extends Optimizer<AdagradOptions> {
@@ -40,7 +37,7 @@ export class Adagrad extends Optimizer<AdagradOptions> {
       const grad = gradientOf(member, options);
       const sum = member.state("sum", initialAccumulatorValue);
       cohort.write(sum, addSquare(sum, grad));
-      cohort.write(member.parameter, descend(member.parameter, rate, grad, sum, eps));
+      cohort.write(member.parameter, descendByRoot(member.parameter, rate, grad, sum, eps));
     }
   }
 }

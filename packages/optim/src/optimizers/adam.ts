@@ -1,8 +1,9 @@
+import { is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { betas, flag, nonNegative } from "../core/options.ts";
+import { betas } from "../core/options.ts";
 import {
   advanceMoments,
   COMMON_RULES,
@@ -30,7 +31,7 @@ export interface AdamOptions extends AdamWOptions {
 const ADAM_W: OptimizerSpec<AdamWOptions> = {
   name: "AdamW",
   defaults: { lr: 1e-3, betas: [0.9, 0.999], eps: 1e-8, weightDecay: 1e-2, amsgrad: false, maximize: false },
-  rules: { ...COMMON_RULES, betas, eps: nonNegative, amsgrad: flag },
+  rules: { ...COMMON_RULES, betas, eps: is.nonNegative, amsgrad: is.boolean },
   state: ["exp_avg", "exp_avg_sq"],
   optionalState: ["max_exp_avg_sq"],
   counters: ["step"],
@@ -40,7 +41,7 @@ const ADAM: OptimizerSpec<AdamOptions> = {
   ...ADAM_W,
   name: "Adam",
   defaults: { ...ADAM_W.defaults, weightDecay: 0, decoupledWeightDecay: false },
-  rules: { ...ADAM_W.rules, decoupledWeightDecay: flag },
+  rules: { ...ADAM_W.rules, decoupledWeightDecay: is.boolean },
 };
 
 /** Descends the gradient's moving average, divided by the root of its mean square. */

@@ -1,8 +1,9 @@
+import { is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { betas, nonNegative } from "../core/options.ts";
+import { betas } from "../core/options.ts";
 import { average, COMMON_RULES, type CommonOptions, correctedRate, flushed, gradientOf } from "./formulas.ts";
 
 export interface AdamaxOptions extends CommonOptions {
@@ -15,7 +16,7 @@ export interface AdamaxOptions extends CommonOptions {
 const SPEC: OptimizerSpec<AdamaxOptions> = {
   name: "Adamax",
   defaults: { lr: 2e-3, betas: [0.9, 0.999], eps: 1e-8, weightDecay: 0, maximize: false },
-  rules: { ...COMMON_RULES, betas, eps: nonNegative },
+  rules: { ...COMMON_RULES, betas, eps: is.nonNegative },
   state: ["exp_avg", "exp_inf"],
   counters: ["step"],
 };

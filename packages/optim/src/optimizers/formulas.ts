@@ -1,8 +1,8 @@
 import type { Expr, Tensor } from "@kindling/tensor";
+import { is } from "@kindling/tensor/internal";
 import type { Cohort, Member } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerOptions } from "../core/groups.ts";
-import { flag, nonNegative, type Rules } from "../core/options.ts";
 
 /** The options that every built-in optimizer has. */
 export interface CommonOptions extends OptimizerOptions {
@@ -12,7 +12,7 @@ export interface CommonOptions extends OptimizerOptions {
   maximize?: boolean;
 }
 
-export const COMMON_RULES: Rules<CommonOptions> = { lr: nonNegative, weightDecay: nonNegative, maximize: flag };
+export const COMMON_RULES = { lr: is.nonNegative, weightDecay: is.nonNegative, maximize: is.boolean };
 
 const SMALLEST_NORMAL = 2 ** -126;
 
@@ -31,6 +31,11 @@ export const averageSquare = formula("averageSquare", (mean, x, beta, rate) =>
 
 /** `x + weight * y`. */
 export const addScaled = formula("addScaled", (x, y, weight) => y.fma(weight, x));
+
+/** A step along the gradient, divided by the root of `square`. */
+export const descendByRoot = formula("descendByRoot", (parameter, rate, grad, square, eps) =>
+  parameter.sub(grad.div(square.sqrt().add(eps)).mul(rate)),
+);
 
 /** 1 - beta^step, from `Math.log(beta)`. Subtracting in float32 would lose most digits in the first steps. */
 export function biasCorrection(step: Expr, logBeta: Expr): Expr {

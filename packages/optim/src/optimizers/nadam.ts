@@ -1,8 +1,9 @@
+import { is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { betas, flag, nonNegative } from "../core/options.ts";
+import { betas } from "../core/options.ts";
 import {
   advanceMoments,
   COMMON_RULES,
@@ -35,7 +36,13 @@ const SPEC: OptimizerSpec<NAdamOptions> = {
     weightDecay: 0,
     maximize: false,
   },
-  rules: { ...COMMON_RULES, betas, eps: nonNegative, momentumDecay: nonNegative, decoupledWeightDecay: flag },
+  rules: {
+    ...COMMON_RULES,
+    betas,
+    eps: is.nonNegative,
+    momentumDecay: is.nonNegative,
+    decoupledWeightDecay: is.boolean,
+  },
   state: ["exp_avg", "exp_avg_sq"],
   counters: ["step", "mu_product"],
 };

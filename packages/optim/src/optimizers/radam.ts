@@ -1,9 +1,10 @@
 import type { Expr } from "@kindling/tensor";
+import { is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { betas, flag, nonNegative } from "../core/options.ts";
+import { betas } from "../core/options.ts";
 import {
   advanceMoments,
   biasCorrection,
@@ -26,7 +27,7 @@ export interface RAdamOptions extends CommonOptions {
 const SPEC: OptimizerSpec<RAdamOptions> = {
   name: "RAdam",
   defaults: { lr: 1e-3, betas: [0.9, 0.999], eps: 1e-8, decoupledWeightDecay: false, weightDecay: 0, maximize: false },
-  rules: { ...COMMON_RULES, betas, eps: nonNegative, decoupledWeightDecay: flag },
+  rules: { ...COMMON_RULES, betas, eps: is.nonNegative, decoupledWeightDecay: is.boolean },
   state: ["exp_avg", "exp_avg_sq"],
   counters: ["step"],
 };

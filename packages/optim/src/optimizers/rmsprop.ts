@@ -1,14 +1,15 @@
+import { is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { flag, fraction, nonNegative } from "../core/options.ts";
 import {
   addScaled,
   average,
   averageSquare,
   COMMON_RULES,
   type CommonOptions,
+  descendByRoot,
   flushed,
   gradientOf,
 } from "./formulas.ts";
@@ -26,7 +27,7 @@ export interface RMSpropOptions extends CommonOptions {
 const SPEC: OptimizerSpec<RMSpropOptions> = {
   name: "RMSprop",
   defaults: { lr: 1e-2, alpha: 0.99, eps: 1e-8, momentum: 0, centered: false, weightDecay: 0, maximize: false },
-  rules: { ...COMMON_RULES, alpha: fraction, eps: nonNegative, momentum: nonNegative, centered: flag },
+  rules: { ...COMMON_RULES, alpha: is.fraction, eps: is.nonNegative, momentum: is.nonNegative, centered: is.boolean },
   state: ["square_avg"],
   optionalState: ["grad_avg", "momentum_buffer"],
 };
@@ -35,9 +36,6 @@ const SPEC: OptimizerSpec<RMSpropOptions> = {
 const varianceOf = formula("variance", (square, mean) => square.sub(mean.mul(mean)).max(0));
 const accelerate = formula("rmspropMomentum", (velocity, momentum, grad, square, eps) =>
   flushed(velocity.fma(momentum, grad.div(square.sqrt().add(eps)))),
-);
-const descend = formula("rmsprop", (parameter, lr, grad, square, eps) =>
-  parameter.sub(grad.div(square.sqrt().add(eps)).mul(lr)),
 );
 
 /** Divides each gradient by the root of its recent mean square. */
@@ -57,7 +55,7 @@ export class RMSprop extends Optimizer<RMSpropOptions> {
         const mean = member.state("grad_avg");
         spread = varianceOf(spread, cohort.write(mean, average(mean, grad, 1 - alpha)));
       }
-      if (momentum === 0) cohort.write(parameter, descend(parameter, lr, grad, spread, eps));
+      if (momentum === 0) cohort.write(parameter, descendByRoot(parameter, lr, grad, spread, eps));
       else {
         const velocity = member.state("momentum_buffer");
         cohort.write(velocity, accelerate(velocity, momentum, grad, spread, eps));

@@ -1,8 +1,8 @@
+import { is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { finite, flag, nonNegative } from "../core/options.ts";
 import { addScaled, COMMON_RULES, type CommonOptions, flushed, gradientOf } from "./formulas.ts";
 
 export interface SGDOptions extends CommonOptions {
@@ -15,7 +15,7 @@ export interface SGDOptions extends CommonOptions {
 const SPEC: OptimizerSpec<SGDOptions> = {
   name: "SGD",
   defaults: { lr: 1e-3, momentum: 0, dampening: 0, nesterov: false, weightDecay: 0, maximize: false },
-  rules: { ...COMMON_RULES, momentum: nonNegative, dampening: finite, nesterov: flag },
+  rules: { ...COMMON_RULES, momentum: is.nonNegative, dampening: is.finite, nesterov: is.boolean },
   conflict: ({ nesterov, momentum, dampening }) =>
     nesterov && (momentum === 0 || dampening !== 0) ? "nesterov needs a momentum above 0 and no dampening" : undefined,
   optionalState: ["momentum_buffer"],

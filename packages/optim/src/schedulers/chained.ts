@@ -1,4 +1,4 @@
-import { check } from "../core/options.ts";
+import { check } from "@kindling/tensor/internal";
 import { CompositeScheduler, schedulerList } from "./composite.ts";
 import type { LRScheduler } from "./scheduler.ts";
 

@@ -1,5 +1,5 @@
+import { is, type Type } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { listOf, type Rule } from "../core/options.ts";
 import { ReduceLROnPlateau } from "./plateau.ts";
 import { LRScheduler, type SchedulerState } from "./scheduler.ts";
 
@@ -46,7 +46,4 @@ export abstract class CompositeScheduler extends LRScheduler {
   }
 }
 
-export const schedulerList: Rule = listOf({
-  expected: "a scheduler",
-  accepts: (value: unknown): boolean => value instanceof LRScheduler,
-});
+export const schedulerList: Type = is.listOf(is.that("a scheduler", (value) => value instanceof LRScheduler));

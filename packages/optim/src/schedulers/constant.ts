@@ -1,5 +1,6 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { positiveCount, positiveFraction, resolveOptions } from "../core/options.ts";
+import { positiveFraction } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
 export interface ConstantLROptions {
@@ -12,8 +13,8 @@ export interface ConstantLROptions {
 /** Scales the rate by `factor` for the first `totalIters` steps. */
 export class ConstantLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: ConstantLROptions = {}) {
-    const rules = { factor: positiveFraction, totalIters: positiveCount };
-    const { factor, totalIters } = resolveOptions("ConstantLR", options, rules, { factor: 1 / 3, totalIters: 5 });
+    const rules = { factor: positiveFraction.default(1 / 3), totalIters: is.whole(1).default(5) };
+    const { factor, totalIters } = checkOptions("ConstantLR", options, rules);
     super("ConstantLR", optimizer, (epoch, { lr }) => {
       if (epoch === 0) return lr * factor;
       return epoch === totalIters ? lr / factor : lr;

@@ -1,5 +1,5 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { nonNegative, positiveCount, resolveOptions } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
 export interface CosineAnnealingLROptions {
@@ -12,8 +12,8 @@ export interface CosineAnnealingLROptions {
 /** Lowers the rate along half a cosine. After `tMax` steps it rises again. */
 export class CosineAnnealingLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: CosineAnnealingLROptions) {
-    const rules = { tMax: positiveCount, etaMin: nonNegative };
-    const { tMax, etaMin } = resolveOptions("CosineAnnealingLR", options, rules, { etaMin: 0 });
+    const rules = { tMax: is.whole(1), etaMin: is.nonNegative.default(0) };
+    const { tMax, etaMin } = checkOptions("CosineAnnealingLR", options, rules);
     super("CosineAnnealingLR", optimizer, (epoch, { lr, baseLr }) => {
       if (epoch === 0) return lr;
       const heightAt = (at: number): number => Math.cos((Math.PI * at) / (2 * tMax)) ** 2;

@@ -1,6 +1,6 @@
+import { check, is } from "@kindling/tensor/internal";
 import type { ParamGroup } from "../core/groups.ts";
 import type { Optimizer } from "../core/optimizer.ts";
-import { check, finite, listOf } from "../core/options.ts";
 import { LRScheduler, type SchedulerState } from "./scheduler.ts";
 
 /** A group's rate and momentum at `epoch`. */
@@ -45,7 +45,7 @@ export abstract class CycleScheduler extends LRScheduler {
   /** @internal */
   override checkState(saved: SchedulerState): void {
     super.checkState(saved);
-    check(`${this.name}.loadStateDict`, "momentums", saved.momentums, listOf(finite, this.#cycled.length));
+    check(`${this.name}.loadStateDict`, "momentums", saved.momentums, is.listOf(is.finite, this.#cycled.length));
   }
 
   #setMomentums(momentums: readonly number[]): void {

@@ -1,5 +1,6 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { belowOne, flag, nonNegative, oneOf, optional, positive, resolveOptions, typeRule } from "../core/options.ts";
+import { belowOne } from "../core/options.ts";
 import { CycleScheduler } from "./cycle.ts";
 import { ofGroup, type PerGroup, perGroup } from "./scheduler.ts";
 
@@ -22,33 +23,23 @@ export interface CyclicLROptions {
 }
 
 const NAME = "CyclicLR";
-const DEFAULTS = {
-  stepSizeUp: 2000,
-  mode: "triangular",
-  gamma: 1,
-  scaleMode: "cycle",
-  cycleMomentum: true,
-  baseMomentum: 0.8,
-  maxMomentum: 0.9,
-} as const;
 
 /** Moves the rate up and down between `baseLr` and `maxLr`. Step it after every batch. */
 export class CyclicLR extends CycleScheduler {
   constructor(optimizer: Optimizer, options: CyclicLROptions) {
-    const rules = {
-      baseLr: perGroup(NAME, optimizer, nonNegative),
-      maxLr: perGroup(NAME, optimizer, nonNegative),
-      stepSizeUp: positive,
-      stepSizeDown: optional(nonNegative),
-      mode: oneOf("triangular", "triangular2", "exp_range"),
-      gamma: nonNegative,
-      scaleFn: optional(typeRule("function")),
-      scaleMode: oneOf("cycle", "iterations"),
-      cycleMomentum: flag,
-      baseMomentum: perGroup(NAME, optimizer, belowOne),
-      maxMomentum: perGroup(NAME, optimizer, belowOne),
-    };
-    const settings = resolveOptions(NAME, options, rules, DEFAULTS);
+    const settings = checkOptions(NAME, options, {
+      baseLr: perGroup(NAME, optimizer, is.nonNegative),
+      maxLr: perGroup(NAME, optimizer, is.nonNegative),
+      stepSizeUp: is.positive.default(2000),
+      stepSizeDown: is.optional(is.nonNegative),
+      mode: is.oneOf("triangular", "triangular2", "exp_range").default("triangular"),
+      gamma: is.nonNegative.default(1),
+      scaleFn: is.optional(is.func),
+      scaleMode: is.oneOf("cycle", "iterations").default("cycle"),
+      cycleMomentum: is.boolean.default(true),
+      baseMomentum: perGroup(NAME, optimizer, belowOne).default(0.8),
+      maxMomentum: perGroup(NAME, optimizer, belowOne).default(0.9),
+    });
     const { stepSizeUp: up, stepSizeDown: down = up, mode, gamma, scaleFn, scaleMode } = settings;
     const heightAt = (epoch: number): number => {
       const cycle = Math.floor(epoch / (up + down)) + 1;

@@ -1,5 +1,5 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { nonNegative, resolveOptions } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
 /** Each step multiplies the learning rate by `gamma`. */
@@ -10,8 +10,7 @@ export interface ExponentialLROptions {
 /** Multiplies the rate by `gamma` at every step. */
 export class ExponentialLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: ExponentialLROptions) {
-    const rules = { gamma: nonNegative };
-    const { gamma } = resolveOptions("ExponentialLR", options, rules, {});
+    const { gamma } = checkOptions("ExponentialLR", options, { gamma: is.nonNegative });
     super("ExponentialLR", optimizer, (epoch, { lr }) => (epoch > 0 ? lr * gamma : lr));
   }
 }

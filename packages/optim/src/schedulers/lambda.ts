@@ -1,5 +1,5 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { resolveOptions, typeRule } from "../core/options.ts";
 import { FormulaScheduler, ofGroup, type PerGroup, perGroup } from "./scheduler.ts";
 
 /** `lrLambda` gives the factor on the initial learning rate at each epoch. */
@@ -10,8 +10,7 @@ export interface LambdaLROptions {
 /** Scales the starting rate by a function of the step. The function is not part of the state dict. */
 export class LambdaLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: LambdaLROptions) {
-    const rules = { lrLambda: perGroup("LambdaLR", optimizer, typeRule("function")) };
-    const { lrLambda } = resolveOptions("LambdaLR", options, rules, {});
+    const { lrLambda } = checkOptions("LambdaLR", options, { lrLambda: perGroup("LambdaLR", optimizer, is.func) });
     super("LambdaLR", optimizer, (epoch, { baseLr, index }) => baseLr * ofGroup(lrLambda, index)(epoch));
   }
 }

@@ -1,5 +1,6 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { fraction, positiveCount, positiveFraction, resolveOptions } from "../core/options.ts";
+import { positiveFraction } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
 export interface LinearLROptions {
@@ -14,11 +15,10 @@ export interface LinearLROptions {
 /** Scales the rate by a factor that moves in a straight line for `totalIters` steps: the usual warm-up. */
 export class LinearLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: LinearLROptions = {}) {
-    const rules = { startFactor: positiveFraction, endFactor: fraction, totalIters: positiveCount };
-    const { startFactor, endFactor, totalIters } = resolveOptions("LinearLR", options, rules, {
-      startFactor: 1 / 3,
-      endFactor: 1,
-      totalIters: 5,
+    const { startFactor, endFactor, totalIters } = checkOptions("LinearLR", options, {
+      startFactor: positiveFraction.default(1 / 3),
+      endFactor: is.fraction.default(1),
+      totalIters: is.whole(1).default(5),
     });
     super("LinearLR", optimizer, (epoch, { lr }) => {
       if (epoch === 0) return lr * startFactor;

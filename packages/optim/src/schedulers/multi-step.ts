@@ -1,5 +1,5 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { count, listOf, nonNegative, resolveOptions } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
 export interface MultiStepLROptions {
@@ -11,8 +11,8 @@ export interface MultiStepLROptions {
 /** Multiplies the rate by `gamma` at each milestone. */
 export class MultiStepLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: MultiStepLROptions) {
-    const rules = { milestones: listOf(count), gamma: nonNegative };
-    const { milestones, gamma } = resolveOptions("MultiStepLR", options, rules, { gamma: 0.1 });
+    const rules = { milestones: is.listOf(is.whole(0)), gamma: is.nonNegative.default(0.1) };
+    const { milestones, gamma } = checkOptions("MultiStepLR", options, rules);
     super("MultiStepLR", optimizer, (epoch, { lr }) => lr * gamma ** milestones.filter((at) => at === epoch).length);
   }
 }

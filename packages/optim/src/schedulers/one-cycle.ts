@@ -1,15 +1,6 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import {
-  belowOne,
-  flag,
-  fraction,
-  nonNegative,
-  oneOf,
-  optional,
-  positive,
-  positiveCount,
-  resolveOptions,
-} from "../core/options.ts";
+import { belowOne } from "../core/options.ts";
 import { CycleScheduler } from "./cycle.ts";
 import { ofGroup, type PerGroup, perGroup } from "./scheduler.ts";
 
@@ -34,35 +25,24 @@ export interface OneCycleLROptions {
 }
 
 const NAME = "OneCycleLR";
-const DEFAULTS = {
-  pctStart: 0.3,
-  annealStrategy: "cos",
-  cycleMomentum: true,
-  baseMomentum: 0.85,
-  maxMomentum: 0.95,
-  divFactor: 25,
-  finalDivFactor: 1e4,
-  threePhase: false,
-} as const;
 
 /** Raises the rate to `maxLr`, then lowers it to almost nothing. Step it after every batch. */
 export class OneCycleLR extends CycleScheduler {
   constructor(optimizer: Optimizer, options: OneCycleLROptions) {
-    const rules = {
-      maxLr: perGroup(NAME, optimizer, nonNegative),
-      totalSteps: optional(positiveCount),
-      epochs: optional(positiveCount),
-      stepsPerEpoch: optional(positiveCount),
-      pctStart: fraction,
-      annealStrategy: oneOf("cos", "linear"),
-      cycleMomentum: flag,
-      baseMomentum: perGroup(NAME, optimizer, belowOne),
-      maxMomentum: perGroup(NAME, optimizer, belowOne),
-      divFactor: positive,
-      finalDivFactor: positive,
-      threePhase: flag,
-    };
-    const settings = resolveOptions(NAME, options, rules, DEFAULTS);
+    const settings = checkOptions(NAME, options, {
+      maxLr: perGroup(NAME, optimizer, is.nonNegative),
+      totalSteps: is.optional(is.whole(1)),
+      epochs: is.optional(is.whole(1)),
+      stepsPerEpoch: is.optional(is.whole(1)),
+      pctStart: is.fraction.default(0.3),
+      annealStrategy: is.oneOf("cos", "linear").default("cos"),
+      cycleMomentum: is.boolean.default(true),
+      baseMomentum: perGroup(NAME, optimizer, belowOne).default(0.85),
+      maxMomentum: perGroup(NAME, optimizer, belowOne).default(0.95),
+      divFactor: is.positive.default(25),
+      finalDivFactor: is.positive.default(1e4),
+      threePhase: is.boolean.default(false),
+    });
     const { epochs = 0, stepsPerEpoch = 0, totalSteps = epochs * stepsPerEpoch, pctStart, threePhase } = settings;
     if (totalSteps === 0) throw new TypeError(`${NAME}: give totalSteps, or both epochs and stepsPerEpoch`);
     const rise = pctStart * totalSteps - 1;

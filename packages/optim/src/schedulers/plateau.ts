@@ -1,6 +1,7 @@
 import { Tensor } from "@kindling/tensor";
+import { check, checkOptions, is, show } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { belowOne, check, count, either, finite, nonNegative, oneOf, resolveOptions, show } from "../core/options.ts";
+import { belowOne } from "../core/options.ts";
 import { LRScheduler, ofGroup, type PerGroup, perGroup, type SchedulerState } from "./scheduler.ts";
 
 export interface ReduceLROnPlateauOptions {
@@ -21,19 +22,9 @@ export interface ReduceLROnPlateauOptions {
 }
 
 const NAME = "ReduceLROnPlateau";
-const DEFAULTS = {
-  mode: "min",
-  factor: 0.1,
-  patience: 10,
-  threshold: 1e-4,
-  thresholdMode: "rel",
-  cooldown: 0,
-  minLr: 0,
-  eps: 1e-8,
-} as const;
 
 /** JSON has no infinities. */
-const BEST = either(finite, oneOf("Infinity", "-Infinity"));
+const BEST = is.either(is.finite, is.oneOf("Infinity", "-Infinity"));
 
 /** Lowers the rate when a metric has stopped improving. */
 export class ReduceLROnPlateau extends LRScheduler {
@@ -43,17 +34,16 @@ export class ReduceLROnPlateau extends LRScheduler {
   #cooldownLeft = 0;
 
   constructor(optimizer: Optimizer, options: ReduceLROnPlateauOptions = {}) {
-    const rules = {
-      mode: oneOf("min", "max"),
-      factor: belowOne,
-      patience: count,
-      threshold: nonNegative,
-      thresholdMode: oneOf("rel", "abs"),
-      cooldown: count,
-      minLr: perGroup(NAME, optimizer, nonNegative),
-      eps: nonNegative,
-    };
-    const settings = resolveOptions(NAME, options, rules, DEFAULTS);
+    const settings = checkOptions(NAME, options, {
+      mode: is.oneOf("min", "max").default("min"),
+      factor: belowOne.default(0.1),
+      patience: is.whole(0).default(10),
+      threshold: is.nonNegative.default(1e-4),
+      thresholdMode: is.oneOf("rel", "abs").default("rel"),
+      cooldown: is.whole(0).default(0),
+      minLr: perGroup(NAME, optimizer, is.nonNegative).default(0),
+      eps: is.nonNegative.default(1e-8),
+    });
     super(NAME, optimizer);
     this.#options = settings;
     this.#best = settings.mode === "min" ? Infinity : -Infinity;
@@ -104,7 +94,7 @@ export class ReduceLROnPlateau extends LRScheduler {
   override checkState(saved: SchedulerState): void {
     super.checkState(saved);
     check(`${NAME}.loadStateDict`, "best", saved.best, BEST);
-    for (const key of ["badEpochs", "cooldownLeft"]) check(`${NAME}.loadStateDict`, key, saved[key], count);
+    for (const key of ["badEpochs", "cooldownLeft"]) check(`${NAME}.loadStateDict`, key, saved[key], is.whole(0));
   }
 
   #improves(metric: number): boolean {

@@ -1,5 +1,5 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { nonNegative, positiveCount, resolveOptions } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
 export interface PolynomialLROptions {
@@ -12,8 +12,8 @@ export interface PolynomialLROptions {
 /** Takes the rate to zero in `totalIters` steps, as `(1 - step / totalIters) ** power`. */
 export class PolynomialLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: PolynomialLROptions = {}) {
-    const rules = { totalIters: positiveCount, power: nonNegative };
-    const { totalIters, power } = resolveOptions("PolynomialLR", options, rules, { totalIters: 5, power: 1 });
+    const rules = { totalIters: is.whole(1).default(5), power: is.nonNegative.default(1) };
+    const { totalIters, power } = checkOptions("PolynomialLR", options, rules);
     super("PolynomialLR", optimizer, (epoch, { lr }) =>
       epoch === 0 || epoch > totalIters ? lr : lr * ((totalIters - epoch) / (totalIters - epoch + 1)) ** power,
     );

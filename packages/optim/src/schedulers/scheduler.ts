@@ -1,6 +1,6 @@
+import { check, is, isPlainObject, show, type Type } from "@kindling/tensor/internal";
 import type { ParamGroup } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { check, either, finite, isRecord, listOf, numberRule, type Rule, show } from "../core/options.ts";
 
 /** Only values that JSON can hold. */
 export interface SchedulerState {
@@ -13,7 +13,7 @@ export interface SchedulerState {
   [extra: string]: unknown;
 }
 
-const EPOCH = numberRule("a whole number of -1 or more", (value) => Number.isInteger(value) && value >= -1);
+const EPOCH = is.numberThat("a whole number of -1 or more", (value) => Number.isInteger(value) && value >= -1);
 
 /** Changes an optimizer's learning rates as training goes on. Call `step()` after the optimizer's. */
 export abstract class LRScheduler {
@@ -82,12 +82,12 @@ export abstract class LRScheduler {
   /** @internal */
   checkState(saved: SchedulerState): void {
     const where = `${this.name}.loadStateDict`;
-    if (!isRecord(saved) || typeof saved.scheduler !== "string") {
+    if (!isPlainObject(saved) || typeof saved.scheduler !== "string") {
       throw new TypeError(`${where}: this is not what a scheduler's stateDict() returns`);
     }
     if (saved.scheduler !== this.name) throw new Error(`${where}: this is the state of ${show(saved.scheduler)}`);
     check(where, "lastEpoch", saved.lastEpoch, EPOCH);
-    for (const key of ["baseLrs", "lastLrs", "lrs"]) check(where, key, saved[key], listOf(finite));
+    for (const key of ["baseLrs", "lastLrs", "lrs"]) check(where, key, saved[key], is.listOf(is.finite));
     const [then, now] = [saved.lrs.length, this.optimizer.paramGroups.length];
     if (then === now) return;
     throw new Error(`${where}: the state has ${then} parameter groups, but the optimizer has ${now}. Load that first.`);
@@ -126,7 +126,7 @@ export abstract class FormulaScheduler extends LRScheduler {
     const lrs = this.baseLrs.map((baseLr, index) =>
       this.#rule(this.lastEpoch, { lr: this.optimizer.paramGroups[index].lr, baseLr, index }),
     );
-    for (const lr of lrs) check(this.name, `the rate at step ${this.lastEpoch}`, lr, finite);
+    for (const lr of lrs) check(this.name, `the rate at step ${this.lastEpoch}`, lr, is.finite);
     this.setLrs(lrs);
   }
 }
@@ -139,8 +139,8 @@ export function groupsOf(where: string, optimizer: Optimizer): readonly ParamGro
 /** One value for all parameter groups, or one for each. */
 export type PerGroup<T> = T | readonly T[];
 
-export function perGroup(where: string, optimizer: Optimizer, rule: Rule): Rule {
-  return either(rule, listOf(rule, groupsOf(where, optimizer).length));
+export function perGroup(where: string, optimizer: Optimizer, rule: Type): Type {
+  return is.either(rule, is.listOf(rule, groupsOf(where, optimizer).length));
 }
 
 export function ofGroup<T>(value: PerGroup<T>, index: number): T {

@@ -1,5 +1,5 @@
+import { checkOptions, is, show } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { count, listOf, resolveOptions, show } from "../core/options.ts";
 import { CompositeScheduler, schedulerList } from "./composite.ts";
 import type { LRScheduler } from "./scheduler.ts";
 
@@ -9,14 +9,14 @@ export interface SequentialLROptions {
   readonly milestones: readonly number[];
 }
 
-const RULES = { schedulers: schedulerList, milestones: listOf(count) };
+const RULES = { schedulers: schedulerList, milestones: is.listOf(is.whole(0)) };
 
 /** Runs schedulers one after another, such as a warm-up and then a decay. Each starts from its base rate. */
 export class SequentialLR extends CompositeScheduler {
   readonly #milestones: readonly number[];
 
   constructor(optimizer: Optimizer, options: SequentialLROptions) {
-    const { schedulers, milestones } = resolveOptions("SequentialLR", options, RULES, {});
+    const { schedulers, milestones } = checkOptions("SequentialLR", options, RULES);
     if (milestones.length !== schedulers.length - 1 || milestones.some((at, index) => at < milestones[index - 1])) {
       throw new RangeError(
         `SequentialLR: ${schedulers.length} schedulers need one milestone fewer, in rising order, not ${show(milestones)}`,

@@ -1,5 +1,5 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { nonNegative, positiveCount, resolveOptions } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
 export interface StepLROptions {
@@ -11,8 +11,8 @@ export interface StepLROptions {
 /** Multiplies the rate by `gamma` every `stepSize` steps. */
 export class StepLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: StepLROptions) {
-    const rules = { stepSize: positiveCount, gamma: nonNegative };
-    const { stepSize, gamma } = resolveOptions("StepLR", options, rules, { gamma: 0.1 });
+    const rules = { stepSize: is.whole(1), gamma: is.nonNegative.default(0.1) };
+    const { stepSize, gamma } = checkOptions("StepLR", options, rules);
     super("StepLR", optimizer, (epoch, { lr }) => (epoch > 0 && epoch % stepSize === 0 ? lr * gamma : lr));
   }
 }

@@ -1,5 +1,5 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
-import { nonNegative, positiveCount, resolveOptions } from "../core/options.ts";
 import { FormulaScheduler } from "./scheduler.ts";
 
 export interface CosineAnnealingWarmRestartsOptions {
@@ -14,10 +14,10 @@ export interface CosineAnnealingWarmRestartsOptions {
 /** Lowers the rate along half a cosine, then starts again from the top. */
 export class CosineAnnealingWarmRestarts extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: CosineAnnealingWarmRestartsOptions) {
-    const rules = { t0: positiveCount, tMult: positiveCount, etaMin: nonNegative };
-    const { t0, tMult, etaMin } = resolveOptions("CosineAnnealingWarmRestarts", options, rules, {
-      tMult: 1,
-      etaMin: 0,
+    const { t0, tMult, etaMin } = checkOptions("CosineAnnealingWarmRestarts", options, {
+      t0: is.whole(1),
+      tMult: is.whole(1).default(1),
+      etaMin: is.nonNegative.default(0),
     });
     super(
       "CosineAnnealingWarmRestarts",

@@ -1,3 +1,4 @@
+import "./labels.ts";
 import { type Callable, createRegistry, type Declared, type Entry, type Registry, t } from "@kindling/dispatch";
 import { context } from "../core/context.ts";
 import { DTYPES } from "../core/dtype.ts";

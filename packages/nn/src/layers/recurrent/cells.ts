@@ -3,7 +3,7 @@ import { is } from "@kindling/tensor/internal";
 import { reserve } from "../../module/fields.ts";
 import { optionsOf } from "../layer.ts";
 import { ELMAN_RULES, type ElmanOptions, Recurrent } from "./base.ts";
-import { ELMAN, GATED, LONG_SHORT_TERM, type Recurrence } from "./recurrences.ts";
+import { ELMAN, GRU_STEP, LSTM_STEP, type Recurrence } from "./recurrences.ts";
 
 export interface CellOptions {
   readonly bias?: boolean;
@@ -59,7 +59,7 @@ export class RNNCell extends RecurrentCell {
 /** One time step of an `LSTM`. */
 export class LSTMCell extends RecurrentCell {
   constructor(inputSize: number, hiddenSize: number, options?: CellOptions) {
-    super(LONG_SHORT_TERM, inputSize, hiddenSize, options);
+    super(LSTM_STEP, inputSize, hiddenSize, options);
   }
 
   forward(input: Tensor, state?: readonly [h: Tensor, c: Tensor] | null): [h: Tensor, c: Tensor] {
@@ -71,7 +71,7 @@ export class LSTMCell extends RecurrentCell {
 /** One time step of a `GRU`. */
 export class GRUCell extends RecurrentCell {
   constructor(inputSize: number, hiddenSize: number, options?: CellOptions) {
-    super(GATED, inputSize, hiddenSize, options);
+    super(GRU_STEP, inputSize, hiddenSize, options);
   }
 
   forward(input: Tensor, hidden?: Tensor | null): Tensor {

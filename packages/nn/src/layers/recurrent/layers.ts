@@ -6,7 +6,7 @@ import { layerError } from "../../module/running.ts";
 import { refusal } from "../../module/watched.ts";
 import { optionsOf } from "../layer.ts";
 import { ELMAN_RULES, type ElmanOptions, Recurrent } from "./base.ts";
-import { type CellWeights, ELMAN, GATED, LONG_SHORT_TERM, type Recurrence } from "./recurrences.ts";
+import { type CellWeights, ELMAN, GRU_STEP, LSTM_STEP, type Recurrence } from "./recurrences.ts";
 
 export interface RecurrentOptions {
   readonly numLayers?: number;
@@ -134,7 +134,7 @@ export class RNN extends RecurrentLayers {
 /** A long short-term memory. It returns the last layer's output at every step, and every layer's final state. */
 export class LSTM extends RecurrentLayers {
   constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
-    super(LONG_SHORT_TERM, inputSize, hiddenSize, options);
+    super(LSTM_STEP, inputSize, hiddenSize, options);
   }
 
   forward(input: Tensor, state?: readonly [h: Tensor, c: Tensor] | null): [output: Tensor, state: [Tensor, Tensor]] {
@@ -146,7 +146,7 @@ export class LSTM extends RecurrentLayers {
 /** A gated recurrent unit. It returns the last layer's output at every step, and every layer's final state. */
 export class GRU extends RecurrentLayers {
   constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
-    super(GATED, inputSize, hiddenSize, options);
+    super(GRU_STEP, inputSize, hiddenSize, options);
   }
 
   forward(input: Tensor, hidden?: Tensor | null): [output: Tensor, hidden: Tensor] {

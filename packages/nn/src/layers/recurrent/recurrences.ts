@@ -23,7 +23,7 @@ export const ELMAN: Readonly<Record<"tanh" | "relu", Recurrence>> = {
   relu: elman((x) => x.relu()),
 };
 
-export const LONG_SHORT_TERM: Recurrence = {
+export const LSTM_STEP: Recurrence = {
   gates: 4,
   state: ["h", "c"],
   project: projectWithBothBiases,
@@ -34,7 +34,7 @@ export const LONG_SHORT_TERM: Recurrence = {
   },
 };
 
-export const GATED: Recurrence = {
+export const GRU_STEP: Recurrence = {
   gates: 3,
   state: ["h"],
   // The reset gate scales the hidden bias, so the two biases cannot be merged.

@@ -9,18 +9,6 @@ import { orderOf } from "../../primitives/copy.ts";
 import { type Formula, type MapOperand, map } from "../../primitives/map.ts";
 import { deviceType, dtypeType, intList } from "../op.ts";
 
-declare module "@kindling/dispatch" {
-  interface ArgLabels<T> {
-    size: [size: T];
-    fillValue: [fillValue: T];
-    start: [start: T];
-    steps: [steps: T];
-    n: [n: T];
-    high: [high: T];
-    numSamples: [numSamples: T];
-  }
-}
-
 export const size = intList.arg("size");
 
 export const creationOptions = {

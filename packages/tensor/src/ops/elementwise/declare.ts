@@ -4,18 +4,6 @@ import { input, op, tensorType } from "../op.ts";
 import { type PointwiseRule, pointwise } from "./pointwise.ts";
 import type { Operand } from "./promotion.ts";
 
-declare module "@kindling/dispatch" {
-  interface ArgLabels<T> {
-    other: [other: T];
-    exponent: [exponent: T];
-    end: [end: T];
-    weight: [weight: T];
-    condition: [condition: T];
-    mask: [mask: T];
-    value: [value: T];
-  }
-}
-
 export type UnaryOp = Dispatched<(input: Tensor) => Tensor, [Tensor], Tensor>;
 export type BinaryOp = Dispatched<(input: Operand, other: Operand) => Tensor, [Operand, Operand], Tensor>;
 

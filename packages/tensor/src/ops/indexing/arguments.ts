@@ -4,20 +4,6 @@ import type { Tensor } from "../../core/tensor.ts";
 import { input, tensorType } from "../op.ts";
 import { inShape } from "../shape/rearrange.ts";
 
-declare module "@kindling/dispatch" {
-  interface ArgLabels<T> {
-    end: [end: T];
-    index: [index: T];
-    indices: [indices: T];
-    length: [length: T];
-    mask: [mask: T];
-    src: [src: T];
-    start: [start: T];
-    step: [step: T];
-    weights: [weights: T];
-  }
-}
-
 export const INDEX_OP = { category: "index" };
 export const ASYNC_INDEX_OP = { ...INDEX_OP, isAsync: (): boolean => true };
 export const BY_INDEX = [input, t.int.arg("dim"), tensorType.arg("index")] as const;

@@ -2,27 +2,6 @@ import { type Shape, sameNumbers } from "@kindling/graph";
 import { formatShape, opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 
-declare module "@kindling/dispatch" {
-  interface ArgLabels<T> {
-    attnMask: [attnMask: T];
-    bias: [bias: T];
-    kernelSize: [kernelSize: T];
-    key: [key: T];
-    normalizedShape: [normalizedShape: T];
-    numGroups: [numGroups: T];
-    outputSize: [outputSize: T];
-    posWeight: [posWeight: T];
-    query: [query: T];
-    runningMean: [runningMean: T];
-    runningVar: [runningVar: T];
-    target: [target: T];
-    value: [value: T];
-    weight: [weight: T];
-    x1: [x1: T];
-    x2: [x2: T];
-  }
-}
-
 /** Throws unless each tensor that is present is float32. */
 export function assertFloat(tensors: Readonly<Record<string, Tensor | null>>): void {
   for (const name in tensors) {

@@ -2,17 +2,6 @@ import type { Shape } from "@kindling/graph";
 import { formatShape, opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 
-declare module "@kindling/dispatch" {
-  interface ArgLabels<T> {
-    bias: [bias: T];
-    equation: [equation: T];
-    mat1: [mat1: T];
-    mat2: [mat2: T];
-    operands: [operands: T];
-    weight: [weight: T];
-  }
-}
-
 export const MATMUL_OP = { category: "matmul" };
 
 export function assertMultipliable(a: Tensor, b: Tensor): void {

@@ -7,13 +7,6 @@ import { copy } from "../../primitives/copy.ts";
 import { reduce } from "../../primitives/reduce.ts";
 import { input, intOrList, tensorType } from "../op.ts";
 
-declare module "@kindling/dispatch" {
-  interface ArgLabels<T> {
-    dim: [dim: T];
-    k: [k: T];
-  }
-}
-
 export const keepdim = t.boolean.default(false);
 export const overDims = { dim: t.nullable(intOrList).default(null), keepdim };
 

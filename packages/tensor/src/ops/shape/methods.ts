@@ -1,5 +1,3 @@
-import "./labels.ts";
-
 export * from "./diagonals.ts";
 export * from "./expand.ts";
 export * from "./permute.ts";

@@ -7,7 +7,7 @@ import { nextKey } from "../../../random/generator.ts";
 import { op, tensorType } from "../../op.ts";
 import { assertBetween, assertFloat, broadcastsTo } from "../arguments.ts";
 import { attendInBlocks, blockSizeFor } from "./blocked.ts";
-import type { Weighting } from "./weights.ts";
+import type { SoftmaxSettings } from "./weights.ts";
 import { attendAtOnce, type Operands } from "./whole.ts";
 
 const HEADS = -3;
@@ -44,7 +44,7 @@ export const scaledDotProductAttention = op("scaledDotProductAttention", {
   const aligned = (x: Tensor): Tensor =>
     sharing === 1 && x.ndim === full.length ? x : x.reshape(grouped([...full.slice(x.ndim).fill(1), ...x.shape]));
   const operands: Operands = [aligned(query), aligned(key), aligned(value), mask && aligned(mask)];
-  const weighting: Weighting = {
+  const settings: SoftmaxSettings = {
     shape: grouped(full),
     firstQuery: 0,
     scale: scale ?? 1 / Math.sqrt(query.size(-1) || 1),
@@ -55,8 +55,8 @@ export const scaledDotProductAttention = op("scaledDotProductAttention", {
   const blockSize = blockSizeFor(full);
   const result =
     blockSize < query.size(-2)
-      ? attendInBlocks(operands, { ...weighting, blockSize })
-      : attendAtOnce(operands, weighting);
+      ? attendInBlocks(operands, { ...settings, blockSize })
+      : attendAtOnce(operands, settings);
   return sharing === 1 ? result : result.reshape(full.with(-1, value.size(-1)));
 });
 

@@ -6,7 +6,7 @@ import { assemble, type Piece } from "../../../primitives/assemble.ts";
 import { filled, orderOf, viewOf } from "../../../primitives/copy.ts";
 import { dimsFrom, part } from "../views.ts";
 import { product, type Target } from "./product.ts";
-import { type Weighting, weigh, weighAgain, withDropout } from "./weights.ts";
+import { maskedSoftmax, recomputeWeights, type SoftmaxSettings, withDropout } from "./weights.ts";
 import { type Operands, operandGradients, resultTarget, scoresOf } from "./whole.ts";
 
 /** While either side of the score matrix is this short, it grows only linearly with the other. */
@@ -16,7 +16,7 @@ const SCORES_PER_BLOCK = 2 ** 21;
 /** Fewer queries would make the matrix products inefficient. */
 const SMALLEST_BLOCK = 128;
 
-export interface Blocking extends Weighting {
+export interface BlockSettings extends SoftmaxSettings {
   readonly blockSize: number;
 }
 
@@ -29,12 +29,12 @@ export function blockSizeFor(shape: Shape): number {
 }
 
 /** Attention that holds the scores of one block of queries at a time, and computes them again for the gradient. */
-export const attendInBlocks = differentiable<Operands, Blocking>({
+export const attendInBlocks = differentiable<Operands, BlockSettings>({
   name: "attention",
   forward: (operands, blocking, { save }) => {
-    const blocks = blocksOf(operands, blocking).map(({ operands: own, weighting }) => {
-      const { weights, ...rows } = weigh(scoresOf(own, weighting), own[3], weighting);
-      return { ...rows, result: product([withDropout(weights, weighting), own[2]], resultTarget(own, weighting)) };
+    const blocks = blocksOf(operands, blocking).map(({ operands: own, settings }) => {
+      const { weights, ...rows } = maskedSoftmax(scoresOf(own, settings), own[3], settings);
+      return { ...rows, result: product([withDropout(weights, settings), own[2]], resultTarget(own, settings)) };
     });
     const joined = (name: keyof (typeof blocks)[number], target: Target): Tensor =>
       assemble(
@@ -54,11 +54,11 @@ export const attendInBlocks = differentiable<Operands, Blocking>({
     // For each query, the mean under its weights of their gradients.
     const baseline = grad.mul(result).sum({ dim: -1, keepdim: true });
     let totals: (Tensor | false)[] = operands.map(() => false);
-    for (const { operands: own, weighting, rowsOf, firstRows } of blocksOf(operands, blocking).reverse()) {
+    for (const { operands: own, settings, rowsOf, firstRows } of blocksOf(operands, blocking).reverse()) {
       const rows = { max: rowsOf(max), inverseTotal: rowsOf(inverseTotal) };
-      const weights = weighAgain(scoresOf(own, weighting), own[3], weighting, rows);
+      const weights = recomputeWeights(scoresOf(own, settings), own[3], settings, rows);
       const throughSoftmax = (ofWeights: Tensor): Tensor => ofWeights.sub(rowsOf(baseline)).mul(weights);
-      totals = operandGradients(rowsOf(grad), own, weighting, needs, weights, throughSoftmax).map(
+      totals = operandGradients(rowsOf(grad), own, settings, needs, weights, throughSoftmax).map(
         (share, i) => share && accumulated(totals[i], operands[i] as Tensor, firstRows[i], share),
       );
     }
@@ -66,21 +66,21 @@ export const attendInBlocks = differentiable<Operands, Blocking>({
   },
 });
 
-interface Block {
+interface QueryBlock {
   /** The parts that the block's queries use. Under a causal mask, later keys are left out. */
   readonly operands: Operands;
   /** The row of each whole operand at which its part starts. */
   readonly firstRows: readonly number[];
-  readonly weighting: Weighting;
+  readonly settings: SoftmaxSettings;
   /** The block's rows of a tensor that has one for each query. */
   readonly rowsOf: (tensor: Tensor) => Tensor;
 }
 
-function blocksOf([query, key, value, mask]: Operands, blocking: Blocking): Block[] {
+function blocksOf([query, key, value, mask]: Operands, blocking: BlockSettings): QueryBlock[] {
   const { shape, blockSize, isCausal } = blocking;
   const [queries, keys] = shape.slice(-2);
   const rowDim = shape.length - 2;
-  return dimsFrom(0, Math.ceil(queries / blockSize)).map((index): Block => {
+  return dimsFrom(0, Math.ceil(queries / blockSize)).map((index): QueryBlock => {
     const firstQuery = index * blockSize;
     const end = Math.min(firstQuery + blockSize, queries);
     const visible = isCausal ? Math.min(end, keys) : keys;
@@ -90,7 +90,7 @@ function blocksOf([query, key, value, mask]: Operands, blocking: Blocking): Bloc
     return {
       operands: [rowsOf(query), part(key, rowDim, 0, visible), part(value, rowDim, 0, visible), ownMask],
       firstRows: [firstQuery, 0, 0, isMaskShared ? 0 : firstQuery],
-      weighting: { ...blocking, firstQuery },
+      settings: { ...blocking, firstQuery },
       rowsOf,
     };
   });

@@ -8,7 +8,7 @@ import { sumTo } from "../../reduce/sum-to.ts";
 import { exponentials, softmaxGradient } from "../exponentials.ts";
 
 /** How scores become weights. It describes either all the queries or a block of them. */
-export interface Weighting {
+export interface SoftmaxSettings {
   /** Of all the scores: `[...batch, queries, keys]`. */
   readonly shape: Shape;
   readonly firstQuery: number;
@@ -48,7 +48,7 @@ const dropped = new Formula((x: Expr, row: Expr, column: Expr, rate: Expr, gain:
   return x.mul(unitFloat(bits).ge(rate).select(gain, 0));
 });
 
-function logitsOf(scores: Tensor, mask: Tensor | null, { firstQuery, scale, isCausal }: Weighting): Tensor {
+function logitsOf(scores: Tensor, mask: Tensor | null, { firstQuery, scale, isCausal }: SoftmaxSettings): Tensor {
   const operands: MapOperand[] = mask ? [scores, scale, mask] : [scores, scale];
   if (!isCausal) return map(logit, operands);
   const { shape, ndim } = scores;
@@ -56,8 +56,12 @@ function logitsOf(scores: Tensor, mask: Tensor | null, { firstQuery, scale, isCa
 }
 
 /** Scales, masks and takes the softmax in one kernel, with no gradient. */
-export function weigh(scores: Tensor, mask: Tensor | null, weighting: Weighting): RowStatistics & { weights: Tensor } {
-  const logits = logitsOf(scores, mask, weighting);
+export function maskedSoftmax(
+  scores: Tensor,
+  mask: Tensor | null,
+  settings: SoftmaxSettings,
+): RowStatistics & { weights: Tensor } {
+  const logits = logitsOf(scores, mask, settings);
   const dim = scores.ndim - 1;
   const { max, terms, total } = exponentials(logits, dim, map(finite, [reduce("max", logits, [dim])]));
   const inverseTotal = map(inverseOrZero, [total]);
@@ -65,14 +69,19 @@ export function weigh(scores: Tensor, mask: Tensor | null, weighting: Weighting)
 }
 
 /** The weights from known statistics: a map, which joins the product that makes the scores. */
-export function weighAgain(scores: Tensor, mask: Tensor | null, weighting: Weighting, rows: RowStatistics): Tensor {
-  return map(weightFrom, [logitsOf(scores, mask, weighting), rows.max, rows.inverseTotal]);
+export function recomputeWeights(
+  scores: Tensor,
+  mask: Tensor | null,
+  settings: SoftmaxSettings,
+  rows: RowStatistics,
+): Tensor {
+  return map(weightFrom, [logitsOf(scores, mask, settings), rows.max, rows.inverseTotal]);
 }
 
-export const attentionWeights = differentiable<[scores: Tensor, mask: Tensor | null], Weighting>({
+export const attentionWeights = differentiable<[scores: Tensor, mask: Tensor | null], SoftmaxSettings>({
   name: "attention",
-  forward: ([scores, mask], weighting, { save }) => {
-    const { weights } = weigh(scores, mask, weighting);
+  forward: ([scores, mask], settings, { save }) => {
+    const { weights } = maskedSoftmax(scores, mask, settings);
     save(weights);
     return weights;
   },
@@ -83,11 +92,11 @@ export const attentionWeights = differentiable<[scores: Tensor, mask: Tensor | n
 });
 
 /** Whether a weight is dropped follows from its position, so blocks and the backward pass agree on it. */
-export function withDropout(weights: Tensor, weighting: Weighting): Tensor {
-  return weighting.dropout ? dropWeights([weights], { ...weighting, dropout: weighting.dropout }) : weights;
+export function withDropout(weights: Tensor, settings: SoftmaxSettings): Tensor {
+  return settings.dropout ? dropWeights([weights], { ...settings, dropout: settings.dropout }) : weights;
 }
 
-const dropWeights = differentiable<[Tensor], Weighting & { dropout: object }>({
+const dropWeights = differentiable<[Tensor], SoftmaxSettings & { dropout: object }>({
   name: "attention",
   forward: ([weights], { shape, firstQuery, dropout: { rate, key } }) => {
     const strides = denseStrides(shape.with(-1, 1));

@@ -4,7 +4,7 @@ import { formatShape, opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { input, op, tensorType } from "../../op.ts";
 import { assertBetween, assertFloat, assertParameters } from "../arguments.ts";
-import { checkedLabels, classDim, IGNORED, scoreOfLabel, surpriseOfLabel } from "./labels.ts";
+import { checkedLabels, classDim, IGNORED, negativeLogLikelihood, scoreOfLabel } from "./labels.ts";
 import { asLoss, type Reduction, reduced, reduction, target } from "./reduction.ts";
 
 const DEFAULT_IGNORE_INDEX = -100;
@@ -30,7 +30,7 @@ export const crossEntropy = op("crossEntropy", {
   const labels = checkedLabels(logits, truth, ignoreIndex);
   const shares = weights && scoreOfLabel([weights, labels]);
   if (labelSmoothing === 0)
-    return reducedByLabel(weighted(surpriseOfLabel([logits, labels]), shares), labels, shares, how);
+    return reducedByLabel(weighted(negativeLogLikelihood([logits, labels]), shares), labels, shares, how);
 
   const dim = classDim(logits.shape);
   const logProbabilities = logits.logSoftmax({ dim });

@@ -82,7 +82,7 @@ export const scoreOfLabel = differentiable<[scores: Tensor, labels: Tensor]>({
 });
 
 /** `-logSoftmax(logits)` at each label, or 0 where it is ignored. No probability is stored. */
-export const surpriseOfLabel = differentiable<[logits: Tensor, labels: Tensor]>({
+export const negativeLogLikelihood = differentiable<[logits: Tensor, labels: Tensor]>({
   name: "crossEntropy",
   forward: ([logits, labels], _, { save }) => {
     const { max, total } = exponentials(logits, classDim(logits.shape));

@@ -6,7 +6,7 @@ import { times } from "./numbers.ts";
 const FAN_IN = 16;
 
 /** The states that a metric has accumulated on a device. */
-export class Tally {
+export class Accumulator {
   /** For each state that has data, its tensor; or for a list, its pieces. */
   readonly tensors = new Map<string, Tensor[]>();
   readonly slots: Slots;
