@@ -42,6 +42,8 @@ describe("setting a field", () => {
     [() => new nn.Conv1d(1, 1, 1, { bias: false }), "bias", () => ones([1]), "Conv1d.bias is a parameter"],
     [() => new nn.RMSNorm(1, { elementwiseAffine: false }), "weight", () => ones([1]), "is a parameter"],
     [() => new nn.GRU(1, 1).weights, "weight_ih_l0", () => ones([3, 1]), "weight_ih_l0 is a parameter"],
+    [() => new Scaler(), "mean", () => 0, "Scaler.mean is a buffer, and 0 in its place"],
+    [() => new Scaler(), "scales", () => [tensor(2)], "Scaler.scales.0 is a parameter"],
     [() => new Scaler(), "mean", () => nn.parameter(ones([2])).mul(2), "tensor.detach()"],
   ])("is refused, and changes nothing: %#", (make, key, value, message) => {
     const module = make();
@@ -97,6 +99,8 @@ describe("setting a field", () => {
     model.stats.all.set("high", tensor(1));
     const saved = new nn.Sequential(model).stateDict();
     expect([saved["0.stats.low"], saved["0.stats.all.high"]].flatMap(values)).toEqual([-1, 1]);
+    model.stats = { low: tensor(-2), all: new Map([["high", tensor(2)]]) };
+    expect(model.buffers().flatMap(values)).toEqual([0, 0, -2, 2]);
     model.scales[0] = tensor(2);
     expect(() => model.parameters()).toThrow("Scaler.scales.0 is a parameter");
   });

@@ -101,6 +101,10 @@ export class AdaptiveAvgPool1d extends /* @__PURE__ */ adaptivePoolOf(adaptiveAv
 export class AdaptiveAvgPool2d extends /* @__PURE__ */ adaptivePoolOf(adaptiveAvgPool2d) {}
 
 const RESIZING: UpsampleOptions = { size: null, scaleFactor: null, mode: "nearest", alignCorners: false };
+const Resizer: LayerClass<[options: UpsampleOptions], OpLayer<UpsampleOptions>> = /* @__PURE__ */ layerOf(
+  interpolate,
+  RESIZING,
+);
 
 /** Resizes the spatial dimensions to `size`, or by `scaleFactor`. */
-export class Upsample extends /* @__PURE__ */ layerOf(interpolate, RESIZING) {}
+export class Upsample extends Resizer {}

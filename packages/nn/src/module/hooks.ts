@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noConfusingVoidType: a hook that only looks must be able to return nothing
 
 import { Tensor } from "@kindling/tensor";
-import { show } from "@kindling/tensor/internal";
+import { check, is, show } from "@kindling/tensor/internal";
 import type { Module } from "./module.ts";
 import { layerError } from "./running.ts";
 
@@ -25,8 +25,7 @@ export class Hooks {
   readonly after = new Set<{ hook: ForwardHook }>();
 
   static add<Hook>(hooks: Set<{ hook: Hook }>, hook: Hook): HookHandle {
-    if (typeof hook !== "function") throw new TypeError(`a hook must be a function, not ${show(hook)}`);
-    const box = { hook };
+    const box = { hook: check("", "a hook", hook, is.func) };
     hooks.add(box);
     return { remove: (): void => void hooks.delete(box) };
   }

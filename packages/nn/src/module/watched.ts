@@ -29,9 +29,11 @@ export abstract class Watched {
         return Reflect.deleteProperty(target, key);
       },
       defineProperty(target: Watched, key: string | symbol, field: PropertyDescriptor): boolean {
-        if (key === "forward" && field.enumerable && typeof field.value === "function")
-          field.value = proxy[wrapForward](field.value);
-        else if (field.value) field.value = admit(proxy, key, field.value, () => `${nameOf(target)}.${String(key)}`);
+        const { value, enumerable } = field;
+        const path = (): string => `${nameOf(target)}.${String(key)}`;
+        admitContents(value, Object.getOwnPropertyDescriptor(target, key)?.value, path);
+        if (key === "forward" && enumerable && typeof value === "function") field.value = proxy[wrapForward](value);
+        else if ("value" in field) field.value = admit(proxy, key, value, path);
         return Reflect.defineProperty(target, key, field);
       },
     });
@@ -54,5 +56,5 @@ export function fieldsOf(module: Watched): [name: string, value: unknown][] {
 
 /** Admits what was put in a module's containers since it last looked. True if that changed any. */
 export function admitContainers(module: Watched, path: string): boolean {
-  return fieldsOf(module).some(([name, value]) => admitContents(value, () => `${path}.${name}`));
+  return fieldsOf(module).some(([name, value]) => admitContents(value, null, () => `${path}.${name}`));
 }
