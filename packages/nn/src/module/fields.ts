@@ -35,7 +35,7 @@ export function guarded<Value>(record: Record<string, Value>, path: () => string
     const stored = admit(proxy, key, value, () => `${path()}.${key}`);
     return Reflect.set(record, key, stored);
   };
-  const proxy: Record<string, Value> = new Proxy(record, { set });
+  const proxy: Record<string, Value> = new Proxy<typeof record>(record, { set });
   return proxy;
 }
 
