@@ -1,3 +1,4 @@
+import { withStableSplits } from "@kindling/data/internal";
 import type { StateDict } from "@kindling/nn";
 import type { Optimizer } from "@kindling/optim";
 import { check, checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
@@ -345,7 +346,7 @@ export class Trainer {
         else Object.assign(session.progress, this.#fitted.progress);
         [this.#session, this.shouldStop] = [session, false];
         module.attach(session);
-        return body(session, dataModule ? undefined : data);
+        return withStableSplits(() => body(session, dataModule ? undefined : data));
       });
     } finally {
       signal?.removeEventListener("abort", onAbort);

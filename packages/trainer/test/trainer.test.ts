@@ -10,6 +10,7 @@ describe("optimization", async () => void (await import("./suites/optimization.t
 describe("logging", async () => void (await import("./suites/logging.ts")));
 describe("callbacks", async () => void (await import("./suites/callbacks.ts")));
 describe("resuming", async () => void (await import("./suites/resuming.ts")));
+describe("seeds", async () => void (await import("./suites/seeds.ts")));
 describe("checkpoint files", async () => void (await import("./suites/files.ts")));
 describe("mishaps", async () => void (await import("./suites/mishaps.ts")));
 describe("folders", async () => void (await import("./suites/folders.ts")));

@@ -15,6 +15,7 @@ import {
   asDataset,
   asStreamFactory,
   type BuiltInDataset,
+  derivedFrom,
   fromFunction,
   type Indexed,
   isIndexed,
@@ -33,10 +34,11 @@ export function map<S, const T>(source: Stream<S>, transform: Transform<S, T>): 
 export function map<S, T>(source: Indexed<S> | Stream<S>, transform: Transform<S, T>): unknown {
   if (isIndexed(source)) {
     const dataset = asDataset(source);
-    return fromFunction(dataset.length, (index, random) => {
+    const mapped = fromFunction(dataset.length, (index, random) => {
       const sample = dataset.get(index, random);
       return sample instanceof Promise ? sample.then((ready) => transform(ready, random)) : transform(sample, random);
     });
+    return derivedFrom(mapped, [source]);
   }
   const start = asStreamFactory(source);
   return async function* (random: Random): AsyncGenerator<T> {
@@ -69,18 +71,20 @@ export interface Subset<S> extends BuiltInDataset<S> {
 export function subset<S>(source: Indexed<S>, indices: ArrayLike<number>): Subset<S> {
   const dataset = asDataset(source);
   const chosen = Uint32Array.from(indices, (index) => wholeNumber("an index", index, 0, dataset.length - 1));
-  return { ...fromFunction(chosen.length, (index, random) => dataset.get(chosen[index], random)), indices: chosen };
+  const samples = fromFunction(chosen.length, (index, random) => dataset.get(chosen[index], random));
+  return derivedFrom({ ...samples, indices: chosen }, [source]);
 }
 
 /** Datasets one after another. */
 export function concat<S>(sources: readonly Indexed<S>[]): BuiltInDataset<S> {
   const datasets = sources.map(asDataset);
   const total = datasets.reduce((sum, { length }) => sum + length, 0);
-  return fromFunction(total, (index, random) => {
+  const joined = fromFunction(total, (index, random) => {
     let [part, within] = [0, index];
     while (within >= datasets[part].length) within -= datasets[part++].length;
     return datasets[part].get(within, random);
   });
+  return derivedFrom(joined, sources);
 }
 
 type Column = NumberArray | ShapedArray | Tensor;

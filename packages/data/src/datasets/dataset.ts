@@ -1,6 +1,6 @@
-import { getRandomState } from "@kindling/tensor";
 import { wholeNumber } from "../checks.ts";
-import { Random } from "../random.ts";
+import type { Random } from "../random.ts";
+import { sampleRandom } from "../seeds.ts";
 
 /** Samples by index. */
 export interface Dataset<S> {
@@ -9,7 +9,7 @@ export interface Dataset<S> {
   get(index: number, random: Random): S | Promise<S>;
 }
 
-/** A dataset that can also be read by hand, without a `random`. */
+/** A dataset that can also be read by hand, without a `random`. Each such read is augmented afresh. */
 export interface BuiltInDataset<S> extends Dataset<S> {
   get(index: number, random?: Random): S | Promise<S>;
 }
@@ -23,6 +23,18 @@ export type StreamFactory<S> = (random: Random) => Iterable<S> | AsyncIterable<S
 export type Stream<S> = Iterable<S> | AsyncIterable<S> | StreamFactory<S>;
 
 const started = new WeakSet<object>();
+const splitSeeds = new WeakMap<object, readonly number[]>();
+
+/** The seeds that `randomSplit` chose for the splits behind a dataset or a loader. A checkpoint records them. */
+export function splitSeedsOf(source: object): readonly number[] {
+  return splitSeeds.get(source) ?? [];
+}
+
+/** Notes that `derived` holds samples of `sources`, split by `seeds`. */
+export function derivedFrom<D extends object>(derived: D, sources: readonly object[], seeds: number[] = []): D {
+  splitSeeds.set(derived, [...new Set([...sources.flatMap(splitSeedsOf), ...seeds])]);
+  return derived;
+}
 
 /** A dataset of `length` samples that `get` makes on demand. */
 export function fromFunction<const S>(
@@ -34,7 +46,7 @@ export function fromFunction<const S>(
     length,
     get(index: number, random?: Random): S | Promise<S> {
       wholeNumber("a sample's index", index, 0, length - 1);
-      return get(index, random ?? new Random(getRandomState().seed).fork(index));
+      return get(index, random ?? sampleRandom(index));
     },
   };
 }

@@ -1,11 +1,12 @@
-import { getRandomState } from "@kindling/tensor";
+import { lastManualSeed } from "@kindling/tensor/internal";
 import { refuseUnknown } from "../checks.ts";
 import { Random } from "../random.ts";
+import { nthSeed } from "../seeds.ts";
 import { type Subset, subset } from "./compose.ts";
-import { asDataset, type Indexed } from "./dataset.ts";
+import { asDataset, derivedFrom, type Indexed } from "./dataset.ts";
 
 export interface SplitOptions {
-  /** By default the one set by `manualSeed`. */
+  /** By default the one set by `manualSeed`, or else 0. To split as many samples again takes the next that follows. */
   readonly seed?: number;
   /** A class for each sample. Every part then has the classes in nearly the proportions of the whole. */
   readonly stratify?: ArrayLike<number | bigint | string | boolean>;
@@ -17,13 +18,14 @@ export function randomSplit<S, const Sizes extends readonly number[]>(
   sizes: Sizes,
   options: SplitOptions = {},
 ): { -readonly [K in keyof Sizes]: Subset<S> } {
-  const { seed = getRandomState().seed, stratify, ...unknown } = options;
+  const { seed: given, stratify, ...unknown } = options;
   refuseUnknown("randomSplit", unknown);
   const { length } = asDataset(source);
   if (stratify && stratify.length !== length) {
     throw new RangeError(`randomSplit: stratify has ${stratify.length} classes for ${length} samples`);
   }
   const remaining = countsOf(sizes, length);
+  const seed = given ?? splitSeed(length);
   const parts = remaining.map((): number[] => []);
   for (const members of groups(new Random(seed).permutation(length), stratify)) {
     let dealt = 0;
@@ -38,7 +40,34 @@ export function randomSplit<S, const Sizes extends readonly number[]>(
       .fork(part)
       .permutation(indices.length)
       .map((i) => indices[i]);
-  return parts.map((indices, part) => subset(source, mixed(indices, part))) as { [K in keyof Sizes]: Subset<S> };
+  const chosen = given === undefined ? [seed] : [];
+  const subsets = parts.map((indices, part) => derivedFrom(subset(source, mixed(indices, part)), [source], chosen));
+  return subsets as { [K in keyof Sizes]: Subset<S> };
+}
+
+/** For each call of `manualSeed`, how often each number of samples has been split since. */
+const splitCounts = new WeakMap<object, Map<number, number>>();
+let runs = 0;
+
+/** The seed of a split follows from the splits like it alone, so that other changes to a program move no sample. */
+function splitSeed(samples: number): number {
+  const manual = lastManualSeed();
+  const { seed = 0 } = manual;
+  if (runs > 0) return seed;
+  const counts = splitCounts.get(manual) ?? new Map<number, number>();
+  const earlier = counts.get(samples) ?? 0;
+  splitCounts.set(manual, counts.set(samples, earlier + 1));
+  return nthSeed(seed, earlier);
+}
+
+/** A trainer calls the same code for each stage and epoch, and again to resume. It must split alike each time. */
+export async function withStableSplits<R>(run: () => Promise<R>): Promise<R> {
+  runs++;
+  try {
+    return await run();
+  } finally {
+    runs--;
+  }
 }
 
 function countsOf(sizes: readonly number[], length: number): number[] {

@@ -4,6 +4,7 @@ import {
   asDataset,
   asStreamFactory,
   type Dataset,
+  derivedFrom,
   type Indexed,
   isIndexed,
   type Stream,
@@ -12,6 +13,7 @@ import {
 import { Random } from "../random.ts";
 import { collateOnHost, type HostBatch, upload } from "../samples/collate.ts";
 import type { Batch } from "../samples/sample.ts";
+import { freshSeed, sourceEpoch, UNSEEDED } from "../seeds.ts";
 import { indexedGroups, type Order, streamGroups } from "./groups.ts";
 import { prefetch } from "./prefetch.ts";
 import type { Sampler } from "./samplers.ts";
@@ -26,7 +28,7 @@ export interface DataLoaderOptions<S, Joined = never> {
   readonly sampler?: Sampler;
   /** Leaves out a last batch that is not full. */
   readonly dropLast?: boolean;
-  /** By default the one that `manualSeed` has set when the loader is first used. */
+  /** By default one of its own, which it takes from the global seed when it is first used. */
   readonly seed?: number;
   /** How many batches are prepared ahead, on the host; 2 by default. */
   readonly prefetch?: number;
@@ -66,7 +68,10 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
   epoch = 0;
   readonly #source: { dataset: Dataset<S> } | { start: StreamFactory<S> };
   readonly #options: DataLoaderOptions<S, Joined>;
+  /** Built by a trainer's function of the epoch, so that its loops are not that trainer's epochs. */
+  readonly #isForOneEpoch = sourceEpoch() !== undefined;
   #seed: number | undefined;
+  #defaultSeed: number | undefined;
 
   constructor(source: Indexed<S>, options?: DataLoaderOptions<S, Joined>);
   constructor(source: Indexed<S> | Stream<S>, options?: DataLoaderOptions<S, Joined>);
@@ -89,12 +94,14 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
       prefetch: wholeNumber("prefetch", prefetch, 0, 1024),
     };
     this.#seed = seed;
+    derivedFrom(this, [source]);
   }
 
   /** With the epoch, all that decides the order and the augmentation. Set it to restore them. */
   get seed(): number {
-    this.#seed ??= getRandomState().seed;
-    return this.#seed;
+    if (this.#seed !== undefined) return this.#seed;
+    this.#defaultSeed ??= sourceEpoch() === UNSEEDED ? getRandomState().seed : freshSeed();
+    return this.#defaultSeed;
   }
 
   set seed(seed: number) {
@@ -114,14 +121,19 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
   }
 
   [Symbol.asyncIterator](): AsyncGenerator<BatchOf<S, Joined>, void, undefined> {
-    return this.batches({ epoch: this.epoch++ });
+    return this.#pass({}, this.epoch++);
   }
 
   /** One pass, which depends on its options and the seed alone. It does not advance `epoch`. */
-  async *batches(options: PassOptions = {}): AsyncGenerator<BatchOf<S, Joined>, void, undefined> {
-    const { epoch = 0, startBatch = 0, shard = WHOLE, device = this.#options.device, ...unknown } = options;
+  batches(options: PassOptions = {}): AsyncGenerator<BatchOf<S, Joined>, void, undefined> {
+    return this.#pass(options);
+  }
+
+  /** `loop` counts the plain loops. */
+  async *#pass(options: PassOptions, loop?: number): AsyncGenerator<BatchOf<S, Joined>, void, undefined> {
+    const { epoch, startBatch = 0, shard = WHOLE, device = this.#options.device, ...unknown } = options;
     refuseUnknown("batches", unknown);
-    const random = new Random(this.seed).fork(wholeNumber("epoch", epoch, 0));
+    const random = this.#random(epoch === undefined ? epoch : wholeNumber("epoch", epoch, 0), loop);
     const onHost = this.#hostBatches(random, this.#batching(shard), wholeNumber("startBatch", startBatch, 0));
     for await (const ready of prefetch(onHost, this.#options.prefetch ?? 0)) {
       const { batch, tensors } = upload(ready, device);
@@ -131,6 +143,13 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
         for (const tensor of tensors) tensor.expire("the loop over its DataLoader moved on. Call keep() on it first.");
       }
     }
+  }
+
+  /** Behind a trainer's function or iterable, that trainer supplies the seed and the epoch that the user did not. */
+  #random(epoch: number | undefined, loop: number | undefined): Random {
+    const isFixed = this.#seed !== undefined && (loop === undefined || this.#isForOneEpoch);
+    const source = isFixed ? null : sourceEpoch();
+    return source?.random(this, this.#seed, epoch) ?? new Random(this.seed).fork(epoch ?? loop ?? 0);
   }
 
   async *#hostBatches(random: Random, batching: Batching, startBatch: number): AsyncGenerator<HostBatch> {

@@ -1,6 +1,7 @@
 import { wholeNumber } from "../checks.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import type { Random } from "../random.ts";
+import { readSample } from "../seeds.ts";
 import { type Batching, positionOf, sampleCount, shareOf } from "./shard.ts";
 
 /** The samples of one epoch. */
@@ -25,7 +26,7 @@ export async function* indexedGroups<S>(
       for (let n = start; n < Math.min(start + batchSize, count); n++) {
         const position = positionOf(n, order.length, shard);
         const index = wholeNumber("a sampler's index", order.indexAt(position), 0, dataset.length - 1);
-        samples.push(dataset.get(index, order.randomAt(position)));
+        samples.push(readSample(dataset, index, order.randomAt(position)));
       }
     } catch (error) {
       await Promise.allSettled(samples);

@@ -11,7 +11,7 @@ export interface RandomState {
 }
 
 let state: RandomState = { seed: Math.floor(Math.random() * 2 ** 48), counter: 0 };
-let manual = { seed: 0 };
+let manual: { readonly seed?: number } = {};
 
 /** Makes the random numbers to come the same on every run and on every device. */
 export function manualSeed(seed: number): void {
@@ -19,8 +19,8 @@ export function manualSeed(seed: number): void {
   manual = { seed };
 }
 
-/** A new object after each call of `manualSeed`. Before the first, its seed is 0. */
-export function lastManualSeed(): { readonly seed: number } {
+/** A new object after each call of `manualSeed`. Before the first, it has no seed. */
+export function lastManualSeed(): typeof manual {
   return manual;
 }
 

@@ -1,6 +1,7 @@
 import { storage } from "@kindling/io";
 import type { OptimizerState } from "@kindling/optim";
 import { type Device, scope, setRandomState } from "@kindling/tensor";
+import { lastManualSeed } from "@kindling/tensor/internal";
 import type { Saved } from "../hooks/hooks.ts";
 import type { Progress } from "../loops/progress.ts";
 import { metricsIn } from "../support/metrics.ts";
@@ -144,6 +145,12 @@ function assertFits(saved: TrainingState, { sources, optimization }: TrainingOwn
   if (progress.next === "batches" && progress.batch > 0) {
     const advice = ". Inside an epoch, the data and the batch size must stay the same.";
     assertSame("the number of batches in an epoch", saved.loaders[0].length, sources[0].stateDict().length, advice);
+  }
+  // Release 0.1 split by the global seed.
+  const splits = saved.loaders[0].splits ?? [lastManualSeed().seed ?? saved.random.seed];
+  if (splits.length > 0 && sources[0].stateDict().splits?.some((seed) => !splits.includes(seed))) {
+    const advice = `Give randomSplit { seed: ${splits.join(" or ")} }`;
+    throw new Error(`it was trained on another split, and would be validated on samples that it has seen. ${advice}`);
   }
   if (progress.accumulated > 0) {
     const advice = ". Precision cannot change while gradients are accumulating.";

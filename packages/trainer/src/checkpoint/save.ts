@@ -127,9 +127,10 @@ export class CheckpointSaver {
     const { hooks, logs, module, strategy } = this.#owners;
     return {
       progress: this.#progress,
+      // First, since a loader that has no seed yet takes one from the random state.
+      loaders: this.#training?.sources.map((source) => source.stateDict()) ?? [],
       random: this.#pinnedRandom ?? getRandomState(),
       worldSize: strategy.worldSize,
-      loaders: this.#training?.sources.map((source) => source.stateDict()) ?? [],
       logs: logs.stateDict(),
       metrics: statesOf(metricsIn(module)) as LoopState["metrics"],
       callbacks: statesOf(statefulCallbacks(hooks.callbacks)),

@@ -1,4 +1,5 @@
 import { DataLoader, type Shard } from "@kindling/data";
+import { freshSeed, seeded, splitSeedsOf } from "@kindling/data/internal";
 import { type Device, getRandomState, type RandomState, setRandomState } from "@kindling/tensor";
 import { show } from "@kindling/tensor/internal";
 import type { Loader } from "../hooks/data-module.ts";
@@ -10,8 +11,9 @@ export interface BatchSourceState {
   /** The loader's number of batches, if it is known. */
   readonly length: number | null;
   readonly batchSize?: number;
-  /** A `DataLoader`'s seed. */
   readonly seed: number | null;
+  /** The seeds that `randomSplit` chose for a `DataLoader`'s samples. Release 0.1 did not save them. */
+  readonly splits?: readonly number[];
   /** What another loader's `stateDict()` returned. */
   readonly state?: unknown;
 }
@@ -33,6 +35,7 @@ export class BatchSource {
   readonly wholeLength: number;
   readonly #loaderLength: number;
   readonly #shard: Shard;
+  #seed: number | null | undefined;
   #started = false;
 
   /** With `even`, every rank gets as many batches. */
@@ -55,6 +58,18 @@ export class BatchSource {
     return this.loader instanceof DataLoader ? this.loader.batchSize : 1;
   }
 
+  /** A `DataLoader`'s own, or the one for those behind another loader. Null for an array, and in a run of release 0.1. */
+  get seed(): number | null {
+    if (this.loader instanceof DataLoader) return this.loader.seed;
+    if (this.#seed === undefined) this.#seed = Array.isArray(this.loader) ? null : freshSeed();
+    return this.#seed;
+  }
+
+  set seed(seed: number | null) {
+    if (!(this.loader instanceof DataLoader)) this.#seed = seed;
+    else if (seed !== null) this.loader.seed = seed;
+  }
+
   /** It never reads ahead, since a loader frees a batch when it is asked for the next. */
   async *batches({ epoch, device, done = 0, random }: Pass): AsyncGenerator<unknown> {
     const { loader } = this;
@@ -64,7 +79,7 @@ export class BatchSource {
         ? loader.batches({ epoch, startBatch: done, shard: this.#shard, device })
         : this.#replayed(epoch, hasMethod(loader, "loadStateDict") ? 0 : done, random);
     let index = done;
-    for await (const batch of source) {
+    for await (const batch of seeded(source, this.seed, epoch)) {
       yield batch;
       if (++index >= this.length) return;
     }
@@ -75,13 +90,14 @@ export class BatchSource {
     return {
       length: this.#loaderLength < Infinity ? this.#loaderLength : null,
       batchSize: this.batchSize,
-      seed: loader instanceof DataLoader ? loader.seed : null,
+      seed: this.seed,
+      splits: splitSeedsOf(loader),
       state: (loader as Saved).stateDict?.(),
     };
   }
 
   async loadStateDict({ seed, state }: BatchSourceState): Promise<void> {
-    if (this.loader instanceof DataLoader && seed !== null) this.loader.seed = seed;
+    this.seed = seed;
     if (state !== undefined) await (this.loader as Saved).loadStateDict?.(state);
   }
 

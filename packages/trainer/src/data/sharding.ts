@@ -11,9 +11,8 @@ export async function alignSources(strategy: Strategy, sources: readonly BatchSo
     return `${count} batches${loader instanceof DataLoader ? ` of ${batchSize}` : ""}`;
   });
   assertSameOnAllRanks("the data, which the trainer shards,", await strategy.gather("its loaders", outline));
-  const loaders = sources.map(({ loader }) => loader).filter((loader) => loader instanceof DataLoader);
-  const seeds = await strategy.broadcast(loaders.map(({ seed }) => seed));
-  for (const [index, loader] of loaders.entries()) loader.seed = seeds[index];
+  const seeds = await strategy.broadcast(sources.map(({ seed }) => seed));
+  for (const [index, source] of sources.entries()) source.seed = seeds[index];
 }
 
 /** How many of `total` ready-made batches `dealBatches` gives a rank. */
