@@ -30,6 +30,13 @@ export interface RunReport {
   fault(site: number, value: number, detail: number): Error;
   /** The ops behind a kernel, or behind the whole run, for an error message. */
   describe(kernel?: number): string;
+  /**
+   * Set if the kernels from this one on overwrite state. They come after every guard, and must not run while a
+   * failure, of this run or an earlier one, has yet to be thrown.
+   */
+  readonly commitFrom?: number;
+  /** Call it just before a later read throws this run's failure. No run that was queued until then may commit. */
+  failed?(error: Error): void;
   /** Set while profiling: call it with each kernel's device time, by the time `synchronize` resolves. */
   readonly time?: (kernel: number, milliseconds: number) => void;
 }
@@ -38,8 +45,8 @@ export interface RunReport {
 export interface Executable {
   /**
    * Runs or queues the kernels, and returns without waiting for a GPU. `numbers` holds the bits of each f32 or i32.
-   * The caller reuses both arrays, and may free the allocations at once. A failed guard does not stop the kernels:
-   * its error is thrown once, at the end of the run or by the next `read` or `synchronize`.
+   * The caller reuses both arrays, and may free the allocations at once. A failed guard may stop the kernels after
+   * its own. Its error is thrown once, by the run or by the next `read` or `synchronize`.
    */
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void;
   /** Called when the plan leaves the cache. Queued runs still finish. */

@@ -1,6 +1,6 @@
 import type { WebGpuOptions } from "@kindling/backend-webgpu";
 import { type Backend, type BackendInfo, type Device, useBackend } from "@kindling/tensor";
-import { checkOptions, is, registerDevice } from "@kindling/tensor/internal";
+import { checkOptions, disposeWhenReplaced, is, registerDevice } from "@kindling/tensor/internal";
 import { explainNoGpu, type GpuDevice, startCpu, startGpu } from "./backends.ts";
 
 export interface InitOptions {
@@ -89,7 +89,8 @@ function once(key: string | GpuDevice, start: () => Promise<Backend>): Promise<B
   if (!backend) {
     backend = start();
     started.set(key, backend);
-    backend.catch(() => started.delete(key));
+    const forget = (): void => void started.delete(key);
+    backend.then((running) => disposeWhenReplaced(running, forget), forget);
   }
   return backend;
 }

@@ -1,5 +1,5 @@
 import { compile, type Device, full, noGrad, type Stateful, type Tensor, where } from "@kindling/tensor";
-import { checkOptions, is, isPlainObject, moveState, stateFields } from "@kindling/tensor/internal";
+import { checkOptions, is, isPlainObject, moveState, onRollback, stateFields } from "@kindling/tensor/internal";
 import { gradientsOf, mapGradients } from "./clip.ts";
 import { formula } from "./core/formula.ts";
 import type { Optimizer } from "./core/optimizer.ts";
@@ -47,8 +47,8 @@ export class GradScaler implements Stateful {
   readonly #options: Required<GradScalerOptions>;
   #state: GradScalerState | null = null;
   /** For each optimizer unscaled since the last update: its device flag, or null if it had no gradients. */
-  readonly #overflows = new Map<Optimizer, Tensor | null>();
-  readonly #stepped = new Set<Optimizer>();
+  #overflows = new Map<Optimizer, Tensor | null>();
+  #stepped = new Set<Optimizer>();
 
   constructor(options: GradScalerOptions = {}) {
     this.#options = checkOptions("GradScaler", options, RULES);
@@ -65,6 +65,7 @@ export class GradScaler implements Stateful {
     if (this.#overflows.has(optimizer)) {
       throw new Error("GradScaler: these gradients are already unscaled. Call update() at the end of each iteration.");
     }
+    this.#willChange();
     this.#overflows.set(optimizer, this.#unscale(optimizer.paramGroups.flatMap(({ params }) => params)));
   }
 
@@ -87,6 +88,7 @@ export class GradScaler implements Stateful {
     }
     if (!this.#overflows.has(optimizer)) this.unscale(optimizer);
     optimizer.skipFlag = this.#overflows.get(optimizer) ?? null;
+    this.#willChange();
     this.#stepped.add(optimizer);
   }
 
@@ -151,7 +153,16 @@ export class GradScaler implements Stateful {
     growthTracker.assign(streak.maskedFill(grows, 0));
   });
 
+  #willChange(): void {
+    const [overflows, stepped] = [new Map(this.#overflows), new Set(this.#stepped)];
+    onRollback(() => {
+      this.#overflows = overflows;
+      this.#stepped = stepped;
+    });
+  }
+
   #endIteration(): void {
+    this.#willChange();
     for (const overflow of this.#overflows.values()) overflow?.dispose();
     this.#overflows.clear();
     this.#stepped.clear();

@@ -1,33 +1,5 @@
-// biome-ignore-all assist/source/organizeImports: Tensor loads first, as its methods and the primitives import each other
-export { type Role, Tensor } from "./core/tensor.ts";
-export * from "./ops/index.ts";
-export { type Backend, type BackendInfo, type MemoryUsage, OutOfMemoryError, type Shape } from "@kindling/graph";
-export { detectAnomaly } from "./autograd/anomaly.ts";
-export type { BackwardOptions } from "./autograd/backward.ts";
-export {
-  type BackwardContext,
-  type DifferentiableRule,
-  differentiable,
-  type ForwardContext,
-} from "./autograd/differentiable.ts";
-export { checkpoint } from "./autograd/checkpoint.ts";
-export { type Gradients, type GradOptions, grad, valueAndGrad } from "./autograd/functional.ts";
-export { type GradcheckOptions, gradcheck } from "./autograd/gradcheck.ts";
-export { enableGrad, isGradEnabled, noGrad } from "./autograd/modes.ts";
-export { type Precision, withPrecision } from "./core/context.ts";
-export type { DType, TensorData } from "./core/dtype.ts";
-export { scope } from "./core/scope.ts";
-export { type CompileOptions, compile } from "./execution/compile.ts";
-export {
-  type Device,
-  defaultDevice,
-  deviceInfo,
-  memoryUsage,
-  resetPeakMemory,
-  synchronize,
-  useBackend,
-} from "./execution/devices.ts";
-export { explain, profile } from "./execution/inspect.ts";
+import "./members.ts";
+
 export type {
   ExplainedKernel,
   ExplainedPlan,
@@ -37,13 +9,41 @@ export type {
   KernelTotal,
   Profile,
 } from "@kindling/graph";
+export { type Backend, type BackendInfo, Expr, type MemoryUsage, OutOfMemoryError, type Shape } from "@kindling/graph";
+export { detectAnomaly } from "./autograd/anomaly.ts";
+export type { BackwardOptions } from "./autograd/backward.ts";
+export { checkpoint } from "./autograd/checkpoint.ts";
+export {
+  type BackwardContext,
+  type DifferentiableRule,
+  differentiable,
+  type ForwardContext,
+} from "./autograd/differentiable.ts";
+export { type Gradients, type GradOptions, grad, valueAndGrad } from "./autograd/functional.ts";
+export { type GradcheckOptions, gradcheck } from "./autograd/gradcheck.ts";
+export { enableGrad, isGradEnabled, noGrad } from "./autograd/modes.ts";
+export type { Stateful } from "./core/children.ts";
+export { type Precision, withPrecision } from "./core/context.ts";
+export {
+  type Device,
+  defaultDevice,
+  deviceInfo,
+  memoryUsage,
+  resetPeakMemory,
+  synchronize,
+  useBackend,
+} from "./core/devices.ts";
+export type { DType, TensorData } from "./core/dtype.ts";
+export { scope } from "./core/scope.ts";
+export { type Role, Tensor } from "./core/tensor.ts";
+export { type CompileOptions, compile } from "./execution/compile.ts";
+export { explain, profile } from "./execution/inspect.ts";
 export type { NestedArray } from "./host/read.ts";
 export { type TensorLike, type TensorOptions, tensor } from "./host/upload.ts";
 export { defineOp, definePointwise, type PointwiseDefinition, t } from "./ops/define.ts";
-export { Expr } from "@kindling/graph";
+export * from "./ops/index.ts";
 export { listOps, type OpMeta } from "./ops/op.ts";
 export { type KernelCall, runKernel } from "./primitives/custom.ts";
 export { getRandomState, manualSeed, type RandomState, setRandomState } from "./random/generator.ts";
-export type { Stateful } from "./state/children.ts";
 export type { Communicator, Exchangeable } from "./state/communicator.ts";
 export { buffer, parameter } from "./state/roles.ts";

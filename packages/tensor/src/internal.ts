@@ -2,12 +2,16 @@
 import "./index.ts";
 
 export { isPlainObject, nearest, type Option, show, type Type } from "@kindling/dispatch";
+export { requireFinite } from "./autograd/anomaly.ts";
 export { strayParameters } from "./autograd/backward.ts";
+export { stateFields, stateMoved } from "./core/children.ts";
 export { nextMacrotask } from "./core/collector.ts";
-export { type Layer, withLayer } from "./core/context.ts";
-export { registerDevice, useDevice } from "./execution/devices.ts";
+export { context, type Layer, within } from "./core/context.ts";
+export { disposeWhenReplaced, registerDevice, useDevice } from "./core/devices.ts";
+export { withDeepStack } from "./core/errors.ts";
+export { onRollback } from "./core/journal.ts";
+export { atomically, Transaction } from "./execution/transaction.ts";
 export { type Checked, check, checkOptions, type Rule, type Rules } from "./options/check.ts";
 export * as is from "./options/is.ts";
 export { lastManualSeed, takeStream } from "./random/generator.ts";
-export { stateFields, stateMoved } from "./state/children.ts";
 export { moveState, walkState } from "./state/walk.ts";

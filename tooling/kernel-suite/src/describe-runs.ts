@@ -144,6 +144,34 @@ export function describeRuns(backend: () => Backend): void {
       await checkJob(scaling(device));
     });
 
+    test("kernels that commit do not run after a failed guard, until its error has been thrown", async () => {
+      const device = backend();
+      const job = new Job(device);
+      job.map([1], (body) => {
+        const label = body.number(0).cast("i32");
+        body.output(label.guard(label.lt(5), (value) => `${value} is too large`));
+      });
+      const state = job.input([300], { fill: [1] });
+      job.map([300], (body) => body.store(state, body.load(state).add(1)));
+      const prepared = new PreparedJob(job);
+      const allocations = prepared.upload();
+      const run = (label: number): void =>
+        prepared.executable.run(allocations, new Int32Array(Float32Array.of(label).buffer), {
+          ...prepared.report,
+          commitFrom: 1,
+        });
+      const counts = async (): Promise<Set<number>> => new Set((await prepared.download(allocations))[1]);
+      await expect(async () => {
+        for (const label of [0, 9, 0, 0]) run(label);
+        await device.synchronize();
+      }).rejects.toThrow("9 is too large");
+      expect(await counts()).toEqual(new Set([2]));
+      run(0);
+      expect(await counts()).toEqual(new Set([3]));
+      for (const allocation of allocations) device.free(allocation);
+      prepared.executable.dispose();
+    });
+
     test("a profiled run times each kernel", async () => {
       const job = scaling(backend());
       job.loop({ sizes: [9, 33], over: [1] }, (body) => body.rowOutput(body.reduce("sum", body.input())));

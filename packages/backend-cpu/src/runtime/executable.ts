@@ -52,7 +52,6 @@ export class CpuExecutable implements Executable {
 
   #launchAll(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
     const launches = this.#launches;
-    let fault: Error | undefined;
     let started = report.time ? performance.now() : 0;
     for (let i = 0; i < launches.length; i++) {
       const { position } = launches[i];
@@ -61,16 +60,12 @@ export class CpuExecutable implements Executable {
       } catch (error) {
         throw this.#explain(error, position, report);
       }
-      if (this.#machine.memory.ints[CONTROL.faulted]) {
-        const failed = takeFault(this.#machine, report);
-        fault ??= failed;
-      }
+      if (this.#machine.memory.ints[CONTROL.faulted]) throw takeFault(this.#machine, report);
       if (report.time && launches[i + 1]?.position !== position) {
         report.time(position, performance.now() - started);
         started = performance.now();
       }
     }
-    if (fault) throw fault;
   }
 
   #explain(error: unknown, position: number, report: RunReport): unknown {

@@ -7,8 +7,6 @@ const TOGGLES = [
   // Subgroup matrices.
   "allow_unsafe_apis",
   "vulkan_enable_f16_on_nvidia",
-  // Kernels check their own bounds, and a check against a whole slab would protect no tensor.
-  "disable_robustness",
 ];
 
 const GPU_DEVICE_FILES = /^(dri|dxg|nvidia|nvgpu|nvhost|mali|kgsl)/;

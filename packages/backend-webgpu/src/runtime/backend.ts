@@ -14,11 +14,11 @@ import { partsFor } from "../kernels/launches.ts";
 import type { Target } from "../kernels/target.ts";
 import type { WebGpuBackend } from "../public-types.ts";
 import type { WebGpuCounters } from "./counters.ts";
+import { DeviceQueue } from "./device-queue.ts";
+import { DispatchList } from "./dispatch-list.ts";
 import { Gpu } from "./gpu.ts";
 import { Heap, type SlabRange } from "./heap.ts";
 import { Pipelines } from "./pipelines.ts";
-import { Schedule } from "./schedule.ts";
-import { Stream } from "./stream.ts";
 
 export class DeviceBackend implements WebGpuBackend {
   readonly device = "webgpu";
@@ -30,7 +30,7 @@ export class DeviceBackend implements WebGpuBackend {
   readonly #gpu: Gpu;
   readonly #heap: Heap;
   readonly #pipelines: Pipelines;
-  readonly #stream: Stream;
+  readonly #queue: DeviceQueue;
 
   constructor(
     device: GPUDevice,
@@ -45,7 +45,7 @@ export class DeviceBackend implements WebGpuBackend {
     this.#gpu = new Gpu(device);
     this.#heap = new Heap(limits, options.memoryLimit);
     this.#pipelines = new Pipelines(this.#gpu);
-    this.#stream = new Stream(this.#gpu, this.#pipelines, limits.maxBytes);
+    this.#queue = new DeviceQueue(this.#gpu, this.#pipelines, limits.maxBytes);
   }
 
   allocate(bytes: number): Allocation {
@@ -59,16 +59,16 @@ export class DeviceBackend implements WebGpuBackend {
 
   write(allocation: Allocation, data: Float32Array | Int32Array): void {
     checkRange(allocation, 0, data.byteLength);
-    if (data.length > 0) this.#stream.write(allocation as SlabRange, data);
+    if (data.length > 0) this.#queue.write(allocation as SlabRange, data);
   }
 
   async read(allocation: Allocation, byteOffset: number, bytes: number): Promise<ArrayBuffer> {
     checkRange(allocation, byteOffset, bytes);
-    return this.#stream.read(allocation as SlabRange, byteOffset, bytes);
+    return this.#queue.read(allocation as SlabRange, byteOffset, bytes);
   }
 
   synchronize(): Promise<void> {
-    return this.#stream.synchronize();
+    return this.#queue.synchronize();
   }
 
   split(kernel: LoopKernel | ContractKernel): number {
@@ -76,12 +76,12 @@ export class DeviceBackend implements WebGpuBackend {
   }
 
   prepare(plan: Plan): Executable {
-    const schedule = new Schedule(plan, this.#target, this.#pipelines);
-    if (this.#heap.slabCount <= 1) schedule.dispatchesFor([]);
+    const list = new DispatchList(plan, this.#target, this.#pipelines);
+    if (this.#heap.slabCount <= 1) list.dispatchesFor([]);
     return {
       run: (allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void =>
-        this.#run(schedule, allocations as readonly SlabRange[], numbers, report),
-      // A schedule holds no device memory, and its pipelines belong to the cache.
+        this.#run(list, allocations as readonly SlabRange[], numbers, report),
+      // A list holds no device memory, and its pipelines belong to the cache.
       dispose: (): void => {},
     };
   }
@@ -89,7 +89,7 @@ export class DeviceBackend implements WebGpuBackend {
   memory(): MemoryUsage {
     const { usedBytes, peakBytes } = this.#heap;
     // Slabs grow only when queued work reaches them.
-    return { usedBytes, peakBytes, reservedBytes: Math.max(usedBytes, this.#stream.reservedBytes) };
+    return { usedBytes, peakBytes, reservedBytes: Math.max(usedBytes, this.#queue.reservedBytes) };
   }
 
   resetPeak(): void {
@@ -101,15 +101,15 @@ export class DeviceBackend implements WebGpuBackend {
   }
 
   dispose(): void {
-    this.#stream.dispose();
+    this.#queue.dispose();
     if (this.#ownsDevice) this.gpuDevice.destroy();
   }
 
-  #run(schedule: Schedule, allocations: readonly SlabRange[], numbers: Int32Array, report: RunReport): void {
+  #run(list: DispatchList, allocations: readonly SlabRange[], numbers: Int32Array, report: RunReport): void {
     const scratch: SlabRange[] = [];
     try {
-      for (const bytes of schedule.scratchBytes) scratch.push(this.#heap.allocate(bytes));
-      this.#stream.run(schedule, scratch.length > 0 ? [...scratch, ...allocations] : allocations, numbers, report);
+      for (const bytes of list.scratchBytes) scratch.push(this.#heap.allocate(bytes));
+      this.#queue.run(list, scratch.length > 0 ? [...scratch, ...allocations] : allocations, numbers, report);
     } finally {
       for (const range of scratch) this.#heap.free(range);
     }

@@ -1,13 +1,12 @@
 import { OutOfMemoryError, type RunReport } from "@kindling/graph";
 import { MEMORY_ADVICE } from "./heap.ts";
 
-/** What has gone wrong on the device, kept until a read can throw it. */
+/** Watches for what the device cannot recover from. */
 export class Failures {
   /** Once set, no memory can be trusted, and every read throws it. */
   fatal: Error | undefined;
   /** The latest run, which is the one named if the device is lost. */
   lastRun: RunReport | undefined;
-  #unreported: Error | undefined;
   #submitsChecked: Promise<unknown> = Promise.resolve();
 
   constructor(device: GPUDevice) {
@@ -39,17 +38,6 @@ export class Failures {
   /** Resolves when the device has judged every submit so far. */
   submitsChecked(): Promise<unknown> {
     return this.#submitsChecked;
-  }
-
-  /** Keeps an error for the next read, unless an earlier one is waiting. */
-  report(error: Error): void {
-    this.#unreported ??= error;
-  }
-
-  takeUnreported(): Error | undefined {
-    const error = this.#unreported;
-    this.#unreported = undefined;
-    return error;
   }
 }
 

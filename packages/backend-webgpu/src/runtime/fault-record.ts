@@ -4,44 +4,78 @@ import { type Gpu, Usage } from "./gpu.ts";
 import type { Readbacks } from "./readbacks.ts";
 
 const RECORD_BYTES = 32;
+const GATE_BYTES = 16;
 /** A program that never reads must not keep its runs' reports for ever. */
 const MOST_UNCHECKED_RUNS = 4096;
 
-/** Where kernels leave the first failed guard, which comes back with the next read. */
+/** The first thing that went wrong, and the run that it belongs to, unless the device was lost. */
+export interface Fault {
+  readonly error: Error;
+  readonly report?: RunReport;
+}
+
+/**
+ * Keeps the first failure until a read has thrown it: a guard's, which kernels leave in `buffer`, or that of work
+ * that could not start. Until then, no run may commit.
+ */
 export class FaultRecord {
   readonly buffer: GPUBuffer;
+  /** The record's first word again, as a uniform: only on such a value may a kernel with barriers return early. */
+  readonly gate: GPUBuffer;
+  /** Whether a run could not start. */
+  hasSkipped = false;
   readonly #commands: Commands;
   readonly #readbacks: Readbacks;
   #runs: RunReport[] = [];
-  #earlier: Promise<Error | undefined> | undefined;
+  #first: Promise<Fault | undefined> | undefined;
+  #isGateStale = false;
 
   constructor(gpu: Gpu, commands: Commands, readbacks: Readbacks) {
     this.buffer = gpu.createBuffer(RECORD_BYTES, Usage.storage | Usage.copySource | Usage.copyTarget);
+    this.gate = gpu.createBuffer(GATE_BYTES, Usage.uniform | Usage.copyTarget);
     this.#commands = commands;
     this.#readbacks = readbacks;
   }
 
   /** The number under which a run's guards report. */
   enrol(report: RunReport): number {
-    if (this.#runs.length === MOST_UNCHECKED_RUNS) this.#earlier = this.take();
+    if (this.#runs.length === MOST_UNCHECKED_RUNS) this.first();
+    this.#isGateStale = true;
     return this.#runs.at(-1) === report ? this.#runs.length - 1 : this.#runs.push(report) - 1;
   }
 
-  /** The first fault since the last call. It costs nothing if no guard has run. */
-  take(): Promise<Error | undefined> | undefined {
-    const [runs, earlier] = [this.#runs, this.#earlier];
-    this.#runs = [];
-    this.#earlier = undefined;
+  /** Call it before kernels that commit. */
+  updateGate(): void {
+    if (this.#isGateStale) this.#commands.encoder().copyBufferToBuffer(this.buffer, 0, this.gate, 0, 4);
+    this.#isGateStale = false;
+  }
+
+  skipped(fault: Fault): void {
+    this.hasSkipped = true;
+    this.#first = Promise.resolve(this.first()).then((earlier) => earlier ?? fault);
+  }
+
+  /** The first fault since `clear`. It costs no readback unless a guard has run since the last call. */
+  first(): Promise<Fault | undefined> | undefined {
+    const [runs, earlier] = [this.#runs, this.#first];
     if (runs.length === 0) return earlier;
+    this.#runs = [];
     const record = this.#readbacks.read(this.buffer, 0, RECORD_BYTES);
-    this.#commands.encoder().clearBuffer(this.buffer);
-    const latest = record.then(
-      (bytes) => {
+    this.#first = Promise.all([earlier, record]).then(
+      ([before, bytes]) => {
         const [failed, run, site, value, detail] = new Int32Array(bytes);
-        return failed ? runs[run].fault(site, value, detail) : undefined;
+        return before || !failed ? before : { error: runs[run].fault(site, value, detail), report: runs[run] };
       },
-      (error: Error) => error,
+      (error: Error) => ({ error }),
     );
-    return earlier?.then((error) => error ?? latest) ?? latest;
+    return this.#first;
+  }
+
+  clear(): void {
+    this.#commands.encoder().clearBuffer(this.buffer);
+    this.#runs = [];
+    this.#first = undefined;
+    this.hasSkipped = false;
+    this.#isGateStale = true;
   }
 }

@@ -57,6 +57,7 @@ export class Pipelines {
         entries: [
           entry(Binding.params, { type: "uniform", hasDynamicOffset: true, minBindingSize: PARAM_BYTES }),
           entry(Binding.faultRecord, { type: "storage" }),
+          entry(Binding.gate, { type: "uniform" }),
           ...range(slabs).map((slab) => entry(Binding.firstSlab + slab, { type: "storage" })),
         ],
       });

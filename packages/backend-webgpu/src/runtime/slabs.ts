@@ -1,6 +1,7 @@
 import { powerOfTwo } from "../integers.ts";
 import { Binding, PARAM_BYTES } from "../wgsl/link.ts";
 import type { Commands } from "./commands.ts";
+import type { FaultRecord } from "./fault-record.ts";
 import { type Gpu, Usage } from "./gpu.ts";
 import type { SlabRange } from "./heap.ts";
 import type { Pipelines } from "./pipelines.ts";
@@ -20,17 +21,17 @@ export class Slabs {
   readonly #gpu: Gpu;
   readonly #commands: Commands;
   readonly #pipelines: Pipelines;
-  readonly #faultRecord: GPUBuffer;
+  readonly #faults: FaultRecord;
   readonly #maxBytes: number;
   readonly #buffers: GPUBuffer[] = [];
   readonly #sizes: number[] = [];
   readonly #bindGroups = new Map<string, GPUBindGroup>();
 
-  constructor(gpu: Gpu, commands: Commands, pipelines: Pipelines, faultRecord: GPUBuffer, maxBytes: number) {
+  constructor(gpu: Gpu, commands: Commands, pipelines: Pipelines, faults: FaultRecord, maxBytes: number) {
     this.#gpu = gpu;
     this.#commands = commands;
     this.#pipelines = pipelines;
-    this.#faultRecord = faultRecord;
+    this.#faults = faults;
     this.#maxBytes = maxBytes;
   }
 
@@ -75,7 +76,8 @@ export class Slabs {
       layout: this.#pipelines.layout(slabs.length).group,
       entries: [
         { binding: Binding.params, resource: { buffer: this.#commands.paramBuffer, size: PARAM_BYTES } },
-        { binding: Binding.faultRecord, resource: { buffer: this.#faultRecord } },
+        { binding: Binding.faultRecord, resource: { buffer: this.#faults.buffer } },
+        { binding: Binding.gate, resource: { buffer: this.#faults.gate } },
         ...slabs.map((slab, i) => ({ binding: Binding.firstSlab + i, resource: { buffer: this.#buffers[slab] } })),
       ],
     });

@@ -7,10 +7,13 @@ export const PARAM_BYTES = 16384;
 /** The words that open every dispatch's parameters. The fourth is always 0. */
 export const Header = { workgroups: 0, gridWidth: 1, members: 2, run: 2, words: 4 } as const;
 
+/** Added to the grid's width, which is less, for a dispatch that must do nothing once a guard has failed. */
+export const GATED = 2 ** 16;
+
 /** Module-scope names carry a prefix, since a custom kernel shares the module. */
 export const ENTRY_POINT = "kindling_main";
 
-export const Binding = { params: 0, faultRecord: 1, firstSlab: 2 } as const;
+export const Binding = { params: 0, faultRecord: 1, gate: 2, firstSlab: 3 } as const;
 
 /** How a slab is typed, and how each accessor reaches address `i` in it. */
 interface SlabView {
@@ -79,6 +82,7 @@ export function link(launch: Launch, bindings: readonly number[]): string {
   return [
     launch.declarations,
     `@group(0) @binding(${Binding.params}) var<uniform> kindling_params: array<vec4u, ${vectors}>;`,
+    `@group(0) @binding(${Binding.gate}) var<uniform> kindling_gate: vec4u;`,
     ...[...new Set(bindings)].map(
       (slab) =>
         `@group(0) @binding(${Binding.firstSlab + slab}) var<storage, read_write> kindling_slab${slab}: array<${view.element}>;`,
@@ -98,7 +102,8 @@ let thread = subgroup * subgroupSize + subgroupThread;`;
 function entryPoint(launch: Launch): string {
   return `@compute @workgroup_size(${launch.threads}) fn ${ENTRY_POINT}(@builtin(workgroup_id) grid: vec3u,
 ${launch.subgroups ? SUBGROUP_THREAD : "@builtin(local_invocation_index) thread: u32) {"}
-let dispatched = grid.y * kindling_params[0][${Header.gridWidth}] + grid.x;
+if (kindling_params[0][${Header.gridWidth}] >= ${GATED}u && kindling_gate.x != 0u) { return; }
+let dispatched = grid.y * (kindling_params[0][${Header.gridWidth}] % ${GATED}u) + grid.x;
 if (dispatched >= kindling_params[0][${Header.workgroups}]) { return; }
 ${launch.shareable ? findMember(ceilDiv(launch.params.length, 4)) : "let group = dispatched;"}
 ${launch.body}

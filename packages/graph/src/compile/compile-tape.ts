@@ -1,20 +1,21 @@
 import type { Backend } from "../backend.ts";
+import { Dataflow } from "../flow/dataflow.ts";
+import type { FusedKernel } from "../flow/fused-kernel.ts";
 import { chooseStored } from "../fuse/choose-stored.ts";
 import { groupUpdates } from "../fuse/group.ts";
 import type { Inlining } from "../fuse/inliner.ts";
 import { lower } from "../fuse/lower.ts";
 import { mergeKernels } from "../fuse/merge.ts";
-import { splitStep } from "../fuse/split.ts";
+import { splitReduction } from "../fuse/split.ts";
 import { Timeline } from "../fuse/timeline.ts";
 import { planMemory } from "../memory/plan-memory.ts";
 import type { Tape } from "../record/tape.ts";
+import { checksFirst } from "../schedule/checks-first.ts";
 import { schedule } from "../schedule/schedule.ts";
 import { removeCommonSubexpressions, removeDeadCode } from "../simplify/eliminate.ts";
 import { recomputeCheapMaps } from "../simplify/recompute.ts";
 import type { CompiledPlan } from "./compiled-plan.ts";
-import { Dataflow } from "./dataflow.ts";
 import { type CompileOptions, SCHEDULES } from "./options.ts";
-import type { Step } from "./step.ts";
 
 /** simplify ─► fuse ─► schedule ─► plan memory ─► prepare */
 export function compileTape(tape: Tape, backend: Backend, options: CompileOptions = {}): CompiledPlan {
@@ -24,15 +25,20 @@ export function compileTape(tape: Tape, backend: Backend, options: CompileOption
   if (fuse) flow.ops = removeDeadCode(recomputeCheapMaps(flow));
 
   const { fused, sites } = fuseOps(flow, backend.limits.maxBuffers, fuse);
-  const split = fused.flatMap((step) => splitStep(step, flow, backend));
-  const { steps, buffers, ...memory } = planMemory(schedule(split, flow.values, order), flow.values, backend.limits);
+  const split = fused.flatMap((each) => splitReduction(each, flow, backend));
+  const ordered = checksFirst(schedule(split, flow.values, order), flow.values);
+  const { kernels, buffers, ...memory } = planMemory(ordered, flow.values, backend.limits);
 
-  const plan = { kernels: steps.map(({ kernel }) => kernel), buffers, numberCount: tape.numbers.length };
-  const kernelNodes = steps.map(({ nodes }) => nodes.toSorted((a, b) => a - b));
+  const plan = { kernels: kernels.map(({ kernel }) => kernel), buffers, numberCount: tape.numbers.length };
+  const kernelNodes = kernels.map(({ nodes }) => nodes.toSorted((a, b) => a - b));
   return { plan, executable: backend.prepare(plan), sites, kernelNodes, ...memory };
 }
 
-function fuseOps(flow: Dataflow, maxBuffers: number, fuse: boolean): { fused: Step[]; sites: Inlining["sites"] } {
+function fuseOps(
+  flow: Dataflow,
+  maxBuffers: number,
+  fuse: boolean,
+): { fused: FusedKernel[]; sites: Inlining["sites"] } {
   const producers = new Map(flow.ops.map((op) => [op.output, op]));
   const inlining: Inlining = { producers, stored: chooseStored(flow.ops, fuse), maxBuffers, sites: [] };
   const lowered = lower(flow.ops, inlining);
@@ -41,5 +47,5 @@ function fuseOps(flow: Dataflow, maxBuffers: number, fuse: boolean): { fused: St
   const timeline = new Timeline(lowered);
   mergeKernels(timeline, flow.values, maxBuffers);
   groupUpdates(timeline, flow.values);
-  return { fused: timeline.slots().map(({ step }) => step), sites: inlining.sites };
+  return { fused: timeline.slots().map(({ fused }) => fused), sites: inlining.sites };
 }

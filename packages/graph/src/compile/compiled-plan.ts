@@ -12,8 +12,10 @@ export interface CompiledPlan {
   readonly ownBytes: readonly number[];
   /** Where the arena's slabs start in `ownBytes`. */
   readonly firstSlab: number;
-  /** The surviving nodes, each with the allocation that it takes over. */
-  readonly outputs: readonly { readonly node: number; readonly allocation: number }[];
+  /** The surviving nodes, each with the allocation that it takes over. A late one is written after the checks. */
+  readonly outputs: readonly { readonly node: number; readonly allocation: number; readonly isLate: boolean }[];
+  /** How many kernels must have run before none can fail. */
+  readonly checkingKernels: number;
   /** For each guard site. */
   readonly sites: readonly { readonly node: number; readonly message: FaultMessage }[];
   /** For each kernel, the nodes that were fused into it. */

@@ -1,4 +1,4 @@
-import { argumentKey, hasGuard, type Op, type Read, readsOf, type Value } from "../compile/dataflow.ts";
+import { argumentKey, hasGuard, type Op, type Read, readsOf, type Value } from "../flow/dataflow.ts";
 import { sizeOf } from "../record/layout.ts";
 
 /** What a map may cost, in instructions and in full-size reads, to be computed by each of several readers. */

@@ -1,4 +1,4 @@
-import type { Value } from "../compile/dataflow.ts";
+import type { Value } from "../flow/dataflow.ts";
 import type { Kernel, LoopKernel } from "../ir/kernel.ts";
 import { isMap } from "./nest.ts";
 import { feeds, type Slot, type Timeline } from "./timeline.ts";
@@ -9,14 +9,14 @@ const MAX_MEMBERS = 128;
 export function groupUpdates(timeline: Timeline, values: readonly Value[]): void {
   const open = new Map<string, Slot>();
   for (const slot of timeline.slots()) {
-    const { kernel, nodes, phase, pinned } = slot.step;
+    const { kernel, nodes, phase, pinned } = slot.fused;
     if (pinned || !isFlatMap(kernel)) continue;
     // The scalars that an update needs, such as its bias corrections, are grouped as well.
     if (kernel.sizes[0] > 1 && !kernel.stores.some(({ buffer }) => values[buffer].replaces)) continue;
 
     const key = `${kernel.program.key}|${kernel.loads.map(({ strides }) => strides)}|${kernel.stores[0].strides}`;
     const group = open.get(key);
-    const members = group ? membersOf(group.step.kernel) : [];
+    const members = group ? membersOf(group.fused.kernel) : [];
     const time = group && members.length < MAX_MEMBERS && !feeds(group, slot) ? timeline.commonTime(group, slot) : null;
     if (!group || time === null) {
       open.set(key, slot);
@@ -25,7 +25,7 @@ export function groupUpdates(timeline: Timeline, values: readonly Value[]): void
     const grouped = { kind: "group", members: [...members, kernel] } as const;
     open.set(
       key,
-      timeline.merge(group, slot, { kernel: grouped, nodes: [...group.step.nodes, ...nodes], phase }, time),
+      timeline.merge(group, slot, { kernel: grouped, nodes: [...group.fused.nodes, ...nodes], phase }, time),
     );
   }
 }

@@ -1,4 +1,4 @@
-import { type Argument, type Op, readsOf, type Value } from "../compile/dataflow.ts";
+import { type Argument, type Op, readsOf, type Value } from "../flow/dataflow.ts";
 import type { FaultMessage } from "../ir/expr.ts";
 import type { Access, Affine } from "../ir/kernel.ts";
 import { broadcastStrides } from "../record/layout.ts";

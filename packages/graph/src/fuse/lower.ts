@@ -1,5 +1,5 @@
-import type { Op, Read, Region, Value } from "../compile/dataflow.ts";
-import type { Step } from "../compile/step.ts";
+import type { Op, Read, Region, Value } from "../flow/dataflow.ts";
+import type { FusedKernel } from "../flow/fused-kernel.ts";
 import type { Access, CustomBuffer, Kernel } from "../ir/kernel.ts";
 import type { Reducer } from "../ir/scalar-ops.ts";
 import { broadcastStrides, memoryOrder, type Shape } from "../record/layout.ts";
@@ -8,16 +8,16 @@ import { Inliner, type Inlining } from "./inliner.ts";
 import { collapse, type Nest, reorder } from "./nest.ts";
 
 /** Gives each stored result its kernels. It goes backwards, since a reader may decide that a map must be stored. */
-export function lower(ops: readonly Op[], plan: Inlining): Step[] {
-  const steps: Step[] = [];
+export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
+  const kernels: FusedKernel[] = [];
   for (const op of ops.toReversed()) {
     if (!plan.stored.has(op.output)) continue;
     const pinned = op.operation.kind === "assemble" || op.operation.kind === "scatter";
     for (const { kernel, inlined = [] } of lowerOp(op, plan).reverse()) {
-      steps.push({ kernel, nodes: [...new Set([op.node, ...inlined])], phase: op.phase, pinned });
+      kernels.push({ kernel, nodes: [...new Set([op.node, ...inlined])], phase: op.phase, pinned });
     }
   }
-  return steps.reverse();
+  return kernels.reverse();
 }
 
 interface Lowered {

@@ -1,4 +1,4 @@
-import type { Value } from "../compile/dataflow.ts";
+import type { Value } from "../flow/dataflow.ts";
 import { buffersOf } from "../ir/analysis.ts";
 import { sizeOf } from "../record/layout.ts";
 import { combine } from "./combine.ts";
@@ -14,9 +14,9 @@ export function mergeKernels(timeline: Timeline, values: readonly Value[], maxBu
 
   const tryMerge = (a: Slot, b: Slot): Slot | null => {
     const [first, second] = a.time <= b.time ? [a, b] : [b, a];
-    const [earlier, later] = [first.step.kernel, second.step.kernel];
-    if (!isNest(earlier) || !isNest(later) || first.step.pinned || second.step.pinned) return null;
-    if (first.step.phase !== second.step.phase) return null;
+    const [earlier, later] = [first.fused.kernel, second.fused.kernel];
+    if (!isNest(earlier) || !isNest(later) || first.fused.pinned || second.fused.pinned) return null;
+    if (first.fused.phase !== second.fused.phase) return null;
     const time = timeline.commonTime(first, second);
     if (time === null) return null;
     // State is updated in place, which only a map can do, and only after the old value's other readers.
@@ -29,8 +29,8 @@ export function mergeKernels(timeline: Timeline, values: readonly Value[], maxBu
     };
     const kernel = combine(earlier, later, isNeeded);
     if (!kernel || countBuffers(kernel) > maxBuffers) return null;
-    const step = { kernel, nodes: [...first.step.nodes, ...second.step.nodes], phase: first.step.phase };
-    return timeline.merge(first, second, step, time);
+    const fused = { kernel, nodes: [...first.fused.nodes, ...second.fused.nodes], phase: first.fused.phase };
+    return timeline.merge(first, second, fused, time);
   };
 
   let reductions: Slot[] = [];
@@ -60,13 +60,13 @@ function producersOf({ reads }: Slot, timeline: Timeline): Slot[] {
   return [...reads].flatMap((value) => timeline.writerOf(value) ?? []).sort((a, b) => b.time - a.time);
 }
 
-function isReduction({ step: { kernel } }: Slot): boolean {
+function isReduction({ fused: { kernel } }: Slot): boolean {
   return kernel.kind === "loop" && !isMap(kernel);
 }
 
 function sharesPass(slot: Slot, other: Slot, values: readonly Value[]): boolean {
   if (!isReduction(slot)) return false;
-  const points = sizeOf((slot.step.kernel as Nest).sizes);
+  const points = sizeOf((slot.fused.kernel as Nest).sizes);
   return [...slot.reads].some((id) => other.reads.has(id) && values[id].length >= points);
 }
 

@@ -1,6 +1,6 @@
 import type { Backend } from "../backend.ts";
-import type { Dataflow } from "../compile/dataflow.ts";
-import type { Step } from "../compile/step.ts";
+import type { Dataflow } from "../flow/dataflow.ts";
+import type { FusedKernel } from "../flow/fused-kernel.ts";
 import { buffersOf, stagesOf } from "../ir/analysis.ts";
 import type { Access, LoopKernel } from "../ir/kernel.ts";
 import type { Instruction } from "../ir/program.ts";
@@ -12,21 +12,21 @@ import { collapse, isNest, type Nest, type NewAxis, reindex, reorder, rowsOf } f
  * Where the backend asks for it, makes two kernels of a long reduction or contraction: one that reduces its parts
  * side by side, and one that combines them, in a fixed order, and does the rest of the work for each row.
  */
-export function splitStep(step: Step, flow: Dataflow, backend: Backend): Step[] {
-  const whole = step.kernel;
-  if (!isNest(whole) || !whole.reduced.includes(true)) return [step];
-  if (whole.kind === "loop" && stagesOf(whole).passes !== 1) return [step];
+export function splitReduction(fused: FusedKernel, flow: Dataflow, backend: Backend): FusedKernel[] {
+  const whole = fused.kernel;
+  if (!isNest(whole) || !whole.reduced.includes(true)) return [fused];
+  if (whole.kind === "loop" && stagesOf(whole).passes !== 1) return [fused];
   const { kernel, count, length } = cuttableForms(whole)
     .map((form) => cutOf(form, backend))
     .reduce((best, cut) => (cut.count > 2 * best.count ? cut : best));
-  if (count < 2) return [step];
+  if (count < 2) return [fused];
 
   const partials = planPartials(kernel, count, flow);
   const kernels = [reduceParts(kernel, partials, count, length), combineParts(kernel, partials, count)];
   const fits = kernels.map(buffersOf).every(({ reads, writes }) => {
     return new Set([...reads, ...writes]).size <= backend.limits.maxBuffers;
   });
-  return fits ? kernels.map((part) => ({ ...step, kernel: part })) : [step];
+  return fits ? kernels.map((part) => ({ ...fused, kernel: part })) : [fused];
 }
 
 /** Only the outermost reduced axis is cut. Where that is short, as a small batch is, the next may take its place. */

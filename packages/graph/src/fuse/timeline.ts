@@ -1,9 +1,9 @@
-import type { Step } from "../compile/step.ts";
+import type { FusedKernel } from "../flow/fused-kernel.ts";
 import { buffersOf } from "../ir/analysis.ts";
 
-/** A step at a point in time. Every value is written before it is read. */
+/** A kernel at a point in time. Every value is written before it is read. */
 export interface Slot {
-  readonly step: Step;
+  readonly fused: FusedKernel;
   readonly time: number;
   readonly reads: ReadonlySet<number>;
   readonly writes: ReadonlySet<number>;
@@ -12,13 +12,13 @@ export interface Slot {
 /** Steps in an order that stays valid as pairs of them merge, which rules out cycles without a search. */
 export class Timeline {
   readonly #slots = new Set<Slot>();
-  /** By value. Where several steps write one, the last. */
+  /** By value. Where several kernels write one, the last. */
   readonly #writers = new Map<number, Slot>();
   readonly #readers = new Map<number, Set<Slot>>();
 
-  constructor(steps: readonly Step[]) {
-    steps.forEach((step, time) => {
-      this.#add(step, time);
+  constructor(kernels: readonly FusedKernel[]) {
+    kernels.forEach((fused, time) => {
+      this.#add(fused, time);
     });
   }
 
@@ -38,7 +38,7 @@ export class Timeline {
     return this.#slots.has(slot);
   }
 
-  /** The latest time at which both could run, or null if another step may have to come between them. */
+  /** The latest time at which both could run, or null if another kernel may have to come between them. */
   commonTime(first: Slot, second: Slot): number | null {
     let after = -1;
     for (const value of second.reads) {
@@ -56,18 +56,18 @@ export class Timeline {
     return after < time && time < before ? time : null;
   }
 
-  merge(first: Slot, second: Slot, step: Step, time: number): Slot {
+  merge(first: Slot, second: Slot, fused: FusedKernel, time: number): Slot {
     for (const slot of [first, second]) {
       this.#slots.delete(slot);
       for (const value of slot.reads) this.#readers.get(value)?.delete(slot);
       for (const value of slot.writes) this.#writers.delete(value);
     }
-    return this.#add(step, time);
+    return this.#add(fused, time);
   }
 
-  #add(step: Step, time: number): Slot {
-    const { reads, writes } = buffersOf(step.kernel);
-    const slot = { step, time, reads: new Set(reads), writes: new Set(writes) };
+  #add(fused: FusedKernel, time: number): Slot {
+    const { reads, writes } = buffersOf(fused.kernel);
+    const slot = { fused, time, reads: new Set(reads), writes: new Set(writes) };
     this.#slots.add(slot);
     for (const value of reads) this.#readers.set(value, (this.#readers.get(value) ?? new Set<Slot>()).add(slot));
     for (const value of writes) this.#writers.set(value, slot);

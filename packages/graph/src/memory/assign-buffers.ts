@@ -1,5 +1,5 @@
-import type { Value } from "../compile/dataflow.ts";
-import type { Step } from "../compile/step.ts";
+import type { Value } from "../flow/dataflow.ts";
+import type { FusedKernel } from "../flow/fused-kernel.ts";
 import { accessKey } from "../fuse/body-builder.ts";
 import { membersOf } from "../fuse/group.ts";
 import { buffersOf, stagesOf } from "../ir/analysis.ts";
@@ -12,7 +12,7 @@ export interface Buffer {
   readonly input: number;
   /** The value that it holds last. */
   holder: Value;
-  /** The steps between which it is in use. */
+  /** The kernels between which it is in use. */
   readonly first: number;
   last: number;
 }
@@ -23,12 +23,19 @@ export interface Assignment {
   readonly bufferOf: readonly Buffer[];
 }
 
-/** Gives each value a buffer, which is that of a value that has just died wherever a kernel can work in place. */
-export function assignBuffers(steps: readonly Step[], values: readonly Value[]): Assignment {
+/**
+ * Gives each value a buffer, which is that of a value that has just died wherever a kernel can work in place.
+ * What a rollback needs stays whole until `checkedAt`.
+ */
+export function assignBuffers(
+  kernels: readonly FusedKernel[],
+  values: readonly Value[],
+  checkedAt: number,
+): Assignment {
   const lastUse = values.map(() => -1);
-  const uses = steps.map(({ kernel }) => buffersOf(kernel));
-  uses.forEach(({ reads, writes }, step) => {
-    for (const value of [...reads, ...writes]) lastUse[value] = step;
+  const uses = kernels.map(({ kernel }) => buffersOf(kernel));
+  uses.forEach(({ reads, writes }, time) => {
+    for (const value of [...reads, ...writes]) lastUse[value] = time;
   });
   const reserved = new Set(values.flatMap(({ replaces }) => replaces?.input ?? []));
 
@@ -41,23 +48,26 @@ export function assignBuffers(steps: readonly Step[], values: readonly Value[]):
   };
   for (const value of values) if (value.input >= 0) bufferOf[value.id] = open(value, -1);
 
-  steps.forEach(({ kernel }, step) => {
-    for (const id of uses[step].writes) {
+  kernels.forEach(({ kernel }, time) => {
+    for (const id of uses[time].writes) {
       if (bufferOf[id]) continue;
       const value = values[id];
       const member = membersOf(kernel).find(({ stores }) => stores.some(({ buffer }) => buffer === id));
-      const isFree = ({ holder, last }: Buffer): boolean =>
+      const mayTake = ({ heir }: Value): boolean =>
+        !heir || (time >= checkedAt && (heir.node === value.node || !value.survives));
+      const isFree = ({ input, holder, last }: Buffer): boolean =>
         !holder.survives &&
+        (input < 0 || mayTake(values[input])) &&
         holder.length === value.length &&
         holder.type === value.type &&
-        (last < step || (last === step && member !== undefined && canOverwrite(kernel, member, id, holder.id)));
+        (last < time || (last === time && member !== undefined && canOverwrite(kernel, member, id, holder.id)));
       // State keeps its address, so its buffer is only for its successor, or a copy that this makes needless.
       const operands = (member?.loads ?? [])
         .map(({ buffer }) => bufferOf[buffer])
         .filter(({ input }) => !reserved.has(input) || isPlainCopy(kernel));
       const reused = (value.replaces ? [bufferOf[value.replaces.id], ...operands] : operands).find(isFree);
       if (reused) Object.assign(reused, { holder: value, last: lastUse[id] });
-      bufferOf[id] = reused ?? open(value, step);
+      bufferOf[id] = reused ?? open(value, time);
     }
   });
   return { buffers, bufferOf };

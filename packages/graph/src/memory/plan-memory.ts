@@ -1,21 +1,28 @@
 import { type BackendLimits, OutOfMemoryError, type PlanBuffer } from "../backend.ts";
 import type { CompiledPlan } from "../compile/compiled-plan.ts";
-import type { Value } from "../compile/dataflow.ts";
-import type { Step } from "../compile/step.ts";
+import type { Value } from "../flow/dataflow.ts";
+import type { FusedKernel } from "../flow/fused-kernel.ts";
 import type { Kernel } from "../ir/kernel.ts";
 import { BYTES_PER_ELEMENT } from "../record/storage.ts";
-import { type Block, liveBytesOf, packArena } from "./arena.ts";
+import { countChecking } from "../schedule/checks-first.ts";
+import { type Lifetime, liveBytesOf, packArena } from "./arena.ts";
 import { assignBuffers, type Buffer, isPlainCopy } from "./assign-buffers.ts";
 
-export interface MemoryPlan extends Pick<CompiledPlan, "ownBytes" | "firstSlab" | "outputs" | "liveBytes"> {
+export interface MemoryPlan
+  extends Pick<CompiledPlan, "ownBytes" | "firstSlab" | "outputs" | "liveBytes" | "checkingKernels"> {
   /** Their kernels now refer to `buffers`. */
-  readonly steps: readonly Step[];
+  readonly kernels: readonly FusedKernel[];
   readonly buffers: readonly PlanBuffer[];
 }
 
 /** Puts every value in an input's allocation, in a new one if it survives, or in the arena. */
-export function planMemory(steps: readonly Step[], values: readonly Value[], limits: BackendLimits): MemoryPlan {
-  const { buffers, bufferOf } = assignBuffers(steps, values);
+export function planMemory(
+  kernels: readonly FusedKernel[],
+  values: readonly Value[],
+  limits: BackendLimits,
+): MemoryPlan {
+  const checkedAt = countChecking(kernels);
+  const { buffers, bufferOf } = assignBuffers(kernels, values, checkedAt);
   const inputCount = buffers.filter(({ input }) => input >= 0).length;
   const fresh = buffers.filter(({ input, holder }) => input < 0 && holder.survives);
   const temporary = buffers.filter(({ input, holder }) => input < 0 && !holder.survives);
@@ -29,28 +36,34 @@ export function planMemory(steps: readonly Step[], values: readonly Value[], lim
 
   const slabBytes = limits.maxBytes - (limits.maxBytes % limits.alignment);
   for (const buffer of [...fresh, ...temporary]) assertFits(bytesOf(buffer), slabBytes);
-  const blocks = temporary.map((buffer): Block => {
+  const lifetimes = temporary.map((buffer): Lifetime => {
     const bytes = Math.ceil(bytesOf(buffer) / limits.alignment) * limits.alignment;
     return { bytes, first: buffer.first, last: buffer.last };
   });
   const slabs: number[] = [];
-  packArena(blocks, slabBytes).forEach((address, i) => {
+  packArena(lifetimes, slabBytes).forEach((address, i) => {
     const [slab, byteOffset] = [Math.floor(address / slabBytes), address % slabBytes];
-    slabs[slab] = Math.max(slabs[slab] ?? 0, byteOffset + blocks[i].bytes);
+    slabs[slab] = Math.max(slabs[slab] ?? 0, byteOffset + lifetimes[i].bytes);
     place(temporary[i], inputCount + fresh.length + slab, byteOffset);
   });
 
-  const live = liveBytesOf(blocks, steps.length);
-  const renamed = steps.map((step) => ({ ...step, kernel: rename(step.kernel, (value) => bufferOf[value].id) }));
+  const live = liveBytesOf(lifetimes, kernels.length);
+  const renamed = kernels.map((fused) => ({ ...fused, kernel: rename(fused.kernel, (value) => bufferOf[value].id) }));
   const isNeeded = (_: unknown, i: number): boolean => !copiesOntoItself(renamed[i].kernel);
+  const needed = renamed.filter(isNeeded);
   return {
-    steps: renamed.filter(isNeeded),
+    kernels: needed,
+    checkingKernels: countChecking(needed),
     buffers: places,
     ownBytes: [...fresh.map(bytesOf), ...slabs],
     firstSlab: fresh.length,
     outputs: buffers
       .filter(({ holder }) => holder.survives && holder.input < 0)
-      .map(({ holder, id }) => ({ node: holder.node, allocation: places[id].allocation })),
+      .map(({ holder, id, first }) => ({
+        node: holder.node,
+        allocation: places[id].allocation,
+        isLate: first >= checkedAt,
+      })),
     liveBytes: live.filter(isNeeded),
   };
 }

@@ -34,7 +34,7 @@ export class ScalarFunction {
   readonly body: Expr;
   /** @internal About how many instructions it takes. */
   cost = 0;
-  /** @internal */
+  /** Whether it checks its arguments, and so can fail. */
   hasGuard = false;
   /** @internal The arguments that are read at computed offsets. */
   readonly gathered: boolean[] = [];
@@ -72,8 +72,10 @@ export type Operation =
 export interface Origin {
   readonly op: string;
   readonly layer: { path(): string } | null;
-  /** A JavaScript stack, which is only captured on request. */
-  readonly trace?: string;
+  /** Where the op was called, if a check of it may fail after that call has returned. */
+  trace?: { readonly stack?: string };
+  /** Makes the error for a failed check, in place of a `RangeError` that opens with the op. */
+  readonly toError?: (message: string) => Error;
 }
 
 export interface Node {

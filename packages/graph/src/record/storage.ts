@@ -1,7 +1,7 @@
 import type { Allocation } from "../backend.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
+import type { Stream } from "../run/stream.ts";
 import type { Layout } from "./layout.ts";
-import type { Stream } from "./stream.ts";
 
 /** What an element takes on a device, whatever its type. */
 export const BYTES_PER_ELEMENT = 4;
@@ -11,14 +11,26 @@ export class Storage {
   readonly stream: Stream;
   readonly type: ScalarType;
   readonly length: number;
-  /** @internal Null until the op has run. */
+  /** @internal Null until the op has run, and while it is evicted. */
   allocation: Allocation | null = null;
+  /** @internal Its elements while it is evicted. */
+  evicted: Evicted | null = null;
   /** @internal Its position among the buffered nodes or, once it has an allocation, the tape's inputs; else -1. */
   position = -1;
-  /** @internal The tape's input whose place this takes as state. */
+  /** @internal The storage whose place this takes as state. */
   replaces: Storage | null = null;
+  /** @internal Set on a value that only a rollback needs: the one storage that may overwrite it, after the checks. */
+  heir: Storage | null = null;
+  /** @internal Whether it is buffered, follows from no tensor, and cannot fail a check. */
+  isConstant = false;
   /** @internal Why it was never computed. */
   failure: unknown = null;
+  /** @internal The latest run that it depends on and that may have failed unnoticed, or 0. */
+  riskyRun = 0;
+  /** @internal Its position among the stream's residents, and their clock when it was last used. */
+  residence = -1;
+  /** @internal */
+  lastUse = 0;
   /** @internal */
   references = 0;
 
@@ -29,26 +41,51 @@ export class Storage {
     this.length = length;
   }
 
+  get bytes(): number {
+    return Math.max(1, this.length) * BYTES_PER_ELEMENT;
+  }
+
+  /** False while its op is buffered, and once it has been freed or overwritten. */
+  get hasElements(): boolean {
+    return this.allocation !== null || this.evicted !== null;
+  }
+
   retain(): void {
     this.references++;
   }
 
   release(): void {
     // A buffered op may still read it; the stream then frees it after the run.
-    if (--this.references === 0 && this.position < 0) this.free();
+    if (--this.references === 0 && this.position < 0) this.stream.residents.free(this);
   }
 
   /** Marks this as the next value of `previous`, which has the same layout, so that state keeps its address. */
   succeed(previous: Storage): void {
-    if (this.allocation || this.position < 0 || previous.length !== this.length) return;
+    if (!this.#canReplace(previous)) return;
     this.replaces = previous.allocation ? this.stream.adopt(previous) : previous.replaces;
   }
 
-  /** @internal */
-  free(): void {
-    if (this.allocation) this.stream.backend.free(this.allocation);
-    this.allocation = null;
+  /**
+   * Lets this overwrite `previous` in the next flush, though the caller retains that, and nobody else does. It is
+   * only overwritten once no check can fail any more, so if the flush fails, `previous` is whole.
+   */
+  inherit(previous: Storage): void {
+    if (!this.#canReplace(previous) || this.isConstant || !previous.allocation || previous.references > 1) return;
+    // A value that the buffered ops do not know of, such as a cleared gradient, just hands its allocation on.
+    if (previous.position < 0) this.replaces ??= previous;
+    if (this.replaces === previous) previous.heir = this;
   }
+
+  #canReplace({ stream, length }: Storage): boolean {
+    return !this.allocation && this.position >= 0 && stream === this.stream && length === this.length;
+  }
+}
+
+/** Elements in host memory, where the garbage collector knows their size. */
+export interface Evicted {
+  readonly words: Int32Array;
+  /** Shared by all that one stream has evicted, so that the stream can tell when they are gone. */
+  readonly group: object;
 }
 
 /** A tensor's elements: a storage, and where they lie in it. */

@@ -17,6 +17,14 @@ export function hasMovableRegions(operands: readonly Operand[], regions: readonl
   return operands.length > regions.length && operands[0].storage?.allocation != null;
 }
 
+/** The tape's input that a result may overwrite as its successor. */
+export function replacedInput(storage: Storage): Storage | null {
+  const { replaces } = storage;
+  return replaces && replaces.position >= 0 && (replaces.references === 0 || replaces.heir === storage)
+    ? replaces
+    : null;
+}
+
 /** Buffered ops, with the key that finds their plan: everything that the plan depends on, as integers. */
 export class Tape {
   nodes: Node[] = [];
@@ -27,7 +35,6 @@ export class Tape {
   #phase = 0;
 
   append(operation: Operation, operands: readonly Operand[], output: View, origin: Origin): void {
-    for (let i = 0; i < operands.length; i++) assertComputed(operands[i].storage);
     const node = { operation, operands, output, origin, phase: this.#phase, firstNumber: this.numbers.length };
     this.key.push(operands.length);
     for (let i = 0; i < operands.length; i++) this.#pushOperand(operands[i]);
@@ -51,10 +58,10 @@ export class Tape {
     const { key, nodes, inputs } = this;
     key.push(-2 - options);
     for (let i = 0; i < nodes.length; i++) {
-      const { references, replaces } = nodes[i].output.storage;
-      if (references === 0) continue;
+      const { storage } = nodes[i].output;
+      if (storage.references === 0) continue;
       key.push(i);
-      key.push(replaces ? replaces.position : -1);
+      key.push(replacedInput(storage)?.position ?? -1);
     }
     key.push(-1);
     for (let i = 0; i < inputs.length; i++) key.push(inputs[i].references === 0 ? ~inputs[i].length : inputs[i].length);
@@ -116,12 +123,6 @@ export class Tape {
     this.#pushPair(detail, shape.length);
     for (let dim = 0; dim < shape.length; dim++) this.#pushPair(shape[dim], shape[dim] === 1 ? 0 : strides[dim]);
   }
-}
-
-export function assertComputed(storage: Storage | undefined): void {
-  if (!storage?.failure) return;
-  const reason = storage.failure instanceof Error ? storage.failure.message : String(storage.failure);
-  throw new Error(`this tensor was never computed, because its step failed: ${reason}`, { cause: storage.failure });
 }
 
 const KINDS: readonly Operation["kind"][] = [

@@ -1,6 +1,7 @@
 import type { RunReport } from "../backend.ts";
 import type { CompiledPlan } from "../compile/compiled-plan.ts";
 import { describeOrigin, type Node, type Origin } from "../record/operation.ts";
+import type { InFlight } from "./in-flight.ts";
 
 const MAX_NAMED_OPS = 6;
 
@@ -12,11 +13,17 @@ export class Run implements RunReport {
   readonly nodes: readonly Node[];
   /** Whether the plan missed the cache. */
   readonly compiled: boolean;
+  /** @internal Counts the runs of a stream that tells of failures late; else 0. */
+  readonly id: number;
+  commitFrom: number | undefined = undefined;
   /** An observer may set this, to be told each kernel's time. */
   time: ((kernel: number, milliseconds: number) => void) | undefined = undefined;
+  readonly #inFlight: InFlight | null;
 
   /** @internal */
-  constructor(plan: CompiledPlan, nodes: readonly Node[], compiled: boolean) {
+  constructor(plan: CompiledPlan, nodes: readonly Node[], compiled: boolean, inFlight: InFlight | null) {
+    this.#inFlight = inFlight;
+    this.id = inFlight ? ++inFlight.lastRun : 0;
     this.plan = plan;
     this.nodes = nodes;
     this.compiled = compiled;
@@ -30,9 +37,14 @@ export class Run implements RunReport {
   fault(site: number, value: number, detail: number): Error {
     const { node, message } = this.plan.sites[site];
     const { origin } = this.nodes[node];
-    const error = new RangeError(`${describeOrigin(origin)}: ${message(value, detail)}`);
-    if (origin.trace) error.stack = origin.trace.replace(/^.*/, () => String(error));
+    const text = message(value, detail);
+    const error = origin.toError?.(text) ?? new RangeError(`${describeOrigin(origin)}: ${text}`);
+    error.stack = origin.trace?.stack?.replace(/^(Error\n)?/, () => `${error}\n`) ?? error.stack;
     return error;
+  }
+
+  failed(error: Error): void {
+    this.#inFlight?.failedFrom(this.id, error);
   }
 
   describe(kernel?: number): string {

@@ -1,9 +1,9 @@
-import type { Value } from "../compile/dataflow.ts";
-import type { Step } from "../compile/step.ts";
+import type { Value } from "../flow/dataflow.ts";
+import type { FusedKernel } from "../flow/fused-kernel.ts";
 import { buffersOf } from "../ir/analysis.ts";
 import { BYTES_PER_ELEMENT } from "../record/storage.ts";
 
-/** A step's place in the graph. Tasks are known by their position in the recorded order. */
+/** A kernel's place in the graph. Tasks are known by their position in the recorded order. */
 export interface Task {
   readonly before: readonly number[];
   readonly after: number[];
@@ -19,14 +19,14 @@ export interface Temporary {
 }
 
 /** What must come before what: reads after writes, writes after writes, and writes of state after its reads. */
-export function findDependencies(steps: readonly Step[], values: readonly Value[]): Task[] {
+export function findDependencies(kernels: readonly FusedKernel[], values: readonly Value[]): Task[] {
   const lastWriter: number[] = [];
   const readers: number[][] = values.map(() => []);
   const temporaries = values.map(({ input, survives, length }): Temporary | null =>
     input < 0 && !survives ? { bytes: length * BYTES_PER_ELEMENT, users: [] } : null,
   );
   const tasks: Task[] = [];
-  steps.forEach(({ kernel }, position) => {
+  kernels.forEach(({ kernel }, position) => {
     const { reads, writes } = buffersOf(kernel);
     const used = [...new Set([...reads, ...writes])];
     const before = new Set(used.flatMap((value) => lastWriter[value] ?? []));

@@ -1,14 +1,18 @@
-import type { Value } from "../compile/dataflow.ts";
 import type { Schedule } from "../compile/options.ts";
-import type { Step } from "../compile/step.ts";
+import type { Value } from "../flow/dataflow.ts";
+import type { FusedKernel } from "../flow/fused-kernel.ts";
 import { findDependencies, type Task } from "./dependencies.ts";
 import { minMemoryOrder } from "./min-memory.ts";
 
-/** Orders steps that are given in recorded order. */
-export function schedule(steps: readonly Step[], values: readonly Value[], kind: Schedule): readonly Step[] {
-  if (kind === "sequential" || steps.length < 3) return steps;
-  const tasks = findDependencies(steps, values);
-  return (kind === "breadthFirst" ? breadthFirstOrder(tasks) : minMemoryOrder(tasks)).map((task) => steps[task]);
+/** Orders kernels that are given in recorded order. */
+export function schedule(
+  kernels: readonly FusedKernel[],
+  values: readonly Value[],
+  kind: Schedule,
+): readonly FusedKernel[] {
+  if (kind === "sequential" || kernels.length < 3) return kernels;
+  const tasks = findDependencies(kernels, values);
+  return (kind === "breadthFirst" ? breadthFirstOrder(tasks) : minMemoryOrder(tasks)).map((task) => kernels[task]);
 }
 
 function breadthFirstOrder(tasks: readonly Task[]): number[] {

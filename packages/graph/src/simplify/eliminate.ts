@@ -1,4 +1,4 @@
-import { argumentKey, hasGuard, type Op, readsOf, type Value, withReads } from "../compile/dataflow.ts";
+import { argumentKey, hasGuard, type Op, readsOf, type Value, withReads } from "../flow/dataflow.ts";
 
 /** Keeps what surviving results and range checks need. */
 export function removeDeadCode(ops: readonly Op[]): Op[] {

@@ -1,4 +1,4 @@
-import { type Dataflow, type Op, readsOf, type Value, withReads } from "../compile/dataflow.ts";
+import { type Dataflow, type Op, readsOf, type Value, withReads } from "../flow/dataflow.ts";
 
 /** Smaller values are not worth another kernel. */
 const MIN_LENGTH = 2 ** 18;

@@ -127,7 +127,7 @@ export function describeCompiledSteps() {
       expect(k.explain(() => outer(x)).plans.map(({ kernels }) => kernels.length)).toEqual([1]);
     });
 
-    test("an exception in the middle of a step leaks nothing, and the next step works", async () => {
+    test("an exception in the middle of a step changes and leaks nothing, and the next step works", async () => {
       const { model, train, batch } = classifier();
       const [x, y] = batch(8);
       const calls = k.tensor(0);
@@ -144,7 +144,7 @@ export function describeCompiledSteps() {
       const before = k.memoryUsage().usedBytes;
       for (let i = 0; i < 5; i++) expect(() => step(true)).toThrow("on purpose");
       step(false);
-      expect(await calls.item()).toBe(8);
+      expect(await calls.item()).toBe(3);
       // Earlier tests' garbage may have been collected meanwhile.
       expect(k.memoryUsage().usedBytes).toBeLessThanOrEqual(before);
       expect((await numbers(model.parameters())).every(Number.isFinite)).toBe(true);

@@ -1,4 +1,4 @@
-import { type Layer, walkState, withLayer } from "@kindling/tensor/internal";
+import { type Layer, walkState, within } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
 import type { Module } from "./module.ts";
 
@@ -63,7 +63,7 @@ export function runAs<R>(module: Module, fn: () => R): R {
   if (root === null) return withRoot(module, fn);
   stack.push(module);
   try {
-    return root === module ? fn() : withLayer(placeOf(module, root), fn);
+    return root === module ? fn() : within("layer", placeOf(module, root), fn);
   } finally {
     stack.pop();
   }

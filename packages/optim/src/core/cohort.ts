@@ -1,4 +1,5 @@
 import { full, fullLike, type Tensor, where } from "@kindling/tensor";
+import { onRollback } from "@kindling/tensor/internal";
 
 /** A parameter's own state, such as its moments, by name. */
 export type Moments = Map<string, Tensor>;
@@ -15,6 +16,10 @@ export class Counters {
     for (const [name, value] of this.values) part.values.set(name, value.clone().keep());
     part.users = users;
     this.users -= users;
+    onRollback(() => {
+      this.users += users;
+      for (const value of part.values.values()) value.dispose();
+    });
     return part;
   }
 }
@@ -39,12 +44,7 @@ export class Member {
 
   /** State with the parameter's shape, which starts filled with `initial`. */
   state(name: string, initial = 0): Tensor {
-    let value = this.#moments.get(name);
-    if (!value) {
-      value = fullLike(this.parameter, initial).keep();
-      this.#moments.set(name, value);
-    }
-    return value;
+    return this.#moments.get(name) ?? addState(this.#moments, name, fullLike(this.parameter, initial));
   }
 }
 
@@ -81,13 +81,20 @@ export class Cohort {
   }
 
   #counter(name: string, initial: number, dtype: "int32" | "float32"): Tensor {
-    let value = this.#counters.values.get(name);
-    if (!value) {
-      value = full([], initial, { dtype, device: this.members[0].parameter.device }).keep();
-      this.#counters.values.set(name, value);
-    }
-    return value;
+    const { values } = this.#counters;
+    return (
+      values.get(name) ?? addState(values, name, full([], initial, { dtype, device: this.members[0].parameter.device }))
+    );
   }
+}
+
+function addState(state: Map<string, Tensor>, name: string, value: Tensor): Tensor {
+  state.set(name, value.keep());
+  onRollback(() => {
+    state.delete(name);
+    value.dispose();
+  });
+  return value;
 }
 
 /** Sorts the parameters that have a gradient into cohorts, making state for those that have none. */
@@ -108,6 +115,7 @@ export function formCohorts(
       counters.users++;
       state = { moments: new Map(), counters };
       states.set(parameter, state);
+      onRollback(() => states.delete(parameter));
     }
     const members = present.get(state.counters) ?? [];
     if (members.push(new Member(parameter, grad, state.moments)) === 1) present.set(state.counters, members);
@@ -115,7 +123,11 @@ export function formCohorts(
   return Array.from(present, ([shared, members]) => {
     if (members.length === shared.users) return new Cohort(members, shared, skip);
     const counters = shared.splitOff(members.length);
-    for (const { parameter } of members) (states.get(parameter) as ParameterState).counters = counters;
+    const use = (those: Counters): void => {
+      for (const { parameter } of members) (states.get(parameter) as ParameterState).counters = those;
+    };
+    use(counters);
+    onRollback(() => use(shared));
     return new Cohort(members, counters, skip);
   });
 }

@@ -1,4 +1,4 @@
-import { check, is, isPlainObject, show, type Type } from "@kindling/tensor/internal";
+import { check, context, is, isPlainObject, onRollback, show, type Type } from "@kindling/tensor/internal";
 import type { ParamGroup } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 
@@ -50,6 +50,7 @@ export abstract class LRScheduler {
 
   /** Moves on by one epoch or batch. Only `ReduceLROnPlateau` uses `metric`. */
   step(metric?: number): void {
+    if (context.journal && this.lastEpoch >= 0) this.#undoIfStepFails();
     this.lastEpoch++;
     try {
       this.advance(metric);
@@ -101,6 +102,15 @@ export abstract class LRScheduler {
   /** @internal */
   setLrs(lrs: readonly number[]): void {
     for (const [index, lr] of lrs.entries()) this.optimizer.paramGroups[index].lr = lr;
+  }
+
+  #undoIfStepFails(): void {
+    const { paramGroups } = this.optimizer;
+    const [state, settings] = [this.stateDict(), paramGroups.map((group) => ({ ...group }))];
+    onRollback(() => {
+      if (paramGroups.length === settings.length) this.loadStateDict(state);
+      for (const [index, group] of settings.entries()) Object.assign(paramGroups[index], group);
+    });
   }
 
   #currentLrs(): number[] {

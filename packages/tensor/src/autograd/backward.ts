@@ -1,10 +1,10 @@
 import type { Shape } from "@kindling/graph";
-import { assertAlike } from "../core/assign.ts";
 import { formatShape, opError } from "../core/errors.ts";
-import { isTensor } from "../core/identity.ts";
+import { assertAlike, isTensor } from "../core/identity.ts";
 import { runInScope } from "../core/scope.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
+import { atomically } from "../execution/transaction.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";
 import { filled } from "../primitives/copy.ts";
@@ -26,14 +26,16 @@ const OPTIONS = { gradient: is.optional(is.nullable(is.that("a tensor", isTensor
 export function backward(output: Tensor, options?: BackwardOptions): void {
   if (isTensor(options)) throw opError("backward: pass the gradient as backward({ gradient })", TypeError);
   const { gradient, createGraph, retainGraph = createGraph } = checkOptions("backward", options, OPTIONS);
-  runInScope("backward", () =>
-    runBackward({
-      roots: [rootOf("backward", output, gradient)],
-      isTarget: (node) => node instanceof Leaf && node.active,
-      deliver: (node, [grad]) => accumulate(node as Leaf, grad as Tensor),
-      retainGraph,
-      createGraph,
-    }),
+  atomically(output.device, () =>
+    runInScope("backward", () =>
+      runBackward({
+        roots: [rootOf("backward", output, gradient)],
+        isTarget: (node) => node instanceof Leaf && node.active,
+        deliver: (node, [grad]) => accumulate(node as Leaf, grad as Tensor),
+        retainGraph,
+        createGraph,
+      }),
+    ),
   );
 }
 

@@ -1,8 +1,7 @@
-import type { Operand, Storage, View } from "@kindling/graph";
+import { type Recorded, recordAgain, type Storage, type View } from "@kindling/graph";
 import { context, within } from "../core/context.ts";
+import { streams } from "../core/devices.ts";
 import { runInScope } from "../core/scope.ts";
-import { streams } from "../execution/devices.ts";
-import type { Recorded } from "../primitives/record.ts";
 import type { OpNode, Recomputation, Saved } from "./op-node.ts";
 
 /**
@@ -12,40 +11,40 @@ import type { OpNode, Recomputation, Saved } from "./op-node.ts";
  */
 export function checkpoint<Args extends unknown[], R>(fn: (...args: Args) => R, ...args: Args): R {
   if (!context.gradEnabled) return runInScope("checkpoint", () => fn(...args));
-  const block = new Block(context.block);
+  const segment = new Segment(context.segment);
   try {
-    return runInScope("checkpoint", () => within("checkpoint", "block", block, () => fn(...args)));
+    return runInScope("checkpoint", () => within("segment", segment, () => fn(...args)));
   } finally {
-    block.close();
+    segment.close();
   }
 }
 
 /** The primitives of one call, which it repeats on the values that they first read. */
-export class Block implements Recomputation {
-  readonly #outer: Block | null;
-  #steps: Recorded[] = [];
+export class Segment implements Recomputation {
+  readonly #outer: Segment | null;
+  #primitives: Recorded[] = [];
   readonly #made = new Set<Storage>();
-  /** What the steps read and did not make. Holding it keeps its value, whatever is assigned later. */
+  /** What the primitives read and did not make. Holding it keeps its value, whatever is assigned later. */
   readonly #inputs = new Set<Storage>();
   #dropped: { readonly node: OpNode; readonly saved: Saved; readonly view: View }[] = [];
   /** The nodes that still need their values. */
   readonly #users = new Set<OpNode>();
   #isOpen = true;
 
-  constructor(outer: Block | null) {
+  constructor(outer: Segment | null) {
     this.#outer = outer;
   }
 
   /** Hears of each primitive that is recorded while the function runs. */
-  add(step: Recorded): void {
-    for (const { storage } of step.operands) {
+  add(primitive: Recorded): void {
+    for (const { storage } of primitive.operands) {
       if (!storage || this.#made.has(storage) || this.#inputs.has(storage)) continue;
       storage.retain();
       this.#inputs.add(storage);
     }
-    this.#made.add(step.output.storage);
-    this.#steps.push(step);
-    this.#outer?.add(step);
+    this.#made.add(primitive.output.storage);
+    this.#primitives.push(primitive);
+    this.#outer?.add(primitive);
   }
 
   /** Takes from a node the saved values that can be made again. */
@@ -67,20 +66,11 @@ export class Block implements Recomputation {
   }
 
   restore(): void {
-    const again = new Map<Storage | undefined, Storage>();
-    const current = <T extends Operand>(operand: T): T =>
-      again.has(operand.storage) ? { ...operand, storage: again.get(operand.storage) } : operand;
     for (const stream of streams) stream.nextPhase();
-    for (const step of this.#needs().steps) {
-      const { storage, shape, strides } = step.output;
-      const operands = step.operands.map(current);
-      const output = storage.stream.record(step.operation, operands, storage.type, shape, strides, step.origin);
-      context.block?.add({ ...step, operands, output });
-      again.set(storage, output.storage);
-    }
+    const again = recordAgain(this.#needs().primitives, (primitive) => context.segment?.add(primitive));
     for (const stream of streams) stream.nextPhase();
     for (const { saved, view } of this.#dropped.splice(0)) {
-      saved.view = current(view);
+      saved.view = { ...view, storage: again.get(view.storage) as Storage };
       saved.view.storage.retain();
     }
     this.#users.clear();
@@ -91,24 +81,24 @@ export class Block implements Recomputation {
     if (this.#users.delete(node) && this.#users.size === 0) this.#trim();
   }
 
-  /** The steps that lead to the values that are still wanted, and all that they read. */
-  #needs(): { steps: Recorded[]; storages: Set<Storage | undefined> } {
+  /** The primitives that lead to the values that are still wanted, and all that they read. */
+  #needs(): { primitives: Recorded[]; storages: Set<Storage | undefined> } {
     this.#dropped = this.#dropped.filter(({ node }) => this.#users.has(node));
     const storages = new Set<Storage | undefined>(this.#dropped.map(({ view }) => view.storage));
-    const steps: Recorded[] = [];
-    for (const step of this.#steps.toReversed()) {
-      if (!storages.has(step.output.storage)) continue;
-      for (const { storage } of step.operands) storages.add(storage);
-      steps.push(step);
+    const primitives: Recorded[] = [];
+    for (const primitive of this.#primitives.toReversed()) {
+      if (!storages.has(primitive.output.storage)) continue;
+      for (const { storage } of primitive.operands) storages.add(storage);
+      primitives.push(primitive);
     }
-    return { steps: steps.reverse(), storages };
+    return { primitives: primitives.reverse(), storages };
   }
 
   /** Lets go of all that no later `restore` needs. */
   #trim(): void {
     if (this.#isOpen) return;
-    const { steps, storages } = this.#needs();
-    this.#steps = steps;
+    const { primitives, storages } = this.#needs();
+    this.#primitives = primitives;
     for (const storage of this.#inputs) if (!storages.has(storage) && this.#inputs.delete(storage)) storage.release();
   }
 }

@@ -1,5 +1,5 @@
 import type { Shape } from "@kindling/graph";
-import { context } from "../core/context.ts";
+import { context, withGradMode } from "../core/context.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { viewOf } from "../primitives/copy.ts";
@@ -56,7 +56,7 @@ export function differentiable<
     return output instanceof Tensor ? (ownHandle(output, inputs) as Output) : output;
   };
   return (inputs: Inputs, attributes: Attributes): Output =>
-    context.origin ? call(inputs, attributes) : runOp(rule.name, () => call(inputs, attributes));
+    context.origin ? call(inputs, attributes) : runOp(rule.name, () => call(inputs, attributes), [inputs, attributes]);
 }
 
 function recordCall<
@@ -85,7 +85,7 @@ function recordCall<
     outputs.forEach(({ cell, dtype }, index) => {
       if (dtype === "float32") cell.connect({ node, index });
     });
-    context.block?.drop(node);
+    context.segment?.drop(node);
   }
   return (single ? outputs[0] : outputs) as unknown as Output;
 }
@@ -96,13 +96,7 @@ function withoutGradients<Inputs, Attributes, Output>(
   attributes: Attributes,
   forwardContext: ForwardContext,
 ): Output {
-  const { gradEnabled } = context;
-  context.gradEnabled = false;
-  try {
-    return rule.forward(inputs, attributes, forwardContext);
-  } finally {
-    context.gradEnabled = gradEnabled;
-  }
+  return withGradMode(false, () => rule.forward(inputs, attributes, forwardContext));
 }
 
 function requiresGrad(input: DifferentiableInput): boolean {

@@ -1,13 +1,12 @@
 import { type Expr, memoryOrder, sameNumbers, sameStrides } from "@kindling/graph";
-import { context } from "../core/context.ts";
+import { context, withGradMode, within } from "../core/context.ts";
+import { streams } from "../core/devices.ts";
 import { formatShape, opError } from "../core/errors.ts";
 import { runInScope } from "../core/scope.ts";
 import { Tensor } from "../core/tensor.ts";
-import { streams } from "../execution/devices.ts";
 import { runAs } from "../execution/run-op.ts";
 import { copy, filled } from "../primitives/copy.ts";
 import { Formula, map } from "../primitives/map.ts";
-import { assertNoNan } from "./anomaly.ts";
 import { differentiable } from "./differentiable.ts";
 import type { Edge, GraphNode } from "./node.ts";
 import { OpNode, type OutputInfo } from "./op-node.ts";
@@ -38,32 +37,29 @@ export function runBackward(pass: Pass): void {
   for (const node of nodes) if (pass.isTarget(node) || node.inputs.some(leadsOn)) useful.add(node);
 
   const pending = new PendingGradients();
-  const { gradEnabled, precision } = context;
-  context.gradEnabled = pass.createGraph;
+  const visit = (node: GraphNode, grads: readonly (Tensor | undefined)[]): void => {
+    if (pass.isTarget(node)) pass.deliver(node, grads);
+    const needs = node.inputs.map(leadsOn);
+    if (node instanceof OpNode && needs.includes(true)) {
+      within("precision", node.precision, () => propagate(node, grads, needs, pending));
+      if (!pass.retainGraph) node.freeValues();
+    }
+    pending.drop(node);
+  };
   for (const stream of streams) stream.nextPhase();
   try {
-    runAs({ op: "backward", layer: context.layer }, () => {
-      for (const { edge, grad } of pass.roots) pending.add(edge, grad);
+    withGradMode(pass.createGraph, () => {
+      runAs({ op: "backward", layer: context.layer }, () => {
+        for (const { edge, grad } of pass.roots) pending.add(edge, grad);
+      });
+      for (const node of nodes.reverse()) {
+        const grads = pending.of(node);
+        if (!grads) continue;
+        const origin = node instanceof OpNode ? { ...node.origin, op: `${node.origin.op} backward` } : LEAF_ORIGIN;
+        runAs(origin, () => runInScope("backward", () => visit(node, grads)));
+      }
     });
-    for (const node of nodes.reverse()) {
-      const grads = pending.of(node);
-      if (!grads) continue;
-      const step = (): void => {
-        if (pass.isTarget(node)) pass.deliver(node, grads);
-        const needs = node.inputs.map(leadsOn);
-        if (node instanceof OpNode && needs.includes(true)) {
-          context.precision = node.precision;
-          propagate(node, grads, needs, pending);
-          if (!pass.retainGraph) node.freeValues();
-        }
-        pending.drop(node);
-      };
-      const origin = node instanceof OpNode ? { ...node.origin, op: `${node.origin.op} backward` } : LEAF_ORIGIN;
-      runAs(origin, () => runInScope("backward", step));
-    }
   } finally {
-    context.gradEnabled = gradEnabled;
-    context.precision = precision;
     for (const node of nodes) pending.drop(node);
   }
 }
@@ -94,7 +90,8 @@ function propagate(
       const expected = `float32 ${formatShape(shapes[i])}`;
       throw opError(`the gradient of input ${i} is ${grad.dtype} ${formatShape(grad.shape)}; expected ${expected}`);
     }
-    pending.add(edge, context.detectingAnomalies ? assertNoNan(grad) : grad);
+    context.checkResult?.(grad, [complete, saved, attributes]);
+    pending.add(edge, grad);
   });
 }
 

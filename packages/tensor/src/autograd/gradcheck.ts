@@ -1,9 +1,9 @@
 import { type Shape, sizeOf } from "@kindling/graph";
+import type { Device } from "../core/devices.ts";
 import type { DType, TensorData } from "../core/dtype.ts";
 import { formatShape } from "../core/errors.ts";
 import { scope } from "../core/scope.ts";
 import { Tensor } from "../core/tensor.ts";
-import type { Device } from "../execution/devices.ts";
 import { tensor } from "../host/upload.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";

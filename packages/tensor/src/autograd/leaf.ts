@@ -1,7 +1,8 @@
 import type { Shape, View } from "@kindling/graph";
-import { assertAlike } from "../core/assign.ts";
 import { Cell } from "../core/cell.ts";
 import { opError } from "../core/errors.ts";
+import { assertAlike } from "../core/identity.ts";
+import { willChange } from "../core/journal.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
@@ -13,7 +14,7 @@ export class Leaf extends GraphNode {
   /** A gradient is kept in the layout of its tensor, so that an optimizer walks both in order. */
   readonly strides: readonly number[];
   isParameter = false;
-  grad: Cell | null = null;
+  readonly grad: Cell = new Cell(null);
 
   constructor({ shape, strides }: View) {
     super([]);
@@ -23,7 +24,7 @@ export class Leaf extends GraphNode {
 
   /** A new handle to the gradient. */
   read(): Tensor | null {
-    if (!this.grad?.view) return null;
+    if (!this.grad.view) return null;
     const handle = Tensor.of(this.grad.view, "float32");
     handle.cell.connect(this.grad.edge);
     handle.isView = true;
@@ -33,17 +34,20 @@ export class Leaf extends GraphNode {
   /** Must be called inside an op. `edge` makes the gradient differentiable itself. */
   write(value: Tensor, edge: Edge | null): void {
     const { view } = inLayoutOf(value, this);
-    const previous = this.grad;
-    if (previous?.view) view.storage.succeed(previous.view.storage);
-    this.grad = new Cell(view);
-    this.grad.connect(edge);
-    previous?.release();
+    const { grad } = this;
+    willChange(grad);
+    if (grad.view) view.storage.succeed(grad.view.storage);
+    grad.rebind(view);
+    grad.connect(edge);
+  }
+
+  clear(): void {
+    willChange(this.grad);
+    this.grad.empty();
   }
 
   freeValues(): void {
-    const { grad } = this;
-    this.grad = null;
-    grad?.release();
+    this.grad.release();
   }
 }
 
@@ -63,7 +67,7 @@ export function gradOf(tensor: Tensor): Tensor | null {
 
 export function setGrad(tensor: Tensor, value: Tensor | null): void {
   if (value === null) {
-    leafOf(tensor)?.freeValues();
+    leafOf(tensor)?.clear();
     return;
   }
   runOp("grad", () => {

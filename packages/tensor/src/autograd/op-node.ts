@@ -1,9 +1,9 @@
 import type { Origin, Shape, View } from "@kindling/graph";
 import { context, type Precision } from "../core/context.ts";
+import type { Device } from "../core/devices.ts";
 import type { DType } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import { Tensor } from "../core/tensor.ts";
-import type { Device } from "../execution/devices.ts";
 import type { DifferentiableRule } from "./differentiable.ts";
 import { type Edge, GraphNode } from "./node.ts";
 

@@ -1,20 +1,26 @@
 import type { View } from "@kindling/graph";
 import type { Edge } from "../autograd/node.ts";
 
-/** What a handle refers to. It is apart from the handle so that it can be released once the handle is collected. */
+/**
+ * What a handle refers to, or a leaf's gradient. It is apart from the handle so that it can be released once the
+ * handle is collected.
+ */
 export class Cell {
-  /** Null once released. */
-  view: View | null;
+  /** Null while it is empty. */
+  view: View | null = null;
   /** Where the handle's gradient goes. */
   edge: Edge | null = null;
+  /** Whether it is empty for good. */
+  isReleased = false;
+  /** Counts the changes that no rollback may undo. */
+  version = 0;
 
-  constructor(view: View) {
-    view.storage.retain();
-    this.view = view;
+  constructor(view: View | null) {
+    this.rebind(view);
   }
 
-  rebind(view: View): void {
-    view.storage.retain();
+  rebind(view: View | null): void {
+    view?.storage.retain();
     this.view?.storage.release();
     this.view = view;
   }
@@ -25,9 +31,13 @@ export class Cell {
     this.edge = edge;
   }
 
-  release(): void {
-    this.view?.storage.release();
-    this.view = null;
+  empty(): void {
+    this.rebind(null);
     if (this.edge) this.connect(null);
+  }
+
+  release(): void {
+    this.isReleased = true;
+    this.empty();
   }
 }

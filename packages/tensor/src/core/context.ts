@@ -1,5 +1,6 @@
 import type { Origin } from "@kindling/graph";
-import type { Block } from "../autograd/checkpoint.ts";
+import type { Segment } from "../autograd/checkpoint.ts";
+import type { Journal } from "./journal.ts";
 import type { Tensor } from "./tensor.ts";
 
 /** How products and convolutions are computed. Tensors and sums are float32 either way. */
@@ -10,46 +11,101 @@ export interface Layer {
   path(): string;
 }
 
-/** What the running code is inside of. It changes only for the length of a synchronous call. */
-export interface Context {
+/** What the running code is inside of. Only this file changes it, and only for the length of a synchronous call. */
+interface Context {
   /** The handles made in the innermost scope. */
   scope: Tensor[] | null;
   /** Whether ops are being buffered, to run when the outermost op or compiled function ends. */
   buffering: boolean;
-  compiling: boolean;
+  /** Where changes of state are noted, to be undone if the step fails. */
+  journal: Journal | null;
+  /** Where the outermost compiled function has called ops that can fail, by their place in its plan. */
+  callSites: Map<number, Origin> | null;
   /** The outermost op that is running. */
   origin: Origin | null;
+  /** The outermost module that is running, and the innermost below it. */
+  model: object | null;
   layer: Layer | null;
   gradEnabled: boolean;
   precision: Precision;
-  detectingAnomalies: boolean;
+  /** Set by `detectAnomaly`. Without `inputs`, an infinity is taken to be meant. */
+  checkResult: ((result: unknown, inputs?: readonly unknown[]) => void) | null;
   /** The innermost `checkpoint`. */
-  block: Block | null;
+  segment: Segment | null;
 }
 
-export const context: Context = {
+const current: Context = {
   scope: null,
   buffering: false,
-  compiling: false,
+  journal: null,
+  callSites: null,
   origin: null,
+  model: null,
   layer: null,
   gradEnabled: true,
   precision: "float32",
-  detectingAnomalies: false,
-  block: null,
+  checkResult: null,
+  segment: null,
 };
 
-/** Runs `fn` with one part of the context changed. `caller` is named if `fn` turns out to be async. */
-export function within<K extends keyof Context, R>(caller: string, key: K, value: Context[K], fn: () => R): R {
-  const previous = context[key];
-  context[key] = value;
+export const context: Readonly<Context> = current;
+
+/** Runs `fn` with one part of the context changed. */
+export function within<K extends keyof Context, R>(key: K, value: Context[K], fn: () => R): R {
+  const previous = current[key];
+  current[key] = value;
   try {
-    return assertSynchronous(caller, fn());
+    return fn();
   } finally {
-    context[key] = previous;
+    current[key] = previous;
   }
 }
 
+// Every op passes through the next four, and a lookup by a computed key would be a tenth of a small op's time.
+
+export function withScope<R>(scope: Tensor[], fn: () => R): R {
+  const previous = current.scope;
+  current.scope = scope;
+  try {
+    return fn();
+  } finally {
+    current.scope = previous;
+  }
+}
+
+export function withOrigin<R>(origin: Origin, fn: () => R): R {
+  const previous = current.origin;
+  current.origin = origin;
+  try {
+    return fn();
+  } finally {
+    current.origin = previous;
+  }
+}
+
+export function withGradMode<R>(enabled: boolean, fn: () => R): R {
+  const previous = current.gradEnabled;
+  current.gradEnabled = enabled;
+  try {
+    return fn();
+  } finally {
+    current.gradEnabled = previous;
+  }
+}
+
+export function withBuffering<R>(journal: Journal, fn: () => R): R {
+  const previous = current.journal;
+  current.journal = journal;
+  current.buffering = true;
+  try {
+    return fn();
+  } finally {
+    current.journal = previous;
+    current.buffering = false;
+  }
+}
+
+/** Passes on what a user's function returned, unless that is a promise: the context would not last until it settles. */
 export function assertSynchronous<R>(caller: string, result: R): R {
   if (!(result instanceof Promise)) return result;
   // It will probably reject because of this error, which must not end the process as well.
@@ -57,21 +113,10 @@ export function assertSynchronous<R>(caller: string, result: R): R {
   throw new TypeError(`${caller}: the function returned a promise, but it must be synchronous. Await outside of it.`);
 }
 
-/** Runs `fn` as the given layer, whose path then appears in errors and profiles. `path` is only called for those. */
-export function withLayer<R>(layer: Layer, fn: () => R): R {
-  const previous = context.layer;
-  context.layer = layer;
-  try {
-    return fn();
-  } finally {
-    context.layer = previous;
-  }
-}
-
 /** Runs `fn` with matrix products and convolutions, and later their gradients, in the given precision. */
 export function withPrecision<R>(precision: Precision, fn: () => R): R {
   if (precision !== "float32" && precision !== "mixed-float16") {
     throw new TypeError(`precision must be "float32" or "mixed-float16", not ${JSON.stringify(precision)}`);
   }
-  return within("withPrecision", "precision", precision, fn);
+  return assertSynchronous("withPrecision", within("precision", precision, fn));
 }

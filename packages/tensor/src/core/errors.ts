@@ -8,9 +8,18 @@ const STACK_DEPTH = 60;
 export function opError(message: string, Kind: new (message: string) => Error = Error): Error {
   const { origin, layer } = context;
   const where = origin ? `${describeOrigin(origin)}: ` : layer ? `${layer.path()}: ` : "";
+  return withDeepStack(() => new Kind(where + message));
+}
+
+/** The stack as it is now, for an error that may be thrown later. */
+export function callSite(): Error {
+  return withDeepStack(() => new Error());
+}
+
+export function withDeepStack(makeError: () => Error): Error {
   const depth = Error.stackTraceLimit;
   Error.stackTraceLimit = Math.max(depth, STACK_DEPTH);
-  const error = new Kind(where + message);
+  const error = makeError();
   Error.stackTraceLimit = depth;
   return error;
 }

@@ -1,4 +1,5 @@
-import { opError } from "./errors.ts";
+import { sameNumbers } from "@kindling/graph";
+import { formatShape, opError } from "./errors.ts";
 import { Tensor } from "./tensor.ts";
 import { VERSION } from "./version.ts";
 
@@ -13,4 +14,18 @@ export function isTensor(value: unknown): value is Tensor {
       "Find both with `npm ls @kindling/tensor`, and keep one, for example with `npm dedupe`.",
     TypeError,
   );
+}
+
+/** Throws unless `value` can stand in for `target`. */
+export function assertAlike(target: Tensor, value: Tensor, name: string): void {
+  if (!isTensor(value)) throw opError(`the ${name} must be a tensor, not ${typeof value}`, TypeError);
+  if (!sameNumbers(target.shape, value.shape)) {
+    throw opError(`the ${name} has shape ${formatShape(value.shape)}, but the tensor has ${formatShape(target.shape)}`);
+  }
+  if (target.dtype !== value.dtype) {
+    throw opError(`the ${name} is ${value.dtype}, but the tensor is ${target.dtype}. Convert it with to().`, TypeError);
+  }
+  if (target.view.storage.stream !== value.view.storage.stream) {
+    throw opError(`the ${name} is on ${value.device}, but the tensor is on ${target.device}. Move it with to().`);
+  }
 }

@@ -1,6 +1,6 @@
-import { childrenOf } from "../state/children.ts";
+import { childrenOf } from "./children.ts";
 import { leaveToCollector } from "./collector.ts";
-import { assertSynchronous, context } from "./context.ts";
+import { assertSynchronous, context, withScope } from "./context.ts";
 import { Tensor } from "./tensor.ts";
 
 /**
@@ -12,15 +12,12 @@ export function scope<R>(fn: () => R): R {
 }
 
 export function runInScope<R>(caller: string, fn: () => R): R {
-  const outer = context.scope;
   const made: Tensor[] = [];
-  context.scope = made;
   let result: R | undefined;
   try {
-    result = assertSynchronous(caller, fn());
+    result = assertSynchronous(caller, withScope(made, fn));
     return result;
   } finally {
-    context.scope = outer;
     const returned = typeof result === "object" && !(result instanceof Tensor) ? reachableFrom(result) : null;
     for (let i = 0; i < made.length; i++) {
       const tensor = made[i];

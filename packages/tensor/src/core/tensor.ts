@@ -1,13 +1,11 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { MethodsOf } from "@kindling/dispatch";
 import { type Shape, sizeOf, type View } from "@kindling/graph";
-import { type BackwardOptions, backward } from "../autograd/backward.ts";
-import { gradOf, leafOf, setGrad, setRequiresGrad } from "../autograd/leaf.ts";
-import { type Device, deviceOf } from "../execution/devices.ts";
-import { formatTensor } from "../host/format.ts";
-import { type NestedArray, nest, readData, readDataSync } from "../host/read.ts";
-import { assign } from "./assign.ts";
+import type { BackwardOptions } from "../autograd/backward.ts";
+import type { NestedArray } from "../host/read.ts";
 import { Cell } from "./cell.ts";
+import { context } from "./context.ts";
+import { type Device, deviceOf } from "./devices.ts";
 import type { DType, TensorData } from "./dtype.ts";
 import { formatShape, opError } from "./errors.ts";
 import { adopt } from "./scope.ts";
@@ -17,13 +15,42 @@ import { VERSION } from "./version.ts";
 /** Parameters and buffers are a module's state: what `stateDict()` saves. */
 export type Role = "parameter" | "buffer";
 
-export interface Tensor extends MethodsOf<typeof import("../ops/methods.ts")> {}
+/** What a tensor has from autograd and from the host. */
+export interface Members {
+  /** Whether ops on it are recorded for `backward`. Only a tensor that no recorded op made can be switched. */
+  requiresGrad: boolean;
+  /** False for the result of recorded ops, which `backward` passes through and gives no `grad`. */
+  readonly isLeaf: boolean;
+  /** What `backward` has accumulated, as a new handle each time. Set it to replace it, or to `null` to clear it. */
+  grad: Tensor | null;
+  /** Adds this tensor's gradient to the `grad` of every tensor that it came from and that requires one. */
+  backward(options?: BackwardOptions): void;
+  /**
+   * Gives this handle a new value of the same shape, dtype and device. Earlier views and values saved for backward
+   * keep the old one. It is not differentiated.
+   */
+  assign(value: Tensor): this;
+  /** The elements in row-major order. Given `into`, it fills and returns that array rather than make one. */
+  data(into?: TensorData): Promise<TensorData>;
+  /** Like `data`, on the CPU only. */
+  dataSync(): TensorData;
+  /** The value of a tensor with one element; a bool is 0 or 1. */
+  item(): Promise<number>;
+  /** Like `item`, on the CPU only. */
+  itemSync(): number;
+  /** The elements as nested arrays; bools are 0 or 1. */
+  toArray(): Promise<NestedArray<number>>;
+  /** Shows the values where they can be read without waiting. */
+  toString(): string;
+}
+
+export interface Tensor extends Members, MethodsOf<typeof import("../ops/methods.ts")> {}
 
 /**
  * An n-dimensional array on a device. Tensors are values: no op changes one, except `assign`.
  * Make one with `tensor`, `zeros`, `randn` and the like. Most ops are methods too.
  */
-// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: ops/index.ts installs the methods
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: members.ts installs the rest
 export class Tensor {
   readonly shape: Shape;
   readonly dtype: DType;
@@ -86,78 +113,25 @@ export class Tensor {
     return this.assignedRole;
   }
 
-  /** Whether ops on it are recorded for `backward`. Only a tensor that no recorded op made can be switched. */
-  get requiresGrad(): boolean {
-    return this.cell.edge?.node.active ?? false;
-  }
-
-  set requiresGrad(value: boolean) {
-    setRequiresGrad(this, value);
-  }
-
-  /** False for the result of recorded ops, which `backward` passes through and gives no `grad`. */
-  get isLeaf(): boolean {
-    return !this.cell.edge || leafOf(this) !== null;
-  }
-
-  /** What `backward` has accumulated, as a new handle each time. Set it to replace it, or to `null` to clear it. */
-  get grad(): Tensor | null {
-    return gradOf(this);
-  }
-
-  set grad(value: Tensor | null) {
-    setGrad(this, value);
-  }
-
-  /** Adds this tensor's gradient to the `grad` of every tensor that it came from and that requires one. */
-  backward(options?: BackwardOptions): void {
-    backward(this, options);
-  }
-
-  /**
-   * Gives this handle a new value of the same shape, dtype and device. Earlier views and values saved for backward
-   * keep the old one. It is not differentiated.
-   */
-  assign(value: Tensor): this {
-    assign(this, value);
-    return this;
-  }
-
-  /** The elements in row-major order. Given `into`, it fills and returns that array rather than make one. */
-  data(into?: TensorData): Promise<TensorData> {
-    return readData(this, into);
-  }
-
-  /** Like `data`, on the CPU only. */
-  dataSync(): TensorData {
-    return readDataSync(this);
-  }
-
-  /** The value of a tensor with one element; a bool is 0 or 1. */
-  async item(): Promise<number> {
-    return (await this.#single().data())[0];
-  }
-
-  /** Like `item`, on the CPU only. */
-  itemSync(): number {
-    return this.#single().dataSync()[0];
-  }
-
-  /** The elements as nested arrays; bools are 0 or 1. */
-  async toArray(): Promise<NestedArray<number>> {
-    return nest(await this.data(), this.shape);
-  }
-
   /** Lets it outlive the scopes that it was made in. It is then freed by `dispose` or garbage collection. */
   keep(): this {
-    this.view;
+    const { stream } = this.view.storage;
+    // State that a step makes on first use, such as a mask or an optimizer's zeros, must outlive its failure.
+    this.cell.rebind(stream.computeConstant(this.view));
+    stream.residents.keep(this.view.storage);
     this.isKept = true;
     return this;
   }
 
   /** Frees it now. Other handles to its storage stay valid. */
   dispose(): void {
-    this.cell.release();
+    const { journal } = context;
+    if (!this.isKept || !journal?.isOpen) {
+      this.cell.release();
+      return;
+    }
+    journal.remember(this.cell);
+    this.cell.empty();
   }
 
   [Symbol.dispose](): void {
@@ -175,9 +149,9 @@ export class Tensor {
     this.cell.release();
   }
 
-  /** Shows the values where they can be read without waiting. */
-  toString(): string {
-    return formatTensor(this);
+  /** @internal */
+  toJSON(): never {
+    throw opError("a tensor cannot be written as JSON, since reading it is async. Use `await t.toArray()`.", TypeError);
   }
 
   /** @internal Without this, `loss > 1` would be false and `total += loss` would be text, in silence. */
@@ -197,10 +171,5 @@ export class Tensor {
   /** @internal Lets another copy of this package say where a tensor came from. */
   get [Symbol.for("kindling.tensorVersion")](): string {
     return VERSION;
-  }
-
-  #single(): this {
-    if (this.numel() === 1) return this;
-    throw opError(`item() needs a tensor with one element, not shape ${formatShape(this.shape)}. Use data().`);
   }
 }

@@ -1,37 +1,81 @@
 import { type CompileOptions, OutOfMemoryError } from "@kindling/graph";
-import { context } from "../core/context.ts";
+import { context, withBuffering } from "../core/context.ts";
+import { streams } from "../core/devices.ts";
+import { withDeepStack } from "../core/errors.ts";
+import { Journal } from "../core/journal.ts";
 import { runInScope } from "../core/scope.ts";
-import { streams } from "./devices.ts";
 
 /**
  * Runs `fn` in a scope with its ops buffered, then runs them as one plan, unless an enclosing call will.
- * If `fn` throws, what it had buffered still runs, as it would have eagerly.
+ * If `fn` or the plan fails, the state that it changed is put back.
  */
 export function buffered<R>(caller: string, fn: () => R, options?: CompileOptions): R {
   if (context.buffering) return runInScope(caller, fn);
-  context.buffering = true;
+  const step = context.journal?.isOpen ? context.journal : null;
+  let journal = new Journal();
   try {
-    return runInScope(caller, fn);
-  } finally {
-    context.buffering = false;
-    flush(options);
+    const result = withBuffering(journal, () => runInScope(caller, fn));
+    // A synchronous read failed, and `fn` caught the error and went on.
+    if (journal.failure) throw journal.failure.error;
+    if (step && !(step.isEnding && caller === "compile")) {
+      runBuffered(step, options);
+      step.absorb(journal);
+      return result;
+    }
+    step?.absorb(journal);
+    journal = step ?? journal;
+    if (!journal.isEmpty) offerOldValues(journal);
+    runBuffered(journal, options);
+    journal.commit();
+    return result;
+  } catch (error) {
+    journal.rollBack(error);
+    runLeftovers();
+    throw error;
   }
 }
 
-export function flush(options?: CompileOptions): void {
-  let failure: unknown;
+/** Runs what has been buffered so far, for a synchronous read. */
+export function flush(): void {
+  const journal = context.journal as Journal;
+  try {
+    runBuffered(journal);
+  } catch (error) {
+    journal.failure ??= { error };
+    throw error;
+  }
+}
+
+function runBuffered(journal: Journal, options?: CompileOptions): void {
   for (let i = 0; i < streams.length; i++) {
+    const stream = streams[i];
+    if (stream.inFlight && !journal.isEmpty && !stream.buffersOnlyConstants) journal.dependOn(stream);
     try {
-      streams[i].flush(options);
+      stream.flush(options);
     } catch (error) {
-      failure ??= error;
+      throw withAdvice(error);
     }
   }
-  if (failure) throw withAdvice(failure);
+}
+
+function offerOldValues(journal: Journal): void {
+  const busy = streams.filter((stream) => stream.buffered > 0);
+  if (busy.length === 1) journal.offerOldValues(busy[0]);
+}
+
+/** A function that threw may have kept tensors, or begun to read them. Those still get their values if they can. */
+function runLeftovers(): void {
+  for (const stream of streams.slice()) {
+    try {
+      stream.flush();
+    } catch {
+      // They say why when they are used, and the first error is the one to throw.
+    }
+  }
 }
 
 export function withAdvice(error: unknown): unknown {
   if (!(error instanceof OutOfMemoryError)) return error;
   const advice = "Free tensors sooner by making them inside scope() or compile(), or use a smaller batch.";
-  return new OutOfMemoryError(`${error.message.replace(/\.?$/, ".")} ${advice}`, { cause: error });
+  return withDeepStack(() => new OutOfMemoryError(`${error.message.replace(/\.?$/, ".")} ${advice}`, { cause: error }));
 }

@@ -1,4 +1,4 @@
-import { type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
+import { type Origin, type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
 import { context, type Precision, within, withPrecision } from "../core/context.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";
@@ -23,6 +23,8 @@ const MISSES_BEFORE_WARNING = 24;
  * Makes `fn` faster and leaner without changing what it means. Its JavaScript runs on every call; its ops are
  * buffered, then fused and run as one cached plan. Like `scope`, it frees the tensors that `fn` neither returns
  * nor keeps. `fn` must be synchronous. Inside another compiled function it joins that one's plan.
+ *
+ * A call happens whole or not at all: if it fails, what it assigned, gradients and the random state are as they were.
  */
 export function compile<This, Args extends unknown[], R>(
   fn: (this: This, ...args: Args) => R,
@@ -31,8 +33,9 @@ export function compile<This, Args extends unknown[], R>(
   if (typeof fn !== "function") throw new TypeError(`compile: expected a function, not ${typeof fn}`);
   const { precision, schedule, fuse } = checkOptions("compile", options, OPTIONS);
   const watch = missWatcher(fn.name);
+  const callSites = new Map<number, Origin>();
   return function (this: This, ...args: Args): R {
-    const call = (): R => within("compile", "compiling", true, () => fn.apply(this, args));
+    const call = (): R => within("callSites", context.callSites ?? callSites, () => fn.apply(this, args));
     const body = precision ? (): R => withPrecision(precision, call) : call;
     if (context.buffering) return buffered("compile", body);
     const stop = observeRuns(watch);

@@ -1,7 +1,7 @@
 import { Explanation, type Profile, Profiler, type Run, type Stream } from "@kindling/graph";
 import { context } from "../core/context.ts";
+import { streams } from "../core/devices.ts";
 import { runInScope } from "../core/scope.ts";
-import { streams } from "./devices.ts";
 
 /**
  * Runs the synchronous `fn` in a scope, and tells what its plans were: `explain(() => step(x, y))`.
@@ -37,7 +37,7 @@ export async function profile(fn: () => unknown): Promise<Profile> {
     stop();
   }
   // Not every stream: a device that was lost earlier would reject.
-  await Promise.all([...used].map(({ backend }) => backend.synchronize()));
+  await Promise.all([...used].map((stream) => stream.synchronize()));
   return profiler.finish();
 }
 

@@ -1,26 +1,23 @@
 import type { Origin } from "@kindling/graph";
-import { assertNoNan } from "../autograd/anomaly.ts";
-import { context } from "../core/context.ts";
-import { opError } from "../core/errors.ts";
+import { context, withOrigin } from "../core/context.ts";
+import { callSite } from "../core/errors.ts";
 import { buffered } from "./buffered.ts";
 
 /**
  * Runs the body of a public op. The outermost op gives its name to errors and profiles, and, outside `compile`,
- * frees its temporaries and runs as one plan.
+ * frees its temporaries and runs as one plan. `inputs` are for `detectAnomaly`.
  */
-export function runOp<R>(op: string, body: () => R): R {
+export function runOp<R>(op: string, body: () => R, inputs?: readonly unknown[]): R {
   if (context.origin) return body();
-  const { layer, detectingAnomalies } = context;
-  if (!detectingAnomalies) return runAs({ op, layer }, body);
-  return runAs({ op, layer, trace: opError("").stack }, () => assertNoNan(body()));
+  const { layer, checkResult } = context;
+  if (!checkResult) return runAs({ op, layer }, body);
+  return runAs({ op, layer, trace: callSite() }, () => {
+    const result = body();
+    checkResult(result, inputs);
+    return result;
+  });
 }
 
 export function runAs<R>(origin: Origin, body: () => R): R {
-  const previous = context.origin;
-  context.origin = origin;
-  try {
-    return context.buffering ? body() : buffered(origin.op, body);
-  } finally {
-    context.origin = previous;
-  }
+  return withOrigin(origin, context.buffering ? body : (): R => buffered(origin.op, body));
 }

@@ -1,10 +1,10 @@
 import { denseStrides, type Shape, type Stream, sizeOf } from "@kindling/graph";
+import { type Device, streamOf } from "../core/devices.ts";
 import { DTYPES, type DType, scalarTypeOf, type TensorData } from "../core/dtype.ts";
 import { formatShape, opError } from "../core/errors.ts";
 import { checkedShape } from "../core/shape.ts";
 import { Tensor } from "../core/tensor.ts";
 import { withAdvice } from "../execution/buffered.ts";
-import { type Device, streamOf } from "../execution/devices.ts";
 import { runOp } from "../execution/run-op.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";

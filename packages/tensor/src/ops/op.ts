@@ -1,11 +1,11 @@
 import "./labels.ts";
 import { type Callable, createRegistry, type Declared, type Entry, type Registry, t } from "@kindling/dispatch";
 import { context } from "../core/context.ts";
+import type { Device } from "../core/devices.ts";
 import { DTYPES } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import { isTensor } from "../core/identity.ts";
 import type { Tensor } from "../core/tensor.ts";
-import { DEVICES } from "../execution/devices.ts";
 import { runOp } from "../execution/run-op.ts";
 
 export interface OpMeta {
@@ -31,13 +31,15 @@ export const tensorType = t.dispatched("Tensor", {
   mixedHint: (devices): string => `Move one with \`await t.to("${String(devices[0])}")\``,
 });
 export const dtypeType = t.literal(...DTYPES);
-export const deviceType = t.literal(...DEVICES);
+/** Which names there are is up to the registry, which is asked when the device is needed. */
+export const deviceType = t.custom<Device>("a device's name", (name) => typeof name === "string");
 export const intList = t.list(t.int);
 export const intOrList = t.union(t.int, intList);
 export const input = tensorType.arg("input");
 
 function asOp(call: Callable, { name, meta: { isAsync } }: Declared<OpMeta>): Callable {
-  const run = (...args: unknown[]): unknown => (context.origin ? call(...args) : runOp(name, () => call(...args)));
+  const run = (...args: unknown[]): unknown =>
+    context.origin ? call(...args) : runOp(name, () => call(...args), args);
   if (!isAsync) return run;
   return (...args: unknown[]): unknown => {
     if (!isAsync(...args)) return run(...args);

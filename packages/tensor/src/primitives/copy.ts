@@ -1,7 +1,7 @@
 import { type Expr, isRowMajor, type Layout, memoryOrder, type Shape, sameStrides, sizeOf } from "@kindling/graph";
+import type { Device } from "../core/devices.ts";
 import type { DType } from "../core/dtype.ts";
 import { Tensor } from "../core/tensor.ts";
-import type { Device } from "../execution/devices.ts";
 import { dataNumber, Formula, map } from "./map.ts";
 
 const identity = new Formula((x: Expr): Expr => x);

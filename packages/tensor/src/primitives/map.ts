@@ -13,10 +13,10 @@ import {
   sizeOf,
   typeOf,
 } from "@kindling/graph";
+import type { Device } from "../core/devices.ts";
 import { type DType, dtypeOf, scalarTypeOf } from "../core/dtype.ts";
 import { broadcastShapes } from "../core/shape.ts";
 import { Tensor } from "../core/tensor.ts";
-import type { Device } from "../execution/devices.ts";
 import { record } from "./record.ts";
 
 type MapOperation = Extract<Operation, { kind: "map" }>;

@@ -1,4 +1,5 @@
 import type { DataNumber, Expr } from "@kindling/graph";
+import { onRollback } from "../core/journal.ts";
 import { dataNumber } from "../primitives/map.ts";
 
 /** All that decides the random numbers to come. It can be stored as JSON. */
@@ -16,7 +17,11 @@ let manual: { readonly seed?: number } = {};
 /** Makes the random numbers to come the same on every run and on every device. */
 export function manualSeed(seed: number): void {
   setRandomState({ seed, counter: 0 });
+  const before = manual;
   manual = { seed };
+  onRollback(() => {
+    manual = before;
+  });
 }
 
 /** A new object after each call of `manualSeed`. Before the first, it has no seed. */
@@ -40,13 +45,21 @@ export function getRandomState(): RandomState {
 export function setRandomState({ seed, counter, streams }: RandomState): void {
   if (!Number.isSafeInteger(seed)) throw new RangeError(`a seed must be a whole number, not ${seed}`);
   if (!Number.isSafeInteger(counter) || counter < 0) throw new RangeError(`${counter} is not a random counter`);
-  state = streams ? { seed, counter, streams } : { seed, counter };
+  advance(streams ? { seed, counter, streams } : { seed, counter });
+}
+
+function advance(next: RandomState): void {
+  const [before, seeding] = [state, manual];
+  state = next;
+  onRollback(() => {
+    if (manual === seeding) state = before;
+  });
 }
 
 /** The two data numbers that set one random op apart from all others. */
 export function nextKey(): [DataNumber, DataNumber] {
   const { seed, counter } = state;
-  state = { ...state, counter: counter + 1 };
+  advance({ ...state, counter: counter + 1 });
   const words = [seed, Math.floor(seed / 2 ** 32), counter, Math.floor(counter / 2 ** 32)];
   const key = (start: number): DataNumber =>
     dataNumber(

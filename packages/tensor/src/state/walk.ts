@@ -1,8 +1,8 @@
+import { childrenOf, isStateful, type Stateful, stateMoved } from "../core/children.ts";
+import type { Device } from "../core/devices.ts";
 import { isTensor } from "../core/identity.ts";
 import { Tensor } from "../core/tensor.ts";
-import type { Device } from "../execution/devices.ts";
-import { relocate } from "../host/transfer.ts";
-import { childrenOf, isStateful, type Stateful, stateMoved } from "./children.ts";
+import { relocate } from "./transfer.ts";
 
 export interface StateEntry {
   /** The field names from the root, joined by dots; empty for the root. */

@@ -11,7 +11,7 @@ import {
   type Tensor,
   tensor,
 } from "../../src/index.ts";
-import { withLayer } from "../../src/internal.ts";
+import { within } from "../../src/internal.ts";
 import { expectClose, read } from "../ops/samples.ts";
 
 const variable = (values: number | number[]) => tensor(values, { requiresGrad: true });
@@ -88,7 +88,7 @@ describe.each([
   ["eager", (fn: () => unknown) => fn()],
   ["compiled", (fn: () => unknown) => compile(fn)()],
 ])("detectAnomaly, %s", (_, run) => {
-  const inLayer = <R>(path: string, fn: () => R) => withLayer({ path: () => path }, fn);
+  const inLayer = <R>(path: string, fn: () => R) => within("layer", { path: () => path }, fn);
   const nested = <R>(depth: number, fn: () => R): R => (depth === 0 ? fn() : nested(depth - 1, fn));
   const blame = (where: string, caller: string) =>
     expect.objectContaining({
@@ -108,8 +108,25 @@ describe.each([
     expect(() => run(() => detectAnomaly(step))).toThrow(blame("sqrt backward (in norm)", "root"));
   });
 
-  test("lets infinities pass, and ends with its function", () => {
-    expect(read(run(() => detectAnomaly(() => tensor([0]).log())) as Tensor)).toEqual([-Infinity]);
+  test("names the op that makes an infinity from finite inputs, forward or backward", () => {
+    const detect = (fn: () => unknown) => expect(() => run(() => detectAnomaly(fn)));
+    detect(() => tensor([1, 0]).log().add(1)).toThrow("log: the result holds -Infinity");
+    detect(() => tensor([1e30]).square()).toThrow("square: the result holds Infinity");
+    detect(() => variable([0]).sqrt().sum().backward()).toThrow("sqrt backward: the result holds Infinity");
+  });
+
+  test("lets the infinities of a mask pass, and ends with its function", () => {
+    const x = variable([1, 2]);
+    const attend = () => {
+      const weights = x
+        .maskedFill(tensor([true, false]), -Infinity)
+        .add(tensor([-Infinity, 0]))
+        .mul(2)
+        .softmax(0);
+      weights.sum().backward();
+      return weights;
+    };
+    expect(read(run(() => detectAnomaly(attend)) as Tensor)).toEqual([0, 1]);
     expect(read(run(() => tensor([-1]).log()) as Tensor)).toEqual([Number.NaN]);
   });
 });

@@ -110,10 +110,10 @@ export const FAILING_GUARD_CASES: Cases = {
     job.loop({ sizes: [5, 21], over: [1] }, (body) =>
       body.rowOutput(body.reduce("sum", guardedLookup(body, oneBad(62, 11)))),
     ),
-  "at the second of three sites, and later kernels still run": (job) => {
+  "at the last of three sites": (job) => {
     for (const site of [0, 1, 2]) {
       job.map([11], (body) => {
-        const index = body.input(oneBad(site === 1 ? 3 : -1, 42));
+        const index = body.input(oneBad(site === 2 ? 3 : -1, 42));
         body.output(index.guard(index.lt(10), (value, at) => `site ${site} saw ${value} at ${at}`, body.index()));
       });
     }

@@ -132,6 +132,7 @@ class ReferenceBackend implements Backend {
       },
     };
     for (const [i, kernel] of plan.kernels.entries()) {
+      if (fault && i >= (report.commitFrom ?? Infinity)) break;
       const start = performance.now();
       explained(
         () => runKernel(kernel, machine),

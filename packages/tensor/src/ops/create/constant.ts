@@ -3,8 +3,8 @@ import type { Expr } from "@kindling/graph";
 import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
 import { coordinate, Formula } from "../../primitives/map.ts";
-import { asElement } from "../elementwise/promotion.ts";
 import { input, op, tensorType } from "../op.ts";
+import { asElement } from "../promotion.ts";
 import { asLeaf, type Blank, blank, blankLike, computed, creationOptions, size } from "./options.ts";
 
 const creation = { options: creationOptions, returns: tensorType, meta: { category: "creation" } };

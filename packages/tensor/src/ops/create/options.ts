@@ -1,10 +1,10 @@
 import { t } from "@kindling/dispatch";
 import type { Shape } from "@kindling/graph";
+import type { Device } from "../../core/devices.ts";
 import type { DType } from "../../core/dtype.ts";
 import { opError } from "../../core/errors.ts";
 import { checkedShape } from "../../core/shape.ts";
 import type { Tensor } from "../../core/tensor.ts";
-import type { Device } from "../../execution/devices.ts";
 import { orderOf } from "../../primitives/copy.ts";
 import { type Formula, type MapOperand, map } from "../../primitives/map.ts";
 import { deviceType, dtypeType, intList } from "../op.ts";

@@ -4,8 +4,8 @@ import { formatShape, opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { along, Formula, linearIndex, map, structural } from "../../primitives/map.ts";
 import { nextKey } from "../../random/generator.ts";
-import { assertFloat } from "../elementwise/promotion.ts";
 import { input, op, tensorType } from "../op.ts";
+import { assertFloat } from "../promotion.ts";
 import { exponential, integerBelow, uniform } from "./draws.ts";
 
 const meta = { category: "random" };

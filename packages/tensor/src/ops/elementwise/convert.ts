@@ -2,13 +2,13 @@ import { t } from "@kindling/dispatch";
 import type { Expr } from "@kindling/graph";
 import { differentiable } from "../../autograd/differentiable.ts";
 import { context } from "../../core/context.ts";
+import { type Device, isDevice, knownDevices } from "../../core/devices.ts";
 import { DTYPES, type DType } from "../../core/dtype.ts";
 import { opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
-import { DEVICES, type Device } from "../../execution/devices.ts";
-import { transfer } from "../../host/transfer.ts";
 import { copy, viewOf } from "../../primitives/copy.ts";
 import { Formula, map } from "../../primitives/map.ts";
+import { transfer } from "../../state/transfer.ts";
 import { deviceType, dtypeType, input, op, tensorType } from "../op.ts";
 import { convert } from "./pointwise.ts";
 
@@ -26,7 +26,10 @@ export const to = op("to", {
   .typed<{ (input: Tensor, dtype: DType): Tensor; (input: Tensor, device: Device): Promise<Tensor> }>()
   .implement((x, target) => {
     if (target === x.dtype) return sameValue([x]);
-    if (!isDevice(target)) return map(conversions[target], [x], { dtype: target });
+    if (dtypeType.accepts(target)) return map(conversions[target], [x], { dtype: target as DType });
+    if (!isDevice(target)) {
+      throw opError(`target must be ${dtypeType.name} | ${knownDevices()}, got ${JSON.stringify(target)}`, TypeError);
+    }
     if (!context.buffering) return transfer(x, target);
     throw opError(`moving to ${target} is async and cannot be part of a compiled function or an op. Move it before.`);
   });
@@ -43,7 +46,3 @@ const conversions = Object.fromEntries(
 
 const sameValue = differentiable<[Tensor]>({ name: "to", forward: ([x]) => x, backward: (grad) => [grad] });
 const copied = differentiable<[Tensor]>({ name: "clone", forward: ([x]) => copy(x), backward: (grad) => [grad] });
-
-function isDevice(target: unknown): target is Device {
-  return DEVICES.includes(target as Device);
-}

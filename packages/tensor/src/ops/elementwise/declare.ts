@@ -1,8 +1,8 @@
 import { type Dispatched, t } from "@kindling/dispatch";
 import type { Tensor } from "../../core/tensor.ts";
 import { input, op, tensorType } from "../op.ts";
+import type { Operand } from "../promotion.ts";
 import { type PointwiseRule, pointwise } from "./pointwise.ts";
-import type { Operand } from "./promotion.ts";
 
 export type UnaryOp = Dispatched<(input: Tensor) => Tensor, [Tensor], Tensor>;
 export type BinaryOp = Dispatched<(input: Operand, other: Operand) => Tensor, [Operand, Operand], Tensor>;

@@ -6,7 +6,7 @@ import type { Tensor } from "../../core/tensor.ts";
 import { dataNumber, Formula, linearIndex, map } from "../../primitives/map.ts";
 import { nextKey, randomBits } from "../../random/generator.ts";
 import { input, op, tensorType } from "../op.ts";
-import { assertFloat } from "./promotion.ts";
+import { assertFloat } from "../promotion.ts";
 
 /** While `training`, zeroes each element with probability `p` and scales the others by `1 / (1 - p)`. */
 export const dropout = op("dropout", {

@@ -1,13 +1,13 @@
 import type { Expr } from "@kindling/graph";
 import { differentiable } from "../../autograd/differentiable.ts";
+import { sumTo } from "../../autograd/sum-to.ts";
 import { context } from "../../core/context.ts";
 import { DTYPES, type DType, scalarTypeOf } from "../../core/dtype.ts";
 import { opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
 import { Formula, type MapOptions, map } from "../../primitives/map.ts";
-import { sumTo } from "../reduce/sum-to.ts";
-import { computeDtype, type Operand, type Promotion, typeNumbers } from "./promotion.ts";
+import { computeDtype, type Operand, type Promotion, typeNumbers } from "../promotion.ts";
 
 /** The gradient of one operand, in the result's shape. Saved operands arrive as float32 tensors, numbers too. */
 export type Gradient = (grad: Tensor, ...saved: Tensor[]) => Tensor;

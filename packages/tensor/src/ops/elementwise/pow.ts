@@ -1,9 +1,9 @@
 import { Expr } from "@kindling/graph";
 import { opError } from "../../core/errors.ts";
 import { op, tensorType } from "../op.ts";
+import { commonDtype } from "../promotion.ts";
 import { operandType } from "./declare.ts";
 import { type Pointwise, pointwise, zeroGradient } from "./pointwise.ts";
-import { commonDtype } from "./promotion.ts";
 
 /** Whole exponents up to this size become multiplications, and so are part of the plan. */
 const SMALL_EXPONENT = 8;

@@ -2,9 +2,9 @@ import { t } from "@kindling/dispatch";
 import { formatShape, opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { input, op, tensorType } from "../op.ts";
+import { asElement } from "../promotion.ts";
 import { operandType, twoOperands } from "./declare.ts";
 import { type Pointwise, pointwise } from "./pointwise.ts";
-import { asElement } from "./promotion.ts";
 
 /** `input` where the bool `condition` is true, and `other` elsewhere. */
 export const where = op("where", {

@@ -1,4 +1,4 @@
-import { context, within } from "../../core/context.ts";
+import { context, withGradMode, within } from "../../core/context.ts";
 import type { TensorData } from "../../core/dtype.ts";
 import { Tensor } from "../../core/tensor.ts";
 import { runOp } from "../../execution/run-op.ts";
@@ -28,12 +28,12 @@ export async function afterReading(name: string, start: (hold: Hold) => TwoSteps
   };
   try {
     const { read, finish } = runOp(name, () => {
-      const steps = within(name, "gradEnabled", false, () => start(hold));
+      const steps = withGradMode(false, () => start(hold));
       return { read: steps.read.map(hold), finish: steps.finish };
     });
     const data = await Promise.all(read.map((tensor) => tensor.data()));
-    const resume = (): Tensor => within(name, "gradEnabled", gradEnabled, () => finish(data));
-    return within(name, "layer", layer, () => runOp(name, resume));
+    const resume = (): Tensor => withGradMode(gradEnabled, () => finish(data));
+    return within("layer", layer, () => runOp(name, resume));
   } finally {
     for (const handle of held) handle.dispose();
   }

@@ -4,6 +4,7 @@ import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
 import { scatterAlong } from "../../primitives/lines.ts";
 import { along, Formula, map } from "../../primitives/map.ts";
+import { checkedTotal } from "../../primitives/totals.ts";
 import { constantLike } from "../shape/arguments.ts";
 import { inShape, spreadTo } from "../shape/rearrange.ts";
 
@@ -37,7 +38,8 @@ export const scattered = differentiable<
     if (base.dtype === "bool") {
       return map(toBool, [scatterAlong(mode, map(toInteger, [base]), dim, positions, map(toInteger, [source]))]);
     }
-    const result = scatterAlong(mode, base, dim, positions, source);
+    const write = (into: Tensor, from: Tensor): Tensor => scatterAlong(mode, into, dim, positions, from);
+    const result = mode === "add" ? checkedTotal([base, source], write) : write(base, source);
     return base.dtype === "uint8" && mode === "add" ? map(lowByte, [result], { dtype: "uint8" }) : result;
   },
   backward: (grad, { saved: [index], attributes, needs, shapes }): (Tensor | false)[] => [

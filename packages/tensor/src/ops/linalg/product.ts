@@ -1,11 +1,12 @@
 import { type Expr, memoryOrder, type Shape } from "@kindling/graph";
 import { differentiable } from "../../autograd/differentiable.ts";
+import { sumTo } from "../../autograd/sum-to.ts";
 import { Tensor } from "../../core/tensor.ts";
 import { contract } from "../../primitives/contract.ts";
 import { viewOf } from "../../primitives/copy.ts";
 import { Formula, map } from "../../primitives/map.ts";
 import { reduce } from "../../primitives/reduce.ts";
-import { sumTo } from "../reduce/sum-to.ts";
+import { checkedTotal } from "../../primitives/totals.ts";
 
 /** A number for each dimension of a tensor. Dimensions of different tensors that share one run together. */
 export type Labels = readonly number[];
@@ -38,7 +39,7 @@ const labelled = differentiable<[Tensor, Tensor, Tensor | null], { pattern: Patt
   name: "matmul",
   forward([left, right, addend], { pattern }, { save, needs }): Tensor {
     save(needs[1] ? left : null, needs[0] ? right : null);
-    const sums = sumOfProducts(left, right, pattern);
+    const sums = checkedTotal([left, right], (a, b) => sumOfProducts(a, b, pattern));
     const result = addend ? map(plus, [sums, addend]) : sums;
     return left.dtype === "uint8" ? map(lowByte, [result], { dtype: "uint8" }) : result;
   },

@@ -4,6 +4,7 @@ import { resolveDim } from "../../core/shape.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
 import { scan } from "../../primitives/lines.ts";
+import { checkedRunningSum, checkedTotal } from "../../primitives/totals.ts";
 import { input, op, tensorType } from "../op.ts";
 import { cat } from "../shape/functions.ts";
 import { aligned, finished, reduceOver, reduction, type Span, spanOf, widened } from "./span.ts";
@@ -28,7 +29,7 @@ function accumulate(running: (inputs: [Tensor], dim: number) => Tensor, x: Tenso
 
 const runningSum = differentiable<[Tensor], number>({
   name: "cumsum",
-  forward: ([x], dim) => scan("sum", x, dim),
+  forward: ([x], dim) => checkedRunningSum(scan("sum", x, dim), x),
   backward: (grad, { attributes: dim }) => [grad.flip([dim]).cumsum(dim).flip([dim])],
 });
 
@@ -36,7 +37,7 @@ const runningProduct = differentiable<[Tensor], number>({
   name: "cumprod",
   forward([x], dim, { save }) {
     save(x);
-    return scan("prod", x, dim);
+    return checkedTotal([x], (factors) => scan("prod", factors, dim));
   },
   backward(grad, { saved: [x], attributes: dim }) {
     // Solves later[i] = grad[i] + x[i + 1] * later[i + 1], doubling at each step how far it reaches.
@@ -54,7 +55,10 @@ const product = differentiable<[Tensor], Span>({
   name: "prod",
   forward([x], span, { save }) {
     save(x);
-    return finished(reduceOver("prod", x, span), span);
+    return finished(
+      checkedTotal([x], (factors) => reduceOver("prod", factors, span)),
+      span,
+    );
   },
   backward(grad, { saved: [x], attributes: span }) {
     let result = aligned(grad, span);

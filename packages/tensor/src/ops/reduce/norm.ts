@@ -3,8 +3,8 @@ import { differentiable } from "../../autograd/differentiable.ts";
 import { opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { pointwise } from "../elementwise/pointwise.ts";
-import { assertFloat } from "../elementwise/promotion.ts";
 import { op } from "../op.ts";
+import { assertFloat } from "../promotion.ts";
 import { aligned, assertNotEmpty, overDims, reduction, type Span, spanOf } from "./span.ts";
 
 /** `sum(|x| ** ord) ** (1 / ord)` over `dim`. `ord` may be ±Infinity, or 0 to count the nonzero elements. */

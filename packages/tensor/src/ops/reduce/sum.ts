@@ -3,12 +3,17 @@ import { differentiable } from "../../autograd/differentiable.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
 import { Formula, map } from "../../primitives/map.ts";
-import { assertFloat } from "../elementwise/promotion.ts";
+import { checkedTotal } from "../../primitives/totals.ts";
 import { op } from "../op.ts";
+import { assertFloat } from "../promotion.ts";
 import { aligned, finished, reduceOver, reduction, type Span, spanOf, widened } from "./span.ts";
 
 /** The sum over `dim`, by default of everything. Bools are counted. */
-export const sum = op("sum", reduction).implement((x, options) => total([widened(x)], spanOf(x, options)));
+export const sum = op("sum", reduction).implement((x, options) => {
+  const span = spanOf(x, options);
+  const mayWrap = x.dtype === "int32" ? span.count > 1 : x.dtype === "uint8" && span.count * 255 >= 2 ** 31;
+  return mayWrap ? checkedTotal([widened(x)], (terms) => total([terms], span)) : total([widened(x)], span);
+});
 
 const total = differentiable<[Tensor], Span>({
   name: "sum",

@@ -2,8 +2,8 @@ import { t } from "@kindling/dispatch";
 import { differentiable } from "../../autograd/differentiable.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { viewOf } from "../../primitives/copy.ts";
-import { assertFloat } from "../elementwise/promotion.ts";
 import { op } from "../op.ts";
+import { assertFloat } from "../promotion.ts";
 import { rootOfSquares } from "./norm.ts";
 import { aligned, overDims, reduction, type Span, type SpanOptions, spanOf } from "./span.ts";
 

@@ -1,8 +1,8 @@
 import { broadcastStrides, denseStrides, type Shape, sameNumbers } from "@kindling/graph";
 import { differentiable } from "../../autograd/differentiable.ts";
+import { sumTo } from "../../autograd/sum-to.ts";
 import { Tensor } from "../../core/tensor.ts";
 import { asRowMajor, copy, rowMajorOrder, viewOf } from "../../primitives/copy.ts";
-import { sumTo } from "../reduce/sum-to.ts";
 import { flippedLayout, permutedLayout, reshapedStrides } from "./layouts.ts";
 
 // Differentiable views of all of a tensor. Their callers have checked the arguments.

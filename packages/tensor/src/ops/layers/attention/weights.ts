@@ -1,10 +1,10 @@
 import { type DataNumber, denseStrides, type Expr, type Positions, type Shape } from "@kindling/graph";
 import { differentiable } from "../../../autograd/differentiable.ts";
+import { sumTo } from "../../../autograd/sum-to.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { coordinate, Formula, type MapOperand, map } from "../../../primitives/map.ts";
 import { reduce } from "../../../primitives/reduce.ts";
 import { randomBits, unitFloat } from "../../../random/generator.ts";
-import { sumTo } from "../../reduce/sum-to.ts";
 import { exponentials, softmaxGradient } from "../exponentials.ts";
 
 /** How scores become weights. It describes either all the queries or a block of them. */

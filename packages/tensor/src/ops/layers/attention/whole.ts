@@ -1,6 +1,6 @@
+import { sumTo } from "../../../autograd/sum-to.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { orderOf } from "../../../primitives/copy.ts";
-import { sumTo } from "../../reduce/sum-to.ts";
 import { softmaxGradient } from "../exponentials.ts";
 import { like, product, type Target, transposed } from "./product.ts";
 import { attentionWeights, type SoftmaxSettings, withDropout } from "./weights.ts";

@@ -1,8 +1,8 @@
 import { type Expr, type Shape, sameNumbers } from "@kindling/graph";
+import { sumTo } from "../../../autograd/sum-to.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { Formula, map } from "../../../primitives/map.ts";
 import { reduce } from "../../../primitives/reduce.ts";
-import { sumTo } from "../../reduce/sum-to.ts";
 import { countOver } from "./statistics.ts";
 
 export interface Normalization {

@@ -27,7 +27,7 @@ const MAX_GRID_WIDTH = 65535;
 const CACHED_PLACEMENTS = 16;
 
 /** A plan as dispatches. They depend on which slab each allocation is in, but not on its address there. */
-export class Schedule {
+export class DispatchList {
   /** The sizes of the scratch allocations, which a run puts before the plan's own. Kernels take turns with them. */
   readonly scratchBytes: number[] = [];
   readonly hasGuards: boolean;
@@ -62,8 +62,10 @@ export class Schedule {
     );
   }
 
-  writtenAllocations(): number[] {
+  /** Those of the first `kernels`, or of all. */
+  writtenAllocations(kernels?: number): number[] {
     return this.#plan.kernels
+      .slice(0, kernels)
       .flatMap((kernel) => buffersOf(kernel).writes)
       .map((buffer) => this.#bufferAt(buffer).allocation);
   }

@@ -1,4 +1,4 @@
-import type { Device } from "../execution/devices.ts";
+import type { Device } from "./devices.ts";
 
 /** The key of the method through which a class opens itself to the state walk. */
 export const stateFields: unique symbol = Symbol.for("kindling.stateFields");

@@ -1,7 +1,7 @@
 import type { Kernel } from "../ir/kernel.ts";
 
 /** A kernel on its way into a plan. Its buffers are still the ids of values. */
-export interface Step {
+export interface FusedKernel {
   readonly kernel: Kernel;
   /** The tape's nodes that it computes. */
   readonly nodes: readonly number[];

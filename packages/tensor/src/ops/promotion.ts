@@ -1,8 +1,8 @@
-import { type DType, promoteTypes } from "../../core/dtype.ts";
-import { opError } from "../../core/errors.ts";
-import type { Tensor } from "../../core/tensor.ts";
-import { assertFits } from "../../host/upload.ts";
-import { dataNumber, type MapOperand } from "../../primitives/map.ts";
+import { type DType, promoteTypes } from "../core/dtype.ts";
+import { opError } from "../core/errors.ts";
+import type { Tensor } from "../core/tensor.ts";
+import { assertFits } from "../host/upload.ts";
+import { dataNumber, type MapOperand } from "../primitives/map.ts";
 
 export type Operand = Tensor | number;
 

@@ -1,19 +1,19 @@
 import type { RunReport } from "@kindling/graph";
-import { Header } from "../wgsl/link.ts";
+import { GATED, Header } from "../wgsl/link.ts";
 import { Commands } from "./commands.ts";
+import type { Dispatch, DispatchList } from "./dispatch-list.ts";
 import { Failures, failureOf } from "./failures.ts";
 import { FaultRecord } from "./fault-record.ts";
 import type { Gpu } from "./gpu.ts";
 import type { SlabRange } from "./heap.ts";
 import type { Pipelines } from "./pipelines.ts";
 import { Readbacks } from "./readbacks.ts";
-import type { Dispatch, Schedule } from "./schedule.ts";
 import { Slabs } from "./slabs.ts";
 import { Timer } from "./timer.ts";
 import { WorkQueue } from "./work-queue.ts";
 
-interface Run {
-  readonly schedule: Schedule;
+interface QueuedRun {
+  readonly list: DispatchList;
   readonly dispatches: readonly Dispatch[];
   readonly allocations: readonly SlabRange[];
   readonly numbers: Int32Array;
@@ -21,10 +21,10 @@ interface Run {
 }
 
 /**
- * Runs, writes and reads, in order. Work that cannot start is skipped: the next read throws its error, and so does
- * every read of what it should have written, or of anything computed from that.
+ * Runs, writes and reads, in order. A run that cannot start is skipped, and the next read throws its error. So does
+ * every read of what it, or a failed upload, should have written, or of anything computed from that.
  */
-export class Stream {
+export class DeviceQueue {
   readonly #gpu: Gpu;
   readonly #queue = new WorkQueue();
   readonly #failures: Failures;
@@ -33,6 +33,8 @@ export class Stream {
   readonly #faults: FaultRecord;
   readonly #slabs: Slabs;
   #timer: Timer | undefined;
+  /** How many faults have been thrown. */
+  #thrown = 0;
 
   constructor(gpu: Gpu, pipelines: Pipelines, maxBytes: number) {
     this.#gpu = gpu;
@@ -40,16 +42,16 @@ export class Stream {
     this.#commands = new Commands(gpu, this.#failures);
     this.#readbacks = new Readbacks(gpu, this.#commands, this.#failures);
     this.#faults = new FaultRecord(gpu, this.#commands, this.#readbacks);
-    this.#slabs = new Slabs(gpu, this.#commands, pipelines, this.#faults.buffer, maxBytes);
+    this.#slabs = new Slabs(gpu, this.#commands, pipelines, this.#faults, maxBytes);
   }
 
   get reservedBytes(): number {
     return this.#slabs.reservedBytes;
   }
 
-  run(schedule: Schedule, allocations: readonly SlabRange[], numbers: Int32Array, report: RunReport): void {
+  run(list: DispatchList, allocations: readonly SlabRange[], numbers: Int32Array, report: RunReport): void {
     this.#failures.lastRun = report;
-    const run = { schedule, dispatches: schedule.dispatchesFor(allocations), allocations, numbers, report };
+    const run = { list, dispatches: list.dispatchesFor(allocations), allocations, numbers, report };
     if (this.#queue.isIdle && this.#canStart(run)) {
       this.#encode(run);
       return;
@@ -77,17 +79,20 @@ export class Stream {
       },
       (error) => {
         range.failure = failureOf(`an upload of ${kept.byteLength} bytes`, error);
-        this.#failures.report(range.failure);
       },
     );
   }
 
   read(range: SlabRange, byteOffset: number, bytes: number): Promise<ArrayBuffer> {
+    const thrown = this.#thrown;
     return new Promise((resolve, reject) => {
       this.#enqueue(
         () => range.failure !== undefined || (this.#slabs.holds(range) && this.#readbacks.hasRoom(bytes)),
         () => this.#slabs.growToHold([range]).then(() => this.#readbacks.makeRoom(bytes)),
-        () => resolve(this.#readOrThrow(range.failure ?? this.#slabs.bufferOf(range), range.start + byteOffset, bytes)),
+        () =>
+          resolve(
+            this.#readOrThrow(range.failure ?? this.#slabs.bufferOf(range), range.start + byteOffset, bytes, thrown),
+          ),
         (error) => reject(this.#failures.fatal ?? failureOf(`a read of ${bytes} bytes`, error)),
       );
     });
@@ -95,9 +100,10 @@ export class Stream {
 
   /** A real read, because a lost device reports its work as done. */
   async synchronize(): Promise<void> {
+    const thrown = this.#thrown;
     await new Promise((resolve) => {
       this.#queue.add(
-        () => void resolve(this.#readOrThrow(this.#faults.buffer, 0, 4).then(() => this.#timer?.reported)),
+        () => void resolve(this.#readOrThrow(this.#faults.buffer, 0, 4, thrown).then(() => this.#timer?.reported)),
       );
     });
   }
@@ -107,7 +113,7 @@ export class Stream {
     this.#commands.submit();
     this.#queue.add(() => {
       for (const owner of [this.#slabs, this.#readbacks, this.#timer]) owner?.dispose();
-      for (const buffer of [this.#faults.buffer, this.#commands.paramBuffer]) buffer.destroy();
+      for (const buffer of [this.#faults.buffer, this.#faults.gate, this.#commands.paramBuffer]) buffer.destroy();
       return undefined;
     });
   }
@@ -125,7 +131,7 @@ export class Stream {
     this.#queue.add(() => (this.#failures.fatal || isReady() ? attempt() : prepare().then(attempt, fail)));
   }
 
-  #canStart({ allocations, dispatches }: Run): boolean {
+  #canStart({ allocations, dispatches }: QueuedRun): boolean {
     return (
       !this.#failures.fatal &&
       allocations.every((range) => this.#slabs.holds(range)) &&
@@ -133,8 +139,8 @@ export class Stream {
     );
   }
 
-  #encode(run: Run): void {
-    const { schedule, dispatches, allocations, numbers, report } = run;
+  #encode(run: QueuedRun): void {
+    const { list, dispatches, allocations, numbers, report } = run;
     const broken = dispatches.find(({ pipeline }) => pipeline.error);
     const failure = broken?.pipeline.error
       ? failureOf(`compiling ${report.describe(broken.kernel)}`, broken.pipeline.error)
@@ -147,15 +153,20 @@ export class Stream {
     const commands = this.#commands;
     const { params } = commands;
     commands.beginRun(report, dispatches.length);
-    const runNumber = schedule.hasGuards ? this.#faults.enrol(report) : 0;
+    const runNumber = list.hasGuards ? this.#faults.enrol(report) : 0;
     const timer = report.time && this.#startTimer();
+    const { commitFrom = Infinity } = report;
     for (const dispatch of dispatches) {
+      const commits = dispatch.kernel >= commitFrom;
+      if (commits && this.#faults.hasSkipped) break;
+      if (commits) this.#faults.updateGate();
       const first = commands.reserve(dispatch.params.length);
       params.set(dispatch.params, first);
       for (const { param, allocation } of dispatch.addresses)
         params[first + param] += allocations[allocation].start / 4;
       for (const { param, number } of dispatch.numbers) params[first + param] += numbers[number];
       if (dispatch.hasGuards) params[first + Header.run] = runNumber;
+      if (commits) params[first + Header.gridWidth] |= GATED;
       timer?.start(dispatch.kernel, report);
       const pipeline = dispatch.pipeline.compiled as GPUComputePipeline;
       commands.dispatch(pipeline, this.#slabs.bindGroup(dispatch.slabs), first, dispatch.width, dispatch.height);
@@ -163,9 +174,10 @@ export class Stream {
     timer?.finish(report);
   }
 
-  #skip({ schedule, allocations }: Run, failure: Error): void {
-    this.#failures.report(failure);
-    for (const written of schedule.writtenAllocations()) allocations[written].failure ??= failure;
+  /** State that the run would have overwritten is whole, so only what it writes before it commits is spoiled. */
+  #skip({ list, allocations, report }: QueuedRun, error: Error): void {
+    if (!this.#failures.fatal) this.#faults.skipped({ error, report });
+    for (const written of list.writtenAllocations(report.commitFrom)) allocations[written].failure ??= error;
   }
 
   #startTimer(): Timer | undefined {
@@ -175,14 +187,25 @@ export class Stream {
     return this.#timer;
   }
 
-  async #readOrThrow(source: GPUBuffer | Error, byteOffset: number, bytes: number): Promise<ArrayBuffer> {
+  /** A read that was asked for before the latest fault was thrown does not throw it again. */
+  async #readOrThrow(
+    source: GPUBuffer | Error,
+    byteOffset: number,
+    bytes: number,
+    thrown: number,
+  ): Promise<ArrayBuffer> {
     if (this.#failures.fatal) throw this.#failures.fatal;
-    const unreported = this.#failures.takeUnreported();
-    if (unreported) throw unreported;
+    const data =
+      source instanceof Error || bytes === 0 ? new ArrayBuffer(0) : this.#readbacks.read(source, byteOffset, bytes);
+    const [result, fault] = await Promise.all([data, this.#faults.first()]);
+    if (fault && thrown === this.#thrown) {
+      this.#thrown++;
+      // In its turn, so that all that has been queued behind the failure fails with it.
+      this.#queue.add(() => void (this.#failures.fatal ?? this.#faults.clear()));
+      fault.report?.failed?.(fault.error);
+      throw fault.error;
+    }
     if (source instanceof Error) throw source;
-    const data = bytes > 0 ? this.#readbacks.read(source, byteOffset, bytes) : new ArrayBuffer(0);
-    const [result, fault] = await Promise.all([data, this.#faults.take()]);
-    if (fault) throw fault;
     return result;
   }
 }

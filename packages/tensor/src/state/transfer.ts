@@ -1,10 +1,12 @@
 import type { Stream, View } from "@kindling/graph";
 import { leafOf } from "../autograd/leaf.ts";
+import { leaveToCollector } from "../core/collector.ts";
 import { context } from "../core/context.ts";
+import { type Device, startDevice } from "../core/devices.ts";
 import { opError } from "../core/errors.ts";
+import { willChange } from "../core/journal.ts";
 import { Tensor } from "../core/tensor.ts";
-import { type Device, startDevice } from "../execution/devices.ts";
-import { encode, upload } from "./upload.ts";
+import { encode, upload } from "../host/upload.ts";
 
 /** A copy on `device`, which is started if needed. Gradients do not cross devices. */
 export async function transfer(source: Tensor, device: Device): Promise<Tensor> {
@@ -43,10 +45,15 @@ export async function relocate(tensors: readonly Tensor[], device: Device): Prom
   copies.forEach((copy, i) => {
     sources[i].dispose();
     if (copy.status === "rejected") return;
-    if (!failed && moving[i].cell.view) moving[i].cell.rebind(copy.value.view);
+    if (!failed && moving[i].cell.view) {
+      willChange(moving[i].cell);
+      moving[i].cell.rebind(copy.value.view);
+    }
     copy.value.dispose();
   });
   if (failed) throw failed.reason;
+  // One that had no finalizer needs one where storage cannot be evicted.
+  if (stream.inFlight && moving.length > 0) for (const tensor of tensors) leaveToCollector(tensor);
 }
 
 async function copyTo(source: Tensor, stream: Stream): Promise<Tensor> {

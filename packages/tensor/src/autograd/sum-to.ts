@@ -1,8 +1,8 @@
 import { type Shape, sameNumbers } from "@kindling/graph";
-import { differentiable } from "../../autograd/differentiable.ts";
-import type { Tensor } from "../../core/tensor.ts";
-import { viewOf } from "../../primitives/copy.ts";
-import { reduce } from "../../primitives/reduce.ts";
+import type { Tensor } from "../core/tensor.ts";
+import { viewOf } from "../primitives/copy.ts";
+import { reduce } from "../primitives/reduce.ts";
+import { differentiable } from "./differentiable.ts";
 
 /** Undoes broadcasting: sums `grad` down to `shape`. It returns `grad` itself if that has the shape already. */
 export function sumTo(grad: Tensor, shape: Shape): Tensor {

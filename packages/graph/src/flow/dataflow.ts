@@ -2,7 +2,7 @@ import type { ScalarType } from "../ir/scalar-ops.ts";
 import type { Layout } from "../record/layout.ts";
 import type { Operand, Operation } from "../record/operation.ts";
 import type { Storage } from "../record/storage.ts";
-import { hasMovableRegions, shiftOf, type Tape } from "../record/tape.ts";
+import { hasMovableRegions, replacedInput, shiftOf, type Tape } from "../record/tape.ts";
 
 /** A storage as the compiler sees it. Until memory is planned, kernels use its `id` as their buffer. */
 export interface Value {
@@ -17,6 +17,8 @@ export interface Value {
   readonly survives: boolean;
   /** The input whose allocation it should take. */
   readonly replaces: Value | null;
+  /** For an input that a rollback needs: the node whose result may overwrite it, once no check can fail. */
+  readonly heir: { readonly node: number } | null;
 }
 
 /** A layout whose offset may be moved by the run's number at `shift`. */
@@ -54,8 +56,8 @@ export class Dataflow {
   constructor({ inputs, nodes }: Tape) {
     const valueFor = ({ allocation, position }: Storage): Value =>
       this.values[allocation ? position : inputs.length + position];
-    inputs.forEach(({ type, length, references }, input) => {
-      this.addValue({ type, length, input, survives: references > 0 });
+    inputs.forEach(({ type, length, references, heir }, input) => {
+      this.addValue({ type, length, input, survives: references > 0 && !heir, heir: heir && { node: heir.position } });
     });
     this.ops = nodes.map(({ operation, operands, output, phase, firstNumber }, node): Op => {
       // The tape hands out numbers in this same order.
@@ -76,10 +78,10 @@ export class Dataflow {
       const args = operands.map(toArgument);
       const fixed = operation.kind === "assemble" ? operation.regions : [];
       const regions = hasMovableRegions(operands, fixed) ? fixed.map(movable) : fixed;
-      const { type, length, references, replaces } = output.storage;
+      const { type, length, references } = output.storage;
       const survives = references > 0;
-      const previous = survives && replaces?.references === 0 ? valueFor(replaces) : null;
-      const value = this.addValue({ type, length, node, survives, replaces: previous });
+      const replaced = survives ? replacedInput(output.storage) : null;
+      const value = this.addValue({ type, length, node, survives, replaces: replaced && valueFor(replaced) });
       const layout = { shape: output.shape, strides: output.strides, offset: 0 };
       return { node, operation, args, regions, output: value, layout, phase };
     });
@@ -87,8 +89,8 @@ export class Dataflow {
 
   /** By default, a temporary. */
   addValue(fields: Pick<Value, "type" | "length"> & Partial<Omit<Value, "id">>): Value {
-    const { type, length, input = -1, node = -1, survives = false, replaces = null } = fields;
-    const value = { id: this.values.length, type, length, input, node, survives, replaces };
+    const { type, length, input = -1, node = -1, survives = false, replaces = null, heir = null } = fields;
+    const value = { id: this.values.length, type, length, input, node, survives, replaces, heir };
     this.values.push(value);
     return value;
   }

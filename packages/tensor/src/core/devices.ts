@@ -1,13 +1,14 @@
 import { type Backend, type BackendInfo, type MemoryUsage, Stream } from "@kindling/graph";
-import { opError } from "../core/errors.ts";
+import { needsEviction } from "./collector.ts";
+import { opError } from "./errors.ts";
 
-export const DEVICES = ["cpu", "webgpu"] as const;
-/** Where a tensor lives. */
-export type Device = (typeof DEVICES)[number];
+/** Where a tensor lives. At run time, the devices are those that have been registered or given a backend. */
+export type Device = "cpu" | "webgpu";
 
 const current = new Map<string, Stream>();
 const loaders = new Map<string, () => Promise<Backend>>();
 const loading = new Map<string, Promise<Stream>>();
+const whenDisposed = new WeakMap<Backend, () => void>();
 let defaultStream: Stream | null = null;
 
 /** Every stream that tensors may live on, those of replaced backends too. */
@@ -21,6 +22,20 @@ export function useBackend(backend: Backend): void {
 /** Says how to start a device, should a tensor move to it or `useDevice` name it. */
 export function registerDevice(device: Device, start: () => Promise<Backend>): void {
   loaders.set(device, start);
+}
+
+/** Has `backend` disposed, and then `done` called, once another has taken its place and its last tensor has gone. */
+export function disposeWhenReplaced(backend: Backend, done: () => void): void {
+  whenDisposed.set(backend, done);
+}
+
+export function isDevice(name: unknown): name is Device {
+  return loaders.has(name as string) || current.has(name as string);
+}
+
+/** The devices' names, for a message. */
+export function knownDevices(): string {
+  return [...new Set([...loaders.keys(), ...current.keys()])].map((name) => JSON.stringify(name)).join(" | ");
 }
 
 /** Makes new tensors on `device` from now on, starting it if needed. */
@@ -50,7 +65,7 @@ export function resetPeakMemory(device?: Device): void {
 
 /** Resolves when the device has finished all its work, and rejects if any of it failed. */
 export async function synchronize(device?: Device): Promise<void> {
-  await streamOf(device).backend.synchronize();
+  await streamOf(device).synchronize();
 }
 
 export function deviceOf(stream: Stream): Device {
@@ -69,12 +84,7 @@ export async function startDevice(device: Device): Promise<Stream> {
   assertDevice(device);
   const running = current.get(device) ?? loading.get(device);
   if (running) return running;
-  const start = loaders.get(device);
-  if (!start) {
-    throw new Error(
-      `no backend is known for ${device}. Import "kindling", or pass one from @kindling/backend-${device} to useBackend().`,
-    );
-  }
+  const start = loaders.get(device) as () => Promise<Backend>;
   const started = start()
     .then(attach)
     .finally(() => loading.delete(device));
@@ -88,12 +98,32 @@ function attach(backend: Backend): Stream {
     stream = new Stream(backend);
     streams.push(stream);
   }
+  const replaced = current.get(backend.device);
   current.set(backend.device, stream);
+  stream.residents.onEmpty = undefined;
+  if (replaced && replaced !== stream) retire(replaced);
   return stream;
 }
 
+function retire(stream: Stream): void {
+  const { backend, residents } = stream;
+  const done = whenDisposed.get(backend);
+  if (!done) return;
+  if (needsEviction(stream)) residents.evictAll();
+  // In a microtask, since the last tensor may go in the middle of a run.
+  residents.onEmpty = (): void =>
+    queueMicrotask(() => {
+      if (!residents.onEmpty || !residents.isEmpty) return;
+      residents.onEmpty = undefined;
+      streams.splice(streams.indexOf(stream), 1);
+      backend.dispose();
+      done();
+    });
+  residents.onEmpty();
+}
+
 function assertDevice(device: string): void {
-  if (!DEVICES.some((known) => known === device)) {
-    throw opError(`unknown device ${JSON.stringify(device)}; choose ${DEVICES.join(" or ")}`, TypeError);
-  }
+  if (isDevice(device)) return;
+  const advice = `Import "kindling", or pass a backend for it to useBackend().`;
+  throw opError(`unknown device ${JSON.stringify(device)}; choose ${knownDevices() || "none"}. ${advice}`, TypeError);
 }

@@ -1,0 +1,210 @@
+import type { Backend } from "../backend.ts";
+import { compileTape } from "../compile/compile-tape.ts";
+import { type CompileOptions, encodeOptions } from "../compile/options.ts";
+import type { ScalarType } from "../ir/scalar-ops.ts";
+import { type Shape, sizeOf } from "../record/layout.ts";
+import type { Node, Operand, Operation, Origin } from "../record/operation.ts";
+import { recordAgain } from "../record/record-again.ts";
+import { BYTES_PER_ELEMENT, Storage, type View } from "../record/storage.ts";
+import { Tape } from "../record/tape.ts";
+import { InFlight } from "./in-flight.ts";
+import { PlanCache } from "./plan-cache.ts";
+import { replay } from "./replay.ts";
+import { Residents } from "./residents.ts";
+import { Run } from "./run.ts";
+
+/** Kernels index with 32-bit integers. */
+const MAX_ELEMENTS = 2 ** 31 - 1;
+
+/** Buffers the ops of one device, and runs them as a plan when flushed. */
+export class Stream {
+  readonly backend: Backend;
+  /** Called with each run before it starts. */
+  readonly observers: ((run: Run) => void)[] = [];
+  readonly residents: Residents;
+  /** Null where a run has finished by the time it returns. */
+  readonly inFlight: InFlight | null;
+  #tape = new Tape();
+  readonly #plans = new PlanCache();
+  #afterFlush: (() => void)[] = [];
+
+  constructor(backend: Backend) {
+    this.backend = backend;
+    this.residents = new Residents(backend);
+    this.inFlight = backend.readSync ? null : new InFlight();
+  }
+
+  /** How many ops are buffered. */
+  get buffered(): number {
+    return this.#tape.nodes.length;
+  }
+
+  /** Whether the buffered ops are all constants, whose results no failure can have spoiled. */
+  get buffersOnlyConstants(): boolean {
+    return this.#tape.nodes.every(({ output }) => output.storage.isConstant);
+  }
+
+  /** The caller must retain the result. */
+  upload(data: Float32Array | Int32Array, type: ScalarType): Storage {
+    const storage = new Storage(this, type, data.length);
+    const allocation = this.residents.allocate(storage.bytes);
+    if (data.length > 0) this.backend.write(allocation, data);
+    this.residents.add(storage, allocation);
+    return storage;
+  }
+
+  /**
+   * Buffers an op whose dense output has the given layout. The result is only stored if it is retained at the next
+   * flush. Operands that are reduced, contracted or placed must not be empty, unless the output is.
+   */
+  record(
+    operation: Operation,
+    operands: readonly Operand[],
+    type: ScalarType,
+    shape: Shape,
+    strides: readonly number[],
+    origin: Origin,
+  ): View {
+    const length = sizeOf(shape);
+    if (length === 0) return { storage: this.upload(new Int32Array(0), type), shape, strides, offset: 0 };
+    if (length > MAX_ELEMENTS) {
+      throw new RangeError(`shape [${shape.join(", ")}] has ${length} elements; the limit is ${MAX_ELEMENTS}`);
+    }
+    const output = { storage: new Storage(this, type, length), shape, strides, offset: 0 };
+    let isConstant = operation.kind === "map" ? !operation.fn.hasGuard : operation.kind !== "custom";
+    for (let i = 0; i < operands.length; i++) {
+      const { storage } = operands[i];
+      if (!storage) continue;
+      this.#makeReady(storage);
+      isConstant &&= storage.isConstant;
+    }
+    output.storage.isConstant = isConstant;
+    this.#tape.append(operation, operands, output, origin);
+    return output;
+  }
+
+  /** Computes a buffered constant now, so that it lasts even if the other buffered ops fail. Gives any other view back. */
+  computeConstant(view: View): View {
+    if (!view.storage.isConstant) return view;
+    const buffered = this.#tape;
+    const needed = new Set<Node>([buffered.nodes[view.storage.position]]);
+    for (const { operands } of needed)
+      for (const { storage } of operands) if (storage) needed.add(buffered.nodes[storage.position]);
+    const nodes = [...needed].sort((a, b) => a.output.storage.position - b.output.storage.position);
+    this.#tape = new Tape();
+    try {
+      const storage = recordAgain(nodes).get(view.storage) as Storage;
+      storage.references++;
+      this.#run(undefined, []);
+      storage.references--;
+      return { ...view, storage };
+    } finally {
+      this.#tape = buffered;
+    }
+  }
+
+  /** Starts a backward pass or a recomputation: what follows is not merged with equal ops that came before. */
+  nextPhase(): void {
+    this.#tape.nextPhase();
+  }
+
+  /** Runs the buffered ops. If that throws, their results throw when they are used, and what is retained is whole. */
+  flush(options?: CompileOptions): void {
+    try {
+      if (this.buffered > 0) this.#run(options, this.observers);
+    } finally {
+      if (this.#afterFlush.length > 0) for (const action of this.#afterFlush.splice(0)) action();
+    }
+  }
+
+  /** Reads a range of elements, after the next flush if they are still buffered. */
+  read(storage: Storage, start: number, length: number, spare?: ArrayBuffer): Promise<ArrayBuffer> {
+    const now = async (): Promise<ArrayBuffer> => {
+      this.#makeReady(storage);
+      if (!storage.allocation) throw new Error("cannot read storage that was freed");
+      const bytes = this.backend.read(storage.allocation, start * BYTES_PER_ELEMENT, length * BYTES_PER_ELEMENT, spare);
+      if (!this.inFlight) return bytes;
+      await this.#proves(bytes);
+      this.#assertComputed(storage);
+      return bytes;
+    };
+    if (storage.allocation || storage.position < 0) return now();
+    storage.retain();
+    return new Promise((resolve) => {
+      this.#afterFlush.push(() => {
+        resolve(now());
+        storage.release();
+      });
+    });
+  }
+
+  /** Reads a range of elements that has been flushed. */
+  readSync(storage: Storage, start: number, length: number): ArrayBuffer {
+    this.#makeReady(storage);
+    if (!this.backend.readSync) throw new Error(`the ${this.backend.device} device can only be read asynchronously`);
+    if (!storage.allocation) throw new Error("cannot read storage that is buffered or was freed");
+    return this.backend.readSync(storage.allocation, start * BYTES_PER_ELEMENT, length * BYTES_PER_ELEMENT);
+  }
+
+  /** Resolves when all runs so far have finished, and rejects if one failed. */
+  synchronize(): Promise<void> {
+    return this.#proves(this.backend.synchronize());
+  }
+
+  /** @internal Makes storage an input of the buffered ops, though none may read it. */
+  adopt(storage: Storage): Storage {
+    this.#tape.addInput(storage);
+    return storage;
+  }
+
+  /** A read that succeeds shows that the runs before it did. */
+  async #proves(reading: Promise<unknown>): Promise<void> {
+    const lastRun = this.inFlight?.lastRun ?? 0;
+    await reading;
+    this.inFlight?.succeededUpTo(lastRun);
+  }
+
+  #makeReady(storage: Storage): void {
+    this.#assertComputed(storage);
+    this.residents.use(storage);
+  }
+
+  #assertComputed(storage: Storage): void {
+    if (storage.riskyRun > 0) this.inFlight?.judge(storage);
+    const { failure } = storage;
+    if (!failure) return;
+    const reason = failure instanceof Error ? failure.message : String(failure);
+    throw new Error(`this tensor was never computed, because its step failed: ${reason}`, { cause: failure });
+  }
+
+  #run(options: CompileOptions | undefined, observers: Stream["observers"]): void {
+    const tape = this.#tape;
+    const { nodes, inputs } = tape;
+    let failure: unknown = null;
+    try {
+      tape.seal(options ? encodeOptions(options) : 0);
+      const cached = this.#plans.find(tape.key);
+      const plan = cached ?? this.#plans.add(tape.key, compileTape(tape, this.backend, options));
+      const run = new Run(plan, nodes, cached === undefined, this.inFlight);
+      for (let i = 0; i < observers.length; i++) observers[i](run);
+      replay(run, tape, this);
+    } catch (error) {
+      failure = error;
+      throw error;
+    } finally {
+      tape.clear();
+      for (let i = 0; i < nodes.length; i++) {
+        const { storage } = nodes[i].output;
+        if (storage.replaces) storage.replaces.heir = null;
+        storage.position = -1;
+        storage.replaces = null;
+        storage.isConstant = false;
+        storage.failure = failure;
+      }
+      for (let i = 0; i < inputs.length; i++) {
+        inputs[i].position = -1;
+        if (inputs[i].references === 0) this.residents.free(inputs[i]);
+      }
+    }
+  }
+}

@@ -1,0 +1,26 @@
+import { opError } from "../core/errors.ts";
+import { assertAlike } from "../core/identity.ts";
+import { willChange } from "../core/journal.ts";
+import type { Tensor } from "../core/tensor.ts";
+import { runOp } from "../execution/run-op.ts";
+import { inLayoutOf } from "../primitives/copy.ts";
+
+export function assign(target: Tensor, value: Tensor): void {
+  runOp("assign", () => {
+    if (target.isView) {
+      throw opError(
+        "this tensor is a view of another, which would not change. Assign to that one: to change a part of it, " +
+          "use base.assign(base.sliceScatter(...)). For a tensor of your own, clone() the view.",
+      );
+    }
+    if (!target.isLeaf) {
+      throw opError("this tensor is the result of recorded ops, and assign is not differentiated. Use a new variable.");
+    }
+    assertAlike(target, value, "value");
+    const { view } = inLayoutOf(value, target.view);
+    willChange(target.cell);
+    if (target.isKept) view.storage.stream.residents.keep(view.storage);
+    view.storage.succeed(target.view.storage);
+    target.cell.rebind(view);
+  });
+}
