@@ -220,7 +220,7 @@ export class Trainer {
     return this.#session?.lossCheck.loss ?? null;
   }
 
-  get progress(): Readonly<Omit<Progress, "next" | "epochRandom">> {
+  get progress(): Readonly<Omit<Progress, "next" | "outcome" | "epochRandom">> {
     return this.#session?.progress ?? newProgress();
   }
 

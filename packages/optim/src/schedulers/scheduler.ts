@@ -90,7 +90,7 @@ export abstract class LRScheduler {
     check(where, "lastEpoch", saved.lastEpoch, EPOCH);
     for (const key of ["baseLrs", "lastLrs", "lrs"]) check(where, key, saved[key], is.listOf(is.finite));
     const [then, now] = [saved.lrs.length, this.optimizer.paramGroups.length];
-    if (then === now) return;
+    if (then <= now) return;
     throw new Error(`${where}: the state has ${then} parameter groups, but the optimizer has ${now}. Load that first.`);
   }
 

@@ -58,6 +58,11 @@ export class WeightAveraging extends Callback {
     this.#takeInStep(trainer, module);
   }
 
+  /** For a run that resumes from a checkpoint which an earlier callback saved in `onTrainBatchEnd`. */
+  override onAfterTrainBatch(trainer: Trainer, module: TrainingModule): void {
+    this.#takeInStep(trainer, module);
+  }
+
   override onTrainEpochEnd(trainer: Trainer, module: TrainingModule): void {
     this.#takeInStep(trainer, module);
   }

@@ -27,6 +27,8 @@ export class CheckpointSaver {
   readonly #lossCheck: LossCheck;
   #training: TrainingOwners | null = null;
   #pinned: LoopState | null = null;
+  /** Each optimizer's groups at that time, without their parameters. */
+  #pinnedGroups: object[][] = [];
   #pinnedRandom: RandomState | null = null;
 
   constructor(owners: StateOwners, progress: Readonly<Progress>, lossCheck: LossCheck) {
@@ -44,11 +46,13 @@ export class CheckpointSaver {
   async pinLoopState(): Promise<void> {
     await this.#owners.logs.flush();
     this.#pinned = scope(() => snapshot(this.#loopState()));
+    const optimizers = this.#training?.optimization.optimizers.all ?? [];
+    this.#pinnedGroups = optimizers.map(({ paramGroups }) => paramGroups.map(({ params, ...settings }) => settings));
   }
 
   unpinLoopState(): void {
     release(this.#pinned, "the validation ended");
-    this.#pinned = null;
+    [this.#pinned, this.#pinnedGroups] = [null, []];
   }
 
   /** Likewise for this rank's random state, before it takes rank 0's at the end of a run. */
@@ -104,7 +108,7 @@ export class CheckpointSaver {
     };
   }
 
-  #trainingState({ optimization: { optimizers, schedulers }, experiment }: TrainingOwners): TrainingState {
+  #trainingState({ optimization: { optimizers }, experiment }: TrainingOwners): TrainingState {
     const { module } = this.#owners;
     const named = module.namedParameters();
     // The trainer zeroes gradients before it uses them again, unless a window is open or the module does the zeroing.
@@ -114,9 +118,13 @@ export class CheckpointSaver {
     const gradients = named.flatMap(([name, each]) => (optimized.has(each) && each.grad ? [[name, each.grad]] : []));
     return {
       ...(this.#pinned ?? this.#loopState()),
-      optimizers: optimizers.all.map((optimizer) => optimizer.stateDict(named)),
+      optimizers: optimizers.all.map((optimizer, index) => {
+        const state = optimizer.stateDict(named);
+        for (const [place, settings] of this.#pinnedGroups[index]?.entries() ?? [])
+          Object.assign(state.paramGroups[place], settings);
+        return state;
+      }),
       optimizerSteps: optimizers.steps,
-      schedulers: schedulers.map((driver) => driver.stateDict()),
       scaler: optimizers.scaler?.stateDict() ?? null,
       gradients: Object.fromEntries(gradients),
       experiment,
@@ -131,6 +139,7 @@ export class CheckpointSaver {
       loaders: this.#training?.sources.map((source) => source.stateDict()) ?? [],
       random: this.#pinnedRandom ?? getRandomState(),
       worldSize: strategy.worldSize,
+      schedulers: this.#training?.optimization.schedulers.map((driver) => driver.stateDict()) ?? [],
       logs: logs.stateDict(),
       metrics: statesOf(metricsIn(module)) as LoopState["metrics"],
       callbacks: statesOf(statefulCallbacks(hooks.callbacks)),

@@ -21,6 +21,7 @@ export interface LoopState {
   readonly worldSize: number;
   /** The training loader's, then the validation loaders'. */
   readonly loaders: BatchSourceState[];
+  readonly schedulers: SchedulerDriverState[];
   readonly logs: LogbookState;
   readonly metrics: Record<string, MetricState>;
   readonly callbacks: Record<string, unknown>;
@@ -33,7 +34,6 @@ export interface LoopState {
 export interface TrainingState extends LoopState {
   readonly optimizers: OptimizerState[];
   readonly optimizerSteps: number[];
-  readonly schedulers: SchedulerDriverState[];
   readonly scaler: GradScalerState | null;
   /** The gradients that a later batch will add to, by parameter name. */
   readonly gradients: Record<string, Tensor>;

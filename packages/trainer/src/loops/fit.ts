@@ -49,7 +49,7 @@ export class FitLoop {
   }
 
   async run(isResumed: boolean): Promise<void> {
-    const { checkpoints, hooks, lossCheck, optimization, settings, strategy, validation } = this.#parts;
+    const { checkpoints, hooks, lossCheck, settings, strategy, validation } = this.#parts;
     if (!isResumed && validation.sources.length > 0 && settings.numSanityValSteps > 0) {
       await checkpoints.pinLoopState();
       await validation.checkSanity(settings.numSanityValSteps);
@@ -58,9 +58,8 @@ export class FitLoop {
     if (isNone(settings.limitTrainBatches)) return;
 
     await hooks.all("onTrainStart");
-    // A checkpoint from inside a hook may still owe its batch a validation, or a plateau scheduler its value.
-    if (this.#progress.validationDue) await this.#finishBatch(this.#progress.accumulated === 0);
-    else if (this.#progress.batch > 0) await optimization.stepPlateaus("batch");
+    // A checkpoint from inside a hook may have left its batch unfinished.
+    if (this.#progress.batch > 0) await this.#finishBatch();
 
     let isWhole = true;
     while (isWhole && (this.#batchesAreDone() || !(await this.#mustStop()))) isWhole = await this.#epoch();
@@ -106,10 +105,9 @@ export class FitLoop {
     const pass = { epoch, device: batches.device, done: progress.batch, random: progress.epochRandom };
     let isEndedByModule = false;
     for await (const loaded of source.batches(pass)) {
-      const stepsBefore = progress.globalStep;
       isEndedByModule = !(await batches.withBatch(loaded, null, (batch) => this.#batch(batch)));
       if (isEndedByModule) break;
-      await this.#finishBatch(progress.globalStep > stepsBefore);
+      await this.#finishBatch();
       if (this.#batchesAreDone() || (await this.#mustStop())) return;
     }
     if (progress.batch === 0 && !isEndedByModule) {
@@ -124,7 +122,8 @@ export class FitLoop {
     }
     await optimization.stepSchedulers("step");
     await this.#endBatches();
-    await this.#finishBatch(stepped);
+    progress.outcome = { stepped, validated: progress.validationDue };
+    await this.#finishBatch();
   }
 
   /** Returns false if the module ends the epoch instead. */
@@ -153,6 +152,7 @@ export class FitLoop {
     await optimization.stepSchedulers("step");
     progress.validationDue = await this.#timing.isDueAfterBatch(progress);
     if (isLast) await this.#endBatches();
+    progress.outcome = { stepped, validated: progress.validationDue };
     return output;
   }
 
@@ -169,18 +169,19 @@ export class FitLoop {
   }
 
   /** Logs the batch's step, validates if that is due, and lets callbacks stop training or save a checkpoint. */
-  async #finishBatch(stepped: boolean): Promise<void> {
+  async #finishBatch(): Promise<void> {
     const { batches, hooks, logs, lossCheck, optimization, settings, strategy } = this.#parts;
-    const { globalStep, validationDue: validated } = this.#progress;
+    const { globalStep, outcome, validationDue } = this.#progress;
     if (strategy.worldSize > 1) {
       lossCheck.throwIfAnyRankFailed(await logs.syncStep(() => lossCheck.failure?.message));
-      const compares = stepped && globalStep % COMPARE_RANKS_EVERY_N_STEPS === 1;
+      const compares = outcome?.stepped && globalStep % COMPARE_RANKS_EVERY_N_STEPS === 1;
       if (compares) await strategy.assertSameWeights(`step ${globalStep}`);
     }
-    if (stepped) logs.endStep("train", globalStep - 1, globalStep % settings.logEveryNSteps === 0);
-    if (validated) await this.#validate();
+    if (outcome?.stepped) logs.endStep("train", globalStep - 1, globalStep % settings.logEveryNSteps === 0);
+    if (validationDue) await this.#validate();
     await optimization.stepPlateaus("batch");
-    await hooks.ofCallbacks("onAfterTrainBatch", { stepped, validated });
+    this.#progress.outcome = null;
+    if (outcome) await hooks.ofCallbacks("onAfterTrainBatch", outcome);
     await batches.yieldNowAndThen();
   }
 

@@ -1,4 +1,5 @@
 import type { RandomState } from "@kindling/tensor";
+import type { BatchOutcome } from "../hooks/callback.ts";
 
 /** Where a run stands. Only the loops change it. It is plain data, and goes into checkpoints as it is. */
 export interface Progress {
@@ -18,6 +19,8 @@ export interface Progress {
   accumulated: number;
   /** Whether a validation is owed for the last batch. */
   validationDue: boolean;
+  /** What `onAfterTrainBatch` has yet to hear of the last batch. */
+  outcome: BatchOutcome | null;
   /** How many validations have ended, without the sanity check. */
   validations: number;
   /** How many evaluation batches are done, without the sanity check. */
@@ -36,6 +39,7 @@ export function newProgress(): Progress {
     epochSteps: 0,
     accumulated: 0,
     validationDue: false,
+    outcome: null,
     validations: 0,
     evalBatches: 0,
     epochRandom: null,

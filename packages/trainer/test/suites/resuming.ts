@@ -22,7 +22,7 @@ import { captured, checkpointsIn, scratch } from "../support/scratch.ts";
 async function outcome(options: TrainerOptions, ckptPath?: string, signal?: AbortSignal) {
   const [model, train, validation] = noisy(ckptPath ? 99 : 1);
   const stopper = new EarlyStopping("loss_epoch", { patience: 9, minDelta: 9 });
-  const callbacks = [stopper, new WeightAveraging({ decay: 0.5 }), ...(options.callbacks ?? [])];
+  const callbacks = [...(options.callbacks ?? []), stopper, new WeightAveraging({ decay: 0.5 })];
   const trainer = quiet({ ...NOISY_OPTIONS, ...options, callbacks });
   await trainer.fit(model, train, validation, { ckptPath, signal });
   const { callbackMetrics, globalStep, currentEpoch, optimizers } = trainer;
@@ -89,31 +89,38 @@ test.each([
 ])("every checkpoint saved from %s resumes exactly", async (hook) => {
   const [root, paths] = [scratch(), [] as string[]];
   const save = (trainer: Trainer) => trainer.saveCheckpoint(paths[paths.push(join(root, `${paths.length}.ckpt`)) - 1]);
-  const whole = await outcome({ maxEpochs: 2, callbacks: [{ [hook]: save }] });
+  const options = { maxEpochs: 2, valCheckInterval: 3 };
+  const whole = await outcome({ ...options, callbacks: [{ [hook]: save }] });
   expect(paths.length).toBeGreaterThan(1);
-  for (const path of paths) expect((await outcome({ maxEpochs: 2 }, path)).state, path).toEqual(whole.state);
+  for (const path of paths) expect((await outcome(options, path)).state, path).toEqual(whole.state);
 });
 
-test("a save inside a validation leaves no half-filled metric, spent random number or missed check", async () => {
-  const [root, paths] = [scratch(), [] as string[]];
-  const fit = async (ckptPath?: string) => {
-    manualSeed(ckptPath ? 2 : 1);
-    const [sum, stopper] = [new SumMetric(), new EarlyStopping("sum", { patience: 9, minDelta: 99 })];
-    const model = new Slope({
-      validationStep(x: Tensor) {
-        sum.update(x.add(randn([1])));
-        this.log("sum", sum);
-      },
-      onValidationBatchEnd: () => ckptPath ?? trainer.saveCheckpoint(paths[paths.push(`${root}/${paths.length}`) - 1]),
-    });
-    const trainer: Trainer = quiet({ valCheckInterval: 2, callbacks: [stopper] });
-    await trainer.fit(Object.assign(model, { sum }), repeated(5), repeated(3), { ckptPath });
-    return [trainer.callbackMetrics, stopper.bestScore, stopper.waitCount, getRandomState()];
-  };
-  const whole = await fit();
-  expect(paths).toHaveLength(2 + 3 + 3);
-  for (const path of paths) expect(await fit(path), path).toEqual(whole);
-});
+test.each(["onValidationBatchEnd", "onValidationEnd"])(
+  "a save in %s leaves no half-filled metric, spent random number, missed check or second change of rate",
+  async (hook) => {
+    const [root, paths] = [scratch(), [] as string[]];
+    const fit = async (ckptPath?: string) => {
+      manualSeed(ckptPath ? 2 : 1);
+      const [sum, stopper] = [new SumMetric(), new EarlyStopping("sum", { patience: 9, minDelta: 99 })];
+      const model = new Slope({
+        validationStep(x: Tensor) {
+          sum.update(x.add(randn([1])));
+          this.log("sum", sum);
+        },
+        onValidationEpochStart() {
+          if (!trainer.sanityChecking) trainer.optimizers[0].paramGroups[0].lr /= 2;
+        },
+        [hook]: () => ckptPath ?? trainer.saveCheckpoint(paths[paths.push(`${root}/${paths.length}`) - 1]),
+      });
+      const trainer: Trainer = quiet({ valCheckInterval: 2, callbacks: [stopper] });
+      await trainer.fit(Object.assign(model, { sum }), repeated(5), repeated(3), { ckptPath });
+      return [trainer.callbackMetrics, stopper.bestScore, stopper.waitCount, getRandomState(), await model.w.item()];
+    };
+    const whole = await fit();
+    expect(paths).toHaveLength(hook === "onValidationEnd" ? 3 : 2 + 3 + 3);
+    for (const path of paths) expect(await fit(path), path).toEqual(whole);
+  },
+);
 
 test.each(["currentEpoch", "a flag"])(
   "a group that a hook adds by %s is scheduled, and resumes from any step",
