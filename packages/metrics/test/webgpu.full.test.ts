@@ -5,17 +5,21 @@ import { tensor, useBackend } from "@kindling/tensor";
 import { registerDevice } from "@kindling/tensor/internal";
 import { beforeAll, describe, expect, test } from "vitest";
 import * as metrics from "../src/index.ts";
+import { testFailedSteps, withFailingAllocations } from "./failed-steps.ts";
 import { testLongRuns } from "./long-runs.ts";
 import { expectClose, times } from "./setup.ts";
 
 describe.runIf(canTestOn("swiftshader"))("SwiftShader", () => {
+  let device: ReturnType<typeof withFailingAllocations>;
   beforeAll(async () => {
     useSoftwareAdapter("swiftshader");
-    useBackend(await createWebGpuBackend(testBackendOptions));
+    device = withFailingAllocations(await createWebGpuBackend(testBackendOptions));
+    useBackend(device.backend);
     registerDevice("cpu", () => createCpuBackend({ threads: 1 }));
   });
 
   testLongRuns(40);
+  testFailedSteps(() => device);
 
   test("lists and counts are saved, and move to the CPU and back", async () => {
     const make = () => new metrics.MetricCollection([new metrics.BinaryAUROC(), new metrics.BinaryRecall()]);

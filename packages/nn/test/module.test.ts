@@ -262,3 +262,31 @@ body  Sequential   [5, 1]          13
     expect(model.summary()).toContain("body.2");
   });
 });
+
+describe("a failed step", () => {
+  class Stateful extends nn.Module {
+    total = nn.buffer(zeros([]));
+    body = new nn.Sequential(new nn.Dropout());
+    cache: Tensor[] | null = null;
+    attempts = 0;
+
+    forward(x: Tensor, fails: boolean) {
+      this.attempts++;
+      this.total = this.total.add(x);
+      this.cache ??= [x.exp().keep()];
+      Object.assign(this, { head: new nn.Linear(1, 1) });
+      this.body.eval().set(0, new nn.ReLU()).append(new nn.Tanh());
+      if (fails) throw new Error("on purpose");
+    }
+  }
+
+  test("leaves tensors, layers and modes as they were, and the user's other fields alone", () => {
+    const model = new Stateful();
+    const [step, before] = [compile(model.forward), String(model.body)];
+    expect(() => step(tensor(2), true)).toThrow("on purpose");
+    expect([snapshot(model), model.cache, model.attempts, "head" in model]).toEqual([[[0]], null, 1, false]);
+    expect([String(model.body), model.modules().map(({ training }) => training)]).toEqual([before, [true, true, true]]);
+    step(tensor(0), false);
+    expect([values(model.total), values(model.cache?.[0]), model.body.length]).toEqual([[0], [1], 2]);
+  });
+});

@@ -6,7 +6,7 @@ export { requireFinite } from "./autograd/anomaly.ts";
 export { strayParameters } from "./autograd/backward.ts";
 export { stateFields, stateMoved } from "./core/children.ts";
 export { nextMacrotask } from "./core/collector.ts";
-export { context, type Layer, within } from "./core/context.ts";
+export { context, type Layer, within, withModuleCall } from "./core/context.ts";
 export { disposeWhenReplaced, registerDevice, useDevice } from "./core/devices.ts";
 export { withDeepStack } from "./core/errors.ts";
 export { onRollback } from "./core/journal.ts";

@@ -35,7 +35,6 @@ function training({ optimizer: kind, mode, zeroGrad, scaled }: Recipe) {
   const scaler = new optim.GradScaler({ enabled: scaled, growthInterval: 2 });
   const accuracy = new metrics.MulticlassAccuracy({ numClasses: 3 });
   const [x, y, good, bad] = [ints([0, 1, 4, 2]), ints([0, 2, 1, 1]), ints([0]), ints([9])];
-  accuracy.update(k.zeros([4, 3]), y);
   let mask: Tensor | undefined;
   let failure: { kind: Kind; at: number; fails: boolean } | undefined;
   let probes = 0;

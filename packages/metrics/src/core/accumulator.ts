@@ -1,4 +1,5 @@
 import { cat, type Device, scope, type Tensor, type TensorData, tensor } from "@kindling/tensor";
+import { onRollback } from "@kindling/tensor/internal";
 import type { Slot, Slots, Totals } from "./definition.ts";
 import { times } from "./numbers.ts";
 
@@ -12,10 +13,13 @@ export class Accumulator {
   readonly slots: Slots;
   /** The metrics that share it. */
   owners = 0;
-  isEmpty = true;
 
   constructor(slots: Slots) {
     this.slots = slots;
+  }
+
+  get isEmpty(): boolean {
+    return this.tensors.size === 0;
   }
 
   get device(): Device | undefined {
@@ -34,14 +38,15 @@ export class Accumulator {
   /** Merges in a state of the same form. Call it in a scope. */
   add(name: string, state: Tensor): void {
     const { reducer, size } = this.#slot(name);
-    const held = this.tensors.get(name) ?? [];
-    if (reducer.merge) {
-      // An upload is not an op, so the first update of a compiled step has the same plan as later ones.
-      held[0] ??= tensor(blank(reducer, state.numel()), { device: state.device }).keep();
-      held[0].assign(reducer.merge(held[0], state, size));
-    } else held.push(state.detach().keep());
-    this.tensors.set(name, held);
-    this.isEmpty = false;
+    if (!reducer.merge) {
+      this.#append(name, state.detach());
+      return;
+    }
+    // An upload is not an op, so the first update of a compiled step has the same plan as later ones.
+    const held =
+      this.tensors.get(name)?.[0] ??
+      this.#append(name, tensor(blank(reducer, state.numel()), { device: state.device }));
+    held.assign(reducer.merge(held, state, size));
   }
 
   /** Every tensor with the name of its state. */
@@ -84,6 +89,18 @@ export class Accumulator {
 
   dispose(): void {
     for (const [, state] of this.entries()) state.dispose();
+  }
+
+  #append(name: string, piece: Tensor): Tensor {
+    const pieces = this.tensors.get(name) ?? [];
+    pieces.push(piece.keep());
+    this.tensors.set(name, pieces);
+    onRollback(() => {
+      pieces.splice(pieces.lastIndexOf(piece), 1);
+      if (pieces.length === 0) this.tensors.delete(name);
+      piece.dispose();
+    });
+    return piece;
   }
 
   #slot(name: string): Slot {

@@ -11,7 +11,7 @@ import {
   tensor,
   withPrecision,
 } from "@kindling/tensor";
-import { checkOptions, is, moveState, stateFields, stateMoved } from "@kindling/tensor/internal";
+import { checkOptions, is, moveState, onRollback, stateFields, stateMoved } from "@kindling/tensor/internal";
 import { Accumulator } from "./accumulator.ts";
 import {
   assertChecksPassed,
@@ -36,6 +36,14 @@ export type AnyMetric = Metric<never, unknown>;
 /** @internal Makes an update take effect. Whatever can fail has happened before, so a refused batch changes nothing. */
 export type Commit = () => void;
 
+/** What a metric holds on the host. Each change makes a new one, so that a failed step can put the old one back. */
+interface State {
+  readonly accumulator: Accumulator;
+  readonly updateCount: number;
+  /** Null until it is moved or sees data. */
+  readonly device: Device | null;
+}
+
 /** Accumulates batches on a device, and gives their value as plain numbers. Extend it to write your own. */
 export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value = number> implements Stateful {
   /** Its name in messages, and its key in a collection made from a list. */
@@ -51,18 +59,16 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   /** @internal False if its state depends on the order of the batches. */
   isMergeable = true;
   readonly #definition: MetricDefinition<Value>;
-  #accumulator: Accumulator;
-  #updateCount = 0;
-  /** Null until it is moved or sees data. */
-  #lastDevice: Device | null = null;
+  #state: State;
 
   /** `definition` may be a function, so that errors about options get the metric's name. */
   constructor(name: string, definition: MetricDefinition<Value> | (() => MetricDefinition<Value>)) {
     this.name = name;
     this.#definition = typeof definition === "function" ? named(name, definition) : definition;
     this.higherIsBetter = this.#definition.higherIsBetter ?? null;
-    this.#accumulator = new Accumulator(named(name, () => slotsOf(this.#definition)));
-    this.#accumulator.owners++;
+    const accumulator = new Accumulator(named(name, () => slotsOf(this.#definition)));
+    accumulator.owners++;
+    this.#state = { accumulator, updateCount: 0, device: null };
   }
 
   /** Where its state is, and where plain arrays are put. */
@@ -72,19 +78,19 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
 
   /** The number of batches since the last `reset`. */
   get updateCount(): number {
-    return this.#updateCount;
+    return this.#state.updateCount;
   }
 
   /** Adds a batch. It reads nothing back, so `compute` is what reports bad values. */
   update(...inputs: Inputs): void {
-    this.#record(() => this.prepare(this.#tensors(inputs))());
+    this.recordStep(() => this.prepare(this.#tensors(inputs))());
   }
 
   /** Adds a batch, and resolves to the value of that batch alone, on this process. */
   forward(...inputs: Inputs): Promise<Value> {
     const batch = this.blank();
     try {
-      this.#record(() => {
+      this.recordStep(() => {
         const tensors = this.#tensors(inputs);
         batch.prepare(tensors)();
         if (this.parts.size > 0) this.prepare(tensors)();
@@ -114,7 +120,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   /** An independent copy, with the batches seen so far. A subclass's fields are copied shallowly, `#private` ones not. */
   clone(): this {
     const copy = this.blank();
-    this.#record(() => copy.#absorb(this));
+    this.recordStep(() => copy.#absorb(this));
     return copy;
   }
 
@@ -122,14 +128,14 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   merge(...others: readonly Metric<Inputs, Value>[]): this {
     const signature = (metric: AnyMetric): string =>
       [...metric.#nodes()].map(([node, path]) => `${path}${node.name} ${node.#definition.key ?? ""}`).join();
-    this.#record(() => {
+    this.recordStep(() => {
       const ordered = [...this.#nodes().keys()].find((node) => !node.isMergeable);
       if (ordered) throw new TypeError(`${ordered.name} depends on the order of its batches, so it cannot merge`);
       for (const other of others) {
         if (!(other instanceof Metric) || signature(other) !== signature(this)) {
           throw new TypeError("it can only merge a metric of the same kind and options");
         }
-        if (other.#updateCount > 0) this.#assertOn(other.device, "the other metric");
+        if (other.updateCount > 0) this.#assertOn(other.device, "the other metric");
       }
       for (const other of others) this.#absorb(other);
     });
@@ -141,7 +147,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     const dict: MetricState = {};
     for (const [node, path] of this.#nodes()) {
       const { device } = node;
-      dict[`${path}updateCount`] = tensor(new Uint8Array(0), { shape: [node.#updateCount, 0], device });
+      dict[`${path}updateCount`] = tensor(new Uint8Array(0), { shape: [node.updateCount, 0], device });
       for (const name of node.#accumulator.slots.keys()) dict[path + name] = node.#accumulator.snapshot(name, device);
     }
     return dict;
@@ -149,7 +155,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
 
   /** Replaces its state with what `stateDict` gave. If anything does not fit, it throws and changes nothing. */
   loadStateDict(dict: Readonly<MetricState>): void {
-    this.#record(() => {
+    this.recordStep(() => {
       const nodes = [...this.#nodes()];
       assertLoadable(
         dict,
@@ -158,7 +164,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
       for (const saved of Object.values(dict)) if (saved.numel() > 0) this.#assertOn(saved.device, "the saved state");
       for (const [node, path] of nodes) {
         node.#clear();
-        node.#updateCount = dict[`${path}updateCount`].size(0);
+        node.changeState({ updateCount: dict[`${path}updateCount`].size(0) });
         for (const name of node.#accumulator.slots.keys()) {
           if (dict[path + name].numel() > 0) node.#accumulator.add(name, dict[path + name]);
         }
@@ -186,7 +192,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   }
 
   [stateMoved](device: Device): void {
-    this.#lastDevice = device;
+    this.changeState({ device });
   }
 
   /** @internal The parts that take its inputs as they are. */
@@ -217,10 +223,8 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
         const commit = (): void => {
           const accumulator = first.#ownAccumulator(group);
           for (const [name, state] of batch) accumulator.add(name, state);
-          for (const member of group) {
-            member.#updateCount++;
-            member.#lastDevice = inputs[0].device;
-          }
+          for (const member of group)
+            member.changeState({ updateCount: member.updateCount + 1, device: inputs[0].device });
         };
         return [...first.route(inputs), commit];
       });
@@ -232,7 +236,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
 
   /** @internal Overrides must start every read before they first await. */
   async evaluate(communicator: Communicator | null): Promise<Value> {
-    const [accumulator, count] = [this.#accumulator, this.#updateCount];
+    const [accumulator, count] = [this.#accumulator, this.updateCount];
     const local = accumulator.read().then((states) => ({ states, updateCount: count }));
     const shared = communicator && communicator.worldSize > 1;
     const { states, updateCount } = await (shared
@@ -253,13 +257,31 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     const parts = new Map([...this.parts].map(([name, part]) => [name, part.blank(copies)]));
     const copy: this = Reflect.construct(Metric, [this.name, this.#definition], this.constructor);
     Object.assign(copy, this, { parts, lastValue: null });
-    copy.#lastDevice = this.#placement();
+    copy.#state = { ...copy.#state, device: this.#placement() };
     copies.set(this, copy);
     return copy;
   }
 
-  /** Runs `fn` as one plan, or as part of the caller's. */
-  #record(fn: () => void): void {
+  /** @internal Every change starts here, so that a failed step undoes it, and what it does to `lastValue` and `parts`. */
+  changeState(changes: Partial<State> = {}): void {
+    const { lastValue, parts } = this;
+    const before = this.#state;
+    const after = { ...before, ...changes };
+    this.#setState(after);
+    onRollback(() => {
+      // A GPU reports late, and a reset since then stands.
+      if (this.#state !== after) return;
+      this.#setState(before);
+      Object.assign(this, { lastValue, parts });
+    });
+  }
+
+  get #accumulator(): Accumulator {
+    return this.#state.accumulator;
+  }
+
+  /** @internal Runs `fn` as one plan, or as part of the caller's. */
+  recordStep(fn: () => void): void {
     named(this.name, () => noGrad(() => withPrecision("float32", compile(fn))));
   }
 
@@ -275,7 +297,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   #placement(): Device | null {
     let device = this.#accumulator.device;
     for (const part of this.parts.values()) device ??= part.#placement() ?? undefined;
-    return device ?? this.#lastDevice;
+    return device ?? this.#state.device;
   }
 
   #assertOn(device: Device, what: string): void {
@@ -313,20 +335,23 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     if (current.owners === group.length && group.every((member) => member.#accumulator === current)) return current;
     const own = new Accumulator(current.slots);
     for (const [name, state] of current.entries()) own.add(name, state);
-    for (const member of group) member.#hold(own);
+    for (const member of group) member.changeState({ accumulator: own });
     return own;
   }
 
-  #hold(accumulator: Accumulator): void {
-    if (--this.#accumulator.owners === 0) this.#accumulator.dispose();
-    this.#accumulator = accumulator;
-    accumulator.owners++;
+  #setState(state: State): void {
+    const { accumulator } = this.#state;
+    this.#state = state;
+    state.accumulator.owners++;
+    if (--accumulator.owners === 0) accumulator.dispose();
   }
 
   #clear(): void {
-    this.#lastDevice = this.#placement();
-    this.#hold(new Accumulator(this.#accumulator.slots));
-    this.#updateCount = 0;
+    this.changeState({
+      accumulator: new Accumulator(this.#accumulator.slots),
+      updateCount: 0,
+      device: this.#placement(),
+    });
     this.lastValue = null;
   }
 
@@ -339,7 +364,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
       for (const [name, state] of entries) node.#accumulator.assertTakes(name, state);
     for (const [node, source, entries] of pairs) {
       for (const [name, state] of entries) node.#ownAccumulator().add(name, state);
-      node.#updateCount += source.#updateCount;
+      node.changeState({ updateCount: node.updateCount + source.updateCount });
     }
   }
 }

@@ -36,7 +36,7 @@ export class MetricTracker<Inputs extends AnyInputs, Value> extends Wrapper<Inpu
   /** Starts a step, which has seen no data. */
   increment(): void {
     const latest = [...this.parts.values()][this.nSteps];
-    this.parts.set(String(this.nSteps), latest.blank());
+    this.setParts([...this.parts, [String(this.nSteps), latest.blank()]]);
   }
 
   /** The value of every step. */
@@ -71,26 +71,30 @@ export class MetricTracker<Inputs extends AnyInputs, Value> extends Wrapper<Inpu
   /** Forgets the batches of the current step. */
   override reset(): void {
     this.steps().at(-1)?.reset();
+    this.changeState();
     this.lastValue = null;
   }
 
   /** Forgets every step. */
   resetAll(): void {
     super.reset();
-    this.parts = new Map([...this.parts].slice(0, 1));
+    this.setParts([...this.parts].slice(0, 1));
   }
 
   override loadStateDict(dict: Readonly<MetricState>): void {
     const [before, dropped] = [this.parts, this.steps()];
-    this.parts = new Map([["template", [...before.values()][this.nSteps].blank()]]);
-    while (`${this.nSteps}.updateCount` in dict) this.increment();
-    try {
-      super.loadStateDict(dict);
-    } catch (error) {
-      this.parts = before;
-      throw error;
-    }
-    for (const step of dropped) step.dispose();
+    this.recordStep(() => {
+      this.setParts([["template", [...before.values()][this.nSteps].blank()]]);
+      while (`${this.nSteps}.updateCount` in dict) this.increment();
+      try {
+        super.loadStateDict(dict);
+      } catch (error) {
+        // The caller may be inside a larger step, and go on.
+        this.parts = before;
+        throw error;
+      }
+      for (const step of dropped) step.dispose();
+    });
   }
 
   /** @internal */
@@ -102,6 +106,11 @@ export class MetricTracker<Inputs extends AnyInputs, Value> extends Wrapper<Inpu
   /** @internal */
   override async evaluate(communicator: Communicator | null): Promise<Value> {
     return this.receivers()[0].evaluate(communicator) as Promise<Value>;
+  }
+
+  private setParts(parts: [string, AnyMetric][]): void {
+    this.changeState();
+    this.parts = new Map(parts);
   }
 
   private steps(): AnyMetric[] {

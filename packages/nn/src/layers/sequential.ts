@@ -1,5 +1,5 @@
 import type { Tensor } from "@kindling/tensor";
-import { isPlainObject, show } from "@kindling/tensor/internal";
+import { isPlainObject, onRollback, show } from "@kindling/tensor/internal";
 import { Module, type UnaryModule } from "../module/module.ts";
 import { refusal } from "../module/watched.ts";
 import { Layer } from "./layer.ts";
@@ -64,7 +64,9 @@ export class Sequential extends Layer {
       const hint = Array.isArray(layer) ? ". Spread the list: new Sequential(...layers)" : "";
       throw new TypeError(`Sequential: layer ${name} must be a module with a forward(), not ${show(layer)}${hint}`);
     }
+    const old = this.layers.get(name);
     this.layers.set(name, layer as UnaryModule);
+    onRollback(() => this.layers.get(name) === layer && (old ? this.layers.set(name, old) : this.layers.delete(name)));
     return this;
   }
 }

@@ -1,5 +1,6 @@
+import { onRollback } from "@kindling/tensor/internal";
 import type { Module } from "./module.ts";
-import { pathsUnder, runningModules } from "./running.ts";
+import { currentCall, pathsUnder } from "./running.ts";
 
 interface Mode {
   readonly training: boolean;
@@ -12,7 +13,9 @@ const modes = new WeakMap<Module, Mode>();
 let clock = 0;
 
 export function setTraining(module: Module, training: boolean): void {
-  modes.set(module, { training, time: ++clock });
+  const [before, after] = [modeOf(module), { training, time: ++clock }];
+  modes.set(module, after);
+  onRollback(() => modeOf(module) === after && modes.set(module, before));
 }
 
 /**
@@ -21,14 +24,19 @@ export function setTraining(module: Module, training: boolean): void {
  */
 export function isTraining(module: Module): boolean {
   if (!modeOf(module).training) return false;
-  const depth = runningModules.lastIndexOf(module);
-  const inEval = runningModules.findLastIndex((caller, at) => at < depth && !modeOf(caller).training);
-  if (inEval < 0) return true;
-  const outer = runningModules.slice(0, inEval + 1);
-  const { time } = modeOf(outer[inEval]);
-  const trainsOnPurpose = (inner: Module): boolean =>
-    modeOf(inner).time > time || outer.some((caller) => pathsUnder(caller).has(inner));
-  return runningModules.slice(inEval + 1, depth + 1).some(trainsOnPurpose);
+  let call = currentCall();
+  while (call && call.module !== module) call = call.caller;
+  // From the module outwards, up to the first caller that is in eval mode.
+  const inner: Module[] = [];
+  for (; call && modeOf(call.module).training; call = call.caller) inner.push(call.module);
+  if (!call) return true;
+  const { time } = modeOf(call.module);
+  if (inner.some((each) => modeOf(each).time > time)) return true;
+  for (; call; call = call.caller) {
+    const reachable = pathsUnder(call.module);
+    if (inner.some((each) => reachable.has(each))) return true;
+  }
+  return false;
 }
 
 function modeOf(module: Module): Mode {

@@ -1,16 +1,18 @@
-import { type Layer, walkState, within } from "@kindling/tensor/internal";
+import { context, type Layer, walkState, withDeepStack, withModuleCall } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
 import type { Module } from "./module.ts";
 
-/** Deep enough to reach the user's line from inside nested built-in layers. */
-const STACK_DEPTH = 60;
+/** A module's method that is running. */
+export interface ModuleCall {
+  readonly module: Module;
+  /** The module that paths start from: that of the outermost `forward`, or of `withRoot`. */
+  readonly root: Module | null;
+  readonly caller: ModuleCall | null;
+}
 
-/** The outermost module that is running. */
-let root: Module | null = null;
-
-/** The modules that have a method running, outermost first. */
-const stack: Module[] = [];
-export const runningModules: readonly Module[] = stack;
+export function currentCall(): ModuleCall | null {
+  return context.moduleCall as ModuleCall | null;
+}
 
 /** A module's place under a root. The path is looked up only for an error or a profile, which may come much later. */
 class Place implements Layer {
@@ -47,38 +49,24 @@ const places = new WeakMap<Module, Place>();
  * `forward` does this by itself; use it around other methods that call layers, such as a training step.
  */
 export function withRoot<R>(module: Module, fn: () => R): R {
-  const previous = root;
-  root = module;
-  stack.push(module);
-  try {
-    return fn();
-  } finally {
-    stack.pop();
-    root = previous;
-  }
+  return withModuleCall({ module, root: module, caller: currentCall() }, context.layer, fn);
 }
 
 /** Runs `fn` as the body of `module`. */
 export function runAs<R>(module: Module, fn: () => R): R {
-  if (root === null) return withRoot(module, fn);
-  stack.push(module);
-  try {
-    return root === module ? fn() : within("layer", placeOf(module, root), fn);
-  } finally {
-    stack.pop();
-  }
+  const caller = currentCall();
+  const root = caller?.root ?? module;
+  return withModuleCall({ module, root, caller }, root === module ? context.layer : placeOf(module, root), fn);
 }
 
 const tracked = new WeakSet<object>();
 
 const TRACKING: ProxyHandler<(...args: unknown[]) => unknown> = {
   apply(method: (...args: unknown[]) => unknown, module: Module, args: unknown[]): unknown {
-    stack.push(module);
-    try {
-      return method.apply(module, args);
-    } finally {
-      stack.pop();
-    }
+    const caller = currentCall();
+    return withModuleCall({ module, root: caller?.root ?? null, caller }, context.layer, () =>
+      method.apply(module, args),
+    );
   },
 };
 
@@ -95,14 +83,9 @@ export function trackMethods(prototype: object, base: object): void {
 
 /** An error from a layer that is running. Like an op's, it opens with the name and the path. */
 export function layerError(module: Module, message: string): Error {
-  const where = root === null || root === module ? "" : ` (in ${placeOf(module, root).path()})`;
-  const usual = Error.stackTraceLimit;
-  Error.stackTraceLimit = Math.max(usual, STACK_DEPTH);
-  try {
-    return new Error(`${nameOf(module)}${where}: ${message}`);
-  } finally {
-    Error.stackTraceLimit = usual;
-  }
+  const root = currentCall()?.root ?? module;
+  const where = root === module ? "" : ` (in ${placeOf(module, root).path()})`;
+  return withDeepStack(() => new Error(`${nameOf(module)}${where}: ${message}`));
 }
 
 function placeOf(module: Module, outermost: Module): Place {

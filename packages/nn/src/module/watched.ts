@@ -1,3 +1,4 @@
+import { context, onRollback, walkState } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
 import { admit, admitContents } from "./fields.ts";
 
@@ -30,10 +31,12 @@ export abstract class Watched {
       },
       defineProperty(target: Watched, key: string | symbol, field: PropertyDescriptor): boolean {
         const { value, enumerable } = field;
+        const old: unknown = Object.getOwnPropertyDescriptor(target, key)?.value;
         const path = (): string => `${nameOf(target)}.${String(key)}`;
-        admitContents(value, Object.getOwnPropertyDescriptor(target, key)?.value, path);
+        admitContents(value, old, path);
         if (key === "forward" && enumerable && typeof value === "function") field.value = proxy[wrapForward](value);
         else if ("value" in field) field.value = admit(proxy, key, value, path);
+        if (context.journal) restoreOnRollback(target, key, field.value);
         return Reflect.defineProperty(target, key, field);
       },
     });
@@ -47,6 +50,17 @@ export abstract class Watched {
 
   /** @internal */
   abstract [wrapForward](forward: unknown): unknown;
+}
+
+/** A failed step takes back what it did to a field that holds tensors or modules. Other fields are the user's own. */
+function restoreOnRollback(target: object, key: string | symbol, value: unknown): void {
+  const before = Object.getOwnPropertyDescriptor(target, key);
+  if (walkState([before?.value, value]).length === 0) return;
+  onRollback(() => {
+    if (Reflect.get(target, key) !== value) return;
+    if (before) Reflect.defineProperty(target, key, before);
+    else Reflect.deleteProperty(target, key);
+  });
 }
 
 /** `Object.entries`, which is slow on a proxy. */

@@ -23,8 +23,8 @@ interface Context {
   callSites: Map<number, Origin> | null;
   /** The outermost op that is running. */
   origin: Origin | null;
-  /** The outermost module that is running, and the innermost below it. */
-  model: object | null;
+  /** The innermost call of a module's method, which only `nn` can read, and the place that errors and profiles name. */
+  moduleCall: object | null;
   layer: Layer | null;
   gradEnabled: boolean;
   precision: Precision;
@@ -40,7 +40,7 @@ const current: Context = {
   journal: null,
   callSites: null,
   origin: null,
-  model: null,
+  moduleCall: null,
   layer: null,
   gradEnabled: true,
   precision: "float32",
@@ -61,7 +61,7 @@ export function within<K extends keyof Context, R>(key: K, value: Context[K], fn
   }
 }
 
-// Every op passes through the next four, and a lookup by a computed key would be a tenth of a small op's time.
+// Every op or layer passes through the next five, where a computed key would cost a tenth of a small op's time.
 
 export function withScope<R>(scope: Tensor[], fn: () => R): R {
   const previous = current.scope;
@@ -80,6 +80,18 @@ export function withOrigin<R>(origin: Origin, fn: () => R): R {
     return fn();
   } finally {
     current.origin = previous;
+  }
+}
+
+export function withModuleCall<R>(call: object, layer: Layer | null, fn: () => R): R {
+  const { moduleCall: previousCall, layer: previousLayer } = current;
+  current.moduleCall = call;
+  current.layer = layer;
+  try {
+    return fn();
+  } finally {
+    current.moduleCall = previousCall;
+    current.layer = previousLayer;
   }
 }
 
