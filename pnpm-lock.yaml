@@ -106,16 +106,9 @@ importers:
       kindling:
         specifier: workspace:*
         version: link:../../packages/kindling
-      papaparse:
-        specifier: ^5.7.2
-        version: 5.7.2
       vega-datasets:
         specifier: ^3.3.1
         version: 3.3.1
-    devDependencies:
-      '@types/papaparse':
-        specifier: ^5.5.3
-        version: 5.5.3
 
   packages/backend-cpu:
     dependencies:
@@ -148,9 +141,12 @@ importers:
 
   packages/data:
     dependencies:
-      papaparse:
-        specifier: ^5.7.2
-        version: 5.7.2
+      bmp-ts:
+        specifier: ^1.2.0
+        version: 1.2.0
+      d3-dsv:
+        specifier: ^3.0.2
+        version: 3.0.2
       sharp:
         specifier: ^0.35.6
         version: 0.35.6(@types/node@20.19.43)
@@ -167,9 +163,9 @@ importers:
       '@kindling/tensor':
         specifier: workspace:*
         version: link:../tensor
-      '@types/papaparse':
-        specifier: ^5.5.3
-        version: 5.5.3
+      '@types/d3-dsv':
+        specifier: ^3.0.7
+        version: 3.0.7
 
   packages/dispatch:
     devDependencies:
@@ -2634,6 +2630,9 @@ packages:
   better-path-resolve@1.0.0:
     resolution: {integrity: sha512-pbnl5XzGBdrFU/wT4jqmJVPn2B6UHPBOhzMQkY/SPUPB6QtUXtmBHBIwCbXJol93mOpGMnQyP/+BB19q04xj7g==}
     engines: {node: '>=4'}
+
+  bmp-ts@1.2.0:
+    resolution: {integrity: sha512-+4SpFsTOqmFCmfhyDRVp1p9B6TTKmMXalz3HQDI8KZnK5EK0C1HqxLyHcTL/AMivqy0jrd74JLQ1sTbsl4cwIA==}
 
   braces@3.0.3:
     resolution: {integrity: sha512-yQbXgO/OSZVD2IsiLlro+7Hf6Q18EJrKSEsdoMzKePKXct3gvD8oLcOQdIzGupr5Fj+EDe8gO/lxc1BzfMpxvA==}
@@ -5862,6 +5861,8 @@ snapshots:
   better-path-resolve@1.0.0:
     dependencies:
       is-windows: 1.0.2
+
+  bmp-ts@1.2.0: {}
 
   braces@3.0.3:
     dependencies:

@@ -2,19 +2,20 @@ import { io } from "kindling";
 import { type Schema, TabularModel } from "./model.ts";
 
 const FORMAT = "kindling-tabular";
-const VERSION = "1";
+/** Version 2 added dates and markers of missing values, so a schema of version 1 is also one of version 2. */
+const VERSIONS = ["1", "2"];
 
 /** A safetensors file of the weights, whose metadata holds `format`, `version` and the `schema` as JSON. */
 export async function saveModel(path: string, model: TabularModel): Promise<void> {
-  const metadata = { format: FORMAT, version: VERSION, schema: JSON.stringify(model.schema) };
+  const metadata = { format: FORMAT, version: "2", schema: JSON.stringify(model.schema) };
   await io.saveSafetensors(path, model.stateDict(), { metadata });
 }
 
 export async function loadModel(path: string): Promise<TabularModel> {
   const { tensors, metadata } = await io.loadSafetensors(path);
   if (metadata.format !== FORMAT) throw new Error(`${path} is not a model that this program saved`);
-  if (metadata.version !== VERSION) {
-    throw new Error(`${path} has format version ${metadata.version}, and this program reads version ${VERSION}`);
+  if (!VERSIONS.includes(metadata.version)) {
+    throw new Error(`${path} has format version ${metadata.version}, and this program reads ${VERSIONS.join(" and ")}`);
   }
   try {
     const model = new TabularModel(JSON.parse(metadata.schema) as Schema);

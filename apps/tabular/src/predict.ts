@@ -1,10 +1,6 @@
 import { data } from "kindling";
-import Papa from "papaparse";
 import { encoder } from "./features.ts";
 import type { TabularModel } from "./model.ts";
-
-/** What a spreadsheet would run as a formula gets a leading apostrophe. A plain negative number is no formula. */
-const FORMULA = /^(?!-\d+(\.\d+)?$)[=+\-@\t\r]/;
 
 /** A CSV file with a prediction for each row of the table, and that row's number in its own file. */
 export async function predict(model: TabularModel, table: data.Table): Promise<string> {
@@ -15,7 +11,7 @@ export async function predict(model: TabularModel, table: data.Table): Promise<s
     table.rowNumbers[i],
     ...("classes" in target ? [target.classes[value], probability?.toFixed(4)] : [rounded(value, target.deviation)]),
   ]);
-  return `${Papa.unparse([fields, ...rows], { newline: "\n", escapeFormulae: FORMULA })}\n`;
+  return data.formatCsv(fields, rows);
 }
 
 /** To about a hundred-thousandth of the target's spread, beyond which the digits are noise. */

@@ -9,6 +9,7 @@ import { afterAll, expect, test, vi } from "vitest";
 import { encoder, fitNumbers } from "../src/features.ts";
 import { loadModel, saveModel } from "../src/model-file.ts";
 import { predict } from "../src/predict.ts";
+import { loadTable, withFlags } from "../src/table-file.ts";
 import { train } from "../src/train.ts";
 
 await init({ device: "cpu", threads: 1 });
@@ -18,7 +19,7 @@ const log = vi.spyOn(console, "log").mockImplementation(() => {});
 const notices = vi.spyOn(console, "error").mockImplementation(() => {});
 
 const tableOf = (lines: string[]) => data.loadCsv(new Blob([lines.join("\n")]));
-const options = { task: undefined, ignore: [], category: [], epochs: 30 };
+const options = { task: undefined, ignore: [], category: [], number: [], missing: [], epochs: 30 };
 
 /** The price is a billion, plus the area, plus 50 in town. The grade follows from the place and the area. */
 const houses = await tableOf([
@@ -70,7 +71,7 @@ test("numbers can be read as codes", async () => {
     ...Array.from({ length: 30 }, (_, i) => `${["2", "4", "5more"][i % 3]},${i}`),
   ]);
   const { schema } = await train(cars, { ...options, target: "y", category: ["Doors"], epochs: 1 });
-  expect(schema.features).toEqual([{ column: "doors", categories: expect.arrayContaining(["2", "4", "5more"]) }]);
+  expect(schema.features).toMatchObject([{ column: "doors", categories: expect.arrayContaining(["2", "4", "5more"]) }]);
 });
 
 test("a cell that is no number, another kind of file and a newer format are refused", async () => {
@@ -81,8 +82,68 @@ test("a cell that is no number, another kind of file and a newer format are refu
   const path = join(folder, "other");
   await io.saveSafetensors(path, {});
   await expect(loadModel(path)).rejects.toThrow("is not a model that this program saved");
-  await io.saveSafetensors(path, {}, { metadata: { format: "kindling-tabular", version: "2" } });
-  await expect(loadModel(path)).rejects.toThrow("has format version 2");
+  await io.saveSafetensors(path, {}, { metadata: { format: "kindling-tabular", version: "3" } });
+  await expect(loadModel(path)).rejects.toThrow("has format version 3");
+});
+
+test.each(["price", "grade"])("a %s model of format version 1 predicts what it did when it was saved", async (name) => {
+  const path = (file: string) => fileURLToPath(new URL(`fixtures/version-1/${file}`, import.meta.url));
+  const predicted = await predict(await loadModel(path(`${name}.safetensors`)), await data.loadCsv(path("houses.csv")));
+  // Processors that round differently may change the last digit written.
+  const near = (cell: string) => (/^[\d.]+$/.test(cell) ? expect.closeTo(+cell, name === "price" ? 0.5 : 3.5) : cell);
+  const cells = predicted.split(/[,\n]/).map((cell) => (/^[\d.]+$/.test(cell) ? Number(cell) : cell));
+  expect(cells).toEqual(
+    readFileSync(path(`${name}.csv`), "utf8")
+      .split(/[,\n]/)
+      .map(near),
+  );
+});
+
+test.each<[string, (i: number) => string, string]>([
+  ["share", (i) => `${i}.5%`, "numbers"],
+  ["price", (i) => (i % 9 === 4 ? "-" : `$1,${200 + i}.50`), 'numbers; no value is written ["-"]'],
+  ["sold", (i) => `${1 + (i % 28)}.3.2024`, "dates, as the time, the season, the weekday"],
+  ["year", (i) => `${1960 + i}-01-01`, "dates, as the time, the weekday"],
+  ["unclear", (i) => `${1 + (i % 12)}/3/2024`, "left out, as its dates cannot be read"],
+  ["ticket", (i) => `${i % 4 ? "" : "PC "}${41_000 + i}`, "left out, as it holds codes"],
+  ["PassengerId", (i) => `${i}`, "left out, as it holds codes"],
+  ["place", (i) => ["02134", "10001"][i % 2], "2 categories"],
+  ["children", (i) => ["0", "1", "3+"][i % 3], "3 categories"],
+  ["damage", (i) => ["None", "minor", "NA"][i % 3], "3 categories"],
+  ["paid", (i) => `${i}`, "numbers"],
+  ["country", () => "Peru", "left out, as it holds only one value"],
+])("it says what becomes of a column such as %s", async (name, cell, told) => {
+  const table = await tableOf([`${name};x;y`, ...Array.from({ length: 60 }, (_, i) => `${cell(i)};${i % 7};${i % 2}`)]);
+  await train(table, { ...options, target: "y", epochs: 1 });
+  expect(log).toHaveBeenCalledWith(expect.stringContaining(`  "${name}": ${told}`));
+});
+
+test("it learns from dates in JSON Lines, and predicts with the order and the markers of training", async () => {
+  const days = Array.from({ length: 300 }, (_, i) => new Date(Date.UTC(2024, 0, 1 + i)));
+  const records = days.map((day, i) => ({
+    day: day.toLocaleDateString("en-GB", { timeZone: "UTC" }),
+    wind: i % 10 ? i % 3 : "calm",
+    open: day.getUTCDay() % 6 !== 0,
+  }));
+  const path = join(folder, "days.jsonl");
+  writeFileSync(path, records.map((record) => JSON.stringify(record)).join("\n"));
+  manualSeed(0);
+  const table = await loadTable(path, { missing: ["calm"] });
+  await saveModel(`${path}.model`, await train(table, { ...options, target: "open", missing: ["calm"] }));
+  const fresh = await tableOf(["day,wind", "03/02/2024,calm", "06/02/2024,1"]);
+  expect(await predict(await loadModel(`${path}.model`), fresh)).toMatch(/\n2,false,.*\n3,true,/);
+});
+
+test.each<[string, (i: number) => string, RegExp]>([
+  ["a word among numbers", (i) => `${i === 9 ? "few" : i};${i}`, /--missing.*--ignore "x".*--category "x"/s],
+  ["a word in the target", (i) => `${i};${i === 9 ? "few" : i}`, /--missing.*--task classify/s],
+  ["unclear decimals", (i) => `1.${200 + i};${i}`, /--decimal/],
+  ["a short row", (i) => (i === 9 ? "1" : `${i};${i}`), /--uneven-rows/],
+  ["nothing to learn from", (i) => `0${1000 + i};${i}`, /--number/],
+])("the error for %s names the flags that get past it", async (_, row, flags) => {
+  const table = tableOf(["x;y", ...Array.from({ length: 30 }, (_, i) => row(i))]);
+  const error = await table.then((rows) => train(rows, { ...options, target: "y" })).catch((error) => error);
+  expect(withFlags(error.message)).toMatch(flags);
 });
 
 test("the command beats the baseline on its default table, and predicts", async () => {
@@ -93,7 +154,7 @@ test("the command beats the baseline on its default table, and predicts", async 
   expect(Number(model)).toBeGreaterThan(Number(baseline) + 0.15);
 
   const [input, output] = [join(folder, "days.csv"), join(folder, "out.csv")];
-  writeFileSync(input, "precipitation,temp_max,temp_min,wind\n20,10,6,5\n0,30,15,2\n");
+  writeFileSync(input, "date,precipitation,temp_max,temp_min,wind\n2015-11-09,20,10,6,5\n2015-07-20,0,30,15,2\n");
   await run("predict", input, "--out", output);
   expect(readFileSync(output, "utf8")).toMatch(/^row,weather,probability\n2,rain,[\d.]+\n3,sun,[\d.]+\n$/);
   await expect(run("predict", input, "--out", input)).rejects.toThrow("must be different files");

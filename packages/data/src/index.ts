@@ -1,5 +1,3 @@
-export { type CsvOptions, loadCsv } from "./csv/load.ts";
-export type { ColumnOptions, Table } from "./csv/table.ts";
 export { concat, fromArrays, map, type Subset, shuffled, subset } from "./datasets/compose.ts";
 export { type BuiltInDataset, type Dataset, fromFunction, type Stream } from "./datasets/dataset.ts";
 export { randomSplit, type SplitOptions } from "./datasets/split.ts";
@@ -21,3 +19,10 @@ export { type Sampler, WeightedRandomSampler, type WeightedRandomSamplerOptions 
 export type { Shard } from "./loader/shard.ts";
 export { Random } from "./random.ts";
 export { type Batch, type Image, padded, type ShapedArray } from "./samples/sample.ts";
+export { type CsvOptions, loadCsv } from "./tables/csv/load.ts";
+export { formatCsv } from "./tables/csv/write.ts";
+export type { DateOrder } from "./tables/dates.ts";
+export { loadJsonLines } from "./tables/json-lines.ts";
+export { type StandardScaler, standardScaler } from "./tables/scaler.ts";
+export type { ColumnOptions, DateOptions, MatrixOptions, Table, TableOptions } from "./tables/table.ts";
+export { slidingWindows, type WindowOptions } from "./tables/windows.ts";

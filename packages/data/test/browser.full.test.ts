@@ -1,7 +1,7 @@
 import { canTestOn } from "@kindling/adapters";
 import { openPage, type Page } from "@kindling/adapters/browser";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BAND, distance, PICTURES } from "./pictures.ts";
+import { BAND, distance, halves, PICTURES } from "./pictures.ts";
 
 describe.runIf(canTestOn("swiftshader"))("in Chromium", () => {
   let page: Page;
@@ -13,7 +13,7 @@ describe.runIf(canTestOn("swiftshader"))("in Chromium", () => {
   afterAll(() => page.close());
 
   test.each(PICTURES)("%s", async (_, file, shape, colours, tolerance) => {
-    const image = await decode(file);
+    const image = await decode(file, { depth: 8 });
     expect(image.shape).toEqual(shape);
     expect(distance(image.pixels, colours)).toBeLessThanOrEqual(tolerance);
   });
@@ -21,6 +21,11 @@ describe.runIf(canTestOn("swiftshader"))("in Chromium", () => {
   test("an image is stretched, or cut to its centre", async () => {
     expect((await decode(BAND, { size: 8 })).pixels[0]).toBe(0);
     expect((await decode(BAND, { size: 8, fit: "crop" })).pixels[0]).toBe(200);
+  });
+
+  test("16 bits are not reduced unasked", async () => {
+    const file = await halves([1], [2]).toColourspace("grey16").png().toBuffer();
+    await expect(decode(file)).rejects.toThrow("set the depth option to 8");
   });
 
   test("a broken image is named", async () => {

@@ -2,22 +2,37 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import fc from "fast-check";
+import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import * as data from "../src/index.ts";
 import { drain, folderWith, range } from "./helpers.ts";
-import { BAND, distance, halves, PICTURES } from "./pictures.ts";
+import { BAND, BMP, distance, halves, PICTURES } from "./pictures.ts";
 
 const png = PICTURES[0][1];
 const jpeg = await halves([255, 255, 255], [255, 255, 255]).jpeg().toBuffer();
 
 describe("decoding", () => {
   test.each(PICTURES)("%s", async (_, file, shape, colours, tolerance) => {
-    const image = await data.loadImage(file);
+    const image = await data.loadImage(file, { depth: 8 });
     expect(image.shape).toEqual(shape);
     expect(distance(image.pixels, colours)).toBeLessThanOrEqual(tolerance);
-    const small = await data.loadImage(file, { size: [4, 6] });
+    const small = await data.loadImage(file, { size: [4, 6], depth: 8 });
     expect(small.shape).toEqual([3, 4, 6]);
     expect(distance(small.pixels, colours)).toBeLessThanOrEqual(tolerance + 1);
+  });
+
+  test("a 16-bit mask keeps its labels, through a crop and into a batch", async () => {
+    const labels = Uint16Array.of(0, 1, 255, 40_000);
+    const file = await sharp(labels, { raw: { height: 2, width: 2, channels: 1 } })
+      .toColourspace("grey16")
+      .png()
+      .toBuffer();
+    const mask = await data.loadImage(file, { channels: 1 });
+    expect(mask.pixels).toEqual(labels);
+    const random = new data.Random(0);
+    const flipped = data.randomVerticalFlip(data.randomCrop(mask, 2, random), random, { p: 1 });
+    const [batch] = await drain(new data.DataLoader([flipped]));
+    expect(batch.flat(3)).toEqual([255, 40_000, 0, 1].map((label) => Math.fround(label / 65_535)));
   });
 
   test("grey has Pillow's weights", async () => {
@@ -83,6 +98,17 @@ describe("folders", () => {
     expect(await folder.get(0)).toEqual([await data.loadImage(png), 0n]);
   });
 
+  test("every format that can be decoded is a sample", async () => {
+    const red = halves([200, 30, 10], [200, 30, 10]);
+    const formats = ["avif", "gif", "tiff", "webp"] as const;
+    const encoded = formats.map(async (format) => [`a/x.${format}`, await red.clone().toFormat(format).toBuffer()]);
+    const folder = await data.loadImageFolder(
+      folderWith({ ...Object.fromEntries(await Promise.all(encoded)), "a/y.BMP": BMP }),
+    );
+    expect(folder.length).toBe(5);
+    for (const i of range(5)) expect(Math.abs((await folder.get(i))[0].pixels[0] - 200)).toBeLessThanOrEqual(3);
+  });
+
   test("given classes keep their labels where one is absent", async () => {
     const folder = folderWith({ "dog/a.png": png });
     expect([...(await data.loadImageFolder(folder, { classes: ["cat", "dog"] })).labels]).toEqual([1]);
@@ -91,8 +117,8 @@ describe("folders", () => {
 
   test.each([
     [{ "a.png": png }, "Put each class in a sub-folder"],
-    [{ "cat/a.png": png, "dog/a.txt": "" }, '"dog" has no PNG or JPEG files'],
-    [{ "cat/a.png": png, "cat/b.HEIC": "" }, "cat/b.HEIC is neither PNG nor JPEG"],
+    [{ "cat/a.png": png, "dog/a.txt": "" }, '"dog" has no images'],
+    [{ "cat/a.png": png, "cat/b.HEIC": "" }, "cat/b.HEIC is in a format that cannot be decoded"],
   ])("a folder that would lose samples is refused (%#)", async (content, message) => {
     await expect(data.loadImageFolder(folderWith(content))).rejects.toThrow(message);
   });

@@ -13,6 +13,16 @@ const [RED, BLUE, WHITE] = [
 ];
 const grey = (value: number) => [value, value, value];
 
+/** Written by Pillow. */
+export const BMP = Buffer.from(
+  "Qk0+AAAAAAAAADYAAAAoAAAAAgAAAAEAAAABABgAAAAAAAgAAADEDgAAxA4AAAAAAAAAAAAACh7I3DwUAAA=",
+  "base64",
+);
+const CMYK = Buffer.from(
+  "/9j/7gAOQWRvYmUAZAAAAAAA/9sAQwABAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB/8AAFAgACAAQBEMRAE0RAFkRAEsRAP/EABcAAQEBAQAAAAAAAAAAAAAAAAoLCAn/xAAUEAEAAAAAAAAAAAAAAAAAAAAA/9oADgRDAE0AWQBLAAA/AGsDbtsEMIj6vgZA7wP/2Q==",
+  "base64",
+);
+
 /** Each file, with its shape, the colours of its first and last pixel, and how far off they may be. */
 export const PICTURES: [string, Uint8Array, number[], number[][], number][] = [
   ["a colour PNG", await halves(RED, BLUE).png().toBuffer(), [3, 16, 32], [RED, BLUE], 0],
@@ -28,6 +38,17 @@ export const PICTURES: [string, Uint8Array, number[], number[][], number][] = [
     1,
   ],
   ["a PNG with alpha", await halves([0, 0, 0, 0], [0, 0, 0, 128]).png().toBuffer(), [3, 16, 32], [WHITE, grey(127)], 1],
+  ["a BMP", BMP, [3, 1, 2], [RED, BLUE], 0],
+  [
+    "a CMYK JPEG, in Pillow's colours",
+    CMYK,
+    [3, 8, 16],
+    [
+      [180, 42, 119],
+      [15, 245, 255],
+    ],
+    1,
+  ],
   ["a JPEG", await halves(RED, BLUE).jpeg({ quality: 95 }).toBuffer(), [3, 16, 32], [RED, BLUE], 3],
   [
     "a JPEG from a camera held sideways",

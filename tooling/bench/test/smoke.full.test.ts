@@ -51,6 +51,7 @@ test.each([
   [["threads", "mlp"], "mlp, one thread"],
   [["fit"], "cnn, inside fit"],
   [["startup"], "import and init"],
+  [["csv"], "kindling, peak memory"],
 ])("the check %s gives figures, and fails if one misses its target", (args, subject) => {
   const { status, stdout } = spawnSync(process.execPath, [main, "--smoke", "--json", "--check", ...args], {
     encoding: "utf8",

@@ -1,12 +1,12 @@
-import { refuseUnknown, wholeNumber } from "../checks.ts";
+import { check, checkOptions, is } from "@kindling/tensor/internal";
 import type { Random } from "../random.ts";
-import { type Image, isImage } from "../samples/sample.ts";
-import { type ImageSize, MAX_SIDE, sidesOf } from "./size.ts";
+import { type Image, isImage, pixelsLike } from "../samples/sample.ts";
+import { IMAGE_SIZE, type ImageSize, MAX_SIDE, sidesOf } from "./size.ts";
 
 export interface RandomCropOptions {
   /** Pixels added to every side first; 0 by default. */
   readonly padding?: number;
-  /** Their value, from 0 (the default) to 255. */
+  /** Their value, from 0 (the default) to 255 for white, at any depth. */
   readonly fill?: number;
 }
 
@@ -15,19 +15,22 @@ export interface RandomFlipOptions {
   readonly p?: number;
 }
 
+const CROP_OPTIONS = { padding: is.whole(0, MAX_SIDE).default(0), fill: is.whole(0, 255).default(0) };
+const FLIP_OPTIONS = { p: is.fraction.default(0.5) };
+
 /** Cuts out `size` at a random place. */
 export function randomCrop(image: Image, size: ImageSize, random: Random, options: RandomCropOptions = {}): Image {
-  const { padding = 0, fill = 0, ...unknown } = options;
-  refuseUnknown("randomCrop", unknown);
+  const { padding, fill } = checkOptions("randomCrop", options, CROP_OPTIONS);
   const [channels, fromHeight, fromWidth] = shapeOf("randomCrop", image);
-  const [height, width] = sidesOf(size);
-  const margin = 2 * wholeNumber("padding", padding, 0, MAX_SIDE);
+  const [height, width] = sidesOf(check("randomCrop", "size", size, IMAGE_SIZE));
+  const margin = 2 * padding;
   if (height > fromHeight + margin || width > fromWidth + margin) {
     throw new RangeError(`randomCrop: cannot cut ${height}x${width} from ${fromHeight + margin}x${fromWidth + margin}`);
   }
   const top = random.int(fromHeight + margin - height + 1) - padding;
   const left = random.int(fromWidth + margin - width + 1) - padding;
-  const pixels = new Uint8Array(channels * height * width).fill(wholeNumber("fill", fill, 0, 255));
+  const pixels = pixelsLike(image.pixels, channels * height * width);
+  pixels.fill(pixels instanceof Uint16Array ? fill * 257 : fill);
   const [firstX, endX] = [Math.max(0, -left), Math.min(width, fromWidth - left)];
   for (let channel = 0; channel < channels; channel++) {
     for (let y = Math.max(0, -top); y < Math.min(height, fromHeight - top); y++) {
@@ -53,14 +56,13 @@ function randomFlip(
   caller: string,
   image: Image,
   random: Random,
-  { p = 0.5, ...unknown }: RandomFlipOptions,
+  options: RandomFlipOptions,
   along: "height" | "width",
 ): Image {
-  refuseUnknown(caller, unknown);
+  const { p } = checkOptions(caller, options, FLIP_OPTIONS);
   const [channels, height, width] = shapeOf(caller, image);
-  if (!(p >= 0 && p <= 1)) throw new RangeError(`${caller}: p must be from 0 to 1, not ${p}`);
   if (random.float() >= p) return image;
-  const pixels = new Uint8Array(image.pixels.length);
+  const pixels = pixelsLike(image.pixels, image.pixels.length);
   for (let row = 0; row < channels * height; row++) {
     const from = along === "height" ? (row + height - 1 - 2 * (row % height)) * width : (row + 1) * width - 1;
     const step = along === "height" ? 1 : -1;

@@ -1,17 +1,20 @@
+import { checkOptions, is } from "@kindling/tensor/internal";
 import { quote } from "../checks.ts";
 import { fromFunction } from "../datasets/dataset.ts";
 import { type Folder, type NestedFile, walkFolder } from "../files/walk.ts";
 import type { Image } from "../samples/sample.ts";
-import { type ImageOptions, imageReader } from "./load.ts";
+import { IMAGE_OPTIONS, type ImageOptions, readImage } from "./load.ts";
 
-const READABLE = /\.(png|jpe?g|jfif)$/i;
+const READABLE = /\.(a?png|jpe?g|jpe|jfif|webp|avif|gif|tiff?|bmp|svg)$/i;
 /** Passing over these would lose samples without a word. */
-const OTHER_PICTURES = /\.(avif|bmp|gif|hei[cf]|p[bgp]m|tiff?|webp)$/i;
+const OTHER_PICTURES = /\.(hei[cf]|jp2|jxl|p[bgnp]m|tga)$/i;
 
 export interface ImageFolderOptions extends ImageOptions {
   /** The classes in the order of their labels, such as those of the training set. By default, the sub-folders. */
   readonly classes?: readonly string[];
 }
+
+const OPTIONS = { ...IMAGE_OPTIONS, classes: is.optional(is.listOf(is.string)) };
 
 /** Images with their labels. A batch is `float32` `[N, channels, height, width]` in [0, 1], and `int32` `[N]`. */
 export interface ImageFolder {
@@ -26,10 +29,9 @@ export interface ImageFolder {
   get(index: number): Promise<[image: Image, label: bigint]>;
 }
 
-/** Lists a folder that has a sub-folder of PNG and JPEG files for each class. An image is decoded when it is read. */
+/** Lists a folder that has a sub-folder of images for each class. An image is decoded when it is read. */
 export async function loadImageFolder(folder: Folder, options: ImageFolderOptions = {}): Promise<ImageFolder> {
-  const { classes: givenClasses, ...imageOptions } = options;
-  const read = imageReader("loadImageFolder", imageOptions);
+  const { classes: givenClasses, ...imageOptions } = checkOptions("loadImageFolder", options, OPTIONS);
   const fail = (problem: string): never => {
     throw new Error(`${typeof folder === "string" ? folder : "the folder"}: ${problem}`);
   };
@@ -39,8 +41,8 @@ export async function loadImageFolder(folder: Folder, options: ImageFolderOption
   const images = files.filter(isSample);
   const skipped = files.filter((file) => !isSample(file)).map(pathOf);
   const unreadable = skipped.find((path) => path.includes("/") && OTHER_PICTURES.test(path));
-  if (unreadable) fail(`${unreadable} is neither PNG nor JPEG. Convert or remove it.`);
-  if (images.length === 0) fail("found no PNG or JPEG files in sub-folders. Put each class in a sub-folder.");
+  if (unreadable) fail(`${unreadable} is in a format that cannot be decoded. Convert it to PNG or JPEG, or remove it.`);
+  if (images.length === 0) fail("found no images in sub-folders. Put each class in a sub-folder.");
 
   const classes = givenClasses?.map((name) => name.normalize()) ?? subFolders;
   const labelOf = new Map(classes.map((name, label) => [name, label]));
@@ -50,8 +52,11 @@ export async function loadImageFolder(folder: Folder, options: ImageFolderOption
   });
   const present = new Set(labels);
   const empty = givenClasses ? undefined : classes.find((_, label) => !present.has(label));
-  if (empty) fail(`the sub-folder ${quote(empty)} has no PNG or JPEG files. Remove it, or give the classes option.`);
+  if (empty) fail(`the sub-folder ${quote(empty)} has no images. Remove it, or give the classes option.`);
 
-  const { get } = fromFunction(images.length, async (i) => [await read(images[i].source), BigInt(labels[i])]);
+  const { get } = fromFunction(images.length, async (i) => [
+    await readImage(images[i].source, imageOptions),
+    BigInt(labels[i]),
+  ]);
   return { length: images.length, classes, labels, paths: images.map(pathOf), skipped, get: get as ImageFolder["get"] };
 }

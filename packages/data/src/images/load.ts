@@ -1,9 +1,10 @@
+import { type Checked, checkOptions, is } from "@kindling/tensor/internal";
 import { decode } from "#image-decoder";
-import { explaining, quote, refuseUnknown } from "../checks.ts";
+import { explaining } from "../checks.ts";
 import { nameOf, readSource, type Source } from "../files/source.ts";
-import type { Image } from "../samples/sample.ts";
+import { type Image, pixelsLike } from "../samples/sample.ts";
 import type { Decoded } from "./decoder/decoder.ts";
-import { type ImageSize, sidesOf } from "./size.ts";
+import { IMAGE_SIZE, type ImageSize, sidesOf } from "./size.ts";
 
 const MAX_BYTES = 2 ** 28;
 
@@ -14,31 +15,35 @@ export interface ImageOptions {
   readonly fit?: "stretch" | "crop";
   /** 3 for red, green and blue (the default), or 1 for grey. */
   readonly channels?: 1 | 3;
+  /** Reduces a deeper image to 8 bits a channel. By default one of 16 bits keeps them. */
+  readonly depth?: 8;
 }
 
-/** Decodes a PNG or JPEG file: upright, with 8 bits a channel, and with anything transparent laid on white. */
+export const IMAGE_OPTIONS = {
+  size: is.optional(IMAGE_SIZE),
+  fit: is.oneOf("stretch", "crop").default("stretch"),
+  channels: is.oneOf(1, 3).default(3),
+  depth: is.optional(is.oneOf(8)),
+};
+
+/** Decodes an image file: upright, and with anything transparent laid on white. */
 export async function loadImage(source: Source, options: ImageOptions = {}): Promise<Image> {
-  return imageReader("loadImage", options)(source);
+  return readImage(source, checkOptions("loadImage", options, IMAGE_OPTIONS));
 }
 
-/** Checks the options once, for any number of files. */
-export function imageReader(caller: string, options: ImageOptions): (source: Source) => Promise<Image> {
-  const { size, fit = "stretch", channels = 3, ...unknown } = options;
-  refuseUnknown(caller, unknown);
-  if (fit !== "stretch" && fit !== "crop") throw new RangeError(`fit must be "stretch" or "crop", not ${quote(fit)}`);
-  if (channels !== 1 && channels !== 3) throw new RangeError(`channels must be 1 or 3, not ${channels}`);
-  const sides = size === undefined ? undefined : sidesOf(size);
-  const resize = sides && { height: sides[0], width: sides[1], fit };
-  return (source: Source): Promise<Image> =>
-    explaining(nameOf(source, "the image"), async () => {
-      const bytes = await readSource(source, MAX_BYTES);
-      return toPlanes(await explaining("cannot decode it", () => decode(bytes, resize)), channels);
-    });
+export function readImage(source: Source, options: Checked<typeof IMAGE_OPTIONS, ImageOptions>): Promise<Image> {
+  const { size, fit, channels, depth } = options;
+  const sides = size && sidesOf(size);
+  const resize = sides ? { height: sides[0], width: sides[1], fit } : undefined;
+  return explaining(nameOf(source, "the image"), async () => {
+    const bytes = await readSource(source, MAX_BYTES);
+    return toPlanes(await explaining("cannot decode it", () => decode(bytes, { resize, depth })), channels);
+  });
 }
 
 function toPlanes({ data, height, width }: Decoded, channels: 1 | 3): Image {
   const area = height * width;
-  const pixels = new Uint8Array(channels * area);
+  const pixels = pixelsLike(data, channels * area);
   for (let i = 0; i < area; i++) {
     // The weights of ITU-R 601, as in Pillow.
     if (channels === 1) pixels[i] = 0.299 * data[4 * i] + 0.587 * data[4 * i + 1] + 0.114 * data[4 * i + 2] + 0.5;

@@ -28,9 +28,9 @@ export interface Padding {
   readonly multipleOf: number;
 }
 
-/** One byte for each pixel of each channel, channel after channel. It collates to `float32` in [0, 1]. */
+/** 8 or 16 bits for each pixel of each channel, channel after channel. It collates to `float32` in [0, 1]. */
 export interface Image {
-  readonly pixels: Uint8Array;
+  readonly pixels: Uint8Array | Uint16Array;
   readonly shape: readonly [channels: number, height: number, width: number];
 }
 
@@ -65,6 +65,11 @@ export function isNumberArray(value: unknown): value is NumberArray {
 
 export function isShapedArray(value: unknown): value is ShapedArray {
   return Array.isArray((value as ShapedArray)?.shape) && isNumberArray((value as ShapedArray).data);
+}
+
+/** Black pixels of the same depth. */
+export function pixelsLike(pixels: NumberArray, length: number): Image["pixels"] {
+  return new (pixels instanceof Uint16Array ? Uint16Array : Uint8Array)(length);
 }
 
 export function isImage(value: unknown): value is Image {

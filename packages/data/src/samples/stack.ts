@@ -1,6 +1,6 @@
 import type { DType, Shape } from "@kindling/tensor";
 import { type Field, sameShape } from "./field.ts";
-import { sizeOf } from "./sample.ts";
+import { type Image, sizeOf } from "./sample.ts";
 
 /** One field of a whole batch, in ordinary memory. */
 export class Stacked {
@@ -25,7 +25,7 @@ export function stack(fields: readonly Field[]): Stacked {
   if (padding) data.fill(kind === "float32" ? padding.value : checkInt32(padding.value));
   const size = sizeOf(shape);
   fields.forEach((field, i) => {
-    if (kind === "image") copyPixels(field.data as Uint8Array, data as Float32Array, i * size);
+    if (kind === "image") copyPixels(field.data as Image["pixels"], data as Float32Array, i * size);
     else copyInto(data.subarray(i * size, (i + 1) * size), shape, fitted(field), field.shape);
   });
   return stacked;
@@ -47,9 +47,10 @@ function commonShape(fields: readonly Field[]): Shape {
   });
 }
 
-function copyPixels(pixels: Uint8Array, target: Float32Array, offset: number): void {
+function copyPixels(pixels: Image["pixels"], target: Float32Array, offset: number): void {
   const intensities = INTENSITIES;
-  for (let i = 0, count = pixels.length; i < count; i++) target[offset + i] = intensities[pixels[i]];
+  if (pixels instanceof Uint16Array) for (let i = 0; i < pixels.length; i++) target[offset + i] = pixels[i] / 65_535;
+  else for (let i = 0, count = pixels.length; i < count; i++) target[offset + i] = intensities[pixels[i]];
 }
 
 /** Copies a block into the first corner of one at least as large. */

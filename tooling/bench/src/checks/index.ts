@@ -1,9 +1,10 @@
 import { counts } from "./counts.ts";
+import { csv } from "./csv.ts";
 import type { Check } from "./finding.ts";
 import { ceiling, cliffs } from "./matmul.ts";
 import { batch, drift, fit, threads } from "./scaling.ts";
 import { startup } from "./startup.ts";
 
 export const CHECKS: ReadonlyMap<string, Check> = new Map(
-  Object.entries({ counts, cliffs, ceiling, batch, drift, fit, threads, startup }),
+  Object.entries({ counts, cliffs, ceiling, batch, drift, fit, threads, startup, csv }),
 );

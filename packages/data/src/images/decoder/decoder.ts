@@ -7,12 +7,18 @@ export interface Resize {
   readonly fit: "stretch" | "crop";
 }
 
-/** Red, green, blue and one unused byte for each pixel, row after row. */
+export interface Decoding {
+  readonly resize?: Resize;
+  /** Allows a deeper image to be reduced. */
+  readonly depth?: 8;
+}
+
+/** Red, green, blue and one unused value for each pixel, row after row. */
 export interface Decoded {
-  readonly data: Uint8Array | Uint8ClampedArray;
+  readonly data: Uint8Array | Uint8ClampedArray | Uint16Array;
   readonly height: number;
   readonly width: number;
 }
 
 /** Turns the picture upright, lays it on white, and resizes it. Like Pillow, it ignores colour profiles. */
-export type Decoder = (bytes: Uint8Array, resize: Resize | undefined) => Promise<Decoded>;
+export type Decoder = (bytes: Uint8Array, decoding: Decoding) => Promise<Decoded>;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { type CsvOptions, DataLoader, fromArrays, loadCsv } from "../src/index.ts";
-import { drain, folderWith } from "./helpers.ts";
+import { type CsvOptions, DataLoader, fromArrays, loadCsv } from "../../src/index.ts";
+import { drain, folderWith } from "../helpers.ts";
 
 const CLEAN = 'name,size,weight\nRé,1200,3.25\n"C, d",-7,1500.5\nEve,15,0.125\n';
 const EXPECTED = { name: ["Ré", "C, d", "Eve"], size: [1200, -7, 15], weight: [3.25, 1500.5, 0.125] };
@@ -28,6 +28,7 @@ test.each<[string, string, CsvOptions?]>([
   ["Excel's sep line", `sep=;\n${SEMICOLONS}`],
   ["every cell quoted", SEMICOLONS.replace(/[^;\n]+/g, '"$&"').replaceAll(";", ",")],
   ["spaces before quotes", SEMICOLONS.replace(/[^;\n]+/g, '"$&"').replaceAll(";", ", ")],
+  ["spaces after quotes", SEMICOLONS.replace(/[^;\n]+/g, '"$&" ')],
   ["blank rows", `\n${CLEAN.replace("\n", "\n\n  \n,,\n")},,\n\n`],
   ["a title", `Weights, spring\n\n${CLEAN}`],
   ["a title padded with delimiters", `Weights;;\nExported 2024;;\n;;\n${SEMICOLONS}`],
@@ -38,6 +39,14 @@ test.each<[string, string, CsvOptions?]>([
   ["pandas' index", CLEAN.replace(/^(?=.)/gm, "0,").slice(1)],
   ["no header", CLEAN.slice(CLEAN.indexOf("\n")), { columns: ["name", "size", "weight"] }],
   ["units and totals", `${CLEAN.replace("\n", "\n,cm,kg\n")}Total,1,2\n`, { skipRows: 1, skipFooter: 1 }],
+  ["a title directly above the header", `Weights,,\n${CLEAN}`],
+  ["more comments than rows", `${"# a note, with, commas\n# another\n# a third\n".repeat(3)}${CLEAN}`],
+  ["a blank line after every line", CLEAN.replaceAll("\n", "\r\r\n")],
+  [
+    "columns lined up with spaces",
+    'name     size  weight\nRé       1200  3.25\n"C, d"\t -7    1500.5 \n  Eve    15    0.125',
+  ],
+  ["rows of other lengths", `${CLEAN}a,1\nb,1,2,3\n`, { unevenRows: "skip" }],
   ["a long preamble", `a,b,c\n${CLEAN}`, { headerRow: 2 }],
 ])("a file with %s loads like the clean one", async (_, text, options) => {
   expect(await contents(text, options)).toEqual(EXPECTED);
@@ -48,7 +57,6 @@ test.each([
   [`Title\n\n${CLEAN.replace("0.125", "NaN")}`, 'row 6, column "weight": the value is missing ("NaN")'],
   [CLEAN.replace("-7", "#DIV/0!"), 'row 3, column "size": "#DIV/0!" is not a number'],
   [CLEAN.replace("-7", "0x10"), '"0x10" is not a number'],
-  [CLEAN.replace("-7", "(7)"), '"(7)" is not a number'],
   [CLEAN.replace("-7", "1e999"), '"1e999" is too large'],
   [CLEAN.replace("0.125", '"0,125"'), '"0,125" is not a number when the decimal mark is "."'],
   [CLEAN.replace('"C, d"', "C, d"), 'row 3 ("C"…) has 4 cells, not 3'],
@@ -63,6 +71,9 @@ test.each([
   ["a,b;c\nd,e;f\n", 'could be separated by "," or by ";"'],
   ["name,size,weight\n", "it has no rows of data"],
   ["\n", "it is empty"],
+  [CLEAN.replace('d"', 'd"x'), "row 3: text follows a closing quote"],
+  ["size\n1,5\n2,25\n", '"1,5" under "size" could be one number or several'],
+  ['{"a": 1, "b": 2}\n', "loadJsonLines"],
 ])("%j is refused: %s", async (text, message) => {
   await expect(contents(text)).rejects.toThrow(message);
 });
@@ -85,10 +96,87 @@ test("missing cells are filled only when asked, and text stays text", async () =
   expect(table.columns.filter((name) => table.isNumeric(name))).toEqual(["x"]);
 });
 
-test("dates are text, and prices are numbers that cannot be read", async () => {
-  const table = await load("iso;dotted;price;big\n2024-01-31;31.01.2024;$5;1.234.567\n");
-  expect(table.columns.filter((name) => table.isNumeric(name))).toEqual(["price", "big"]);
-  expect(() => table.numbers("price")).toThrow('"$5" is not a number');
+describe("what could be a title, a header or data is never guessed", () => {
+  test.each([
+    ["a survey's two rows", "Id,Fruit?,,,,Age\n,Apple,Pear,Plum,Fig,Response\n1,Apple,,,Fig,34\n2,,Pear,,,51\n"],
+    ["two rows, with blank lines between all", "Id,Fruit?,,,\n\n,Apple,Pear,Plum,Fig\n\n1,a,b,c,d\n\n2,e,f,g,h\n"],
+    ["names of groups", "Who,,,Size,,\na,b,c,d,e,f\nx,y,z,1,2,3\nx,y,z,4,5,6\n"],
+    ["the only name of the first column", "Id,,,\n,a,b,c\n1,2,3,4\n5,6,7,8\n"],
+    ["a header that names one column of text", "id,,\na,b,c\nd,e,f\n"],
+    ["one column with bare commas", "name\nSmith, Jo\nDoe, Al\n"],
+    ["bare commas in the second of two columns", "id,place\na,Oslo,Viken,Norway\nb,Lund,Skåne,Sweden\n"],
+    ["a header that is one name short", "x,y\na,1,2\nb,3,4\n"],
+    ["no header, and only text", "p,x,s\ne,x,y\np,b,s\n"],
+    ["no header, and dates", "2024-01-01,rain\n2024-01-02,sun\n"],
+    ["no header, and years", "a,1990,1995\nb,1991,1999\nc,1980,2001\n"],
+    ["no header, and a tab among the spaces", '18.0  8  307.0\t"a b"\n15.0  8  350.0\t"c d"\n'],
+  ])("%s", async (_, text) => {
+    await expect(load(text)).rejects.toThrow(/headerRow option.*columns option/);
+  });
+
+  test.each<[string, string, string[], CsvOptions?]>([
+    ["years", "country,1990,1991\na,1.5,2\nb,3,4\n", ["country", "1990", "1991"]],
+    ["pandas' numbers", `,0,1,2\n${"7,0.5,1,2\n".repeat(5)}`, ["Unnamed: 0", "0", "1", "2"]],
+    ["stray cells to the right", "v1,v2,,\na,b,,\nc,d,,\ne,f,g,\n", ["v1", "v2", "Unnamed: 2"]],
+    ["a choice that is its column's name", "id,Apple\n1,Apple\n2,\n", ["id", "Apple"]],
+    ["a first column named #", "#,name,hp\n1,a,45\n2,b,60\n", ["#", "name", "hp"]],
+    ["no delimiter at its end, unlike the rows", "a,b\n1,2,\n3,4,\n", ["a", "b"]],
+    ["repeats", "a,a,a.1,a\n1,2,3,4\n", ["a", "a.2", "a.1", "a.3"]],
+    [
+      "two rows",
+      "Id,Fruit,,Age\n,Fig,Pear,\n1,a,b,3\n",
+      ["Id", "Fruit Fig", "Fruit Pear", "Age"],
+      { headerRow: [1, 2] },
+    ],
+  ])("a header with %s", async (_, text, names, options) => {
+    expect((await load(text, options)).columns).toEqual(names);
+  });
+
+  test("units below the header, a footnote and a short row each name their option", async () => {
+    await expect(column("x,y\ncm,kg\n1,2\n3,4\n")).rejects.toThrow("skipRows option");
+    await expect(column("x,y\n1,2\n3,4\nSource: us,\n")).rejects.toThrow("skipFooter option");
+    await expect(column("x,y\n1,2\n3\n5,6\n")).rejects.toThrow("unevenRows option");
+    expect((await load("x,y\n1,2\n3\n5,6\n", { unevenRows: "fill" })).text("y")).toEqual(["2", "", "6"]);
+  });
+
+  test("in a single column, an empty cell in quotes is a row", async () => {
+    expect((await load('x\n1\n""\n\n"a\n""\n"\n')).text("x")).toEqual(["1", "", 'a\n"']);
+  });
+
+  test("quotes may be text", async () => {
+    const text = 'x\ty\n"a" b\t1\n"c\t2\n';
+    await expect(load(text, { delimiter: "\t" })).rejects.toThrow("quotes option");
+    expect((await load(text, { quotes: false })).text("x")).toEqual(['"a" b', '"c']);
+  });
+});
+
+describe("spaces", () => {
+  const cells = async (text: string, options?: CsvOptions) => {
+    const table = await load(text, options);
+    return table.columns.map((name) => table.text(name).join()).join(" | ");
+  };
+
+  test.each<[string, string, CsvOptions?]>([
+    ["width height\n100 200\n50 20\n", "100,50 | 200,20"],
+    ["width height\n100 200\n", "100 | 200", { delimiter: " " }],
+    ["net amount\n100 200\n", "100 200", { delimiter: "," }],
+    ["100 200\n", "100 | 200", { columns: ["a", "b"] }],
+    [' 18.0   8\t"a b"\n  9.5  12\t"c"\n', "18.0,9.5 | 8,12 | a b,c", { columns: ["a", "b", "c"] }],
+    ["a b c\n1  3\n4 5 6\n", "1,4 | ,5 | 3,6", { delimiter: " " }],
+    ["width  height\n100    200\n", "100 | 200"],
+    ["product name\nModel 3\nModel 5\n", "Model 3,Model 5"],
+    ["full name\nAda King\nAl Turing\n", "Ada King,Al Turing"],
+    ["date of birth\n3 Jan 2024\n4 May 2020\n", "3 Jan 2024,4 May 2020"],
+  ])("%j is %s", async (text, expected, options) => {
+    expect(await cells(text, options)).toBe(expected);
+  });
+
+  test.each(["width height\n100 200\n", "width height\n100 200\n300\n", "Sizes\n\nwidth height\n100 200\n300 400\n"])(
+    "%j could be one column or two",
+    async (text) => {
+      await expect(load(text)).rejects.toThrow('"100 200" could be 2 numbers or one. Set the delimiter option');
+    },
+  );
 });
 
 test("a matrix feeds a loader", async () => {
@@ -104,7 +192,22 @@ test("another encoding is an error until it is named", async () => {
   expect((await loadCsv(file, { encoding: "windows-1252" })).text("name")).toEqual(EXPECTED.name);
 });
 
+test("windows-1252 is not Latin-1", async () => {
+  const table = await loadCsv(Buffer.from("x\nO\x92Neil \x80 \x8a\x9f", "latin1"), { encoding: "windows-1252" });
+  expect(table.text("x")).toEqual(["O’Neil € ŠŸ"]);
+});
+
 describe("size", () => {
+  test.each(["utf-8", "utf-16le"] as const)("rows stay whole across the pieces of a long %s file", async (encoding) => {
+    const notes = Array.from({ length: 30_000 }, (_, i) => (i === 9 ? `${"é\n".repeat(99_999)}.` : `€${i}\n"e\u0301,`));
+    const lines = notes.map((note, i) => `${i}, "${note.replaceAll('"', '""')}"`);
+    const table = await loadCsv(Buffer.from(`x,note\n${lines.join("\n")}`.replaceAll("\n", "\r\n"), encoding), {
+      encoding,
+    });
+    expect(table.text("note").join()).toBe(notes.join().normalize());
+    expect([table.numbers("x").at(-1), table.rowNumbers.at(-1)]).toEqual([29_999, 30_001]);
+  });
+
   test("past a limit, a file is refused", async () => {
     await expect(load("\n".repeat(5_000_001))).rejects.toThrow("more than 5000000 rows");
     await expect(load("a,".repeat(70_000))).rejects.toThrow("more than 65536 columns");

@@ -1,0 +1,63 @@
+import { checkOptions, isPlainObject, show } from "@kindling/tensor/internal";
+import { explaining } from "../checks.ts";
+import { nameOf, readSource, type Source } from "../files/source.ts";
+import { checkLimit, countLines, Grid } from "./grid.ts";
+import { GridTable, TABLE_OPTIONS, type Table, type TableOptions } from "./table.ts";
+import { MAX_BYTES, piecesOf } from "./text.ts";
+
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[-+.\w]+/g;
+/** Kept as text: long IDs, which `JSON.parse` would round, and what Python writes though JSON lacks it. */
+const UNPARSABLE = /^-?(\d{16,}|NaN|Infinity)$/;
+
+/** Reads a JSON object from each line, or one array of them. Each key is a column, missing where absent or `null`. */
+export async function loadJsonLines(source: Source, options: TableOptions = {}): Promise<Table> {
+  const checked = checkOptions("loadJsonLines", options, TABLE_OPTIONS);
+  const name = nameOf(source, "the JSON Lines file");
+  return explaining(name, async () => {
+    const bytes = await readSource(source, MAX_BYTES);
+    const pieces = (): Generator<string> => piecesOf(bytes, checked.encoding);
+    const lineCount = countLines(pieces(), "\0");
+    const array = /^\s*\[/.test(pieces().next().value) ? (parse([...pieces()].join(""), "it") as unknown[]) : null;
+    checkLimit("rows", array?.length ?? 0);
+    const grid = new Grid(array?.length ?? lineCount);
+    const positions = new Map<string, number>();
+    for (const [index, record] of array?.entries() ?? parseLines(pieces())) {
+      if (!isPlainObject(record)) throw new Error(`row ${index + 1} is ${show(record)}, not an object`);
+      const cells = new Array<string>(positions.size).fill("");
+      for (const [key, value] of Object.entries(record)) {
+        if (!positions.has(key)) positions.set(key, positions.size);
+        cells[positions.get(key) as number] = cellOf(value);
+      }
+      checkLimit("columns", positions.size);
+      checkLimit("cells", positions.size * (grid.length + 1));
+      grid.add(index + 1, cells);
+    }
+    if (grid.length === 0) throw new Error("it is empty");
+    const layout = { grid, columns: [...positions], rows: grid.rowNumbers.map((_, row) => row) };
+    return new GridTable(name, layout, { ...checked, favoursPoint: true });
+  });
+}
+
+function* parseLines(pieces: Iterable<string>): Generator<[index: number, record: unknown]> {
+  let index = 0;
+  for (const piece of pieces) {
+    for (const line of piece.split("\n").slice(0, -1)) {
+      if (line.trim() !== "") yield [index, parse(line, `row ${index + 1}`)];
+      index++;
+    }
+  }
+}
+
+function parse(json: string, subject: string): unknown {
+  const quoted = (token: string): string => (UNPARSABLE.test(token) ? `"${token}"` : token);
+  try {
+    return JSON.parse(/\d{16}|NaN|Infinity/.test(json) ? json.replace(TOKEN, quoted) : json);
+  } catch (cause) {
+    throw new Error(`${subject} is not valid JSON: ${(cause as Error).message}`, { cause });
+  }
+}
+
+function cellOf(value: unknown): string {
+  if (value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
