@@ -42,6 +42,12 @@ describe.runIf(canTestOn("swiftshader"))("custom kernels", () => {
     expect(await run({ wgsl }, [2])).toEqual([6, 0]);
   });
 
+  test("an index past the end of the kernel's own array stays inside it", async () => {
+    const wgsl = `var<workgroup> own: array<f32, 2>;
+      fn compute(i: u32) { own[u32(number0()) * 1000] = 7; setOutput(i, own[1]); }`;
+    expect(await run({ wgsl }, [1])).toEqual([7]);
+  });
+
   test("the user's names do not meet the backend's", async () => {
     const wgsl = `const params = 1.0; const grid = 2.0; const slab0 = 3.0;
       fn main() -> f32 { return params + grid + slab0; }

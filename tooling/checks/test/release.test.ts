@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
@@ -28,6 +28,11 @@ function bumpedBy(name: string, bump: string): string[] {
     .packages.filter(({ manifest }, i) => manifest.version !== before.packages[i].manifest.version)
     .map(({ id }) => id);
 }
+
+test("every pending changeset names its packages between two lines of dashes", () => {
+  const pending = readdirSync(join(repository, ".changeset")).filter((name) => name.endsWith(".md"));
+  for (const name of pending) expect(read(`.changeset/${name}`), name).toMatch(/^---\n(".+": \w+\n)+---\n\n\S/);
+});
 
 test("a fix to metrics releases metrics alone", () => {
   expect(bumpedBy("@kindling/metrics", "patch")).toEqual(["metrics"]);

@@ -2,6 +2,7 @@ import type { Allocation } from "../backend.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
 import type { Stream } from "../run/stream.ts";
 import type { Layout } from "./layout.ts";
+import type { Node } from "./operation.ts";
 
 /** What an element takes on a device, whatever its type. */
 export const BYTES_PER_ELEMENT = 4;
@@ -23,6 +24,8 @@ export class Storage {
   heir: Storage | null = null;
   /** @internal Whether it is buffered, follows from no tensor, and cannot fail a check. */
   isConstant = false;
+  /** @internal For a constant on a device that tells of failures late: the ops that compute it again. */
+  recipe: readonly Node[] | null = null;
   /** @internal Why it was never computed. */
   failure: unknown = null;
   /** @internal The latest run that it depends on and that may have failed unnoticed, or 0. */

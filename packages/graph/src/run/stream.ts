@@ -86,21 +86,13 @@ export class Stream {
   /** Computes a buffered constant now, so that it lasts even if the other buffered ops fail. Gives any other view back. */
   computeConstant(view: View): View {
     if (!view.storage.isConstant) return view;
-    const buffered = this.#tape;
-    const needed = new Set<Node>([buffered.nodes[view.storage.position]]);
-    for (const { operands } of needed)
-      for (const { storage } of operands) if (storage) needed.add(buffered.nodes[storage.position]);
-    const nodes = [...needed].sort((a, b) => a.output.storage.position - b.output.storage.position);
-    this.#tape = new Tape();
-    try {
-      const storage = recordAgain(nodes).get(view.storage) as Storage;
-      storage.references++;
-      this.#run(undefined, []);
-      storage.references--;
-      return { ...view, storage };
-    } finally {
-      this.#tape = buffered;
+    const { nodes } = this.#tape;
+    const needed = new Set<Node>([nodes[view.storage.position]]);
+    for (const { operands } of needed) {
+      for (const { storage } of operands) if (storage) needed.add(nodes[storage.position]);
     }
+    const recipe = [...needed].sort((a, b) => a.output.storage.position - b.output.storage.position);
+    return { ...view, storage: this.#computeApart(recipe) };
   }
 
   /** Starts a backward pass or a recomputation: what follows is not merged with equal ops that came before. */
@@ -125,7 +117,8 @@ export class Stream {
       const bytes = this.backend.read(storage.allocation, start * BYTES_PER_ELEMENT, length * BYTES_PER_ELEMENT, spare);
       if (!this.inFlight) return bytes;
       await this.#proves(bytes);
-      this.#assertComputed(storage);
+      this.inFlight.judge(storage);
+      assertComputed(storage);
       return bytes;
     };
     if (storage.allocation || storage.position < 0) return now();
@@ -164,17 +157,31 @@ export class Stream {
     this.inFlight?.succeededUpTo(lastRun);
   }
 
-  #makeReady(storage: Storage): void {
-    this.#assertComputed(storage);
-    this.residents.use(storage);
+  #computeApart(recipe: readonly Node[]): Storage {
+    const buffered = this.#tape;
+    this.#tape = new Tape();
+    try {
+      const storage = [...recordAgain(recipe).values()].at(-1) as Storage;
+      storage.references++;
+      this.#run(undefined, []);
+      storage.references--;
+      if (this.inFlight) [storage.recipe, storage.riskyRun] = [recipe, this.inFlight.lastRun];
+      return storage;
+    } finally {
+      this.#tape = buffered;
+    }
   }
 
-  #assertComputed(storage: Storage): void {
+  #makeReady(storage: Storage): void {
     if (storage.riskyRun > 0) this.inFlight?.judge(storage);
-    const { failure } = storage;
-    if (!failure) return;
-    const reason = failure instanceof Error ? failure.message : String(failure);
-    throw new Error(`this tensor was never computed, because its step failed: ${reason}`, { cause: failure });
+    if (storage.failure && storage.recipe) {
+      const again = this.#computeApart(storage.recipe);
+      this.residents.free(storage);
+      this.residents.add(storage, this.residents.remove(again));
+      [storage.failure, storage.riskyRun] = [null, again.riskyRun];
+    }
+    assertComputed(storage);
+    this.residents.use(storage);
   }
 
   #run(options: CompileOptions | undefined, observers: Stream["observers"]): void {
@@ -207,4 +214,10 @@ export class Stream {
       }
     }
   }
+}
+
+function assertComputed({ failure }: Storage): void {
+  if (!failure) return;
+  const reason = failure instanceof Error ? failure.message : String(failure);
+  throw new Error(`this tensor was never computed, because its step failed: ${reason}`, { cause: failure });
 }

@@ -44,6 +44,37 @@ export function describeMistakes({ loopSteps }: { loopSteps: number }) {
       expect(await k.ones([301], { dtype: "bool" }).sum().item()).toBe(301);
     });
 
+    const large = () => ints([2e9, 2e9, -2e9]);
+    test.each([
+      ["sum", () => large().narrow(0, 0, 2).sum()],
+      ["sum", () => k.full([1], 255, { dtype: "uint8" }).expand([12_000, 784]).sum()],
+      ["sum", () => ints([-(2 ** 31), -1]).sum()],
+      ["cumsum", () => large().cumsum(0)],
+      ["prod", () => ints([65_536, 65_536]).prod()],
+      ["cumprod", () => ints([1e5, 1e5, 0]).cumprod(0)],
+      ["matmul", () => ints([1e5, 1]).matmul(ints([1e5, 1]))],
+      ["indexAdd", () => ints([2e9]).indexAdd(0, ints([0]), ints([2e9]))],
+    ])("an integer %s that does not fit int32", (op, total) =>
+      reading(total).toThrow(`${op}: the result does not fit int32. Convert first`),
+    );
+
+    test("integer totals at the edge of int32 are exact", async () => {
+      const totals = [
+        large().sum(),
+        ints([2 ** 31 - 2, 1])
+          .cumsum(0)
+          .at(1),
+        ints([-65_536, 32_768]).prod(),
+        ints([1e9, 1e9, 1e9, 1e9, 1e9, 0]).prod(),
+        k.full([1], 255, { dtype: "uint8" }).expand([8_421_504]).sum(),
+      ];
+      expect(await k.stack(totals).toArray()).toEqual([2e9, 2 ** 31 - 1, -(2 ** 31), 0, 2_147_483_520]);
+    });
+
+    test("a tensor in JSON", () => {
+      expect(() => JSON.stringify({ y: k.ones([2]) })).toThrow("await t.toArray()");
+    });
+
     test("data and shapes that do not fit", () => {
       expect(() => k.tensor([[1, 2], [3]])).toThrow(/values\[1\] is an array of length 1.*length 2/);
       expect(() =>

@@ -59,7 +59,7 @@ function training({ optimizer: kind, mode, zeroGrad, scaled }: Recipe) {
   });
   const gradients = () => {
     if (zeroGrad === "first") optimizer.zeroGrad();
-    mask ??= k.ones([4, 3]).tril().keep();
+    mask ??= k.compile(() => k.ones([4, 3]).tril().keep())();
     const logits = layers.reduce((value, layer) => probeBothWays([layer.forward(value)]), x).mul(mask);
     accuracy.update(logits, y);
     scaler.scale(probeBothWays([nn.crossEntropy(logits, y)])).backward();
@@ -115,6 +115,7 @@ export function describeWholeSteps(start: () => Promise<k.Backend>, { recipes }:
         const error = await run.step(isProbe ? { kind, at, fails: true } : undefined).catch((error) => error);
         device.arm();
         if (!error) break;
+        expect(at, "a step that no longer succeeds").toBeLessThan(1000);
         expect(error.message).toMatch(
           /no room|broken kernel|compiling .* failed|9 is out of range|not finite|on purpose/,
         );
