@@ -1,3 +1,7 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { repository } from "@kindling/checks/workspace";
+import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { BUDGETS, measure } from "../src/size/measure.ts";
 
@@ -11,3 +15,23 @@ test.each(BUDGETS.map((budget, i) => ({ ...budget, holds: HOLDS[i] })))(
     expect(gzipped).toBeLessThanOrEqual(budget.limit);
   },
 );
+
+test("a bundle drops the ops that its program does not use, unless it lists them", async () => {
+  const evaluate = async (program: string) => {
+    const { outputFiles } = await build({
+      stdin: { contents: program, resolveDir: join(repository, "packages/nn") },
+      conditions: ["@kindling/source"],
+      bundle: true,
+      minify: true,
+      format: "esm",
+      write: false,
+    });
+    const { text } = outputFiles[0];
+    return execFileSync(process.execPath, ["--input-type=module"], { input: text, encoding: "utf8" }).trim();
+  };
+  const hasConv = (list: string) =>
+    `console.log(${list}().some(({ name }) => name === "conv2d"), typeof Tensor.prototype.add)`;
+  const imports = `import { listOps, Tensor } from "@kindling/tensor"; import { declaredOps } from "@kindling/tensor/internal";`;
+  expect(await evaluate(imports + hasConv("declaredOps"))).toBe("false function");
+  expect(await evaluate(imports + hasConv("listOps"))).toBe("true function");
+});

@@ -1,5 +1,5 @@
-import { listOps, type Tensor, t } from "@kindling/tensor";
-import type { Rules, Type } from "@kindling/tensor/internal";
+import { type Tensor, t } from "@kindling/tensor";
+import { declaredOps, type Rules, type Type } from "@kindling/tensor/internal";
 import { Layer, optionsOf } from "./layer.ts";
 
 export type NoOptions = Record<string, never>;
@@ -21,7 +21,7 @@ export interface OpLayer<Options, Inputs extends unknown[] = [input: Tensor]> ex
 
 /** The rules for the options that a layer offers, in the types of its op. Any that the op takes by position is a tensor. */
 export function rulesOf<Options>(op: Op, defaults: Options): Rules<Options> {
-  const types = listOps().find(({ name }) => name === op.name)?.signature.options;
+  const types = declaredOps().find(({ name }) => name === op.name)?.signature.options;
   const typeOf = (name: string): Type => types?.get(name) ?? t.nullable(t.tensor);
   return Object.fromEntries(
     Object.entries(defaults as object).map(([name, value]) => [name, typeOf(name).default(value)]),

@@ -20,8 +20,8 @@ const registry = createRegistry<OpMeta>({ around: asOp });
 /** Declares an op. Its implementation may call other ops; the whole runs as one plan and frees its temporaries. */
 export const op: Registry<OpMeta>["declare"] = registry.declare;
 
-/** Every op, a user's own included. */
-export function listOps(): Entry<OpMeta>[] {
+/** The ops that have been loaded. In a bundle, that may be only those that the program uses. */
+export function declaredOps(): Entry<OpMeta>[] {
   return registry.list();
 }
 
