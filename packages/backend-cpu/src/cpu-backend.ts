@@ -3,11 +3,10 @@ import type {
   Backend,
   BackendInfo,
   BackendLimits,
-  ContractKernel,
   Executable,
-  LoopKernel,
   MemoryUsage,
   Plan,
+  SplittableKernel,
 } from "@kindling/graph";
 import { CACHE_LINE } from "./codegen/memory-map.ts";
 import type { Target } from "./codegen/target.ts";
@@ -80,7 +79,7 @@ export class CpuBackend implements Backend {
     // Every run has finished by the time it returns.
   }
 
-  split(kernel: LoopKernel | ContractKernel): number {
+  split(kernel: SplittableKernel): number {
     return split(kernel);
   }
 

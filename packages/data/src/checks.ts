@@ -1,3 +1,5 @@
+import { check, is } from "@kindling/tensor/internal";
+
 /** Runs `work`, and opens the message of any error from it with `context`. */
 export async function explaining<R>(context: string, work: () => R | Promise<R>): Promise<R> {
   try {
@@ -7,17 +9,11 @@ export async function explaining<R>(context: string, work: () => R | Promise<R>)
   }
 }
 
-export function wholeNumber(name: string, value: number, least: number, most = Number.MAX_SAFE_INTEGER): number {
-  if (Number.isInteger(value) && value >= least && value <= most) return value;
-  const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
-  throw new RangeError(
-    `${name} must be a whole number ${range}, not ${typeof value === "string" ? quote(value) : value}`,
-  );
-}
-
-/** `rest` is what is left of an options object once the known options are taken out. */
-export function refuseUnknown(caller: string, rest: object): void {
-  for (const key in rest) throw new TypeError(`${caller}: unknown option ${quote(key)}`);
+/** For a value that is checked for each sample, where making the type each time would be slow. */
+export function wholeNumber(name: string, value: number, least: number, most = Infinity): number {
+  return Number.isSafeInteger(value) && value >= least && value <= most
+    ? value
+    : check("", name, value, is.whole(least, most));
 }
 
 /** Text from a user, short enough for a message and on one line. */

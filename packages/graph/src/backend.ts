@@ -116,7 +116,7 @@ export interface Backend {
    * Into how many parts, at most, to cut the outermost reduced axis of a contraction or a one-pass reduction that
    * has too few results to fill the device; 1 to leave it whole.
    */
-  split(kernel: LoopKernel | ContractKernel): number;
+  split(kernel: SplittableKernel): number;
   /** Returns at once; compilation may go on in the background. */
   prepare(plan: Plan): Executable;
 
@@ -125,3 +125,6 @@ export interface Backend {
   /** Releases threads and memory. A process must also be able to exit without it. */
   dispose(): void;
 }
+
+/** The kernels that reduce, and so can be split. */
+export type SplittableKernel = LoopKernel | ContractKernel;

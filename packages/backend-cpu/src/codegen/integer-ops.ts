@@ -1,6 +1,10 @@
 import type { Instruction } from "@kindling/graph";
 import { type Int, int } from "../wasm/int.ts";
 
+/** The primitives that are one instruction. */
+const SAME_NAME = { add: "add", sub: "sub", mul: "mul", and: "and", or: "or", xor: "xor", eq: "eq", ne: "ne" } as const;
+const METHODS = { ...SAME_NAME, shl: "shl", shr: "shrSigned", ushr: "shr", lt: "ltSigned", le: "leSigned" } as const;
+
 /**
  * A primitive on i32 and bool (0 or 1) values that are the same in every lane, as index arithmetic is cheaper in
  * scalar registers. Undefined for any other instruction.
@@ -10,25 +14,8 @@ export function integerOp(
   operands: readonly Instruction[],
   [a, b, c]: readonly Int[],
 ): Int | undefined {
+  if (op in METHODS) return a[METHODS[op as keyof typeof METHODS]](b);
   switch (op) {
-    case "add":
-    case "sub":
-    case "mul":
-    case "and":
-    case "or":
-    case "xor":
-    case "shl":
-    case "eq":
-    case "ne":
-      return a[op](b);
-    case "shr":
-      return a.shrSigned(b);
-    case "ushr":
-      return a.shr(b);
-    case "lt":
-      return a.ltSigned(b);
-    case "le":
-      return a.leSigned(b);
     case "neg":
       return int(0).sub(a);
     case "abs":

@@ -2,12 +2,11 @@ import type {
   Allocation,
   BackendInfo,
   BackendLimits,
-  ContractKernel,
   Executable,
-  LoopKernel,
   MemoryUsage,
   Plan,
   RunReport,
+  SplittableKernel,
 } from "@kindling/graph";
 import type { Capabilities } from "../device/capabilities.ts";
 import { partsFor } from "../kernels/launches.ts";
@@ -71,7 +70,7 @@ export class DeviceBackend implements WebGpuBackend {
     return this.#queue.synchronize();
   }
 
-  split(kernel: LoopKernel | ContractKernel): number {
+  split(kernel: SplittableKernel): number {
     return partsFor(kernel, this.#target);
   }
 

@@ -4,7 +4,7 @@ import type { Random } from "../random.ts";
 import { readTensor } from "../samples/collate.ts";
 import { asField } from "../samples/field.ts";
 import {
-  isNumberArray,
+  isArrayField,
   isShapedArray,
   type NumberArray,
   type ShapedArray,
@@ -118,7 +118,7 @@ export function fromArrays<const Columns extends readonly Column[] | Record<stri
 
 function checkedColumn(column: Column): ShapedArray | Tensor {
   if (column instanceof Tensor) return column;
-  if ((isNumberArray(column) || isShapedArray(column)) && asField(column)) return withShape(column);
+  if (isArrayField(column) && asField(column)) return withShape(column);
   throw new TypeError("fromArrays: expected a tuple or an object of typed arrays, { data, shape } or tensors");
 }
 

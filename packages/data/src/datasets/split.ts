@@ -1,5 +1,4 @@
-import { lastManualSeed } from "@kindling/tensor/internal";
-import { refuseUnknown } from "../checks.ts";
+import { checkOptions, is, lastManualSeed } from "@kindling/tensor/internal";
 import { Random } from "../random.ts";
 import { nthSeed } from "../seeds.ts";
 import { type Subset, subset } from "./compose.ts";
@@ -18,8 +17,8 @@ export function randomSplit<S, const Sizes extends readonly number[]>(
   sizes: Sizes,
   options: SplitOptions = {},
 ): { -readonly [K in keyof Sizes]: Subset<S> } {
-  const { seed: given, stratify, ...unknown } = options;
-  refuseUnknown("randomSplit", unknown);
+  const rules = { seed: is.optional(is.integer), stratify: is.optional(is.anything) };
+  const { seed: given, stratify } = checkOptions("randomSplit", options, rules);
   const { length } = asDataset(source);
   if (stratify && stratify.length !== length) {
     throw new RangeError(`randomSplit: stratify has ${stratify.length} classes for ${length} samples`);

@@ -1,5 +1,6 @@
 import { type Device, getRandomState } from "@kindling/tensor";
-import { refuseUnknown, wholeNumber } from "../checks.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
+import { wholeNumber } from "../checks.ts";
 import {
   asDataset,
   asStreamFactory,
@@ -76,23 +77,25 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
   constructor(source: Indexed<S>, options?: DataLoaderOptions<S, Joined>);
   constructor(source: Indexed<S> | Stream<S>, options?: DataLoaderOptions<S, Joined>);
   constructor(source: Indexed<S> | Stream<S>, options: DataLoaderOptions<S, Joined> = {}) {
-    const { batchSize = 1, shuffle, sampler, dropLast, seed, prefetch = 2, device, collate, ...unknown } = options;
-    refuseUnknown("DataLoader", unknown);
+    const { batchSize, seed, ...settings } = checkOptions("DataLoader", options, {
+      batchSize: is.whole(1).default(1),
+      shuffle: is.boolean.default(false),
+      sampler: is.optional(is.having("a sampler", "indices")),
+      dropLast: is.boolean.default(false),
+      seed: is.optional(is.integer),
+      prefetch: is.whole(0, 1024).default(2),
+      device: is.optional(is.string),
+      collate: is.optional(is.func),
+    });
+    const { shuffle, sampler } = settings;
     if (shuffle && sampler) throw new TypeError("DataLoader: give shuffle or a sampler, not both");
     this.#source = isIndexed(source) ? { dataset: asDataset(source) } : { start: asStreamFactory(source) };
     if ("dataset" in this.#source) wholeNumber("a dataset's length", this.#source.dataset.length, 0);
     else if (shuffle || sampler) {
       throw new TypeError("DataLoader: only an indexed dataset can be reordered. Use shuffled(stream, bufferSize).");
     }
-    this.batchSize = wholeNumber("batchSize", batchSize, 1);
-    this.#options = {
-      shuffle,
-      sampler,
-      dropLast,
-      device,
-      collate,
-      prefetch: wholeNumber("prefetch", prefetch, 0, 1024),
-    };
+    this.batchSize = batchSize;
+    this.#options = settings;
     this.#seed = seed;
     derivedFrom(this, [source]);
   }
@@ -131,10 +134,18 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
 
   /** `loop` counts the plain loops. */
   async *#pass(options: PassOptions, loop?: number): AsyncGenerator<BatchOf<S, Joined>, void, undefined> {
-    const { epoch, startBatch = 0, shard = WHOLE, device = this.#options.device, ...unknown } = options;
-    refuseUnknown("batches", unknown);
-    const random = this.#random(epoch === undefined ? epoch : wholeNumber("epoch", epoch, 0), loop);
-    const onHost = this.#hostBatches(random, this.#batching(shard), wholeNumber("startBatch", startBatch, 0));
+    const {
+      epoch,
+      startBatch,
+      shard,
+      device = this.#options.device,
+    } = checkOptions("batches", options, {
+      epoch: is.optional(is.whole(0)),
+      startBatch: is.whole(0).default(0),
+      shard: is.anything.default(WHOLE),
+      device: is.optional(is.string),
+    });
+    const onHost = this.#hostBatches(this.#random(epoch, loop), this.#batching(shard), startBatch);
     for await (const ready of prefetch(onHost, this.#options.prefetch ?? 0)) {
       const { batch, tensors } = upload(ready, device);
       try {

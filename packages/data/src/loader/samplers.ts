@@ -1,4 +1,5 @@
-import { refuseUnknown, wholeNumber } from "../checks.ts";
+import { checkOptions, is } from "@kindling/tensor/internal";
+import { wholeNumber } from "../checks.ts";
 import type { Random } from "../random.ts";
 
 /** Chooses the samples of an epoch, and their order. */
@@ -22,17 +23,15 @@ export class WeightedRandomSampler implements Sampler {
   readonly #replacement: boolean;
 
   constructor(weights: ArrayLike<number>, options: WeightedRandomSamplerOptions = {}) {
-    const { numSamples = weights.length, replacement = true, ...unknown } = options;
-    refuseUnknown("WeightedRandomSampler", unknown);
+    const rules = { numSamples: is.whole(1).default(weights.length), replacement: is.boolean.default(true) };
+    const { numSamples, replacement } = checkOptions("WeightedRandomSampler", options, rules);
     this.#weights = Float64Array.from(weights);
     this.#replacement = replacement;
     const bad = this.#weights.findIndex((weight) => !(weight >= 0 && Number.isFinite(weight)));
     if (bad >= 0) throw new RangeError(`weights must be finite and not negative, but weight ${bad} is ${weights[bad]}`);
     const drawable = this.#weights.filter((weight) => weight > 0).length;
     if (drawable === 0) throw new RangeError("at least one weight must be above zero");
-    this.length = replacement
-      ? wholeNumber("numSamples", numSamples, 1)
-      : wholeNumber("without replacement, numSamples", numSamples, 1, drawable);
+    this.length = replacement ? numSamples : wholeNumber("without replacement, numSamples", numSamples, 1, drawable);
   }
 
   indices(random: Random): Uint32Array {

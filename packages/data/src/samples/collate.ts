@@ -1,6 +1,7 @@
 import { type Device, scope, Tensor, tensor } from "@kindling/tensor";
+import { isPlainObject } from "@kindling/tensor/internal";
 import { asField, type Field } from "./field.ts";
-import { isPlainObject, type ShapedArray } from "./sample.ts";
+import type { ShapedArray } from "./sample.ts";
 import { Stacked, stack } from "./stack.ts";
 
 /** A batch that waits in ordinary memory. */

@@ -1,5 +1,5 @@
 import type { DType, Shape } from "@kindling/tensor";
-import { isImage, isNumberArray, isShapedArray, type NumberArray, type Padding, sizeOf, withShape } from "./sample.ts";
+import { isArrayField, isImage, type NumberArray, type Padding, sizeOf, withShape } from "./sample.ts";
 
 /** One sample's value for one field. Its kind follows from its JavaScript type, never from what it holds. */
 export interface Field {
@@ -17,7 +17,7 @@ export function asField(value: unknown): Field | null {
   const scalarKind = SCALAR_KINDS[typeof value];
   if (scalarKind) return { kind: scalarKind, shape: SCALAR, data: [Number(value)] };
   if (isImage(value)) return checked({ kind: "image", shape: value.shape, data: value.pixels });
-  if (isNumberArray(value) || isShapedArray(value)) {
+  if (isArrayField(value)) {
     const { data, shape, dtype, padding } = withShape(value);
     return checked({ kind: dtype ?? dtypeOf(data), shape, data, padding });
   }

@@ -1,5 +1,5 @@
-import type { DType, Shape, Tensor } from "@kindling/tensor";
-import { refuseUnknown, wholeNumber } from "../checks.ts";
+import { type DType, type Shape, type Tensor, t } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
 
 export type NumberArray =
   | Float32Array
@@ -42,14 +42,19 @@ type Parts<T, Text> = { -readonly [K in keyof T]: Collated<T[K], Text> };
 /** What samples of type `S` collate to: the same tuples and objects, with a tensor for each field. */
 export type Batch<S, Text = string[]> = S extends readonly unknown[] ? Parts<S, Text> : Collated<S, Text>;
 
+const PADDING = { value: t.number.default(0), multipleOf: is.whole(1).default(1) };
+
 /** Lets a field's size vary among samples. In a batch each is filled, at its end, to the size of the largest. */
 export function padded(array: NumberArray | ShapedArray, options: Partial<Padding> = {}): ShapedArray {
-  const { value = 0, multipleOf = 1, ...unknown } = options;
-  refuseUnknown("padded", unknown);
-  if (!isNumberArray(array) && !isShapedArray(array)) {
+  const padding = checkOptions("padded", options, PADDING);
+  if (!isArrayField(array)) {
     throw new TypeError("padded: expected a typed array, such as Int32Array.from(tokens), or { data, shape }");
   }
-  return { ...withShape(array), padding: { value, multipleOf: wholeNumber("multipleOf", multipleOf, 1) } };
+  return { ...withShape(array), padding };
+}
+
+export function isArrayField(value: unknown): value is NumberArray | ShapedArray {
+  return isNumberArray(value) || isShapedArray(value);
 }
 
 export function withShape(array: NumberArray | ShapedArray): ShapedArray {
@@ -74,10 +79,6 @@ export function pixelsLike(pixels: NumberArray, length: number): Image["pixels"]
 
 export function isImage(value: unknown): value is Image {
   return Array.isArray((value as Image)?.shape) && isNumberArray((value as Image).pixels);
-}
-
-export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value));
 }
 
 export function sizeOf(shape: Shape): number {

@@ -1,13 +1,6 @@
 import { check, checkOptions, is } from "@kindling/tensor/internal";
 import { type BuiltInDataset, fromFunction } from "../datasets/dataset.ts";
-import {
-  isNumberArray,
-  isShapedArray,
-  type NumberArray,
-  type ShapedArray,
-  sizeOf,
-  withShape,
-} from "../samples/sample.ts";
+import { isArrayField, type NumberArray, type ShapedArray, sizeOf, withShape } from "../samples/sample.ts";
 
 export interface WindowOptions {
   /** How many rows after each window are its target; 1 by default. */
@@ -18,7 +11,7 @@ export interface WindowOptions {
   readonly targets?: NumberArray | ShapedArray;
 }
 
-const SERIES = is.that("a typed array or { data, shape }", (value) => isNumberArray(value) || isShapedArray(value));
+const SERIES = is.that("a typed array or { data, shape }", isArrayField);
 const OPTIONS = { horizon: is.whole(1).default(1), stride: is.whole(1).default(1), targets: is.optional(SERIES) };
 
 /** Each run of `size` rows of a series, in order, paired with the rows that follow it. Nothing is copied. */

@@ -13,6 +13,9 @@ export interface HostArray {
 /** Values by name, such as a state dict. */
 export type Named<T> = Readonly<Record<string, T>> | ReadonlyMap<string, T>;
 
+/** What a file of several arrays is written from. */
+export type Savable = Named<Tensor | HostArray>;
+
 export interface LoadOptions {
   /** By default, the default device. */
   readonly device?: Device;
@@ -51,7 +54,7 @@ export async function download(value: Tensor | HostArray): Promise<HostArray> {
 }
 
 /** Every read starts before the first `await`, so the values are those of one moment. */
-export async function downloadAll(values: Named<Tensor | HostArray>): Promise<Map<string, HostArray>> {
+export async function downloadAll(values: Savable): Promise<Map<string, HostArray>> {
   const reads = entriesOf(values).map(([name, value]) =>
     explaining(`tensor ${quote(name)}`, async () => [name, await download(value)] as const),
   );

@@ -5,7 +5,7 @@ import {
   downloadAll,
   type HostArray,
   type LoadOptions,
-  type Named,
+  type Savable,
   upload,
   uploadAll,
 } from "../arrays/host-array.ts";
@@ -29,10 +29,6 @@ export async function loadNpz(source: Source, options: LoadOptions = {}): Promis
 }
 
 /** Writes an `.npz` file, atomically, with the values that the tensors have at the call. */
-export async function saveNpz(
-  path: string,
-  tensors: Named<Tensor | HostArray>,
-  options: NpzOptions = {},
-): Promise<void> {
+export async function saveNpz(path: string, tensors: Savable, options: NpzOptions = {}): Promise<void> {
   await storage.write(path, encodeNpz(await downloadAll(tensors), options));
 }

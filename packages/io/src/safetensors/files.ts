@@ -1,6 +1,6 @@
 import type { Tensor } from "@kindling/tensor";
 import { storage } from "#storage";
-import { downloadAll, type HostArray, type LoadOptions, type Named, uploadAll } from "../arrays/host-array.ts";
+import { downloadAll, type LoadOptions, type Savable, uploadAll } from "../arrays/host-array.ts";
 import { decodeSource, type Source } from "../storage/source.ts";
 import { decodeSafetensors } from "./decode.ts";
 import { encodeSafetensors } from "./encode.ts";
@@ -13,10 +13,6 @@ export async function loadSafetensors(source: Source, options: LoadOptions = {})
 }
 
 /** Writes a safetensors file, atomically, with the values that the tensors have at the call. */
-export async function saveSafetensors(
-  path: string,
-  tensors: Named<Tensor | HostArray>,
-  options: SafetensorsOptions = {},
-): Promise<void> {
+export async function saveSafetensors(path: string, tensors: Savable, options: SafetensorsOptions = {}): Promise<void> {
   await storage.write(path, encodeSafetensors(await downloadAll(tensors), options));
 }
