@@ -57,6 +57,13 @@ describe("setting a field", () => {
     expect(() => Object.assign(pair().layers, { 0: new nn.Tanh() })).toThrow(TypeError);
   });
 
+  test("a class field cannot stand in for requiresGrad()", () => {
+    class Frozen extends Scaler {
+      override requiresGrad = false;
+    }
+    expect(() => new Frozen()).toThrow("Call requiresGrad(false)");
+  });
+
   test("fields of a user's own may have any name", () => {
     class Mine extends nn.Sequential {
       shortcut = new nn.Linear(1, 1);

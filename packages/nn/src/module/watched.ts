@@ -31,6 +31,8 @@ export abstract class Watched {
       },
       defineProperty(target: Watched, key: string | symbol, field: PropertyDescriptor): boolean {
         const { value, enumerable } = field;
+        // A class field passes no setter, and may hide a method such as `requiresGrad`.
+        if (typeof value === "boolean" && key in target) assertMaySet(key, value);
         const old: unknown = Object.getOwnPropertyDescriptor(target, key)?.value;
         const path = (): string => `${nameOf(target)}.${String(key)}`;
         admitContents(value, old, path);
