@@ -10,7 +10,8 @@ export interface Column {
 const MISSING = /^(|na|n\/a|#n\/a|<na>|nan|null|\?)$/i;
 
 export function isMissing(cell: string): boolean {
-  return cell.length <= 4 && MISSING.test(cell);
+  // Most cells are long, or start with a digit or a minus.
+  return cell.length <= 4 && !(cell.charCodeAt(0) < 58) && MISSING.test(cell);
 }
 
 /** The first row whose cell is not missing and passes `test`, or -1. */

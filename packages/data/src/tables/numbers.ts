@@ -4,8 +4,8 @@ import { type Column, findRow, strayError } from "./column.ts";
 export type DecimalMark = "." | ",";
 
 const MAX_LENGTH = 100;
-/** Nearly every cell is one of these, which need no more thought. */
-const PLAIN = { ".": /^-?\d+(\.\d+)?$/, ",": /^-?\d+$/ };
+const LONG_PLAIN = /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i;
+const POWERS_OF_TEN = Array.from({ length: 16 }, (_, i) => Number(`1e${i}`));
 /** Digits, alone or grouped in threes or the Indian way, then an optional fraction and exponent. */
 const DIGITS = {
   ".": /^(\d*|[1-9]\d{0,2}([,\p{Zs}'’]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?(e[+-]?\d+)?$/iu,
@@ -25,6 +25,21 @@ interface Parts {
   readonly sign: number;
   /** A currency, `%` or nothing. */
   readonly unit: string;
+}
+
+/** The short way for nearly every cell: up to 15 digits, which add up exactly, a minus and a mark. Otherwise NaN. */
+function plainNumber(cell: string, mark: DecimalMark | undefined): number {
+  const start = cell[0] === "-" ? 1 : 0;
+  if (cell.length === start || cell.length > 15) return Number.NaN;
+  let whole = 0;
+  let decimals = 0;
+  for (let i = start; i < cell.length; i++) {
+    const digit = cell.charCodeAt(i) - 48;
+    if (digit >= 0 && digit <= 9) whole = 10 * whole + digit;
+    else if (cell[i] === mark && decimals === 0 && i < cell.length - 1) decimals = cell.length - 1 - i;
+    else return Number.NaN;
+  }
+  return (start ? -whole : whole) / POWERS_OF_TEN[decimals];
 }
 
 function partsOf(cell: string): Parts {
@@ -54,7 +69,8 @@ function readingsOf(cell: string): [number, number] {
 }
 
 export function isNumber(cell: string): boolean {
-  return PLAIN["."].test(cell) || (/[\d\p{Sc}０-９]/u.test(cell) && !readingsOf(cell).every(Number.isNaN));
+  if (!Number.isNaN(plainNumber(cell, ".")) || LONG_PLAIN.test(cell)) return true;
+  return /[\d\p{Sc}０-９]/u.test(cell) && !readingsOf(cell).every(Number.isNaN);
 }
 
 function hasMark(cell: string): boolean {
@@ -84,26 +100,35 @@ export function findMark(column: Column, favoursPoint: boolean, ofOthers: () => 
 }
 
 /** NaN for a missing cell. Throws at any other that is no finite number, or is in another unit than the rest. */
-export function readNumbers(column: Column, mark: DecimalMark): Float64Array {
+export function readNumbers(column: Column, markOf: () => DecimalMark): Float64Array {
+  // Found on first need, which spares a column of whole numbers the search.
+  let mark: DecimalMark | undefined;
   const values = new Float64Array(column.length).fill(Number.NaN);
   const cellByUnit = new Map<string, string>();
+  let lastUnit: string | undefined;
   const cellByLongValue = new Map<number, string>();
   for (let row = 0; row < column.length; row++) {
     const cell = column.cell(row);
     if (cell === "") continue;
-    const parts = PLAIN[mark].test(cell) ? undefined : partsOf(cell);
-    const value = parts ? numberOf(parts, mark) : Number(cell);
-    if (!Number.isFinite(value)) throw strayError(column, row, whyNoNumber(cell, value, mark));
+    let value = plainNumber(cell, mark);
+    let unit = "";
+    if (Number.isNaN(value)) {
+      mark ??= markOf();
+      const parts = mark === "." && LONG_PLAIN.test(cell) ? undefined : partsOf(cell);
+      value = parts ? numberOf(parts, mark) : Number(cell);
+      unit = parts?.unit ?? "";
+      if (!Number.isFinite(value)) throw strayError(column, row, whyNoNumber(cell, value, mark));
+    }
     values[row] = value;
 
-    const unit = parts?.unit ?? "";
-    if (value !== 0 && !cellByUnit.has(unit)) {
+    if (unit !== lastUnit && value !== 0) {
+      lastUnit = unit;
       // A bare 5 among dollars is five dollars, but among percentages it could be 5% or 500%.
-      const clash = [...cellByUnit].find(([other]) => (other && unit) || other + unit === "%");
+      const clash = [...cellByUnit].find(([other]) => other !== unit && ((other && unit) || other + unit === "%"));
       if (clash) throw column.error(row, `${quote(cell)} is not in the unit of ${quote(clash[1])}. Write them alike.`);
       cellByUnit.set(unit, cell);
     }
-    if (!parts && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    if (Math.abs(value) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(cell)) {
       const twin = cellByLongValue.get(value) ?? cell;
       if (twin !== cell) throw column.error(row, `${cell} and ${twin} have too many digits to stay apart as numbers`);
       cellByLongValue.set(value, cell);

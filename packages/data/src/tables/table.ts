@@ -182,7 +182,7 @@ export class GridTable implements Table {
     };
     const values = readNumbers(
       column,
-      this.#spelling.decimal ?? findMark(column, this.#spelling.favoursPoint, ofOthers),
+      () => this.#spelling.decimal ?? findMark(column, this.#spelling.favoursPoint, ofOthers),
     );
     // The marker -999 also stands for -999.0.
     const markers = [...this.#spelling.missingValues, ...missingValues].filter(isNumber).map(Number);

@@ -41,6 +41,15 @@ describe("numbers", () => {
     expect(() => table.numbers("x")).toThrow(message);
   });
 
+  test("every decimal is the double that JavaScript reads, with either mark", async () => {
+    const digits = fc.tuple(fc.integer(), fc.nat(), fc.nat(10));
+    const texts = fc.sample(digits, { seed: 1, numRuns: 2000 }).map(([a, b, size]) => `${a}.${`${b}`.slice(0, size)}`);
+    for (const decimal of [".", ","] as const) {
+      const table = await tableOf(texts.join("|").replaceAll(".", decimal), { decimal });
+      expect([...table.numbers("x")]).toEqual(texts.map(Number));
+    }
+  });
+
   test("codes, addresses and dates are not numeric", async () => {
     for (const cell of ["PC 17599", "10.0.0.1", "31.01.2024", "555-1234"]) {
       expect((await tableOf(cell)).isNumeric("x")).toBe(false);
