@@ -38,7 +38,7 @@ export interface TrainerOptions {
   readonly precision?: Precision;
   /** Whether steps are compiled; true by default. */
   readonly compile?: boolean;
-  /** Throws at the op that makes the first NaN. It is slow. */
+  /** Throws at the op that makes the first NaN or infinity. It is slow. */
   readonly detectAnomaly?: boolean;
   readonly callbacks?: readonly Callback[];
   /** By default a `CsvLogger`; `false` for none. */

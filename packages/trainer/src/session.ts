@@ -19,11 +19,11 @@ import { type Monitor, monitorOf } from "./logging/monitor.ts";
 import { BatchRunner } from "./loops/batch-runner.ts";
 import { EVALUATIONS, type Evaluated, type Evaluation, EvaluationLoop } from "./loops/evaluate.ts";
 import { FitLoop } from "./loops/fit.ts";
-import { newProgress } from "./loops/progress.ts";
 import { readConfiguration } from "./optimization/configuration.ts";
 import { Optimization } from "./optimization/optimization.ts";
 import { isNone } from "./support/amounts.ts";
 import { flatten } from "./support/json.ts";
+import { newProgress } from "./support/progress.ts";
 import type { Trainer } from "./trainer.ts";
 
 /** What one call of `fit`, `validate`, `test` or `predict` was given. */
@@ -134,9 +134,9 @@ export class Session implements TrainerLink {
       if (trainer.worldSize > 1) setRandomState(await this.#strategy.broadcast(getRandomState()));
       await dataModule?.teardown?.(stage);
       await hooks.all("teardown", stage);
-    } catch (error) {
-      // A second failure here would hide the one that matters. What is still on the device may well fail alike.
-      await logs.flush().catch(() => {});
+    } catch (thrown) {
+      const error = await this.batches.recover(thrown);
+      // A second failure here would hide the one that matters.
       await hooks.ofCallbacks("onException", error).catch(console.error);
       await logs
         .closeLoggers(signal.aborted && error === signal.reason ? "interrupted" : "failed")

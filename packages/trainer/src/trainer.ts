@@ -20,10 +20,10 @@ import type { MonitorOptions } from "./logging/monitor.ts";
 import { withoutTrace } from "./loops/dry-run.ts";
 import type { Evaluated, Evaluation } from "./loops/evaluate.ts";
 import { withModule } from "./loops/module-lock.ts";
-import { newProgress, type Progress } from "./loops/progress.ts";
 import type { ResolvedSchedulerConfig } from "./optimization/configuration.ts";
 import { resolveSettings, type TrainerOptions, type TrainerSettings } from "./options.ts";
 import { Session } from "./session.ts";
+import { newProgress, type Progress } from "./support/progress.ts";
 import { warn } from "./support/warn.ts";
 
 export interface RunOptions {
@@ -220,7 +220,7 @@ export class Trainer {
     return this.#session?.lossCheck.loss ?? null;
   }
 
-  get progress(): Readonly<Omit<Progress, "next" | "outcome" | "epochRandom">> {
+  get progress(): Readonly<Omit<Progress, "next" | "outcome" | "epochRandom" | "beforeLoading">> {
     return this.#session?.progress ?? newProgress();
   }
 

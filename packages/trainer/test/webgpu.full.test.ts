@@ -5,8 +5,9 @@ import { decodeSafetensors, storage } from "@kindling/io";
 import * as nn from "@kindling/nn";
 import { SGD } from "@kindling/optim";
 import { full, manualSeed, randn, type Tensor, useBackend } from "@kindling/tensor";
-import { describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { loadCheckpoint, ModelCheckpoint, type Trainer, type TrainerOptions } from "../src/index.ts";
+import { testFailedBatches } from "./support/failures.ts";
 import { batchesOf, NOISY_OPTIONS, noisy, quiet, repeated, Slope, weightsOf } from "./support/models.ts";
 import { onRanks } from "./support/ranks.ts";
 import { scratch } from "./support/scratch.ts";
@@ -96,6 +97,11 @@ describe.runIf(canTestOn("swiftshader"))("on SwiftShader", () => {
     const model = new Slope({ onTrainBatchEnd: (_, __, batchIdx) => batchIdx === 2 && gpuDevice.destroy() });
     await expect(quiet({ maxEpochs: -1 }).fit(model, repeated(9))).rejects.toThrow(/device was lost|destroyed/);
   });
+});
+
+describe.runIf(canTestOn("lavapipe"))("failed batches on lavapipe", () => {
+  beforeAll(async () => void (await useGpu("lavapipe")));
+  testFailedBatches();
 });
 
 /** The scale that a checkpoint of the trainer's last fit would hold. */

@@ -34,6 +34,8 @@ export class WeightAveraging extends Callback {
   /** What training ended with, for a checkpoint that is saved after `fit`. */
   #lastLive: StateDict | null = null;
   #updatedAt = 0;
+  /** The step at which this run began the average. */
+  #startedAt = 0;
 
   constructor(options?: WeightAveragingOptions) {
     super();
@@ -72,6 +74,7 @@ export class WeightAveraging extends Callback {
     const { updateEveryNSteps, startStep } = this.#options;
     if (globalStep === this.#updatedAt || globalStep < startStep || globalStep % updateEveryNSteps !== 0) return;
     this.#updatedAt = globalStep;
+    if (!this.#average) this.#startedAt = globalStep;
     this.#update(module);
   }
 
@@ -87,8 +90,12 @@ export class WeightAveraging extends Callback {
     this.#putBack();
   }
 
-  override onException(): void {
+  /** A GPU may have undone steps that it has taken in. */
+  override onException({ globalStep, stage }: Trainer): void {
     this.#putBack();
+    if (stage !== "fit") return;
+    if (globalStep < this.#startedAt) this.loadStateDict({ average: null, live: null, updatedAt: 0 });
+    this.#updatedAt = Math.min(this.#updatedAt, globalStep);
   }
 
   override onTrainEnd(_trainer: Trainer, module: TrainingModule): void {
@@ -109,7 +116,7 @@ export class WeightAveraging extends Callback {
   override loadStateDict({ average, live, updatedAt }: State): void {
     const previous = [this.#average, this.#setAside, this.#lastLive];
     [this.#average, this.#setAside, this.#lastLive] = [held(average), held(live), null];
-    this.#updatedAt = updatedAt;
+    [this.#updatedAt, this.#startedAt] = [updatedAt, 0];
     previous.forEach(free);
   }
 

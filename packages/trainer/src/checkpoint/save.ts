@@ -4,10 +4,10 @@ import { getRandomState, type RandomState, scope } from "@kindling/tensor";
 import type { Saved } from "../hooks/hooks.ts";
 import { overrides } from "../hooks/module.ts";
 import type { LossCheck } from "../logging/loss-check.ts";
-import type { Progress } from "../loops/progress.ts";
 import { parametersOf } from "../optimization/configuration.ts";
 import { metricsIn } from "../support/metrics.ts";
 import { modulesInEvalMode } from "../support/modes.ts";
+import type { Progress } from "../support/progress.ts";
 import { release, snapshot } from "../support/tensors.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { encodeCheckpoint, type HostCheckpoint } from "./format.ts";
@@ -133,11 +133,14 @@ export class CheckpointSaver {
 
   #loopState(): LoopState {
     const { hooks, logs, module, strategy } = this.#owners;
+    const { beforeLoading, ...progress } = this.#progress;
+    // First, since a loader that has no seed yet takes one from the random state.
+    const loaders = this.#training?.sources.map((source) => source.stateDict()) ?? [];
+    if (beforeLoading) loaders[0] = { ...loaders[0], state: beforeLoading.loaderState };
     return {
-      progress: this.#progress,
-      // First, since a loader that has no seed yet takes one from the random state.
-      loaders: this.#training?.sources.map((source) => source.stateDict()) ?? [],
-      random: this.#pinnedRandom ?? getRandomState(),
+      progress,
+      loaders,
+      random: this.#pinnedRandom ?? beforeLoading?.random ?? getRandomState(),
       worldSize: strategy.worldSize,
       schedulers: this.#training?.optimization.schedulers.map((driver) => driver.stateDict()) ?? [],
       logs: logs.stateDict(),

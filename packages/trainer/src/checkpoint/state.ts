@@ -8,9 +8,9 @@ import type { DataModule } from "../hooks/data-module.ts";
 import type { HookRunner } from "../hooks/hook-runner.ts";
 import type { TrainingModule } from "../hooks/module.ts";
 import type { Logbook, LogbookState } from "../logging/logbook.ts";
-import type { Progress } from "../loops/progress.ts";
 import type { Optimization } from "../optimization/optimization.ts";
 import type { SchedulerDriverState } from "../optimization/scheduler-driver.ts";
+import type { Progress } from "../support/progress.ts";
 import type { Experiment } from "./experiment.ts";
 import type { RankState } from "./rank-states.ts";
 

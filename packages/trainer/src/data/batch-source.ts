@@ -5,6 +5,7 @@ import { show } from "@kindling/tensor/internal";
 import type { Loader } from "../hooks/data-module.ts";
 import type { Saved } from "../hooks/hooks.ts";
 import { type BatchLimit, countOf, isFraction } from "../support/amounts.ts";
+import { snapshot } from "../support/tensors.ts";
 import { dealBatches, dealtCount } from "./sharding.ts";
 
 export interface BatchSourceState {
@@ -16,6 +17,11 @@ export interface BatchSourceState {
   readonly splits?: readonly number[];
   /** What another loader's `stateDict()` returned. */
   readonly state?: unknown;
+}
+
+export interface LoaderPosition {
+  readonly random: RandomState;
+  readonly loaderState: unknown;
 }
 
 interface Pass {
@@ -83,6 +89,13 @@ export class BatchSource {
       yield batch;
       if (++index >= this.length) return;
     }
+  }
+
+  /** What loading a batch may change. */
+  position(): LoaderPosition {
+    // First, since a loader that has no seed yet takes one from the random state.
+    const { loader, seed: _ } = this;
+    return { random: getRandomState(), loaderState: snapshot((loader as Saved).stateDict?.()) };
   }
 
   stateDict(): BatchSourceState {

@@ -67,6 +67,7 @@ export class HookRunner {
   }
 
   async #awaited(target: object, hook: string, args: unknown[]): Promise<unknown> {
+    this.#link.batches.throwIfFailed();
     const leave = this.#enter(hook);
     try {
       return await (Reflect.get(target, hook) as Method).apply(target, args);

@@ -4,8 +4,8 @@ import { Tensor } from "@kindling/tensor";
 import { show } from "@kindling/tensor/internal";
 import type { Strategy } from "../data-parallel/strategy.ts";
 import type { Logger } from "../loggers/logger.ts";
-import type { Progress } from "../loops/progress.ts";
 import { isMetric, type LoggedValue, MetricPaths, scalarsOf } from "../support/metrics.ts";
+import type { Progress } from "../support/progress.ts";
 import { tensorsIn } from "../support/tensors.ts";
 import { warn } from "../support/warn.ts";
 import { Readback } from "./readback.ts";
@@ -83,16 +83,13 @@ export class Logbook {
     this.readback.read(value, (number) => this.#record(series, number, weight));
   }
 
-  /** After a training batch on several ranks: combines their step values. Each one's `failure` travels along. */
-  async syncStep(failure: () => string | undefined): Promise<(string | undefined)[]> {
+  /** After a training batch on several ranks: combines their step values. */
+  async syncStep(): Promise<void> {
     const { strategy } = this.#parts;
     await this.flush();
-    const own = { failure: failure(), series: [...this.#unsynced.values()] };
+    const parts = await strategy.gather("the end of a training batch", [...this.#unsynced.values()]);
     this.#unsynced.clear();
-    const ranks = await strategy.gather("the end of a training batch", own);
-    const parts = ranks.map(({ series }) => series);
     for (const whole of combineRanks(parts, strategy.rank)) this.#recordStep(whole, whole.name, reducedValue(whole));
-    return ranks.map((rank) => rank.failure);
   }
 
   /** Nothing that `work` logs reaches the loggers, or outlasts it. */

@@ -1,6 +1,8 @@
 import type { Module } from "@kindling/nn";
 import { compile, stack, type Tensor } from "@kindling/tensor";
-import type { Progress } from "../loops/progress.ts";
+import { requireFinite } from "@kindling/tensor/internal";
+import type { Strategy } from "../data-parallel/strategy.ts";
+import { describeStep, type Progress } from "../support/progress.ts";
 import type { Readback } from "./readback.ts";
 
 /** Training has diverged. */
@@ -15,10 +17,10 @@ interface Parts {
   readonly readback: Readback;
   readonly progress: Readonly<Progress>;
   readonly settings: { readonly detectAnomaly: boolean };
-  readonly strategy: { readonly worldSize: number };
+  readonly strategy: Strategy;
 }
 
-/** Ends a run whose loss or weights are no longer finite. */
+/** Fails a step whose loss is not finite, and ends a run whose weights are not. */
 export class LossCheck {
   /** The newest training loss that has reached the host. */
   loss: number | null = null;
@@ -30,23 +32,29 @@ export class LossCheck {
     this.#parts = parts;
   }
 
-  /** Throws, as soon as its value is back, if this loss is not finite. Several ranks throw together, later. */
+  /** Fails the step unless the loss is finite. The device checks it, so nothing waits. */
   watch(loss: Tensor): void {
-    const { readback, progress, strategy } = this.#parts;
-    const { epoch, batch, globalStep } = progress;
-    readback.read(loss.numel() === 1 ? loss : loss.detach().sum(), (value) => {
+    const { epoch, batch, globalStep } = this.#parts.progress;
+    requireFinite(loss, (value) => {
+      this.failure = this.#error(`the loss is ${value} at ${describeStep({ epoch, batch, globalStep })}`);
+      return this.failure;
+    });
+    this.#parts.readback.read(loss.numel() === 1 ? loss : loss.detach().sum(), (value) => {
       this.loss = value;
-      if (Number.isFinite(value)) return;
-      this.failure ??= this.#error(`the loss is ${value} at step ${globalStep} (epoch ${epoch}, batch ${batch})`);
-      if (strategy.worldSize === 1) throw this.failure;
     });
   }
 
-  throwIfAnyRankFailed(messages: readonly (string | undefined)[]): void {
-    const rank = messages.findIndex(Boolean);
-    if (rank < 0) return;
-    this.failure = new NonFiniteError(`on rank ${rank}, ${messages[rank]}`);
-    throw this.failure;
+  /** Throws on every rank if the step has failed on any, which is the only way that all can undo it. */
+  async agreeOnFailure(own: { readonly error: unknown } | null): Promise<void> {
+    const { strategy } = this.#parts;
+    if (!(await strategy.onAnyRank(own !== null))) return;
+    const error = own && (own.error instanceof Error ? own.error : new Error(String(own.error)));
+    const failures = await strategy.gather("a failed step", error && { name: error.name, message: error.message });
+    const rank = failures.findIndex(Boolean);
+    const message = `on rank ${rank}, ${failures[rank]?.message}`;
+    const isNonFinite = failures[rank]?.name === "NonFiniteError";
+    if (isNonFinite) this.failure = Object.assign(this.failure ?? new NonFiniteError(), { message });
+    throw own?.error ?? this.failure ?? new Error(message);
   }
 
   /** Waits for every loss, and looks at the weights too, which the last step may have ruined under a finite loss. */

@@ -18,11 +18,13 @@ interface Task {
  */
 export class Readback {
   #wanted: Wanted[] = [];
-  /** What was asked for since the last `send`. */
-  #unsent: Task[] = [];
-  readonly #queue: Task[] = [];
+  /** What this batch has asked for. It joins the queue after all the batch's reads, so never runs if one fails. */
+  #held: Task[] = [];
+  #queue: Task[] = [];
   #batchesInFlight = 0;
   #batchHasRead = false;
+  /** A read's failure is thrown again until `recover`, as whoever met it first may have caught it. */
+  #failed: Promise<unknown> | undefined;
 
   /** Calls `use` with the value that it has now. It takes its own reference to a tensor. */
   read(value: Tensor | number, use: (value: number) => void): void {
@@ -36,7 +38,7 @@ export class Readback {
   }
 
   afterwards(run: () => unknown): void {
-    this.#unsent.push({ run });
+    this.#held.push({ run });
   }
 
   /** Starts the reads. Inside a compiled step, they become one more of its outputs. */
@@ -49,23 +51,45 @@ export class Readback {
     this.#wanted = [];
     for (const group of groups.values()) this.#enqueue({ ready: readTogether(group) });
     this.#batchHasRead ||= groups.size > 0;
-    this.#queue.push(...this.#unsent);
-    this.#unsent = [];
+  }
+
+  /** Sends what came before, so that it does not share the batch's fate. */
+  startBatch(): void {
+    this.#release();
+    this.#batchHasRead = false;
   }
 
   /** Waits until a GPU has at most this batch unfinished, and the CPU none. */
   async endBatch(device: Device): Promise<void> {
-    const inFlight = device === "cpu" ? 0 : 1;
-    this.send();
-    this.#enqueue({ endsBatch: true, ready: this.#batchHasRead ? undefined : synchronize(device) });
-    this.#batchHasRead = false;
+    if (!this.#batchHasRead) this.#enqueue({ ready: synchronize(device) });
+    this.#release();
+    this.#enqueue({ endsBatch: true });
     this.#batchesInFlight++;
-    while (this.#batchesInFlight > inFlight) await this.#runNext();
+    while (this.#batchesInFlight > (device === "cpu" ? 0 : 1)) await this.#runNext();
+  }
+
+  /** Forgets what the batch under way has asked for. */
+  dropBatch(): void {
+    for (const { tensor } of this.#wanted.splice(0)) tensor.dispose();
+    this.#held = [];
   }
 
   async flush(): Promise<void> {
-    this.send();
+    await this.#failed;
+    this.#release();
     while (this.#queue.length > 0) await this.#runNext();
+  }
+
+  /** Finishes what came before a failure, and forgets the rest. */
+  async recover(): Promise<void> {
+    await this.flush().catch(() => {});
+    this.dropBatch();
+    [this.#queue, this.#batchesInFlight, this.#failed] = [[], 0, undefined];
+  }
+
+  #release(): void {
+    if (this.#wanted.length > 0) this.send();
+    this.#queue.push(...this.#held.splice(0));
   }
 
   #enqueue(task: Task): void {
@@ -75,10 +99,15 @@ export class Readback {
   }
 
   async #runNext(): Promise<void> {
-    const task = this.#queue.shift() as Task;
-    if (task.endsBatch) this.#batchesInFlight--;
-    await task.ready;
-    await task.run?.();
+    if (this.#failed) await this.#failed;
+    const { ready, endsBatch, run } = this.#queue.shift() as Task;
+    if (endsBatch) this.#batchesInFlight--;
+    try {
+      await (ready ?? run?.());
+    } catch (error) {
+      this.#failed = ready;
+      throw error;
+    }
   }
 }
 

@@ -8,7 +8,7 @@ import {
   type Tensor,
   withPrecision,
 } from "@kindling/tensor";
-import { nextMacrotask } from "@kindling/tensor/internal";
+import { nextMacrotask, onRollback, Transaction } from "@kindling/tensor/internal";
 import type { HookRunner } from "../hooks/hook-runner.ts";
 import type { TrainingModule } from "../hooks/module.ts";
 import type { Logbook } from "../logging/logbook.ts";
@@ -17,7 +17,15 @@ import type { TrainerSettings } from "../options.ts";
 /** About a frame: the longest that the loop goes on without letting input, timers and signals in. */
 const YIELD_AFTER_MS = 16;
 
-/** What every loop does with a batch: it brings it to the device, runs compiled steps on it, and frees it. */
+/** What is needed should a batch fail. */
+interface Fallback {
+  /** Where the batch is, for the error. */
+  place(): string;
+  /** Puts back the state on the host that no transaction sees. */
+  restore?(): void;
+}
+
+/** What every loop does with a batch: it brings it to the device, runs its steps whole or not at all, and frees it. */
 export class BatchRunner {
   hasHadBatch = false;
   /** The copies on the device of the tensors of the batch under way. */
@@ -28,6 +36,9 @@ export class BatchRunner {
   readonly #logs: Logbook;
   readonly #compiled = new Map<string, (body: () => unknown) => unknown>();
   #device: Device | undefined;
+  #transaction: Transaction | undefined;
+  /** The earliest batch that was undone. A GPU tells of it only when the next may have begun. */
+  #failure: (Fallback & { readonly error: unknown }) | null = null;
   #lastYield = performance.now();
 
   constructor(module: TrainingModule, settings: TrainerSettings, hooks: HookRunner, logs: Logbook) {
@@ -47,6 +58,7 @@ export class BatchRunner {
   async withBatch<R>(loaded: unknown, dataloaderIdx: number | null, use: (batch: unknown) => Promise<R>): Promise<R> {
     const [hooks, index] = [this.#hooks, dataloaderIdx ?? 0];
     this.hasHadBatch = true;
+    this.#logs.readback.startBatch();
     try {
       const before = (await hooks.ofModule("onBeforeBatchTransfer", loaded, index)) ?? loaded;
       const moved = (await hooks.ofModule("transferBatchToDevice", before, this.device, index)) ?? before;
@@ -59,22 +71,66 @@ export class BatchRunner {
     }
   }
 
-  /** Runs `body` as one compiled step, which ends by sending off what it logged. Each `name` has its own plans. */
-  step<R>(name: string, body: () => R): R {
+  /** Runs `work`, whose calls of `step` happen all or not at all. */
+  async atomically<R>(fallback: Fallback, work: () => Promise<R> | R): Promise<R> {
+    this.throwIfFailed();
+    const transaction = new Transaction(this.device);
+    this.#transaction = transaction;
+    transaction.run(() =>
+      onRollback((error) => {
+        this.#failure = { ...fallback, error };
+      }),
+    );
+    try {
+      const result = await work();
+      transaction.commit();
+      return result;
+    } catch (error) {
+      transaction.rollBack(error);
+      this.#logs.readback.dropBatch();
+      throw error;
+    }
+  }
+
+  /** Runs `body` as one compiled step, with plans of its own for each `name`. Only the last may update in place. */
+  step<R>(name: string, isLast: boolean, body: () => R): R {
     const { precision, detectAnomaly: detects } = this.#settings;
+    const transaction = this.#transaction as Transaction;
     const step = (): R => {
       const result = withRoot(this.#module, () => (detects ? detectAnomaly(body) : body()));
       this.#logs.readback.send();
       return result;
     };
-    if (!this.#settings.compile) return scope(() => withPrecision(precision, step));
-    let compiled = this.#compiled.get(name);
-    if (!compiled) {
-      const named = Object.defineProperty((fn: () => unknown): unknown => fn(), "name", { value: name });
-      compiled = compile(named, { precision });
-      this.#compiled.set(name, compiled);
+    if (!this.#settings.compile) return transaction.run(() => scope(() => withPrecision(precision, step)));
+    const compiled = this.#compiled.get(name) ?? compile(callerNamed(name), { precision });
+    this.#compiled.set(name, compiled);
+    const plan = (): R => this.#hooks.timed(`${name} (plan)`, () => compiled(step) as R);
+    return isLast ? transaction.commit(plan) : transaction.run(plan);
+  }
+
+  /** What starts after a failure has been found is no longer undone with it, so nothing may. */
+  throwIfFailed(): void {
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  /** After any error: waits for the device, finishes undoing a batch that failed, and gives the error to report. */
+  async recover(thrown: unknown): Promise<unknown> {
+    await this.#logs.readback.recover();
+    if (!this.#failure) return thrown;
+    const { error, place, restore } = this.#failure;
+    this.#failure = null;
+    restore?.();
+    if (error instanceof Error && !error.message.includes(place())) {
+      const { message, stack } = error;
+      const placed = `${message}\nIt happened in ${place()}, which was undone.`;
+      Reflect.set(error, "message", placed);
+      Reflect.set(
+        error,
+        "stack",
+        stack?.replace(message, () => placed),
+      );
     }
-    return this.#hooks.timed(`${name} (plan)`, () => compiled(step) as R);
+    return error;
   }
 
   /** After a batch's steps. A GPU may go on with them while the next batch is recorded, but no further. */
@@ -87,4 +143,9 @@ export class BatchRunner {
     await nextMacrotask();
     this.#lastYield = performance.now();
   }
+}
+
+/** `compile` names a function in its warnings. */
+function callerNamed(name: string): (body: () => unknown) => unknown {
+  return Object.defineProperty((body: () => unknown): unknown => body(), "name", { value: name });
 }

@@ -4,9 +4,9 @@ import type { HookRunner } from "../hooks/hook-runner.ts";
 import type { TrainingModule } from "../hooks/module.ts";
 import type { Logbook } from "../logging/logbook.ts";
 import { holdInEvalMode } from "../support/modes.ts";
+import type { Progress } from "../support/progress.ts";
 import { release, snapshot } from "../support/tensors.ts";
 import type { BatchRunner } from "./batch-runner.ts";
-import type { Progress } from "./progress.ts";
 
 /** What each kind of evaluation is called in hooks, modules, data modules and options. */
 export const EVALUATIONS = {
@@ -28,7 +28,7 @@ interface Parts {
   readonly hooks: HookRunner;
   readonly logs: Logbook;
   readonly batches: BatchRunner;
-  readonly progress: Readonly<Pick<Progress, "epoch">> & Pick<Progress, "evalBatches">;
+  readonly progress: Readonly<Pick<Progress, "epoch" | "globalStep">> & Pick<Progress, "evalBatches">;
   /** Ends the pass after the batch under way. */
   readonly signal?: AbortSignal;
 }
@@ -95,7 +95,10 @@ export class EvaluationLoop {
       await batches.withBatch(loaded, this.sources.length > 1 ? dataloaderIdx : null, async (batch) => {
         await hooks.all(`on${hook}BatchStart`, batch, batchIdx, dataloaderIdx);
         const args = step === own ? [batch, batchIdx, dataloaderIdx] : [batch];
-        const output = batches.step(step, () => noGrad(() => snapshot(hooks.ofModuleSync(step, ...args))));
+        const index = batchIdx;
+        const output = await batches.atomically({ place: () => this.#describe(index, dataloaderIdx) }, () =>
+          batches.step(step, true, () => noGrad(() => snapshot(hooks.ofModuleSync(step, ...args)))),
+        );
         await batches.waitForDevice();
         await hooks.all(`on${hook}BatchEnd`, output, batch, batchIdx, dataloaderIdx);
         if (hook === "Predict") outputs.push(output);
@@ -106,5 +109,11 @@ export class EvaluationLoop {
       signal?.throwIfAborted();
       if (++batchIdx === this.#sanityBatches) break;
     }
+  }
+
+  #describe(batchIdx: number, dataloaderIdx: number): string {
+    const { globalStep } = this.#parts.progress;
+    const loader = this.sources.length > 1 ? ` of loader ${dataloaderIdx}` : "";
+    return `${EVALUATIONS[this.#kind].step}, batch ${batchIdx}${loader}${globalStep > 0 ? `, after step ${globalStep}` : ""}`;
   }
 }

@@ -1,4 +1,4 @@
-import { getRandomState } from "@kindling/tensor";
+import { getRandomState, setRandomState } from "@kindling/tensor";
 import type { CheckpointSaver } from "../checkpoint/save.ts";
 import type { BatchSource } from "../data/batch-source.ts";
 import type { Strategy } from "../data-parallel/strategy.ts";
@@ -8,10 +8,10 @@ import type { LossCheck } from "../logging/loss-check.ts";
 import type { Optimization } from "../optimization/optimization.ts";
 import type { TrainerSettings } from "../options.ts";
 import { isNone } from "../support/amounts.ts";
+import { describeStep, type Progress } from "../support/progress.ts";
 import { release } from "../support/tensors.ts";
 import type { BatchRunner } from "./batch-runner.ts";
 import type { EvaluationLoop } from "./evaluate.ts";
-import type { Progress } from "./progress.ts";
 import { ValidationTiming } from "./validation-timing.ts";
 
 /** Ranks compare their weights after the first step, and after every so many. */
@@ -104,12 +104,15 @@ export class FitLoop {
     const epoch = isNone(settings.overfitBatches) ? progress.epoch : 0;
     const pass = { epoch, device: batches.device, done: progress.batch, random: progress.epochRandom };
     let isEndedByModule = false;
+    progress.beforeLoading = source.position();
     for await (const loaded of source.batches(pass)) {
       isEndedByModule = !(await batches.withBatch(loaded, null, (batch) => this.#batch(batch)));
       if (isEndedByModule) break;
       await this.#finishBatch();
       if (this.#batchesAreDone() || (await this.#mustStop())) return;
+      progress.beforeLoading = source.position();
     }
+    progress.beforeLoading = undefined;
     if (progress.batch === 0 && !isEndedByModule) {
       throw new Error(`the training loader gave no batches in epoch ${progress.epoch}`);
     }
@@ -117,7 +120,7 @@ export class FitLoop {
     // The batch before was the last, which was not known then.
     const stepped = progress.accumulated > 0;
     if (stepped) {
-      await optimization.stepAccumulated();
+      await this.#atomically(() => optimization.stepAccumulated());
       this.#countStep();
     }
     await optimization.stepSchedulers("step");
@@ -142,18 +145,33 @@ export class FitLoop {
   async #train(batch: unknown): Promise<unknown> {
     const [progress, { batches, optimization, source, strategy }] = [this.#progress, this.#parts];
     const isLast = progress.batch + 1 >= source.length;
-    const { output, stepped } = await optimization.trainOn(batch, isLast);
+    const { output, stepped } = await this.#atomically(() => optimization.trainOn(batch, isLast));
     if (stepped) this.#countStep();
     else if (optimization.isAutomatic) progress.accumulated++;
-    await strategy.shareBuffers?.();
     progress.batch++;
     progress.totalBatches++;
+    progress.beforeLoading = undefined;
+    await strategy.shareBuffers?.();
     await batches.waitForDevice();
     await optimization.stepSchedulers("step");
     progress.validationDue = await this.#timing.isDueAfterBatch(progress);
     if (isLast) await this.#endBatches();
     progress.outcome = { stepped, validated: progress.validationDue };
     return output;
+  }
+
+  /** If the batch fails, now or on a GPU a batch later, the counters and schedulers go back along with the tensors. */
+  #atomically<R>(work: () => Promise<R>): Promise<R> {
+    const { batches, optimization } = this.#parts;
+    const before = { ...this.#progress };
+    const random = getRandomState();
+    const restoreOptimization = optimization.remember();
+    const restore = (): void => {
+      Object.assign(this.#progress, before);
+      setRandomState(random);
+      restoreOptimization();
+    };
+    return batches.atomically({ place: () => describeStep(before), restore }, work);
   }
 
   #countStep(): void {
@@ -170,10 +188,10 @@ export class FitLoop {
 
   /** Logs the batch's step, validates if that is due, and lets callbacks stop training or save a checkpoint. */
   async #finishBatch(): Promise<void> {
-    const { batches, hooks, logs, lossCheck, optimization, settings, strategy } = this.#parts;
+    const { batches, hooks, logs, optimization, settings, strategy } = this.#parts;
     const { globalStep, outcome, validationDue } = this.#progress;
     if (strategy.worldSize > 1) {
-      lossCheck.throwIfAnyRankFailed(await logs.syncStep(() => lossCheck.failure?.message));
+      await logs.syncStep();
       const compares = outcome?.stepped && globalStep % COMPARE_RANKS_EVERY_N_STEPS === 1;
       if (compares) await strategy.assertSameWeights(`step ${globalStep}`);
     }

@@ -1,7 +1,7 @@
 import type { Strategy } from "../data-parallel/strategy.ts";
 import type { TrainerSettings } from "../options.ts";
 import { countOf, durationInSeconds, isDuration } from "../support/amounts.ts";
-import type { Progress } from "./progress.ts";
+import type { Progress } from "../support/progress.ts";
 
 /** Decides after which training batches validation runs. */
 export class ValidationTiming {

@@ -1,4 +1,4 @@
-import { type BackwardOptions, Tensor } from "@kindling/tensor";
+import { type BackwardOptions, synchronize, Tensor } from "@kindling/tensor";
 import { isPlainObject, show, strayParameters } from "@kindling/tensor/internal";
 import type { Strategy } from "../data-parallel/strategy.ts";
 import type { HookRunner } from "../hooks/hook-runner.ts";
@@ -7,8 +7,8 @@ import type { Logbook } from "../logging/logbook.ts";
 import type { LossCheck } from "../logging/loss-check.ts";
 import type { Monitor } from "../logging/monitor.ts";
 import type { BatchRunner } from "../loops/batch-runner.ts";
-import type { Progress } from "../loops/progress.ts";
 import type { TrainerSettings } from "../options.ts";
+import type { Progress } from "../support/progress.ts";
 import { snapshot } from "../support/tensors.ts";
 import { type Configuration, parametersOf } from "./configuration.ts";
 import { Optimizers } from "./optimizers.ts";
@@ -65,14 +65,13 @@ export class Optimization {
 
   /** Trains on one batch. The output is for `onTrainBatchEnd`. */
   async trainOn(batch: unknown, isLast: boolean): Promise<{ output: unknown; stepped: boolean }> {
-    const { batches, batchesPerStep, progress } = this.#parts;
+    const { batchesPerStep, progress } = this.#parts;
     if (!this.isAutomatic || this.optimizers.all.length === 0) return this.#manualStep(batch);
     const window = batchesPerStep(progress.epoch);
     const stepped = isLast || progress.accumulated + 1 >= window;
     const outputs = await this.#forEachActive((index, isLastActive) => {
       const closure = (): unknown => this.#computeGradients(index, batch, window);
-      if (stepped) return this.#stepOptimizer(index, isLastActive, closure);
-      return batches.step("trainingStep", () => snapshot(closure()));
+      return stepped ? this.#stepOptimizer(index, isLastActive, closure) : this.#trainingStep(isLastActive, closure);
     });
     return { output: outputs.length === 1 ? outputs[0] : outputs, stepped };
   }
@@ -80,6 +79,19 @@ export class Optimization {
   /** Steps with the gradients of a window that the end of the data has cut short. */
   async stepAccumulated(): Promise<void> {
     await this.#forEachActive((index, isLastActive) => this.#stepOptimizer(index, isLastActive, () => undefined));
+  }
+
+  /** Returns the function that puts back the counts, rates and schedulers as they are now. */
+  remember(): () => void {
+    const steps = [...this.optimizers.steps];
+    const groups = this.optimizers.all.flatMap(({ paramGroups }) => paramGroups.map((group) => [group, { ...group }]));
+    // Schedulers step after the batch. Only on a GPU may it fail later than that.
+    const schedulers = this.#parts.batches.device === "cpu" ? [] : this.schedulers.map((driver) => driver.stateDict());
+    return (): void => {
+      Object.assign(this.optimizers.steps, steps);
+      for (const [index, state] of schedulers.entries()) this.schedulers[index].loadStateDict(state);
+      for (const [group, settings] of groups) Object.assign(group, settings);
+    };
   }
 
   backward(loss: Tensor, options?: BackwardOptions): void {
@@ -112,16 +124,16 @@ export class Optimization {
   }
 
   /** `trainingStep` alone: in manual optimization, or with nothing to optimize. */
-  #manualStep(batch: unknown): { output: unknown; stepped: boolean } {
-    const { batches, hooks, lossCheck, progress } = this.#parts;
+  async #manualStep(batch: unknown): Promise<{ output: unknown; stepped: boolean }> {
+    const { hooks, lossCheck, progress } = this.#parts;
     this.#wasStepped = this.optimizers.all.length === 0;
-    const output = batches.step("trainingStep", () => {
+    const output = await this.#trainingStep(true, () => {
       const returned = hooks.ofModuleSync("trainingStep", batch, progress.batch, 0);
       // It need not have gone through `manualBackward`.
       const loss = isPlainObject(returned) ? returned.loss : returned;
       if (loss instanceof Tensor) lossCheck.watch(loss);
       this.optimizers.updateScale();
-      return snapshot(returned);
+      return returned;
     });
     return { output, stepped: this.#wasStepped };
   }
@@ -136,6 +148,21 @@ export class Optimization {
       if (all.length > 1) module.untoggleOptimizer(all[index]);
     }
     return outputs;
+  }
+
+  /** On several ranks, none goes on before it knows that the step has succeeded on all. */
+  async #trainingStep(isLast: boolean, body: () => unknown): Promise<unknown> {
+    const { batches, lossCheck, strategy } = this.#parts;
+    if (strategy.worldSize === 1) return batches.step("trainingStep", isLast, () => snapshot(body()));
+    let [output, failure]: [unknown, { error: unknown } | null] = [undefined, null];
+    try {
+      output = batches.step("trainingStep", false, () => snapshot(body()));
+      await synchronize(batches.device);
+    } catch (error) {
+      failure = { error };
+    }
+    await lossCheck.agreeOnFailure(failure);
+    return output;
   }
 
   /** One compiled step; or on several ranks, one on either side of the exchange of gradients. */
@@ -157,10 +184,11 @@ export class Optimization {
       if (isLastActive) this.optimizers.updateScale();
       return outputs.at(-1);
     };
-    if (!strategy.exchangeGradients) return batches.step("optimizerStep", () => snapshot(callHook(closure)));
-    const output = batches.step("trainingStep", () => snapshot(closure()));
+    if (!strategy.exchangeGradients)
+      return batches.step("optimizerStep", isLastActive, () => snapshot(callHook(closure)));
+    const output = await this.#trainingStep(false, closure);
     await strategy.exchangeGradients(parametersOf(optimizer));
-    batches.step("optimizerStep", () => void callHook(() => output));
+    batches.step("optimizerStep", isLastActive, () => void callHook(() => output));
     return output;
   }
 

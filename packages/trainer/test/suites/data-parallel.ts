@@ -166,6 +166,28 @@ test("a loss that is not finite on one rank fails all, and names that rank", asy
   expect(ranks).toEqual(Array(2).fill(expect.stringMatching(/^NonFiniteError: on rank 1, the loss is NaN at step 1/)));
 });
 
+test.each([1, 2])(
+  "a batch that fails on one rank is undone on all, in a window of %i",
+  async (accumulateGradBatches) => {
+    const ranks = await onRanks(2, async (communicator) => {
+      const model = new Slope({
+        trainingStep(x: Tensor, batchIdx) {
+          if (communicator.rank === 1 && batchIdx === 2) throw new Error("on purpose");
+          return this.w.mul(x.mean());
+        },
+      });
+      const trainer = quiet({ communicator, accumulateGradBatches });
+      const { message } = await trainer.fit(model, repeated(8)).catch((error) => error);
+      return [message.split("\n")[0], await model.w.item(), await model.w.grad?.item(), trainer.progress.batch];
+    });
+    const state = [1 - 2 / accumulateGradBatches, 1, 2];
+    expect(ranks).toEqual([
+      ["on rank 1, on purpose", ...state],
+      ["on purpose", ...state],
+    ]);
+  },
+);
+
 test("the learning-rate finder chooses alike, although its sweep diverges", async () => {
   const rates = await onRanks(2, async (communicator) => {
     const model = Object.assign(new Slope(), { lr: 0 });

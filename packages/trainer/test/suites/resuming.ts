@@ -172,6 +172,30 @@ test("a resumed run neither repeats nor skips a batch, and has no sanity check",
   expect(seen.join(" ")).toBe("sanity 0.0 0.1 0.2 1.0 1.1");
 });
 
+test("a save between the loading of a batch and its step neither skips that batch nor changes it", async () => {
+  const path = join(scratch(), "loaded.ckpt");
+  const fit = async (ckptPath?: string) => {
+    manualSeed(1);
+    let next = 1;
+    const loader = {
+      *[Symbol.iterator]() {
+        while (true) yield randn([1]).add(next++);
+      },
+      stateDict: () => next,
+      loadStateDict(state: number) {
+        next = state;
+      },
+    };
+    const model = new Slope({
+      onTrainBatchStart: (_, i) => i === 2 && !ckptPath && model.trainer.saveCheckpoint(path),
+    });
+    await quiet({ maxSteps: 4 }).fit(model, loader, { ckptPath });
+    return model.w.item();
+  };
+  const whole = await fit();
+  expect(await fit(path)).toBe(whole);
+});
+
 test("an iterable is replayed to its position, with the random numbers that it drew", async () => {
   function* noise() {
     const offset = randn([1]);

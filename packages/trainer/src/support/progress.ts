@@ -1,4 +1,5 @@
 import type { RandomState } from "@kindling/tensor";
+import type { LoaderPosition } from "../data/batch-source.ts";
 import type { BatchOutcome } from "../hooks/callback.ts";
 
 /** Where a run stands. Only the loops change it. It is plain data, and goes into checkpoints as it is. */
@@ -27,6 +28,8 @@ export interface Progress {
   evalBatches: number;
   /** The random state before this epoch's first batch, from which an iterable is replayed. */
   epochRandom: RandomState | null;
+  /** While a batch is loaded but not trained on: where the loader stood before, which checkpoints hold. */
+  beforeLoading?: LoaderPosition;
 }
 
 export function newProgress(): Progress {
@@ -44,4 +47,8 @@ export function newProgress(): Progress {
     evalBatches: 0,
     epochRandom: null,
   };
+}
+
+export function describeStep({ epoch, batch, globalStep }: Pick<Progress, "epoch" | "batch" | "globalStep">): string {
+  return `step ${globalStep} (epoch ${epoch}, batch ${batch})`;
 }
