@@ -6,7 +6,7 @@ import type { TileLoader } from "./tile-loader.ts";
 import type { Tile } from "./tiles.ts";
 
 /** The element at one of four rows or columns and one of four depths. */
-type Block = (outer: number, depth: number) => string;
+type TileReader = (outer: number, depth: number) => string;
 
 /** Each thread keeps up to 8 by 8 sums in registers, in blocks of 4 by 4 that interleave with its neighbours'. */
 export function registerMultiplier(
@@ -76,7 +76,7 @@ class StagedSlice {
     });
   }
 
-  read(block: string, quad: string): Block {
+  read(block: string, quad: string): TileReader {
     const vectors = range(4).map((e) => this.#shader.let("vector", `vec4f(${this.#at(block, quad, `${e}u`)})`));
     return (outer, depth) => (this.#loader.alongDepth ? `${vectors[outer]}[${depth}]` : `${vectors[depth]}[${outer}]`);
   }
