@@ -24,35 +24,44 @@ export async function startBrowser(): Promise<Contestant> {
   return { ask: (request: Request): Promise<Reply> => page.call("ask", request), stop: page.close };
 }
 
-export class NodeProcess implements Contestant {
-  readonly #child: ChildProcess;
-  readonly #ended: Promise<Reply>;
+export function startNode(execArgv: string[]): Contestant {
+  // Whatever a library prints goes to standard error, to keep the results parseable.
+  const child = fork(new URL(moduleUrl("./child")), {
+    execArgv,
+    serialization: "advanced",
+    stdio: ["ignore", 2, 2, "ipc"],
+  });
+  return inProcess(child, {
+    send: (request: Request, onReply: (reply: Reply) => void): void =>
+      void child.once("message", onReply).send(request),
+    close: (): void => void (child.connected && child.disconnect()),
+  });
+}
 
-  constructor(execArgv: string[]) {
-    // Whatever a library prints goes to standard error, to keep the results parseable.
-    this.#child = fork(new URL(moduleUrl("./child")), {
-      execArgv,
-      serialization: "advanced",
-      stdio: ["ignore", 2, 2, "ipc"],
-    });
-    this.#ended = once(this.#child, "exit").then(
-      ([code, signal]: unknown[]): Reply => ({ error: `its process ended with ${signal ?? `status ${code}`}` }),
-      (error: Error): Reply => ({ error: error.message }),
-    );
-  }
+/** The way to talk to a process, which ends when this is closed. */
+interface Channel {
+  send(request: Request, onReply: (reply: Reply) => void): void;
+  close(): void;
+}
 
-  ask(request: Request): Promise<Reply> {
-    const answered = new Promise<Reply>((resolve: (reply: Reply) => void): void => {
-      this.#child.once("message", resolve).send(request);
-      setTimeout(resolve, PATIENCE_MINUTES * 60_000, { error: `no answer in ${PATIENCE_MINUTES} minutes` }).unref();
-    });
-    return Promise.race([answered, this.#ended]);
-  }
-
-  async stop(): Promise<void> {
-    if (this.#child.connected) this.#child.disconnect();
-    const deadline = setTimeout((): boolean => this.#child.kill("SIGKILL"), EXIT_MS);
-    await this.#ended;
-    clearTimeout(deadline);
-  }
+export function inProcess(child: ChildProcess, channel: Channel): Contestant {
+  const ended = once(child, "exit").then(
+    ([code, signal]: unknown[]): Reply => ({ error: `its process ended with ${signal ?? `status ${code}`}` }),
+    (error: Error): Reply => ({ error: error.message }),
+  );
+  return {
+    ask(request: Request): Promise<Reply> {
+      const answered = new Promise<Reply>((resolve: (reply: Reply) => void): void => {
+        channel.send(request, resolve);
+        setTimeout(resolve, PATIENCE_MINUTES * 60_000, { error: `no answer in ${PATIENCE_MINUTES} minutes` }).unref();
+      });
+      return Promise.race([answered, ended]);
+    },
+    async stop(): Promise<void> {
+      channel.close();
+      const deadline = setTimeout((): boolean => child.kill("SIGKILL"), EXIT_MS);
+      await ended;
+      clearTimeout(deadline);
+    },
+  };
 }

@@ -29,6 +29,8 @@ export interface StepCost {
 export interface Setup {
   device: Device;
   threads?: number;
+  /** Whether Kindling may use machine code, or the one instruction set that it may. "avx2" binds PyTorch too. */
+  native?: boolean | "avx2" | "avx512";
   /** Whether products run in float16, with loss scaling. */
   mixed?: boolean;
   /** More of Dawn's toggles. */

@@ -1,47 +1,73 @@
 import { availableParallelism, cpus } from "node:os";
 import { useSoftwareAdapter } from "@kindling/adapters";
+import { createCpuBackend } from "@kindling/backend-cpu";
 import { type Check, findingLine, isMet } from "./checks/finding.ts";
-import { type Entrant, KINDLING, PEERS } from "./entrants.ts";
+import { type Entrant, KINDLING, PYTORCH } from "./entrants.ts";
 import type { StepCost } from "./library.ts";
 import { type Options, parseOptions, USAGE } from "./options.ts";
-import { type Lane, race } from "./race.ts";
-import { costTable, jsonLine, tableHeader, tableRow } from "./report.ts";
+import { type Lane, type Result, race } from "./race.ts";
+import { costTable, firstStepTable, jsonLine, meanOverPyTorch, tableHeader, tableRow } from "./report.ts";
+import { isModel } from "./workloads.ts";
 
 function describeMachine({ device, browser }: Options): string {
   const engine = browser ? "headless Chromium" : `Node ${process.versions.node}`;
   return `${device}; ${cpus()[0]?.model}, ${availableParallelism()} cores; ${engine}`;
 }
 
+function presentPeers(options: Options): Entrant[] {
+  return options.peers.filter(({ peer, whyAbsent }: Entrant): boolean => {
+    const reason = whyAbsent?.(options);
+    if (reason && options.peersNamed) throw new Error(reason);
+    if (reason) console.error(`Leaving out ${peer}: ${reason}.`);
+    return !reason;
+  });
+}
+
+/** PyTorch's own default counts neither hyper-threads nor a container's quota, so it is told Kindling's. */
+async function defaultThreads(): Promise<number | undefined> {
+  const backend = await createCpuBackend();
+  const { threads } = backend.info;
+  await backend.dispose();
+  return threads;
+}
+
 async function bench(options: Options): Promise<void> {
-  const { peers, json, workloads } = options;
-  const entrants = peers ? [KINDLING, ...PEERS] : [KINDLING];
+  const { json, workloads, device } = options;
+  const peers = presentPeers(options);
+  const entrants = [KINDLING, ...peers];
+  const threads = options.threads ?? (device === "cpu" && peers.length > 0 ? await defaultThreads() : undefined);
   if (!json) {
     console.log(describeMachine(options));
-    console.log(`Median milliseconds for a step.${peers ? " The speed-up is over the faster peer." : ""}\n`);
-    console.log(tableHeader(entrants.map(({ peer }: Entrant): string => peer)));
+    console.log(
+      `Median milliseconds for a step.${peers.length > 0 ? " The speed-up is over the fastest peer." : ""}\n`,
+    );
+    console.log(tableHeader(entrants));
   }
+  const [rows, models] = [new Map<string, Result[]>(), new Map<string, Result[]>()];
   const costs = new Map<string, StepCost>();
-  let description: string | undefined;
+  const descriptions = new Set<string>();
   for (const [name, workload] of workloads) {
     const results = await race(
-      entrants.map((entrant: Entrant): Lane => ({ ...entrant, workload })),
+      entrants.map((entrant: Entrant): Lane => ({ ...entrant, workload, threads })),
       options,
     );
+    rows.set(name, results);
+    if (isModel(workload)) models.set(name, results);
     if (!json) console.log(tableRow(name, results));
     for (const result of results) {
       if (json) console.log(jsonLine(name, result));
       else if ("error" in result) console.error(`  ${result.peer} on ${name}: ${result.error.split("\n")[0]}`);
+      if (!("error" in result) && result.description) descriptions.add(`${result.peer} ran on ${result.description}.`);
     }
     const [ours] = results;
     // A peer's failure is a result. Ours is a fault.
     if ("error" in ours) process.exitCode = 1;
-    else {
-      description = ours.description;
-      if (ours.cost) costs.set(name, ours.cost);
-    }
+    else if (ours.cost) costs.set(name, ours.cost);
   }
+  if (peers.includes(PYTORCH) && models.size > 0) console[json ? "error" : "log"](`\n${meanOverPyTorch(models)}`);
+  if (!json && peers.length > 0) console.log(`\n${firstStepTable(rows)}`);
   if (!json && costs.size > 0) console.log(`\n${costTable(costs)}`);
-  if (description) console.error(`\nKindling ran on ${description}.`);
+  console.error(["", ...descriptions].join("\n"));
 }
 
 async function runCheck(check: Check, options: Options): Promise<void> {

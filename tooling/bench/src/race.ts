@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Contestant, NodeProcess, startBrowser } from "./contestant.ts";
+import { type Contestant, startBrowser, startNode } from "./contestant.ts";
 import type { Entrant } from "./entrants.ts";
 import type { Setup, StepCost } from "./library.ts";
 import { median } from "./median.ts";
@@ -14,7 +14,7 @@ export interface Lane extends Entrant {
   headStart?: number;
 }
 
-export interface RaceOptions extends Omit<Setup, "threads"> {
+export interface RaceOptions extends Setup {
   /** The time that each lane may spend on samples. */
   seconds: number;
   browser?: boolean;
@@ -44,18 +44,14 @@ const SETTLE_MS = 30;
 
 /** One lane's measurement. It yields whenever it is another's turn. */
 async function* measure(
-  { peer, library, workload, threads, headStart }: Lane,
-  { device, mixed, dawnToggles, seconds, browser, execArgv = [] }: RaceOptions,
+  { peer, library, startProcess, workload, threads, headStart }: Lane,
+  { device, threads: everyLanesThreads, native, mixed, dawnToggles, seconds, browser, execArgv = [] }: RaceOptions,
 ): AsyncGenerator<void, Result> {
-  const contestant = browser ? await startBrowser() : new NodeProcess(execArgv);
+  const setup = { device, threads: threads ?? everyLanesThreads, native, mixed, dawnToggles };
+  const contestant = browser ? await startBrowser() : (startProcess?.(setup) ?? startNode(execArgv));
   const budget = seconds * 1000;
   try {
-    const first = await ask(contestant, {
-      type: "start",
-      library,
-      setup: { device, threads, mixed, dawnToggles },
-      workload,
-    });
+    const first = await ask(contestant, { type: "start", library, setup, workload });
     for (let left = headStart ?? 0; left > 0; ) {
       left -= (await ask(contestant, { type: "sample", steps: 1, count: left, ms: 60_000 })).samples.length;
     }

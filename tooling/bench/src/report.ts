@@ -1,7 +1,8 @@
+import { PYTORCH } from "./entrants.ts";
 import type { StepCost } from "./library.ts";
 import type { Result } from "./race.ts";
 
-const WIDTH = 13;
+const WIDTH = 15;
 
 export function round(ms: number, digits: number): number {
   return Number(ms.toPrecision(digits));
@@ -23,20 +24,59 @@ export function jsonLine(workload: string, result: Result): string {
   return JSON.stringify({ peer: result.peer, workload, ...figures });
 }
 
-/** Kindling comes first among the names, and among the results of a row. */
-export function tableHeader([ours, ...peers]: string[]): string {
-  return line(["workload", "first step", ours, ...peers, ...(peers.length > 0 ? ["speed-up"] : [])]);
+function timeOf(result: Result | undefined): number {
+  return result && !("error" in result) ? result.ms : Number.NaN;
+}
+
+function timeCell(result: Result, which: "ms" | "firstMs"): string {
+  return "error" in result ? "failed" : String(round(result[which], 3));
+}
+
+function isPyTorch({ peer }: { peer: string }): boolean {
+  return peer === PYTORCH.peer;
+}
+
+function overPyTorch(results: Result[]): number {
+  return timeOf(results[0]) / timeOf(results.find(isPyTorch));
+}
+
+/** Kindling comes first among the entrants, and among the results of a row. */
+export function tableHeader(entrants: readonly { peer: string }[]): string {
+  const ratios = [...(entrants.length > 1 ? ["speed-up"] : []), ...(entrants.some(isPyTorch) ? ["over pytorch"] : [])];
+  return line(["workload", "first step", ...entrants.map(({ peer }): string => peer), ...ratios]);
 }
 
 export function tableRow(workload: string, results: Result[]): string {
-  const cell = (ms: number): string => (Number.isNaN(ms) ? "failed" : String(round(ms, 3)));
-  const times = results.map((result: Result): number => ("error" in result ? Number.NaN : result.ms));
-  const cells = [workload, cell("error" in results[0] ? Number.NaN : results[0].firstMs), ...times.map(cell)];
-
-  const [ours, ...peers] = times;
-  const speedUp = Math.min(...peers.filter(Number.isFinite)) / ours;
-  if (peers.length > 0) cells.push(Number.isFinite(speedUp) ? `${round(speedUp, 3)}x` : "-");
+  const [ours, ...peers] = results;
+  const cells = [
+    workload,
+    timeCell(ours, "firstMs"),
+    ...results.map((result: Result): string => timeCell(result, "ms")),
+  ];
+  const ratio = (value: number, unit: string): string => (Number.isFinite(value) ? round(value, 3) + unit : "-");
+  const fastest = Math.min(...peers.map((peer: Result): number => timeOf(peer)).filter(Number.isFinite));
+  if (peers.length > 0) cells.push(ratio(fastest / timeOf(ours), "x"));
+  if (peers.some(isPyTorch)) cells.push(ratio(overPyTorch(results), ""));
   return line(cells);
+}
+
+export function firstStepTable(rows: ReadonlyMap<string, Result[]>): string {
+  const [anyRow] = rows.values();
+  const lines = [...rows].map(([name, results]: [string, Result[]]): string =>
+    line([name, ...results.map((result: Result): string => timeCell(result, "firstMs"))]),
+  );
+  return [line(["first step", ...anyRow.map(({ peer }: Result): string => peer)]), ...lines].join("\n");
+}
+
+/** A mean that left out the models that failed would flatter, so then there is none. */
+export function meanOverPyTorch(models: ReadonlyMap<string, Result[]>): string {
+  const [names, ratios] = [[...models.keys()], [...models.values()].map(overPyTorch)];
+  const subject = `Kindling's time over eager PyTorch's, on ${names.length} model workload${names.length > 1 ? "s" : ""}`;
+  const failed = names.filter((_, i: number): boolean => Number.isNaN(ratios[i]));
+  if (failed.length > 0) return `${subject}: no mean, since ${failed.join(", ")} failed.`;
+  const mean = ratios.reduce((a: number, b: number): number => a * b) ** (1 / ratios.length);
+  const worst = Math.max(...ratios);
+  return `${subject}: geometric mean ${round(mean, 3)}, highest ${round(worst, 3)} (${names[ratios.indexOf(worst)]}).`;
 }
 
 export function costTable(costs: ReadonlyMap<string, StepCost>): string {

@@ -1,4 +1,4 @@
-export interface GptSize {
+export interface TransformerSize {
   layers: number;
   width: number;
   heads: number;
@@ -6,7 +6,7 @@ export interface GptSize {
   vocab: number;
 }
 
-export interface LstmSize {
+export interface RecurrentSize {
   length: number;
   features: number;
   hidden: number;
@@ -26,15 +26,18 @@ export interface ProductSize {
   layout: `${"n" | "t"}${"n" | "t"}`;
 }
 
-/** The sizes that each kind of workload takes. Those with a batch are one training step with Adam. */
+/** The sizes that each kind of workload takes. Those with a batch are models: a training step with Adam, or inference. */
 export interface Sizes {
   matmul: { n: number };
   product: ProductSize;
   mlp: { batch: number };
   cnn: { batch: number };
-  gpt: GptSize & { batch: number };
+  gpt: TransformerSize & { batch: number };
   resnet18: { batch: number };
-  lstm: LstmSize & { batch: number };
+  lstm: RecurrentSize & { batch: number };
+  gru: RecurrentSize & { batch: number };
+  encoder: TransformerSize & { batch: number; inference?: boolean };
+  imagenet: { model: "resnet18" | "mnasnet"; pixels: number; batch: number; inference?: boolean };
   separable: SeparableSize & { batch: number };
   /** gelu(x * a + b) */
   chain: { n: number };
@@ -47,7 +50,9 @@ export type Kind = keyof Sizes;
 export type Workload<K extends Kind = Kind> = { [Each in K]: { kind: Each; sizes: Sizes[Each] } }[K];
 
 export const CLASSES = 10;
-export const GPT_TINY: GptSize = { layers: 4, width: 128, heads: 4, context: 64, vocab: 256 };
+export const IMAGENET_CLASSES = 1000;
+const MINI_LM: TransformerSize = { layers: 6, width: 384, heads: 12, context: 128, vocab: 30_522 };
+export const GPT_TINY: TransformerSize = { layers: 4, width: 128, heads: 4, context: 64, vocab: 256 };
 
 const DEFAULT = {
   matmul256: { kind: "matmul", sizes: { n: 256 } },
@@ -60,22 +65,54 @@ const DEFAULT = {
   tinyop: { kind: "tinyop", sizes: { n: 16, count: 10_000 } },
 } satisfies Record<string, Workload>;
 
-const ONLY_WHEN_NAMED = {
+const MORE_MODELS = {
+  lstm: { kind: "lstm", sizes: { length: 32, features: 64, hidden: 256, batch: 32 } },
+  gru: { kind: "gru", sizes: { length: 64, features: 128, hidden: 256, batch: 32 } },
+  separable: { kind: "separable", sizes: { channels: 64, side: 32, batch: 32 } },
+  minilm: { kind: "encoder", sizes: { ...MINI_LM, batch: 8 } },
+  "minilm-infer": { kind: "encoder", sizes: { ...MINI_LM, batch: 8, inference: true } },
+  "gpt-long": { kind: "gpt", sizes: { layers: 1, width: 384, heads: 6, context: 1536, vocab: 256, batch: 1 } },
+  "resnet18-224": { kind: "imagenet", sizes: { model: "resnet18", pixels: 224, batch: 8 } },
+  "resnet18-infer": { kind: "imagenet", sizes: { model: "resnet18", pixels: 224, batch: 1, inference: true } },
+  mnasnet: { kind: "imagenet", sizes: { model: "mnasnet", pixels: 224, batch: 4 } },
+} satisfies Record<string, Workload>;
+
+const FOR_A_GPU = {
   matmul4096: { kind: "matmul", sizes: { n: 4096 } },
   "gpt-small": { kind: "gpt", sizes: { layers: 6, width: 384, heads: 6, context: 256, vocab: 256, batch: 32 } },
   resnet18: { kind: "resnet18", sizes: { batch: 32 } },
-  lstm: { kind: "lstm", sizes: { length: 32, features: 64, hidden: 256, batch: 32 } },
-  separable: { kind: "separable", sizes: { channels: 64, side: 32, batch: 32 } },
 } satisfies Record<string, Workload>;
 
 export const DEFAULT_NAMES: readonly string[] = Object.keys(DEFAULT);
-export const WORKLOADS: ReadonlyMap<string, Workload> = new Map(Object.entries({ ...DEFAULT, ...ONLY_WHEN_NAMED }));
+export const WORKLOADS: ReadonlyMap<string, Workload> = new Map(
+  Object.entries({ ...DEFAULT, ...MORE_MODELS, ...FOR_A_GPU }),
+);
 
-export function isTraining({ sizes }: Workload): boolean {
+/** What the name `models` stands for. */
+export const MODEL_NAMES: readonly string[] = [...WORKLOADS]
+  .filter(([name, workload]: [string, Workload]): boolean => isModel(workload) && !(name in FOR_A_GPU))
+  .map(([name]: [string, Workload]): string => name);
+
+export function isModel({ sizes }: Workload): boolean {
   return "batch" in sizes;
 }
 
-const SMOKE_SIZES = { batch: 2, n: 64, rows: 64, depth: 64, cols: 64, count: 100, length: 4, side: 8 };
+export function isTraining(workload: Workload): boolean {
+  return isModel(workload) && !Reflect.get(workload.sizes, "inference");
+}
+
+const SMOKE_SIZES = {
+  batch: 2,
+  n: 64,
+  rows: 64,
+  depth: 64,
+  cols: 64,
+  count: 100,
+  length: 4,
+  side: 8,
+  context: 64,
+  pixels: 64,
+};
 
 /** The same workload at a size that only shows that it runs. */
 export function shrink<W extends Workload>(workload: W): W {

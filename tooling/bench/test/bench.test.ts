@@ -1,11 +1,12 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { median } from "../src/median.ts";
 import { parseOptions } from "../src/options.ts";
+import { startPyTorch, whyNoPyTorch } from "../src/peers/pytorch.ts";
 import { race } from "../src/race.ts";
-import { jsonLine, tableRow } from "../src/report.ts";
+import { firstStepTable, jsonLine, meanOverPyTorch, tableRow } from "../src/report.ts";
 
 async function raceFakes(...behaviours: string[]) {
   const folder = mkdtempSync(join(tmpdir(), "kindling-bench-"));
@@ -52,6 +53,47 @@ test("reports compare with the faster peer that finished", () => {
   expect(cells(timed("kindling", 2), failed)).toBe("mlp 100 2 failed -");
   expect(jsonLine("mlp", timed("a", 1.234567))).toBe(`{"peer":"a","workload":"mlp","ms":1.2346,"firstMs":100}`);
   expect(JSON.parse(jsonLine("mlp", failed))).toMatchObject({ ms: null, error: "no" });
+});
+
+test("reports give Kindling's time over eager PyTorch's, and no mean if a model failed", () => {
+  const row = (ours: number, theirs: number) => [
+    { peer: "kindling", ms: ours, firstMs: 100 },
+    { peer: "pytorch", ms: theirs, firstMs: 70 },
+    { peer: "torch.compile", ms: 1, firstMs: 9000 },
+  ];
+  const rows = new Map<string, Parameters<typeof tableRow>[1]>([
+    ["a", row(2, 16)],
+    ["b", row(8, 4)],
+  ]);
+  expect(tableRow("a", row(2, 16)).split(/ +/).join(" ")).toBe("a 100 2 16 1 0.5x 0.125");
+  expect(firstStepTable(rows).split(/ +/).join(" ")).toBe(
+    "first step kindling pytorch torch.compile\na 100 70 9000\nb 100 70 9000",
+  );
+  expect(meanOverPyTorch(rows)).toContain("2 model workloads: geometric mean 0.5, highest 2 (b)");
+  rows.set("c", [row(1, 1)[0], { peer: "pytorch", error: "no" }]);
+  expect(meanOverPyTorch(rows)).toContain("no mean, since c failed");
+});
+
+test("a missing Python is named", async () => {
+  vi.stubEnv("PYTHON", join(tmpdir(), "no-such-python"));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(whyNoPyTorch({ device: "cpu" })).toContain("no-such-python cannot import torch");
+  expect(await startPyTorch({ device: "cpu" }).ask({ type: "cost" })).toEqual({
+    error: expect.stringContaining("ENOENT"),
+  });
+});
+
+test("peers, the instruction set and the group of models are chosen by name", () => {
+  const peers = (...args: string[]) => parseOptions(args).peers.map(({ peer }) => peer);
+  expect(peers("--peers")).toEqual(["tfjs", "jax-js", "pytorch", "torch.compile"]);
+  expect(peers("--peer", "pytorch", "--peer", "tfjs")).toEqual(["tfjs", "pytorch"]);
+  expect(["auto", "off", "avx2"].map((name) => parseOptions(["--native", name]).native)).toEqual([true, false, "avx2"]);
+  const models = [...parseOptions(["models"]).workloads.keys()];
+  expect(models).toEqual(expect.arrayContaining(["mlp", "minilm-infer", "mnasnet"]));
+  expect(models).not.toContain("softmax");
+  expect(() => peers("--peer", "keras")).toThrow(`unknown peer "keras"`);
+  expect(() => peers("--native", "neon")).toThrow(`"neon"`);
+  expect(() => peers("--threads", "1.5")).toThrow(`"1.5"`);
 });
 
 test("large workloads run only when named, and a bad argument is named", () => {

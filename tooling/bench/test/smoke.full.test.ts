@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { canTestOn } from "@kindling/adapters";
 import { expect, test } from "vitest";
+import { whyNoPyTorch } from "../src/peers/pytorch.ts";
 import { DEFAULT_NAMES, WORKLOADS } from "../src/workloads.ts";
 
 // `pnpm test:full` builds first.
@@ -16,14 +17,32 @@ function smoke(...args: string[]) {
   return lines.map((line) => JSON.parse(line));
 }
 
-test("every library runs the default workloads, except that TensorFlow.js cannot train a convolution", () => {
+test("every JavaScript library runs the default workloads, except that TensorFlow.js cannot train a convolution", () => {
   const noKernel = { ms: null, firstMs: null, error: expect.stringContaining("Conv2DBackpropFilter") };
-  expect(smoke("--peers")).toMatchObject(
+  expect(smoke("--peer=tfjs", "--peer=jax-js")).toMatchObject(
     DEFAULT_NAMES.flatMap((workload) => [
       { peer: "kindling", workload, ...timed },
       { peer: "tfjs", workload, ...(workload === "cnn" ? noKernel : timed) },
       { peer: "jax-js", workload, ...timed },
     ]),
+  );
+});
+
+test("without PyTorch, --peers says so and goes on, and --peer refuses", () => {
+  const env = { ...process.env, PYTHON: "no-such-python" };
+  const run = (flag: string) =>
+    spawnSync(process.execPath, [main, "--smoke", flag, "chain"], { env, encoding: "utf8" });
+  expect(run("--peers")).toMatchObject({ status: 0, stderr: expect.stringContaining("Leaving out pytorch") });
+  expect(run("--peer=pytorch")).toMatchObject({ status: 2, stderr: expect.stringContaining("cannot import torch") });
+});
+
+const noPyTorch = whyNoPyTorch({ device: "cpu" });
+if (noPyTorch) process.stderr.write(`Skipping the test of PyTorch's workloads: ${noPyTorch}.\n`);
+
+test.skipIf(noPyTorch)("PyTorch runs every workload", () => {
+  const names = [...WORKLOADS.keys()];
+  expect(smoke("--peer=pytorch", ...names).filter(({ peer }) => peer === "pytorch")).toMatchObject(
+    names.map((workload) => ({ workload, ...timed })),
   );
 });
 

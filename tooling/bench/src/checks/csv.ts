@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { median } from "../median.ts";
 import type { Options } from "../options.ts";
+import { python } from "../peers/pytorch.ts";
 import type { Check, Finding } from "./finding.ts";
 
 // Each program prints its milliseconds and the peak kilobytes of its process.
@@ -25,10 +26,9 @@ print([1000 * (time.perf_counter() - start), peak])`;
 export const csv: Check = {
   summary: "a million rows of CSV into a matrix, beside pandas if $PYTHON or python3 has it",
   async *run({ smoke }: Options): AsyncGenerator<Finding> {
-    const python = process.env.PYTHON ?? "python3";
     const readers = [["kindling", process.execPath, "--input-type=module", "--eval", KINDLING]];
-    if (spawnSync(python, ["-c", "import pandas"]).status === 0) readers.push(["pandas", python, "-c", PANDAS]);
-    else console.error(`Leaving out pandas, which ${python} cannot import`);
+    if (spawnSync(python(), ["-c", "import pandas"]).status === 0) readers.push(["pandas", python(), "-c", PANDAS]);
+    else console.error(`Leaving out pandas, which ${python()} cannot import`);
     const folder = mkdtempSync(join(tmpdir(), "kindling-csv-"));
     try {
       const path = join(folder, "table.csv");

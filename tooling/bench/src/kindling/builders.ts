@@ -1,7 +1,29 @@
-import { compile, gelu, nn, optim, type Precision, randint, randn, scope, synchronize, type Tensor } from "kindling";
+import {
+  compile,
+  gelu,
+  nn,
+  noGrad,
+  optim,
+  type Precision,
+  randint,
+  randn,
+  scope,
+  synchronize,
+  type Tensor,
+} from "kindling";
 import type { Builders, Job } from "../library.ts";
-import { CLASSES, type Sizes } from "../workloads.ts";
-import { cnn, Gpt, LstmClassifier, type Model, mlp, resnet18, separable } from "./models/index.ts";
+import { CLASSES, IMAGENET_CLASSES, type Sizes } from "../workloads.ts";
+import {
+  cnn,
+  Gpt,
+  type Model,
+  mlp,
+  mnasnet,
+  RecurrentClassifier,
+  resnet18,
+  separable,
+  TextEncoder,
+} from "./models/index.ts";
 
 async function job(run: () => Tensor, { returnsLoss }: { returnsLoss: boolean }): Promise<Job> {
   await synchronize();
@@ -37,6 +59,12 @@ function train(model: Model, x: Tensor, y: Tensor, precision: Precision): Promis
   return job(compile(step, { precision }), { returnsLoss: true });
 }
 
+function infer(model: Model, x: Tensor, precision: Precision): Promise<Job> {
+  model.eval();
+  const forward = compile((input: Tensor): Tensor => noGrad((): Tensor => model.forward(input)), { precision });
+  return job((): Tensor => forward(x), { returnsLoss: false });
+}
+
 function addChain(x: Tensor, y: Tensor, count: number): Tensor {
   return scope((): Tensor => {
     let sum = x;
@@ -60,8 +88,13 @@ function product(
 
 export function buildersFor(precision: Precision): Required<Builders> {
   const matmul = compile((a: Tensor, b: Tensor): Tensor => a.matmul(b), { precision });
-  const classify = (model: Model, shape: number[]): Promise<Job> =>
-    train(model, randn(shape), randint(CLASSES, [shape[0]]), precision);
+  const run = (model: Model, x: Tensor, classes: number, inference?: boolean): Promise<Job> =>
+    inference ? infer(model, x, precision) : train(model, x, randint(classes, [x.shape[0]]), precision);
+  const classify = (model: Model, shape: number[]): Promise<Job> => run(model, randn(shape), CLASSES);
+  const recurrent =
+    (Layer: typeof nn.LSTM | typeof nn.GRU) =>
+    (sizes: Sizes["lstm" | "gru"]): Promise<Job> =>
+      classify(new RecurrentClassifier(Layer, sizes), [sizes.batch, sizes.length, sizes.features]);
   return {
     product: (sizes: Sizes["product"]): Promise<Job> => product(sizes, matmul),
     matmul: ({ n }: Sizes["matmul"]): Promise<Job> => op(Array(2).fill([n, n]), matmul),
@@ -73,8 +106,12 @@ export function buildersFor(precision: Precision): Required<Builders> {
     cnn: ({ batch }: Sizes["cnn"]): Promise<Job> => classify(cnn(), [batch, 1, 28, 28]),
     resnet18: ({ batch }: Sizes["resnet18"]): Promise<Job> =>
       classify(resnet18({ classes: CLASSES, stem: "cifar" }), [batch, 3, 32, 32]),
-    lstm: (sizes: Sizes["lstm"]): Promise<Job> =>
-      classify(new LstmClassifier(sizes), [sizes.batch, sizes.length, sizes.features]),
+    imagenet: ({ model, batch, pixels, inference }: Sizes["imagenet"]): Promise<Job> =>
+      run({ resnet18, mnasnet }[model](), randn([batch, 3, pixels, pixels]), IMAGENET_CLASSES, inference),
+    encoder: ({ batch, inference, ...size }: Sizes["encoder"]): Promise<Job> =>
+      run(new TextEncoder(size), randint(size.vocab, [batch, size.context]), CLASSES, inference),
+    lstm: recurrent(nn.LSTM),
+    gru: recurrent(nn.GRU),
     separable: ({ batch, channels, side }: Sizes["separable"]): Promise<Job> =>
       classify(separable(channels), [batch, channels, side, side]),
     gpt({ batch, ...size }: Sizes["gpt"]): Promise<Job> {

@@ -1,5 +1,5 @@
 import { embedding, linear, nn, randn, scaledDotProductAttention, type Tensor } from "kindling";
-import type { GptSize } from "../../workloads.ts";
+import type { TransformerSize } from "../../workloads.ts";
 import { Blocks, type Model, type RunBlock } from "./model.ts";
 
 const STD = 0.02;
@@ -21,7 +21,7 @@ class Block extends nn.Module {
   project: Model;
   mlp: Model;
 
-  constructor({ width, heads }: GptSize) {
+  constructor({ width, heads }: TransformerSize) {
     super();
     this.heads = heads;
     this.qkv = new nn.Sequential(new nn.LayerNorm(width), dense(width, 3 * width));
@@ -50,7 +50,7 @@ export class Gpt extends nn.Module {
   positions: Tensor;
   body: Model;
 
-  constructor(size: GptSize, runBlock?: RunBlock) {
+  constructor(size: TransformerSize, runBlock?: RunBlock) {
     super();
     const { layers, width, context, vocab } = size;
     this.table = table(vocab, width);

@@ -8,6 +8,19 @@ export type RunBlock = (block: Model, x: Tensor) => Tensor;
 
 export const runPlainly: RunBlock = (block: Model, x: Tensor): Tensor => block.forward(x);
 
+export function convNorm(
+  inputs: number,
+  outputs: number,
+  kernel: number,
+  stride: number = 1,
+  groups: number = 1,
+): Model[] {
+  return [
+    new nn.Conv2d(inputs, outputs, kernel, { stride, groups, padding: kernel >> 1, bias: false }),
+    new nn.BatchNorm2d(outputs),
+  ];
+}
+
 /** Blocks in sequence, each run through `runBlock`. */
 export class Blocks extends nn.Module {
   list: Model[];

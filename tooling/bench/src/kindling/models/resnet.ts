@@ -1,5 +1,5 @@
 import { nn, type Tensor } from "kindling";
-import { Blocks, type Model, type RunBlock } from "./model.ts";
+import { Blocks, convNorm, type Model, type RunBlock } from "./model.ts";
 
 export interface ResNetOptions {
   /** 1,000 by default. */
@@ -13,13 +13,6 @@ export interface ResNetOptions {
 interface BlockDesign {
   expansion: number;
   layers(inputs: number, width: number, stride: number): Model[];
-}
-
-function convNorm(inputs: number, outputs: number, kernel: number, stride: number = 1): Model[] {
-  return [
-    new nn.Conv2d(inputs, outputs, kernel, { stride, padding: kernel >> 1, bias: false }),
-    new nn.BatchNorm2d(outputs),
-  ];
 }
 
 const BASIC: BlockDesign = {

@@ -1,0 +1,97 @@
+"""The twins of src/kindling/builders.ts. Each takes a workload's sizes, and returns a function that takes one step."""
+
+import torch
+import torch._inductor.config
+import torch.nn.functional as F
+from torch import nn, randint, randn
+
+import models
+from models import CLASSES, IMAGENET_CLASSES
+
+
+def images(*shape):
+    """In the layout that oneDNN prefers."""
+    return randn(shape).contiguous(memory_format=torch.channels_last)
+
+
+def tinyop(n, count):
+    x, y = randn(n), randn(n)
+
+    @torch.inference_mode()
+    def step():
+        total = x
+        for _ in range(count):
+            total = total + y
+        return total
+
+    return step
+
+
+def builders(wrap):
+    """`wrap` is `torch.compile`, or leaves a function as it is."""
+
+    def op(f, *inputs):
+        f = wrap(f)
+        return lambda: f(*inputs)
+
+    def infer(model, x):
+        # Lets the compiler fold batch norms and pack the weights once.
+        torch._inductor.config.freezing = True
+        return torch.inference_mode()(op(model.to(memory_format=torch.channels_last).eval(), x))
+
+    def train(model, x, y):
+        model.to(memory_format=torch.channels_last)
+        optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
+        loss_of = wrap(lambda x, y: F.cross_entropy(model(x), y))
+
+        def step():
+            optimizer.zero_grad()
+            loss = loss_of(x, y)
+            loss.backward()
+            optimizer.step()
+            return loss.detach()
+
+        return step
+
+    def classify(model, x, classes=CLASSES, inference=False):
+        return infer(model, x) if inference else train(model, x, randint(classes, (len(x),)))
+
+    def product(matrices, rows, depth, cols, layout):
+        def operand(height, width, stored):
+            return randn(matrices, width, height).mT if stored == "t" else randn(matrices, height, width)
+
+        return op(torch.bmm, operand(rows, depth, layout[0]), operand(depth, cols, layout[1]))
+
+    def recurrent(layer):
+        def build(batch, length, features, hidden):
+            return classify(models.RecurrentClassifier(layer, features, hidden), randn(batch, length, features))
+
+        return build
+
+    def imagenet(batch, model, pixels, inference=False):
+        network = {"resnet18": lambda: models.resnet18(IMAGENET_CLASSES, "imagenet"), "mnasnet": models.mnasnet}[model]()
+        return classify(network, images(batch, 3, pixels, pixels), IMAGENET_CLASSES, inference)
+
+    def encoder(batch, inference=False, **size):
+        return classify(models.TextEncoder(**size), randint(size["vocab"], (batch, size["context"])), CLASSES, inference)
+
+    def gpt(batch, **size):
+        vocab, context = size["vocab"], size["context"]
+        return train(models.Gpt(**size), randint(vocab, (batch, context)), randint(vocab, (batch * context,)))
+
+    return {
+        "product": product,
+        "matmul": lambda n: op(torch.mm, randn(n, n), randn(n, n)),
+        "chain": lambda n: op(lambda x, a, b: F.gelu(torch.addcmul(b, x, a), approximate="tanh"), *randn(3, n)),
+        "softmax": lambda rows, cols: op(lambda x: x.softmax(-1), randn(rows, cols)),
+        "tinyop": tinyop,
+        "mlp": lambda batch: classify(models.mlp(), randn(batch, 784)),
+        "cnn": lambda batch: classify(models.cnn(), images(batch, 1, 28, 28)),
+        "resnet18": lambda batch: classify(models.resnet18(CLASSES, "cifar"), images(batch, 3, 32, 32)),
+        "separable": lambda batch, channels, side: classify(models.separable(channels), images(batch, channels, side, side)),
+        "lstm": recurrent(nn.LSTM),
+        "gru": recurrent(nn.GRU),
+        "imagenet": imagenet,
+        "encoder": encoder,
+        "gpt": gpt,
+    }
