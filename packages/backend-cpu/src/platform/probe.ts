@@ -1,23 +1,29 @@
 import { FunctionBuilder } from "../wasm/function.ts";
 import { int } from "../wasm/int.ts";
 import { ModuleBuilder } from "../wasm/module.ts";
-import { f32x4, relaxed, type Vec, v128, ZERO } from "../wasm/simd.ts";
+import { f32x4, i32x4, relaxed, type Vec, v128, ZERO } from "../wasm/simd.ts";
 
 export function hasSimd(): boolean {
   return WebAssembly.validate(storing(f32x4.add(ZERO, ZERO)));
 }
 
+/** Engines had other orders of operands before the standard settled, so it is not enough that a module validates. */
 export function hasRelaxedSimd(): boolean {
-  return WebAssembly.validate(storing(relaxed.laneselect(relaxed.madd(ZERO, ZERO, ZERO), ZERO, ZERO)));
+  const [a, b, c] = [2, 3, 5].map((value) => f32x4.fromI32(i32x4.splat(value)));
+  const module = storing(relaxed.laneselect(relaxed.madd(a, b, c), a, i32x4.constant(-1, -1, -1, 0)));
+  return WebAssembly.validate(module) && new Float32Array(run(module), 0, 4).join() === "11,11,11,2";
 }
 
 /** x86 has 16 vector registers and Arm 32. Browsers do not say which they run on, but only x86 makes negative NaNs. */
 export function countVectorRegisters(): 16 | 32 {
-  const memory = new WebAssembly.Memory({ initial: 1, maximum: 1 });
   const zero = v128.load(int(0));
-  const module = new WebAssembly.Module(storing(f32x4.div(zero, zero)));
-  (new WebAssembly.Instance(module, { env: { memory } }).exports.store as () => void)();
-  return new Int32Array(memory.buffer)[0] < 0 ? 16 : 32;
+  return new Int32Array(run(storing(f32x4.div(zero, zero))))[0] < 0 ? 16 : 32;
+}
+
+function run(module: Uint8Array<ArrayBuffer>): ArrayBuffer {
+  const memory = new WebAssembly.Memory({ initial: 1, maximum: 1 });
+  (new WebAssembly.Instance(new WebAssembly.Module(module), { env: { memory } }).exports.store as () => void)();
+  return memory.buffer;
 }
 
 function storing(value: Vec): Uint8Array<ArrayBuffer> {
