@@ -1,10 +1,11 @@
 import { availableParallelism, cpus } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
+import { cpuQuota } from "./cpu-quota.ts";
 import type { Platform } from "./platform.ts";
 
 export const platform: Platform = {
-  cores: availableParallelism(),
+  cores: Math.min(availableParallelism(), cpuQuota()),
   canBlock: true,
   startsWorkersLate: false,
 
