@@ -119,6 +119,10 @@ importers:
       '@kindling/kernel-suite':
         specifier: workspace:*
         version: link:../../tooling/kernel-suite
+    optionalDependencies:
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
 
   packages/backend-webgpu:
     dependencies:

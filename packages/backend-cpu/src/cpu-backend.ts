@@ -15,6 +15,7 @@ import type { Platform } from "./platform/platform.ts";
 import { CpuExecutable } from "./runtime/executable.ts";
 import type { HeapAllocation } from "./runtime/heap.ts";
 import { addressOf, Machine } from "./runtime/machine.ts";
+import type { InstructionSet } from "./x86/instructions.ts";
 
 /** Nothing binds buffers here; this only keeps a fused kernel's streams within what prefetchers follow. */
 const MAX_BUFFERS = 24;
@@ -27,25 +28,27 @@ export class CpuBackend implements Backend {
   #description: string | undefined;
   #running: Machine | undefined;
 
-  constructor(platform: Platform, target: Target) {
+  constructor(platform: Platform, target: Target, native: boolean | InstructionSet = false) {
     this.#platform = platform;
-    this.#running = new Machine(platform, target);
+    this.#running = new Machine(platform, target, native);
     this.limits = { maxBuffers: MAX_BUFFERS, maxBytes: this.#running.heap.capacity, alignment: CACHE_LINE };
   }
 
   get info(): BackendInfo {
-    const { target, pool } = this.#machine;
+    const { targets, pool, whyNotNative } = this.#machine;
+    const target = targets.portable;
     const platform = this.#platform;
     const whyOneThread = platform.cores === 1 ? "there is one core" : "the `threads` option is 1";
     const noThreads = pool.failure ?? platform.whyNoThreads ?? (target.threads === 1 ? whyOneThread : undefined);
     this.#description ??= platform.describeProcessor();
     return {
-      description: this.#description,
+      description: targets.native ? `${this.#description}, with ${targets.native.machineCode}` : this.#description,
       threads: pool.failure ? 1 : target.threads,
       float16: false,
       features: {
         simd: { enabled: true },
         fma: target.relaxedSimd ? { enabled: true } : { enabled: false, reason: NO_FMA },
+        native: whyNotNative ? { enabled: false, reason: whyNotNative } : { enabled: true },
         threads: noThreads ? { enabled: false, reason: noThreads } : { enabled: true },
       },
     };

@@ -11,7 +11,7 @@ import type { Platform } from "../src/platform/platform.ts";
 afterEach(() => vi.restoreAllMocks());
 
 function backendOn(changes: Partial<Platform>, threads = 2): CpuBackend {
-  const target = { threads, sharedMemory: true, relaxedSimd: false, vectorRegisters: 16 } as const;
+  const target = { threads, lanes: 4, sharedMemory: true, relaxedSimd: false, vectorRegisters: 16 } as const;
   const backend = new CpuBackend({ ...platform, ...changes }, target);
   onTestFinished(() => backend.dispose());
   return backend;

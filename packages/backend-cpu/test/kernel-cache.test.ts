@@ -1,16 +1,16 @@
 import { expect, test } from "vitest";
+import { FunctionBuilder } from "../src/builder/function.ts";
 import { KernelCache, MAX_CACHED_KERNELS } from "../src/runtime/kernel-cache.ts";
-import { FunctionBuilder } from "../src/wasm/function.ts";
-import { ModuleBuilder } from "../src/wasm/module.ts";
 
 test("a full cache forgets the kernel that was used longest ago", () => {
-  const bytes = new ModuleBuilder(false).encode({ run: new FunctionBuilder(3) });
-  const cache = new KernelCache(new WebAssembly.Memory({ initial: 1, maximum: 1 }), bytes);
+  const target = { lanes: 4 };
+  const cache = new KernelCache([{ target, compile: () => ({ run() {} }) }]);
   const get = (key: number) =>
     cache.get({
       key: `${key}`,
+      target,
       partition: { tasks: 1, cycles: 1 },
-      generate: () => ({ bytes, argumentsOf: () => [] }),
+      generate: () => ({ fn: new FunctionBuilder(3), argumentsOf: () => [] }),
     });
 
   const [first, second] = Array.from({ length: MAX_CACHED_KERNELS }, (_, key) => get(key));

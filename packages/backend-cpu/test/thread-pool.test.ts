@@ -1,21 +1,21 @@
 import { expect, onTestFinished, test } from "vitest";
+import { FunctionBuilder } from "../src/builder/function.ts";
+import { atomic } from "../src/builder/int.ts";
 import { scratchAddress } from "../src/codegen/memory-map.ts";
 import { platform } from "../src/platform/node.ts";
 import { instantiate } from "../src/runtime/kernel-cache.ts";
 import { LinearMemory } from "../src/runtime/linear-memory.ts";
 import { ThreadPool } from "../src/runtime/thread-pool.ts";
-import { FunctionBuilder } from "../src/wasm/function.ts";
-import { atomic } from "../src/wasm/int.ts";
-import { ModuleBuilder } from "../src/wasm/module.ts";
+import { encodeModule } from "../src/wasm/module.ts";
 
 test.each([2, 3, 7])("%i threads run each task once, and none that a job does not have", (threads) => {
   const counts = scratchAddress(threads);
   const memory = new LinearMemory(counts + 4096, true);
-  const pool = new ThreadPool(platform, memory, new ModuleBuilder(true).encode({}), threads);
+  const pool = new ThreadPool(platform, memory, { library: encodeModule({}, true) }, threads);
   onTestFinished(() => pool.dispose());
   const fn = new FunctionBuilder(3);
   fn.let(atomic.sub(fn.parameters[0].mul(4).add(counts), -1));
-  const bytes = new ModuleBuilder(true).encode({ run: fn });
+  const bytes = encodeModule({ run: fn }, true);
   const kernel = { id: 1, bytes, run: instantiate(bytes, { memory: memory.wasm }).run };
 
   const counted = memory.ints.subarray(counts / 4, counts / 4 + 1000);

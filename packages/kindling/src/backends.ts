@@ -1,3 +1,4 @@
+import type { CpuBackendOptions } from "@kindling/backend-cpu";
 import type { WebGpuBackend, WebGpuOptions } from "@kindling/backend-webgpu";
 import type { Backend } from "@kindling/tensor";
 
@@ -5,9 +6,9 @@ import type { Backend } from "@kindling/tensor";
 
 export type GpuDevice = NonNullable<WebGpuOptions["device"]>;
 
-export async function startCpu(threads?: number): Promise<Backend> {
+export async function startCpu(options?: CpuBackendOptions): Promise<Backend> {
   const { createCpuBackend } = await import("@kindling/backend-cpu");
-  return createCpuBackend({ threads });
+  return createCpuBackend(options);
 }
 
 export async function startGpu(options: WebGpuOptions): Promise<WebGpuBackend> {

@@ -1,3 +1,4 @@
+import type { CpuBackendOptions } from "@kindling/backend-cpu";
 import type { WebGpuOptions } from "@kindling/backend-webgpu";
 import { type Backend, type BackendInfo, type Device, useBackend } from "@kindling/tensor";
 import { checkOptions, disposeWhenReplaced, is, registerDevice } from "@kindling/tensor/internal";
@@ -11,6 +12,8 @@ export interface InitOptions {
   readonly device?: "auto" | Device | GpuDevice;
   /** How many threads the CPU device runs on; by default, one for each core. */
   readonly threads?: number;
+  /** With false, the CPU device keeps to WebAssembly. Naming an instruction set makes it an error if that does not work. */
+  readonly native?: CpuBackendOptions["native"];
 }
 
 export interface InitResult {
@@ -24,7 +27,8 @@ const MAX_THREADS = 256;
 
 /** The backends that are running or starting, by what was asked for. */
 const started = new Map<string | GpuDevice, Promise<Backend>>();
-let cpuThreads: number | undefined;
+let cpuOptions: CpuBackendOptions = { native: true };
+const cpuKey = ({ threads, native }: CpuBackendOptions): string => `cpu ${threads} ${native}`;
 let ownGpu: GpuDevice | undefined;
 
 registerDevice("cpu", cpu);
@@ -32,16 +36,25 @@ registerDevice("webgpu", anyGpu);
 
 /**
  * Starts a device, and makes new tensors on it. Calling it again reuses a device that is running. Only another
- * number of `threads` or another `GPUDevice` starts afresh; `to(device)` then brings earlier tensors over.
+ * `threads`, `native` or `GPUDevice` starts afresh; `to(device)` then brings earlier tensors over.
  */
 export async function init(options: InitOptions = {}): Promise<InitResult> {
-  const { device, threads } = checkOptions("init", options, {
+  const {
+    device,
+    threads,
+    native = cpuOptions.native,
+  } = checkOptions("init", options, {
     device: is.either(is.oneOf("auto", "cpu", "webgpu"), is.having("a GPUDevice", "createBuffer")).default("auto"),
     threads: is.optional(is.whole(1, MAX_THREADS)),
+    native: is.optional(is.oneOf(true, false, "avx2", "avx512")),
   });
-  const sameThreads = threads === undefined || threads === (await started.get(`cpu ${cpuThreads}`))?.info.threads;
-  if (!sameThreads) cpuThreads = threads;
-  const [backend, reason] = await choose(device);
+  const sameThreads = threads === undefined || threads === (await started.get(cpuKey(cpuOptions)))?.info.threads;
+  const before = cpuOptions;
+  cpuOptions = { threads: sameThreads ? before.threads : threads, native };
+  const [backend, reason] = await choose(device).catch((error) => {
+    cpuOptions = before;
+    throw error;
+  });
   useBackend(backend);
   return { device: backend.device as Device, info: backend.info, reason };
 }
@@ -62,7 +75,7 @@ async function choose(device: NonNullable<InitOptions["device"]>): Promise<[back
 }
 
 function cpu(): Promise<Backend> {
-  return once(`cpu ${cpuThreads}`, () => startCpu(cpuThreads));
+  return once(cpuKey(cpuOptions), () => startCpu(cpuOptions));
 }
 
 function hardwareGpu(): Promise<Backend> {

@@ -79,5 +79,5 @@ test("bad options are named", async () => {
   await expect(init({ device: "cuda" })).rejects.toThrow('"auto", "cpu", "webgpu", or a GPUDevice, not "cuda"');
   await expect(init({ threads: 0 })).rejects.toThrow("threads must be a whole number");
   await expect(init({ thread: 1 })).rejects.toThrow('unknown option "thread"');
-  await expect(init("cpu")).rejects.toThrow('go in an object, { device, threads }, but got "cpu"');
+  await expect(init("cpu")).rejects.toThrow('go in an object, { device, threads, native }, but got "cpu"');
 });

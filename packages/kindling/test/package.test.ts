@@ -21,7 +21,9 @@ test("no export of tensor or trainer is lost to a clash of names", () => {
 
 test("doctor reports on both devices", () => {
   const { status, stdout } = command("doctor");
-  expect(stdout).toMatch(/cpu: .*\n {2}simd +on\n {2}fma +on\n {2}threads +.*\n {2}self-test +passed\n\nwebgpu: /);
+  expect(stdout).toMatch(
+    /cpu: .*\n {2}simd +on\n {2}fma +on\n {2}native +.*\n {2}threads +.*\n {2}self-test +passed\n\nwebgpu: /,
+  );
   expect(stdout).toMatch(/init\(\) chooses (cpu|webgpu)/);
   expect(stdout).not.toContain("allowSoftware");
   expect(status).toBe(0);

@@ -63,7 +63,7 @@ class PackageCheck {
       if (sibling && rule && ![...rule.imports, ...(rule.commandImports ?? [])].includes(sibling.id)) {
         yield `"${name}" is not an allowed dependency`;
       }
-      if (!sibling && rule?.core && !this.#isAllowedOptionalPeer(name)) {
+      if (!sibling && rule?.core && !this.#isAllowedAndOptional(name)) {
         yield `"${name}" is an outside run-time dependency of a core package`;
       }
     }
@@ -76,10 +76,12 @@ class PackageCheck {
     }
   }
 
-  #isAllowedOptionalPeer(name: string): boolean {
+  #isAllowedAndOptional(name: string): boolean {
     const { dependencies, optionalDependencies, peerDependenciesMeta } = this.#owner.manifest;
-    if (name in { ...dependencies, ...optionalDependencies }) return false;
-    return Boolean(this.#rule?.core?.optionalPeers?.includes(name) && peerDependenciesMeta?.[name]?.optional);
+    const { optionalPeers, optional } = this.#rule?.core ?? {};
+    if (name in { ...dependencies }) return false;
+    if (name in { ...optionalDependencies }) return Boolean(optional?.includes(name));
+    return Boolean(optionalPeers?.includes(name) && peerDependenciesMeta?.[name]?.optional);
   }
 
   /** `shipped` code is held to the table and to run-time dependencies; the rest may use devDependencies too. */

@@ -3,8 +3,8 @@ export interface Rule {
   imports: readonly string[];
   /** Allowed only in files that the package's library entry points do not load. */
   commandImports?: readonly string[];
-  /** A core package has no outside run-time dependency, except the optional peers named here. */
-  core?: { optionalPeers?: readonly string[] };
+  /** A core package has no outside run-time dependency, except the optional ones named here. */
+  core?: { optional?: readonly string[]; optionalPeers?: readonly string[] };
   /** Brings `tensor` along. Every other package that imports it takes the user's copy, as a peer. */
   installsTensor?: boolean;
   /** Not even the files of one folder import each other in a cycle. */
@@ -20,7 +20,7 @@ const LIBRARIES = ["nn", "optim", "metrics", "data", "io"];
 export const RULES: Readonly<Record<string, Rule>> = {
   dispatch: { imports: [], core: {} },
   graph: { imports: [], core: {} },
-  "backend-cpu": { imports: ["graph"], core: {} },
+  "backend-cpu": { imports: ["graph"], core: { optional: ["koffi"] } },
   "backend-webgpu": { imports: ["graph"], core: { optionalPeers: ["webgpu"] } },
   tensor: { imports: ["dispatch", "graph"], core: {} },
   nn: { imports: ["tensor"], core: {} },

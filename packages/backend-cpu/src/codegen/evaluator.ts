@@ -1,6 +1,6 @@
 import type { Body, Instruction, PrimitiveOp } from "@kindling/graph";
-import { type Int, i32, int } from "../wasm/int.ts";
-import { i32x4, LANE_NUMBERS, type Vec, v128 } from "../wasm/simd.ts";
+import { type Int, i32, int } from "../builder/int.ts";
+import { i32v, LANE_NUMBERS, type Vec, vec } from "../builder/vector.ts";
 import type { BodyAnalysis } from "./body-analysis.ts";
 import { checkGuard, checkGuardLanes } from "./guards.ts";
 import { integerOp } from "./integer-ops.ts";
@@ -139,7 +139,7 @@ export class Evaluator<Partition extends BodyPartition> {
   storeUniform(ref: number): void {
     const result = this.analysis.results[ref];
     const value = toMemory(this.#uniform(result).vector, this.analysis.instructions[result].type);
-    this.#kernel.fn.do(v128.storeLane(this.#scope.cursors.stores[ref], value, 0));
+    this.#kernel.fn.do(vec.storeLane(this.#scope.cursors.stores[ref], value, 0));
   }
 
   #evaluate(packet: Packet, roots: readonly number[]): Lookup {
@@ -181,7 +181,7 @@ export class Evaluator<Partition extends BodyPartition> {
       case "load":
       case "gather": {
         const address = cursors.loads[instruction.ref].add(scalars[0]?.shl(2) ?? 0);
-        if (type === "f32") return this.#fromVector(v128.loadSplat(address), instruction);
+        if (type === "f32") return this.#fromVector(vec.loadSplat(address), instruction);
         return this.#fromScalar(type === "bool" ? i32.load(address).ne(0) : i32.load(address), instruction);
       }
       case "index":
@@ -206,8 +206,8 @@ export class Evaluator<Partition extends BodyPartition> {
       case "gather": {
         const { ref } = instruction;
         if (args.length > 0 && this.analysis.varying[args[0]]) {
-          const offsets = i32x4.shl(get(args[0]), 2);
-          return fromMemory(packet.gather(i32x4.add(this.#lanesOf(packet, "loads", ref), offsets)), type);
+          const offsets = i32v.shl(get(args[0]), 2);
+          return fromMemory(packet.gather(i32v.add(this.#lanesOf(packet, "loads", ref), offsets)), type);
         }
         const offset = args.length > 0 ? this.#uniform(args[0]).scalar?.shl(2) : undefined;
         const base = this.#scope.cursors.loads[ref].add(offset ?? 0);
@@ -217,9 +217,9 @@ export class Evaluator<Partition extends BodyPartition> {
         return this.#lanesOf(packet, "indices", instruction.ref);
       case "guard": {
         const [ok, value, detail] = args.map(get);
-        const passes = packet.mask ? v128.or(ok, v128.not(packet.mask)) : ok;
+        const passes = packet.mask ? vec.or(ok, vec.not(packet.mask)) : ok;
         checkGuardLanes(this.#kernel, this.#site(instruction.ref), [passes, value, detail]);
-        return v128.and(value, ok);
+        return vec.and(value, ok);
       }
       default:
         return this.#primitive(instruction, args.map(get));
@@ -234,10 +234,10 @@ export class Evaluator<Partition extends BodyPartition> {
   /** A cursor at each of a packet's points. */
   #lanesOf(packet: Packet, list: List, ref: number): Vec {
     const cursor = this.#scope.cursors[list][ref];
-    if (this.analysis.pattern[list][ref].at(-1) === 0) return i32x4.splat(cursor);
+    if (this.analysis.pattern[list][ref].at(-1) === 0) return i32v.splat(cursor);
     const stride = (this.#laneStride(list, ref) ?? int(1)).mul(list === "indices" ? 1 : 4);
-    const spread = this.#kernel.once(i32x4.mul(LANE_NUMBERS, i32x4.splat(stride)));
-    return i32x4.add(i32x4.splat(cursor.add(packet.coordinate.mul(stride))), spread);
+    const spread = this.#kernel.once(i32v.mul(LANE_NUMBERS, i32v.splat(stride)));
+    return i32v.add(i32v.splat(cursor.add(packet.coordinate.mul(stride))), spread);
   }
 
   #laneStride(list: List, ref: number): Int | undefined {
@@ -269,12 +269,12 @@ export class Evaluator<Partition extends BodyPartition> {
   #fromVector(value: Vec, { type }: Instruction): Uniform {
     const { fn } = this.#kernel;
     const vector = fn.let(value);
-    return { vector, scalar: type === "f32" ? undefined : fn.let(i32x4.lane(toMemory(vector, type), 0)) };
+    return { vector, scalar: type === "f32" ? undefined : fn.let(i32v.lane(toMemory(vector, type), 0)) };
   }
 
   #fromScalar(value: Int, { type }: Instruction): Uniform {
     const { fn } = this.#kernel;
     const scalar = fn.let(value);
-    return { scalar, vector: fn.let(i32x4.splat(type === "bool" ? int(0).sub(scalar) : scalar)) };
+    return { scalar, vector: fn.let(i32v.splat(type === "bool" ? int(0).sub(scalar) : scalar)) };
   }
 }

@@ -1,6 +1,6 @@
-import type { FunctionBuilder } from "../wasm/function.ts";
-import { type Int, i32 } from "../wasm/int.ts";
-import { i32x4, LANES, type Vec } from "../wasm/simd.ts";
+import type { FunctionBuilder } from "../builder/function.ts";
+import { type Int, i32 } from "../builder/int.ts";
+import { i32v, MIN_LANES, type Vec } from "../builder/vector.ts";
 import { CONTROL, FAULT } from "./memory-map.ts";
 
 interface Reporter {
@@ -29,9 +29,9 @@ export function checkGuard({ fn, task, faultRecord }: Reporter, site: Int, [ok, 
 }
 
 export function checkGuardLanes(reporter: Reporter, site: Int, operands: readonly Vec[]): void {
-  reporter.fn.if(i32x4.allTrue(operands[0]).eq(0), () => {
-    for (let lane = 0; lane < LANES; lane++) {
-      const inLane = operands.map((operand) => i32x4.lane(operand, lane));
+  reporter.fn.if(i32v.allTrue(operands[0]).eq(0), () => {
+    for (let lane = 0; lane < MIN_LANES; lane++) {
+      const inLane = operands.map((operand) => i32v.lane(operand, lane));
       checkGuard(reporter, site, inLane);
     }
   });

@@ -1,5 +1,5 @@
 import type { Instruction } from "@kindling/graph";
-import { type Int, int } from "../wasm/int.ts";
+import { type Int, int } from "../builder/int.ts";
 
 /** The primitives that are one instruction. */
 const SAME_NAME = { add: "add", sub: "sub", mul: "mul", and: "and", or: "or", xor: "xor", eq: "eq", ne: "ne" } as const;

@@ -1,5 +1,5 @@
-import type { FunctionBuilder } from "../wasm/function.ts";
-import { type Int, type IntLike, int } from "../wasm/int.ts";
+import type { FunctionBuilder } from "../builder/function.ts";
+import { type Int, type IntLike, int } from "../builder/int.ts";
 
 /** The coordinates of a row-major position. */
 export function coordinatesOf(fn: FunctionBuilder, position: Int, sizes: readonly Int[]): Int[] {

@@ -1,8 +1,7 @@
 import type { Access } from "@kindling/graph";
-import { FunctionBuilder, type Value } from "../wasm/function.ts";
-import { type Int, i32 } from "../wasm/int.ts";
-import { ModuleBuilder } from "../wasm/module.ts";
-import { type Vec, v128 } from "../wasm/simd.ts";
+import { FunctionBuilder, type Value } from "../builder/function.ts";
+import { type Int, i32 } from "../builder/int.ts";
+import { type Vec, vec } from "../builder/vector.ts";
 import { KEPT, SCRATCH } from "./memory-map.ts";
 import type { Target } from "./target.ts";
 
@@ -23,7 +22,7 @@ export interface Work {
 
 /** The code for a class of kernels, and how to find its arguments in the partition of any one of them. */
 export interface GeneratedKernel<Partition> {
-  readonly bytes: Uint8Array<ArrayBuffer>;
+  readonly fn: FunctionBuilder;
   argumentsOf(partition: Partition): Argument[];
 }
 
@@ -31,6 +30,7 @@ export interface GeneratedKernel<Partition> {
 export interface PartitionedKernel<Partition extends Work = Work> {
   /** Equal for kernels that can share code. */
   readonly key: string;
+  readonly target: Target;
   readonly partition: Partition;
   generate(): GeneratedKernel<Partition>;
 }
@@ -42,8 +42,7 @@ export interface PartitionedKernel<Partition extends Work = Work> {
  * Argument lists may follow one another, each starting with its task count and length, so that one launch runs many kernels.
  */
 export class KernelBuilder<Partition extends Work> {
-  readonly fn = new FunctionBuilder(3);
-  readonly module: ModuleBuilder;
+  readonly fn: FunctionBuilder;
   readonly target: Target;
   readonly task: Int;
   readonly faultRecord: Int;
@@ -54,13 +53,13 @@ export class KernelBuilder<Partition extends Work> {
   readonly #readers: ((partition: Partition) => Argument)[] = [({ tasks }) => tasks, () => 4 * this.#readers.length];
 
   constructor(target: Target) {
-    const { fn } = this;
+    const fn = new FunctionBuilder(3, target.lanes);
     const [task, list] = fn.parameters.slice(0, 2).map((parameter) => fn.variable(parameter));
     fn.while(task.ge(i32.load(list)), () => {
       task.set(task.sub(i32.load(list)));
       list.set(list.add(i32.load(list, 4)));
     });
-    this.module = new ModuleBuilder(target.sharedMemory);
+    this.fn = fn;
     this.target = target;
     this.task = task;
     this.#list = list;
@@ -74,7 +73,7 @@ export class KernelBuilder<Partition extends Work> {
   }
 
   splat(read: (partition: Partition) => Argument): Vec {
-    return this.once(v128.loadSplat(this.#list, this.#declare(read)));
+    return this.once(vec.loadSplat(this.#list, this.#declare(read)));
   }
 
   /** The address of `length` consecutive words. */
@@ -88,14 +87,15 @@ export class KernelBuilder<Partition extends Work> {
     const { fn, faultRecord } = this;
     const [listAt, keyAt] = [4 * KEPT.list, 4 * KEPT.key];
     const isNew = fn.let(i32.load(faultRecord, listAt).ne(this.#list).or(i32.load(faultRecord, keyAt).ne(key)));
-    fn.do([i32.store(faultRecord, this.#list, listAt), i32.store(faultRecord, key, keyAt)]);
+    fn.do(i32.store(faultRecord, this.#list, listAt));
+    fn.do(i32.store(faultRecord, key, keyAt));
     return isNew;
   }
 
   finish(): GeneratedKernel<Partition> {
     const readers = this.#readers;
     return {
-      bytes: this.module.encode({ run: this.fn }),
+      fn: this.fn,
       argumentsOf: (partition) => readers.map((read) => read(partition)),
     };
   }

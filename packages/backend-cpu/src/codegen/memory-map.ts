@@ -18,6 +18,9 @@ export const CONTROL = {
   failed: 68,
   /** Set by a failed guard, whose details are in its thread's `FAULT` record. */
   faulted: 69,
+  /** Where the job's machine code is, if `codeBytes` is 0. */
+  addressLow: 70,
+  addressHigh: 71,
 } as const;
 
 export const ERROR_TEXT = { address: 512, bytes: 512 } as const;

@@ -1,12 +1,14 @@
-import type { FunctionBuilder } from "../wasm/function.ts";
-import { type Int, type IntLike, i32, int } from "../wasm/int.ts";
-import { i32x4, LANE_NUMBERS, LANES, VECTOR_BYTES, type Vec, v128 } from "../wasm/simd.ts";
+import type { FunctionBuilder } from "../builder/function.ts";
+import { type Int, type IntLike, i32, int, SPARE_VECTOR } from "../builder/int.ts";
+import { i32v, LANE_NUMBERS, MIN_LANES, type Vec, vec } from "../builder/vector.ts";
+import { CACHE_LINE } from "./memory-map.ts";
 
 const EACH_LANE = [0, 1, 2, 3];
 
 /**
  * One vector's worth of a sweep. `base` is always the address of coordinate 0, and a `stride`, in elements, is left
  * out where it is 1. A packet at the end of a sweep may have unused lanes: they hold anything, and are never stored.
+ * WebAssembly moves strided lanes one by one, and machine code through a spare vector in memory.
  */
 export class Packet {
   /** Which of the unrolled copies of the loop body this is. */
@@ -15,73 +17,112 @@ export class Packet {
   readonly mask?: Vec;
   readonly #fn: FunctionBuilder;
   readonly #position: Int;
+  /** In bytes, from copy 0. */
+  readonly #offset: number;
   readonly #count?: Int;
 
-  /** `position` is four times the coordinate of copy 0; `count` is how many points are left, if that may be under 4. */
+  /** `position` is four times the coordinate of copy 0; `count` is how many points are left, if they may not fill it. */
   constructor(fn: FunctionBuilder, position: Int, copy: number, count?: Int) {
     this.#fn = fn;
     this.#position = position;
     this.copy = copy;
+    this.#offset = 4 * fn.lanes * copy;
     this.#count = count;
-    this.mask = count && fn.let(i32x4.lt(LANE_NUMBERS, i32x4.splat(count)));
+    this.mask = count && fn.let(i32v.lt(LANE_NUMBERS, i32v.splat(count)));
   }
 
   get coordinate(): Int {
-    return this.#position.shr(2).add(this.copy * LANES);
+    return this.#position.shr(2).add(this.#offset / 4);
   }
 
-  /** May read up to three elements past the end, for which the heap leaves room. */
+  /** May read up to a vector past the end, for which the heap leaves room. */
   load(base: Int, stride?: Int): Vec {
-    if (!stride) return v128.load(base.add(this.#position), this.copy * VECTOR_BYTES);
+    if (!stride) return vec.load(base.add(this.#position), this.#offset);
+    if (this.#fn.lanes > MIN_LANES) {
+      this.#forEachLane(base, stride, (address, lane) =>
+        this.#fn.do(i32.store(SPARE_VECTOR.add(lane), i32.load(address))),
+      );
+      return vec.load(SPARE_VECTOR);
+    }
     const first = this.#firstAddress(base, stride);
     const count = this.#count;
     const inUse = (lane: number): Int => (count ? count.gt(lane).select(4 * lane, 0) : int(4 * lane));
-    return v128.gather(EACH_LANE.map((lane) => (lane === 0 ? first : first.add(stride.mul(inUse(lane))))));
+    return vec.gather(EACH_LANE.map((lane) => (lane === 0 ? first : first.add(stride.mul(inUse(lane))))));
   }
 
-  /** Brings the packet's cache line in, once for the four copies that share it. */
+  /** Brings the packet's cache line in, once for the copies that share it. */
   prefetch(base: Int): void {
-    if (this.copy === 0 && !this.#count) this.#fn.do(i32.touch(base.add(this.#position)));
+    if (this.#offset % CACHE_LINE === 0 && !this.#count)
+      this.#fn.do(i32.prefetch(base.add(this.#position), this.#offset));
   }
 
-  /** Loads from a byte address in each lane. */
+  /** Loads from a byte address in each lane, in WebAssembly. */
   gather(addresses: Vec): Vec {
     const all = this.#fn.let(addresses);
-    const safe = this.mask ? this.#fn.let(v128.bitselect(all, v128.shuffle(all, all, [0, 0, 0, 0]), this.mask)) : all;
-    return v128.gather(EACH_LANE.map((lane) => i32x4.lane(safe, lane)));
+    const safe = this.mask
+      ? this.#fn.let(
+          vec.select(
+            all,
+            vec.shuffle(all, all, () => 0),
+            this.mask,
+          ),
+        )
+      : all;
+    return vec.gather(EACH_LANE.map((lane) => i32v.lane(safe, lane)));
   }
 
   store(base: Int, value: Vec, stride?: Int): void {
-    const count = this.#count;
-    const lanes = this.#fn.let(value);
+    const fn = this.#fn;
+    const { mask } = this;
+    const lanes = fn.let(value);
     if (stride) this.#storeLanes(base, lanes, stride);
-    else if (!count) this.storePadded(base, lanes);
+    else if (!mask || !this.#count) this.storePadded(base, lanes);
     else {
-      this.#fn.if(
-        count.ge(LANES),
+      fn.if(
+        this.#count.ge(fn.lanes),
         () => this.storePadded(base, lanes),
-        () => this.#storeLanes(base, lanes, int(1)),
+        () =>
+          fn.lanes > MIN_LANES
+            ? fn.do(vec.storeMasked(base.add(this.#position), lanes, mask))
+            : this.#storeLanes(base, lanes, int(1)),
       );
     }
   }
 
   /** Stores unused lanes too, in scratch that has room for them. */
   storePadded(base: Int, value: Vec): void {
-    this.#fn.do(v128.store(base.add(this.#position), value, this.copy * VECTOR_BYTES));
+    this.#fn.do(vec.store(base.add(this.#position), value, this.#offset));
   }
 
   #storeLanes(base: Int, value: Vec, stride: Int): void {
+    const fn = this.#fn;
+    if (fn.lanes > MIN_LANES) {
+      fn.do(vec.store(SPARE_VECTOR, value));
+      this.#forEachLane(base, stride, (address, lane) => fn.do(i32.store(address, i32.load(SPARE_VECTOR.add(lane)))));
+      return;
+    }
     const first = this.#firstAddress(base, stride);
-    this.#fn.block((exitIf) => {
+    fn.block((exitIf) => {
       for (const lane of EACH_LANE) {
         if (this.#count && lane > 0) exitIf(this.#count.le(lane));
-        this.#fn.do(v128.storeLane(first.add(stride.mul(4 * lane)), value, lane));
+        fn.do(vec.storeLane(first.add(stride.mul(4 * lane)), value, lane));
       }
     });
   }
 
+  /** Gives each lane in use its address in memory, and its offset in the vector. */
+  #forEachLane(base: Int, stride: Int, move: (address: Int, offset: Int) => void): void {
+    const fn = this.#fn;
+    const address = fn.variable(this.#firstAddress(base, stride));
+    const step = fn.let(stride.shl(2));
+    fn.for(0, this.#count?.min(fn.lanes).shl(2) ?? 4 * fn.lanes, 4, (offset) => {
+      move(address, offset);
+      address.set(address.add(step));
+    });
+  }
+
   #firstAddress(base: Int, stride: Int): Int {
-    return this.#fn.let(base.add(this.#position.add(this.copy * VECTOR_BYTES).mul(stride)));
+    return this.#fn.let(base.add(this.#position.add(this.#offset).mul(stride)));
   }
 }
 
@@ -91,23 +132,24 @@ export interface Range {
   readonly end: IntLike;
 }
 
-/** Walks a range four points at a time: `unroll` packets to an iteration, then what is left in masked packets. */
+/** Walks a range a vector at a time: `unroll` packets, a power of 2, to an iteration, then what is left in masked packets. */
 export function sweepUnrolled(
   fn: FunctionBuilder,
   range: Range,
   unroll: number,
   body: (packets: Packet[]) => void,
 ): void {
+  const vectorBytes = 4 * fn.lanes;
   const position = fn.variable(int(range.start).shl(2));
   const end = fn.let(int(range.end).shl(2));
-  const unrolledEnd = fn.let(end.sub(end.sub(position).rem(unroll * VECTOR_BYTES)));
+  const unrolledEnd = fn.let(end.sub(end.sub(position).and(unroll * vectorBytes - 1)));
   fn.while(position.lt(unrolledEnd), () => {
     body(Array.from({ length: unroll }, (_, copy) => new Packet(fn, position, copy)));
-    position.set(position.add(unroll * VECTOR_BYTES));
+    position.set(position.add(unroll * vectorBytes));
   });
   fn.while(position.lt(end), () => {
     body([new Packet(fn, position, 0, fn.let(end.sub(position).shr(2)))]);
-    position.set(position.add(VECTOR_BYTES));
+    position.set(position.add(vectorBytes));
   });
 }
 

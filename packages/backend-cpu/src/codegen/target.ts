@@ -1,7 +1,13 @@
-import { f32x4, relaxed, type Vec, v128 } from "../wasm/simd.ts";
+import { f32v, type Vec, vec } from "../builder/vector.ts";
+import type { InstructionSet } from "../x86/instructions.ts";
 
 /** What generated code may assume about the engine and the processor. */
 export interface Target {
+  /** How many 32-bit values a vector holds. */
+  readonly lanes: number;
+  /** The instruction set, unless it is WebAssembly. */
+  readonly machineCode?: InstructionSet;
+  /** Whether multiply-adds are fused. */
   readonly relaxedSimd: boolean;
   readonly sharedMemory: boolean;
   readonly vectorRegisters: 16 | 32;
@@ -11,10 +17,10 @@ export interface Target {
 
 /** `a * b + c`. */
 export function multiplyAdd(target: Target, a: Vec, b: Vec, c: Vec): Vec {
-  return target.relaxedSimd ? relaxed.madd(a, b, c) : f32x4.add(f32x4.mul(a, b), c);
+  return target.relaxedSimd ? f32v.fma(a, b, c) : f32v.add(f32v.mul(a, b), c);
 }
 
 /** Each lane of `mask` is all ones or all zeros. */
 export function blend(target: Target, mask: Vec, ifTrue: Vec, ifFalse: Vec): Vec {
-  return (target.relaxedSimd ? relaxed.laneselect : v128.bitselect)(ifTrue, ifFalse, mask);
+  return (target.relaxedSimd ? vec.relaxedSelect : vec.select)(ifTrue, ifFalse, mask);
 }

@@ -1,6 +1,6 @@
 import type { Instruction, PrimitiveOp, Reducer, ScalarType } from "@kindling/graph";
-import type { FunctionBuilder } from "../wasm/function.ts";
-import { f32x4, f64x2, halves, i32x4, joinHalves, type Vec, v128, ZERO } from "../wasm/simd.ts";
+import type { FunctionBuilder } from "../builder/function.ts";
+import { f32v, f64v, halves, i32v, joinHalves, type Vec, vec, ZERO } from "../builder/vector.ts";
 import { blend, multiplyAdd, type Target } from "./target.ts";
 
 /** A primitive on four lanes. In a vector a bool is a mask: all ones or all zeros. */
@@ -20,42 +20,42 @@ export function vectorOp(
     case "ne":
     case "lt":
     case "le":
-      return (isFloat ? f32x4 : i32x4)[op](a, b);
+      return (isFloat ? f32v : i32v)[op](a, b);
     case "neg":
     case "abs":
-      return (isFloat ? f32x4 : i32x4)[op](a);
+      return (isFloat ? f32v : i32v)[op](a);
     case "min":
     case "max":
       // The quick forms keep a NaN on their left, which is all it takes when the other side cannot be one.
-      if (isFloat && !Number.isNaN(constants[1])) return f32x4[`p${op}`](a, b);
-      if (isFloat && !Number.isNaN(constants[0])) return f32x4[`p${op}`](b, a);
+      if (isFloat && !Number.isNaN(constants[1])) return f32v[`p${op}`](a, b);
+      if (isFloat && !Number.isNaN(constants[0])) return f32v[`p${op}`](b, a);
       return combine(op, type, a, b);
     case "div":
-      return isFloat ? f32x4.div(a, b) : divideIntegers(fn, a, b, constants[1]);
+      return isFloat ? f32v.div(a, b) : divideIntegers(fn, a, b, constants[1]);
     case "fma":
       return multiplyAdd(target, a, b, c);
     case "sqrt":
     case "floor":
     case "ceil":
     case "trunc":
-      return f32x4[op](a);
+      return f32v[op](a);
     case "round":
-      return f32x4.nearest(a);
+      return f32v.nearest(a);
     case "and":
     case "or":
     case "xor":
-      return v128[op](a, b);
+      return vec[op](a, b);
     case "not":
-      return v128.not(a);
+      return vec.not(a);
     case "shl":
     case "shr":
     case "ushr":
-      return i32x4[op](a, constants[1]);
+      return i32v[op](a, constants[1]);
     case "isNan":
-      return f32x4.ne(a, a);
+      return f32v.ne(a, a);
     case "select":
-      if (Object.is(constants[2], 0)) return v128.and(b, a);
-      if (Object.is(constants[1], 0)) return v128.andNot(c, a);
+      if (Object.is(constants[2], 0)) return vec.and(b, a);
+      if (Object.is(constants[1], 0)) return vec.andNot(c, a);
       return blend(target, a, b, c);
     case "cast":
       return cast(a, operands[0].type, type);
@@ -66,11 +66,11 @@ export function vectorOp(
 
 /** One step of a reduction. `b` is evaluated more than once. */
 export function combine(reducer: Reducer, type: ScalarType, a: Vec, b: Vec): Vec {
-  const lanes = type === "f32" ? f32x4 : i32x4;
+  const lanes = type === "f32" ? f32v : i32v;
   if (reducer === "sum") return lanes.add(a, b);
   if (reducer === "prod") return lanes.mul(a, b);
   // A mask of all ones is itself a NaN.
-  return type === "f32" ? v128.or(f32x4[`p${reducer}`](a, b), f32x4.ne(b, b)) : i32x4[reducer](a, b);
+  return type === "f32" ? vec.or(f32v[`p${reducer}`](a, b), f32v.ne(b, b)) : i32v[reducer](a, b);
 }
 
 export function fromMemory(stored: Vec, type: ScalarType): Vec {
@@ -87,25 +87,25 @@ export function bitsOf(value: number, type: ScalarType): number {
 
 export function constantVector(value: number, type: ScalarType): Vec {
   const bits = bitsOf(value, type);
-  return i32x4.constant(bits, bits, bits, bits);
+  return vec.constant(() => bits);
 }
 
 function cast(value: Vec, from: ScalarType, to: ScalarType): Vec {
   if (from === to) return value;
-  if (to === "bool") return (from === "f32" ? f32x4 : i32x4).ne(value, ZERO);
-  if (from === "bool") return to === "i32" ? i32x4.ushr(value, 31) : f32x4.fromI32(i32x4.ushr(value, 31));
-  return to === "f32" ? f32x4.fromI32(value) : i32x4.fromF32(value);
+  if (to === "bool") return (from === "f32" ? f32v : i32v).ne(value, ZERO);
+  if (from === "bool") return to === "i32" ? i32v.ushr(value, 31) : f32v.fromI32(i32v.ushr(value, 31));
+  return to === "f32" ? f32v.fromI32(value) : i32v.fromF32(value);
 }
 
 /** There is no vector instruction for it, but doubles divide 32-bit integers exactly. */
 function divideIntegers(fn: FunctionBuilder, a: Vec, b: Vec, constantDivisor: number): Vec {
   const bits = Math.log2(constantDivisor);
   if (Number.isInteger(bits)) {
-    return bits === 0 ? a : i32x4.shr(i32x4.add(a, i32x4.ushr(i32x4.shr(a, 31), 32 - bits)), bits);
+    return bits === 0 ? a : i32v.shr(i32v.add(a, i32v.ushr(i32v.shr(a, 31), 32 - bits)), bits);
   }
-  const divisors = halves(b).map((half) => f64x2.fromI32(half));
-  const quotient = joinHalves(halves(a).map((half, i) => i32x4.fromF64(f64x2.div(f64x2.fromI32(half), divisors[i]))));
+  const divisors = halves(b).map((half) => f64v.fromI32(half));
+  const quotient = joinHalves(halves(a).map((half, i) => i32v.fromF64(f64v.div(f64v.fromI32(half), divisors[i]))));
   if (constantDivisor > 0) return quotient;
-  const wrapped = v128.bitselect(i32x4.neg(a), fn.let(quotient), i32x4.eq(b, constantVector(-1, "i32")));
-  return v128.and(wrapped, i32x4.ne(b, ZERO));
+  const wrapped = vec.select(i32v.neg(a), fn.let(quotient), i32v.eq(b, constantVector(-1, "i32")));
+  return vec.and(wrapped, i32v.ne(b, ZERO));
 }

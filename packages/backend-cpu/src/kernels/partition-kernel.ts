@@ -9,22 +9,29 @@ import { scanKernel } from "./line/scan.ts";
 import { scatterKernel } from "./line/scatter.ts";
 import { sortKernel } from "./line/sort.ts";
 import { loopKernel } from "./loop/loop-kernel.ts";
-import { splitLoop } from "./loop/partition.ts";
+import { splitLoop, suitsMachineCode } from "./loop/partition.ts";
 
 /** Code counts bytes along an axis in 32 bits. Only a broadcast axis can be longer than this. */
 const MAX_EXTENT = 2 ** 30 - 16;
 
+/** WebAssembly, which runs every kernel, and machine code if there is any. */
+export interface Targets {
+  readonly portable: Target;
+  readonly native?: Target;
+}
+
 /** What to run for a kernel, in order. Neighbours in the list that share code do not depend on each other. */
-export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, target: Target): PartitionedKernel[] {
-  if (kernel.kind === "group") return kernel.members.flatMap((member) => partitionKernel(member, target));
+export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, targets: Targets): PartitionedKernel[] {
+  const target = targets.portable;
+  if (kernel.kind === "group") return kernel.members.flatMap((member) => partitionKernel(member, targets));
   const longest = Math.max(...kernel.sizes);
   if (longest > MAX_EXTENT)
     throw new RangeError(`an axis of ${longest} is longer than the CPU's limit of ${MAX_EXTENT}`);
   switch (kernel.kind) {
     case "loop":
-      return [loopKernel(kernel, target)];
+      return [loopOn(targets, kernel)];
     case "contract":
-      return usesGemm(kernel) ? [contractKernel(kernel, target)] : contractInLoops(kernel, target);
+      return usesGemm(kernel) ? [contractKernel(kernel, targets.native ?? target)] : contractInLoops(kernel, targets);
     case "scan":
       return [scanKernel(kernel, target)];
     case "sort":
@@ -40,12 +47,16 @@ export function split(kernel: LoopKernel | ContractKernel): number {
   return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
 }
 
-function contractInLoops(kernel: ContractKernel, target: Target): PartitionedKernel[] {
+function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedKernel {
+  return loopKernel(kernel, native && suitsMachineCode(kernel) ? native : portable);
+}
+
+function contractInLoops(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {
   const aligned = alignOperands(kernel);
-  if (!aligned) return [loopKernel(asLoop(kernel), target)];
-  const copy = loopKernel(aligned.copy, target);
+  if (!aligned) return [loopOn(targets, asLoop(kernel))];
+  const copy = loopOn(targets, aligned.copy);
   const partition = { ...copy.partition, workspaceBytes: 4 * product(aligned.copy.sizes) };
-  return [{ ...copy, partition }, loopKernel(asLoop(aligned.contraction), target)];
+  return [{ ...copy, partition }, loopOn(targets, asLoop(aligned.contraction))];
 }
 
 function usesGemm(kernel: ContractKernel): boolean {

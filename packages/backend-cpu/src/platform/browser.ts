@@ -18,6 +18,10 @@ export const platform: Platform = {
     // A page cannot change its engine's features.
   },
 
+  startNativeTier(): never {
+    throw new Error("a page cannot run machine code; Node can");
+  },
+
   startWorker(source, data, onError): () => void {
     const script = new Blob([`onmessage = ({ data }) => (${source})(data);`], { type: "text/javascript" });
     const url = URL.createObjectURL(script);

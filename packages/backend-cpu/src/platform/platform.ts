@@ -1,7 +1,25 @@
-/** What a worker needs to join a pool. */
-export interface WorkerData {
-  readonly memory: WebAssembly.Memory;
+import type { Allocation, Plan } from "@kindling/graph";
+import type { Target } from "../codegen/target.ts";
+import type { Tier } from "../runtime/kernel-cache.ts";
+import type { LinearMemory } from "../runtime/linear-memory.ts";
+import type { InstructionSet } from "../x86/instructions.ts";
+
+export interface NativeTier extends Tier {
+  /** JavaScript that gives a worker its function `enter(address, task, argumentList, scratch)`. */
+  readonly connect: string;
+  /** Gives what each run of a plan must call first. It throws if a kernel would leave its allocations. */
+  extentCheck(plan: Plan): (allocations: readonly Allocation[], numbers: Int32Array) => void;
+}
+
+/** What kernels call on a worker. */
+export interface WorkerCode {
   readonly library: Uint8Array;
+  readonly connect?: NativeTier["connect"];
+}
+
+/** What a worker needs to join a pool. */
+export interface WorkerData extends WorkerCode {
+  readonly memory: WebAssembly.Memory;
   readonly claimLoop: Uint8Array;
   readonly thread: number;
   /** The address of this thread's scratch. */
@@ -22,6 +40,8 @@ export interface Platform {
   readonly startsWorkersLate: boolean;
   /** Turns relaxed SIMD on, where it is off and can be. */
   enableRelaxedSimd(): void;
+  /** Starts the widest instruction set that works, or the one that is asked for. It throws the reason if none does. */
+  startNativeTier(memory: LinearMemory, portable: Target, wanted?: InstructionSet): NativeTier;
   /** Calls `source`, the text of a function, with `data` on a new thread. Returns a way to stop it. */
   startWorker(source: string, data: WorkerData, onError: (message: string) => void): () => void;
 }

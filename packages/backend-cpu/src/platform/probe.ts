@@ -1,23 +1,29 @@
-import { FunctionBuilder } from "../wasm/function.ts";
-import { int } from "../wasm/int.ts";
-import { ModuleBuilder } from "../wasm/module.ts";
-import { f32x4, i32x4, relaxed, type Vec, v128, ZERO } from "../wasm/simd.ts";
+import { FunctionBuilder } from "../builder/function.ts";
+import { int } from "../builder/int.ts";
+import { f32v, i32v, type Vec, vec, ZERO } from "../builder/vector.ts";
+import { encodeModule } from "../wasm/module.ts";
 
 export function hasSimd(): boolean {
-  return WebAssembly.validate(storing(f32x4.add(ZERO, ZERO)));
+  return WebAssembly.validate(storing(f32v.add(ZERO, ZERO)));
 }
 
 /** Engines had other orders of operands before the standard settled, so it is not enough that a module validates. */
 export function hasRelaxedSimd(): boolean {
-  const [a, b, c] = [2, 3, 5].map((value) => f32x4.fromI32(i32x4.splat(value)));
-  const module = storing(relaxed.laneselect(relaxed.madd(a, b, c), a, i32x4.constant(-1, -1, -1, 0)));
+  const [a, b, c] = [2, 3, 5].map((value) => f32v.fromI32(i32v.splat(value)));
+  const module = storing(
+    vec.relaxedSelect(
+      f32v.fma(a, b, c),
+      a,
+      vec.constant((lane) => (lane < 3 ? -1 : 0)),
+    ),
+  );
   return WebAssembly.validate(module) && new Float32Array(run(module), 0, 4).join() === "11,11,11,2";
 }
 
 /** x86 has 16 vector registers and Arm 32. Browsers do not say which they run on, but only x86 makes negative NaNs. */
 export function countVectorRegisters(): 16 | 32 {
-  const zero = v128.load(int(0));
-  return new Int32Array(run(storing(f32x4.div(zero, zero))))[0] < 0 ? 16 : 32;
+  const zero = vec.load(int(0));
+  return new Int32Array(run(storing(f32v.div(zero, zero))))[0] < 0 ? 16 : 32;
 }
 
 function run(module: Uint8Array<ArrayBuffer>): ArrayBuffer {
@@ -28,6 +34,6 @@ function run(module: Uint8Array<ArrayBuffer>): ArrayBuffer {
 
 function storing(value: Vec): Uint8Array<ArrayBuffer> {
   const store = new FunctionBuilder(0);
-  store.do(v128.store(int(0), value));
-  return new ModuleBuilder(false).encode({ store });
+  store.do(vec.store(int(0), value));
+  return encodeModule({ store }, false);
 }

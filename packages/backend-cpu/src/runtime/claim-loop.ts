@@ -1,14 +1,13 @@
+import { FunctionBuilder } from "../builder/function.ts";
+import { atomic, i32, int } from "../builder/int.ts";
 import { CONTROL, SHARE, scratchAddress } from "../codegen/memory-map.ts";
-import { FunctionBuilder } from "../wasm/function.ts";
-import { atomic, i32, int } from "../wasm/int.ts";
-import { ModuleBuilder } from "../wasm/module.ts";
+import { encodeModule } from "../wasm/module.ts";
 
 /**
  * A module whose `claimTasks(thread)` passes `env.runTask` the tasks of that thread's share, and then those that are
  * left of the others'. It is WebAssembly so that the workers and the main thread can all run the same bytes.
  */
 export function generateClaimLoop(threads: number): Uint8Array<ArrayBuffer> {
-  const module = new ModuleBuilder(true);
   const fn = new FunctionBuilder(1);
   const [thread] = fn.parameters;
   const done = fn.variable(int(0));
@@ -20,7 +19,7 @@ export function generateClaimLoop(threads: number): Uint8Array<ArrayBuffer> {
     fn.until(atomic.load(unclaimed).leSigned(0), () => {
       const left = fn.let(atomic.sub(unclaimed, 1));
       fn.if(int(0).ltSigned(left), () => {
-        fn.do(module.call("runTask", i32.load(share, 4 * SHARE.end).sub(left)));
+        fn.call("runTask", i32.load(share, 4 * SHARE.end).sub(left));
         done.set(done.add(1));
       });
     });
@@ -29,5 +28,5 @@ export function generateClaimLoop(threads: number): Uint8Array<ArrayBuffer> {
     const wasLast = fn.let(atomic.sub(4 * CONTROL.unfinished, done).eq(done));
     fn.if(wasLast.and(atomic.load(4 * CONTROL.mainSleeps)), () => fn.do(atomic.wakeOne(4 * CONTROL.unfinished)));
   });
-  return module.encode({ claimTasks: fn });
+  return encodeModule({ claimTasks: fn }, true);
 }

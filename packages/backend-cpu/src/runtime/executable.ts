@@ -2,20 +2,24 @@ import type { Allocation, Executable, Plan, PlanBuffer, RunReport } from "@kindl
 import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { CONTROL, FAULT, scratchAddress } from "../codegen/memory-map.ts";
 import { partitionKernel } from "../kernels/partition-kernel.ts";
+import type { NativeTier } from "../platform/platform.ts";
 import { customLaunch } from "./custom-launch.ts";
+import { kernelLaunches } from "./kernel-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
-import { wasmLaunches } from "./wasm-launch.ts";
 
 export class CpuExecutable implements Executable {
   readonly #machine: Machine;
   readonly #launches: readonly Launch[];
+  readonly #checkExtents: ReturnType<NativeTier["extentCheck"]> | undefined;
   readonly #isCustom: readonly boolean[];
   /** A buffer in an allocation after the plan's own, which each run adds if it has any bytes. */
   readonly #workspace: PlanBuffer;
 
-  constructor(machine: Machine, { kernels, buffers }: Plan) {
+  constructor(machine: Machine, plan: Plan) {
+    const { kernels, buffers } = plan;
+    this.#checkExtents = machine.native?.extentCheck(plan);
     const partitioned = kernels.map((kernel) =>
-      kernel.kind === "custom" ? [] : partitionKernel(kernel, machine.target),
+      kernel.kind === "custom" ? [] : partitionKernel(kernel, machine.targets),
     );
     this.#machine = machine;
     this.#isCustom = kernels.map(({ kind }) => kind === "custom");
@@ -28,11 +32,12 @@ export class CpuExecutable implements Executable {
     this.#launches = kernels.flatMap((kernel, position) =>
       kernel.kind === "custom"
         ? customLaunch(machine, position, kernel, buffers)
-        : wasmLaunches(machine, position, partitioned[position], locate),
+        : kernelLaunches(machine, position, partitioned[position], locate),
     );
   }
 
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
+    this.#checkExtents?.(allocations, numbers);
     const { allocation, bytes } = this.#workspace;
     if (bytes === 0) {
       this.#launchAll(allocations, numbers, report);
@@ -76,9 +81,9 @@ export class CpuExecutable implements Executable {
 }
 
 /** Clears every thread's fault record, and gives the error of the lowest task, whichever thread ran it. */
-function takeFault({ memory: { ints }, target }: Machine, report: RunReport): Error | undefined {
+function takeFault({ memory: { ints }, pool }: Machine, report: RunReport): Error | undefined {
   let first: Int32Array | undefined;
-  for (let thread = 0; thread < target.threads; thread++) {
+  for (let thread = 0; thread < pool.threads; thread++) {
     const start = scratchAddress(thread) / 4;
     const task = ints[start + FAULT.task];
     if (task > 0 && (!first || task < first[FAULT.task])) first = ints.slice(start, start + FAULT.detail + 1);

@@ -2,7 +2,7 @@ import { type Allocation, OutOfMemoryError } from "@kindling/graph";
 import { CACHE_LINE } from "../codegen/memory-map.ts";
 import { roundUp } from "../codegen/sizes.ts";
 
-/** Freed blocks up to this size wait, unmerged, for the next request of their size, or until memory runs short. */
+/** Freed chunks up to this size wait, unmerged, for the next request of their size, or until memory runs short. */
 const SMALL_BYTES = 4096;
 const MIN_GROWTH = 16 * 2 ** 20;
 /** Kernels load whole vectors, so they may read a little past the last allocation. */
@@ -16,18 +16,18 @@ export interface Growable {
 }
 
 /** A range of the heap, in a list ordered by address. */
-interface Block {
+interface Chunk {
   address: number;
   size: number;
   isFree: boolean;
-  before: Block | undefined;
-  after: Block | undefined;
+  before: Chunk | undefined;
+  after: Chunk | undefined;
 }
 
 export interface HeapAllocation extends Allocation {
   readonly address: number;
   /** Undefined once freed. */
-  block: Block | undefined;
+  chunk: Chunk | undefined;
 }
 
 /** Hands out ranges of a memory, aligned to cache lines, from free lists by size. Free neighbours merge. */
@@ -37,10 +37,10 @@ export class Heap {
   /** The largest allocation that an empty heap could hold. */
   readonly capacity: number;
   readonly #memory: Growable;
-  readonly #waiting: Block[][] = Array.from({ length: SMALL_BYTES / CACHE_LINE + 1 }, () => []);
-  readonly #bins: Set<Block>[] = Array.from({ length: binOf(2 ** 32) + 1 }, () => new Set());
+  readonly #waiting: Chunk[][] = Array.from({ length: SMALL_BYTES / CACHE_LINE + 1 }, () => []);
+  readonly #bins: Set<Chunk>[] = Array.from({ length: binOf(2 ** 32) + 1 }, () => new Set());
   /** The free space at the end, which may be empty. It is in no bin, and is used only when no hole fits. */
-  readonly #top: Block;
+  readonly #top: Chunk;
 
   constructor(memory: Growable, start: number) {
     this.#memory = memory;
@@ -51,44 +51,44 @@ export class Heap {
   allocate(bytes: number): HeapAllocation {
     if (!(bytes >= 0)) throw new RangeError(`cannot allocate ${bytes} bytes`);
     const size = roundUp(bytes || 1, CACHE_LINE);
-    const block = (size <= SMALL_BYTES && this.#waiting[size / CACHE_LINE].pop()) || this.#carve(size);
+    const chunk = (size <= SMALL_BYTES && this.#waiting[size / CACHE_LINE].pop()) || this.#carve(size);
     this.usedBytes += size;
     if (this.usedBytes > this.peakBytes) this.peakBytes = this.usedBytes;
-    return { bytes, address: block.address, block };
+    return { bytes, address: chunk.address, chunk };
   }
 
   free(allocation: HeapAllocation): void {
-    const { block } = allocation;
-    if (!block) throw new Error("this CPU memory has already been freed");
-    allocation.block = undefined;
-    this.usedBytes -= block.size;
-    if (block.size <= SMALL_BYTES) this.#waiting[block.size / CACHE_LINE].push(block);
-    else this.#release(block);
+    const { chunk } = allocation;
+    if (!chunk) throw new Error("this CPU memory has already been freed");
+    allocation.chunk = undefined;
+    this.usedBytes -= chunk.size;
+    if (chunk.size <= SMALL_BYTES) this.#waiting[chunk.size / CACHE_LINE].push(chunk);
+    else this.#release(chunk);
   }
 
-  #carve(size: number): Block {
+  #carve(size: number): Chunk {
     if (size > this.capacity) throw this.#outOfMemory(size);
     let source = this.#findHole(size);
     if (!source && !this.#topHolds(size)) {
-      for (const waiting of this.#waiting) for (const block of waiting.splice(0)) this.#release(block);
+      for (const waiting of this.#waiting) for (const chunk of waiting.splice(0)) this.#release(chunk);
       source = this.#findHole(size);
       if (!source && !this.#topHolds(size)) this.#grow(size);
     }
     source ??= this.#top;
 
-    const block = { address: source.address, size, isFree: false, before: source.before, after: source };
-    if (block.before) block.before.after = block;
-    source.before = block;
+    const chunk = { address: source.address, size, isFree: false, before: source.before, after: source };
+    if (chunk.before) chunk.before.after = chunk;
+    source.before = chunk;
     source.address += size;
-    if (source === this.#top) return block;
+    if (source === this.#top) return chunk;
     this.#bins[binOf(source.size)].delete(source);
     source.size -= size;
     if (source.size > 0) this.#bins[binOf(source.size)].add(source);
     else unlink(source);
-    return block;
+    return chunk;
   }
 
-  #findHole(size: number): Block | undefined {
+  #findHole(size: number): Chunk | undefined {
     for (let bin = binOf(size); bin < this.#bins.length; bin++) {
       if (this.#bins[bin].size === 0) continue;
       for (const hole of this.#bins[bin]) if (hole.size >= size) return hole;
@@ -107,20 +107,20 @@ export class Heap {
     if (!memory.growTo(Math.max(needed, generous)) && !memory.growTo(needed)) throw this.#outOfMemory(size);
   }
 
-  #release(block: Block): void {
-    for (const neighbour of [block.before, block.after]) {
+  #release(chunk: Chunk): void {
+    for (const neighbour of [chunk.before, chunk.after]) {
       if (!neighbour?.isFree || neighbour === this.#top) continue;
       this.#bins[binOf(neighbour.size)].delete(neighbour);
-      block.address = Math.min(block.address, neighbour.address);
-      block.size += neighbour.size;
+      chunk.address = Math.min(chunk.address, neighbour.address);
+      chunk.size += neighbour.size;
       unlink(neighbour);
     }
-    if (block.after === this.#top) {
-      this.#top.address = block.address;
-      unlink(block);
+    if (chunk.after === this.#top) {
+      this.#top.address = chunk.address;
+      unlink(chunk);
     } else {
-      block.isFree = true;
-      this.#bins[binOf(block.size)].add(block);
+      chunk.isFree = true;
+      this.#bins[binOf(chunk.size)].add(chunk);
     }
   }
 
@@ -137,7 +137,7 @@ function binOf(size: number): number {
   return 8 * shift + (lines >>> shift);
 }
 
-function unlink({ before, after }: Block): void {
+function unlink({ before, after }: Chunk): void {
   if (before) before.after = after;
   if (after) after.before = before;
 }

@@ -2,15 +2,21 @@ import type { Allocation } from "@kindling/graph";
 import { scratchAddress } from "../codegen/memory-map.ts";
 import type { Target } from "../codegen/target.ts";
 import { generateLibrary } from "../kernels/contract/library.ts";
-import type { Platform } from "../platform/platform.ts";
+import type { Targets } from "../kernels/partition-kernel.ts";
+import type { NativeTier, Platform } from "../platform/platform.ts";
+import { encodeModule } from "../wasm/module.ts";
+import type { InstructionSet } from "../x86/instructions.ts";
 import { Heap, type HeapAllocation } from "./heap.ts";
-import { KernelCache } from "./kernel-cache.ts";
+import { KernelCache, webAssemblyTier } from "./kernel-cache.ts";
 import { LinearMemory } from "./linear-memory.ts";
 import { ThreadPool } from "./thread-pool.ts";
 
 /** Everything that kernels run on. */
 export class Machine {
-  readonly target: Target;
+  readonly targets: Targets;
+  readonly native: NativeTier | undefined;
+  /** Why there is no machine code, if there is none. */
+  readonly whyNotNative: string | undefined;
   readonly memory: LinearMemory;
   readonly heap: Heap;
   readonly kernels: KernelCache;
@@ -18,20 +24,29 @@ export class Machine {
   /** The bytes below the heap: the fixed areas and every thread's scratch. */
   readonly fixedBytes: number;
 
-  constructor(platform: Platform, target: Target) {
-    const library = generateLibrary(target);
-    this.target = target;
+  constructor(platform: Platform, target: Target, native: boolean | InstructionSet) {
+    const library = encodeModule(generateLibrary(target), target.sharedMemory);
     this.fixedBytes = scratchAddress(target.threads);
     this.memory = new LinearMemory(this.fixedBytes, target.sharedMemory);
     this.heap = new Heap(this.memory, this.fixedBytes);
-    this.kernels = new KernelCache(this.memory.wasm, library);
-    this.pool = new ThreadPool(platform, this.memory, library, target.threads);
+    let tier: NativeTier | undefined;
+    try {
+      if (!native) throw new Error("the `native` option is false");
+      tier = platform.startNativeTier(this.memory, target, native === true ? undefined : native);
+    } catch (error) {
+      if (typeof native === "string") throw error;
+      this.whyNotNative = (error as Error).message;
+    }
+    this.native = tier;
+    this.targets = { portable: target, native: tier?.target };
+    this.kernels = new KernelCache([webAssemblyTier(target, this.memory.wasm, library), ...(tier ? [tier] : [])]);
+    this.pool = new ThreadPool(platform, this.memory, { library, connect: tier?.connect }, target.threads);
   }
 }
 
 export function addressOf(allocation: Allocation): number {
-  const { block, address } = allocation as HeapAllocation;
-  if (!block) throw new Error("this CPU memory has been freed, or belongs to another device");
+  const { chunk, address } = allocation as HeapAllocation;
+  if (!chunk) throw new Error("this CPU memory has been freed, or belongs to another device");
   return address;
 }
 

@@ -1,5 +1,5 @@
 import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, SHARE, scratchAddress } from "../codegen/memory-map.ts";
-import type { Platform } from "../platform/platform.ts";
+import type { Platform, WorkerCode } from "../platform/platform.ts";
 import { generateClaimLoop } from "./claim-loop.ts";
 import { type CompiledKernel, instantiate } from "./kernel-cache.ts";
 import type { LinearMemory } from "./linear-memory.ts";
@@ -20,7 +20,7 @@ export class ThreadPool {
   readonly threads: number;
   readonly #platform: Platform;
   readonly #memory: LinearMemory;
-  readonly #library: Uint8Array;
+  readonly #code: WorkerCode;
   readonly #spinMilliseconds: number;
   readonly #claimLoop: Uint8Array<ArrayBuffer>;
   #claimTasks: ((thread: number) => void) | undefined;
@@ -29,10 +29,10 @@ export class ThreadPool {
   #kernel: CompiledKernel | undefined;
   #taskError: unknown;
 
-  constructor(platform: Platform, memory: LinearMemory, library: Uint8Array, threads: number) {
+  constructor(platform: Platform, memory: LinearMemory, code: WorkerCode, threads: number) {
     this.#platform = platform;
     this.#memory = memory;
-    this.#library = library;
+    this.#code = code;
     this.threads = threads;
     this.#claimLoop = generateClaimLoop(threads);
     this.#spinMilliseconds = threads > platform.cores ? 0 : SPIN_MILLISECONDS;
@@ -45,7 +45,7 @@ export class ThreadPool {
   }
 
   runShared(kernel: CompiledKernel, tasks: number): void {
-    if (this.threads === 1 || kernel.bytes.length > CODE.bytes) {
+    if (this.threads === 1 || (kernel.bytes?.length ?? 0) > CODE.bytes) {
       this.runAlone(kernel, tasks);
       return;
     }
@@ -76,12 +76,14 @@ export class ThreadPool {
     return instantiate(this.#claimLoop, { memory: this.#memory.wasm, runTask }).claimTasks as (thread: number) => void;
   }
 
-  #publish({ id, bytes }: CompiledKernel, tasks: number): void {
+  #publish({ id, bytes, address = 0 }: CompiledKernel, tasks: number): void {
     const control = this.#memory.ints;
     if (control[CONTROL.codeId] !== id) {
-      this.#memory.bytes.set(bytes, CODE.address);
+      if (bytes) this.#memory.bytes.set(bytes, CODE.address);
+      control[CONTROL.addressLow] = address % 2 ** 32;
+      control[CONTROL.addressHigh] = address / 2 ** 32;
       control[CONTROL.codeId] = id;
-      control[CONTROL.codeBytes] = bytes.length;
+      control[CONTROL.codeBytes] = bytes?.length ?? 0;
     }
     // Before any counter is set, since a worker that is late from the last job may then start on this one.
     for (let thread = 0; thread < this.threads; thread++) control[scratchAddress(thread) / 4 + KEPT.list] = 0;
@@ -124,7 +126,7 @@ export class ThreadPool {
   }
 
   #startWorkers(): void {
-    const shared = { memory: this.#memory.wasm, library: this.#library, spinMilliseconds: this.#spinMilliseconds };
+    const shared = { memory: this.#memory.wasm, ...this.#code, spinMilliseconds: this.#spinMilliseconds };
     const onError = (message: string): void => {
       this.failure ??= `a worker could not start: ${message}`;
     };

@@ -18,7 +18,7 @@ export function libraryOn(backend: Backend, precision: Precision = "float32"): R
 }
 
 export async function start({ device, threads, native, mixed, dawnToggles }: Setup): Promise<Library> {
-  if (device === "cpu") return libraryOn(await createCpuBackend({ threads, ...{ native } }));
+  if (device === "cpu") return libraryOn(await createCpuBackend({ threads, native }));
   return libraryOn(
     await createWebGpuBackend({ allowSoftware: true, dawnToggles }),
     mixed ? "mixed-float16" : "float32",

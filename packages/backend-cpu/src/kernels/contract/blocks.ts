@@ -1,7 +1,6 @@
 import { CACHE_LINE } from "../../codegen/memory-map.ts";
 import { evenSpan, roundUp } from "../../codegen/sizes.ts";
-import { LANES } from "../../wasm/simd.ts";
-import { MAX_COLUMNS, MAX_DEPTH, packedBytes, SHARED_BYTES, STRIP_ROWS, TILE_COLUMNS } from "./tiling.ts";
+import { areasOf, MAX_COLUMNS, MAX_DEPTH, packedBytes, type Tiling } from "./tiling.ts";
 
 const MAX_ROWS = 1024;
 /** Any narrower, and packing the left operand again for each block costs more than keeping the right one saves. */
@@ -37,13 +36,15 @@ export interface BlockSizes {
  * Where a block of columns fits in scratch at its whole depth, a thread packs it once and keeps it for all the rows
  * that it takes, so that those can be shared out in short spans. Otherwise each block packs for itself.
  */
-export function chooseBlockSizes(product: Product, threads: number): BlockSizes {
-  const depth = evenSpan(product.depth, MAX_DEPTH, LANES);
+export function chooseBlockSizes(product: Product, threads: number, tiling: Tiling): BlockSizes {
+  const depth = evenSpan(product.depth, MAX_DEPTH, tiling.lanes);
   const depthBlocks = Math.ceil(product.depth / depth);
-  const room = SHARED_BYTES - STRIP_ROWS * pitchOf(MAX_COLUMNS);
-  const widestKept = TILE_COLUMNS * Math.floor(room / depthBlocks / packedBytes(TILE_COLUMNS, depth));
+  const room = areasOf(tiling).sharedBytes - tiling.stripRows * pitchOf(MAX_COLUMNS);
+  const widestKept = tiling.tileColumns * Math.floor(room / depthBlocks / packedBytes(tiling.tileColumns, depth));
   const keeps = widestKept >= Math.min(product.columns, MIN_KEPT_COLUMNS);
-  const { rows, columns } = keeps ? shortSpans(product, widestKept, threads) : squares(product, threads);
+  const { rows, columns } = keeps
+    ? shortSpans(product, widestKept, threads, tiling)
+    : squares(product, threads, tiling);
   const bytes = packedBytes(columns, depth);
   const scratch = {
     keptPitch: keeps ? bytes : 0,
@@ -57,12 +58,17 @@ function pitchOf(columns: number): number {
   return 4 * columns + (columns % 128 === 0 ? CACHE_LINE : 0);
 }
 
-function shortSpans(product: Product, widest: number, threads: number): { rows: number; columns: number } {
+function shortSpans(
+  product: Product,
+  widest: number,
+  threads: number,
+  tiling: Tiling,
+): { rows: number; columns: number } {
   const { batch, rows, cycles } = product;
   for (let count = Math.ceil(product.columns / Math.min(widest, MAX_COLUMNS)); ; count++) {
-    const columns = roundUp(product.columns / count, TILE_COLUMNS);
+    const columns = roundUp(product.columns / count, tiling.tileColumns);
     const blocks = batch * count;
-    const run = roundUp((SMALL.cycles * rows * blocks) / cycles, STRIP_ROWS);
+    const run = roundUp((SMALL.cycles * rows * blocks) / cycles, tiling.stripRows);
     const units = blocks * Math.ceil(rows / run);
     // Threads that share a block each pack all of it, which pays only if each has as many rows as it has columns.
     const isShared = units >= 4 * threads && (blocks >= threads || (rows * blocks) / threads >= columns);
@@ -73,12 +79,17 @@ function shortSpans(product: Product, widest: number, threads: number): { rows: 
 }
 
 /** Large blocks pack less, and small ones share out better. */
-function squares({ batch, rows, columns, cycles }: Product, threads: number): { rows: number; columns: number } {
-  const columnsIn = (count: number): number => roundUp(columns / count, TILE_COLUMNS);
-  const rowsIn = (count: number): number => roundUp(rows / count, LANES);
+function squares(
+  { batch, rows, columns, cycles }: Product,
+  threads: number,
+  tiling: Tiling,
+): { rows: number; columns: number } {
+  const columnsIn = (count: number): number => roundUp(columns / count, tiling.tileColumns);
+  const rowsIn = (count: number): number => roundUp(rows / count, tiling.lanes);
   let columnBlocks = Math.ceil(columns / MAX_COLUMNS);
-  const sumsBytes = SHARED_BYTES - packedBytes(MAX_COLUMNS, MAX_DEPTH);
-  const rowsThatFit = Math.floor(sumsBytes / (4 * columnsIn(columnBlocks) + CACHE_LINE) / STRIP_ROWS) * STRIP_ROWS;
+  const sumsBytes = areasOf(tiling).sharedBytes - packedBytes(MAX_COLUMNS, MAX_DEPTH);
+  const rowsThatFit =
+    Math.floor(sumsBytes / (4 * columnsIn(columnBlocks) + CACHE_LINE) / tiling.stripRows) * tiling.stripRows;
   let rowBlocks = Math.ceil(rows / Math.min(MAX_ROWS, rowsThatFit));
 
   for (;;) {

@@ -1,13 +1,14 @@
 import type { ContractKernel } from "@kindling/graph";
+import type { Int } from "../../builder/int.ts";
 import { BodyAnalysis } from "../../codegen/body-analysis.ts";
 import { type BodyPattern, patternKey, patternOf } from "../../codegen/body-pattern.ts";
 import { Evaluator } from "../../codegen/evaluator.ts";
 import { coordinatesOf, forEachPoint, offsetBy, spanOf } from "../../codegen/iteration.ts";
 import { type GeneratedKernel, KernelBuilder, type PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
-import type { Int } from "../../wasm/int.ts";
+import type { LeftForm } from "./micro-kernel.ts";
 import { type ContractPartition, partitionContraction } from "./partition.ts";
-import { AREAS, STRIP_ROWS } from "./tiling.ts";
+import { type Area, areasOf, tilingOf } from "./tiling.ts";
 
 type Group = keyof ContractPartition["sizes"];
 type Ranks = Readonly<Record<Group, number>>;
@@ -19,9 +20,10 @@ export function contractKernel(kernel: ContractKernel, target: Target): Partitio
   const ranks = { batch: batch.length, rows: rows.length, columns: columns.length, depth: depth.length };
   const pattern = patternOf(partition.body);
   return {
-    key: `contract ${Object.values(ranks)} ${patternKey(pattern)}`,
+    key: `contract ${partition.leftForm} ${Object.values(ranks)} ${patternKey(pattern)}`,
+    target,
     partition,
-    generate: () => new ContractGenerator(pattern, ranks, target).generate(),
+    generate: () => new ContractGenerator(pattern, ranks, partition.leftForm, target).generate(),
   };
 }
 
@@ -30,13 +32,15 @@ class ContractGenerator {
   readonly #kernel: KernelBuilder<ContractPartition>;
   readonly #values: Evaluator<ContractPartition>;
   readonly #ranks: Ranks;
+  readonly #leftForm: LeftForm;
   readonly #pitch: Int;
 
-  constructor(pattern: BodyPattern, ranks: Ranks, target: Target) {
+  constructor(pattern: BodyPattern, ranks: Ranks, leftForm: LeftForm, target: Target) {
     const nothingReduced = new Array<boolean>(ranks.batch + ranks.rows + ranks.columns).fill(false);
     this.#kernel = new KernelBuilder(target);
     this.#values = new Evaluator(this.#kernel, new BodyAnalysis(pattern, nothingReduced));
     this.#ranks = ranks;
+    this.#leftForm = leftForm;
     this.#pitch = this.#kernel.int(({ scratch }) => scratch.pitch);
   }
 
@@ -61,10 +65,12 @@ class ContractGenerator {
   /** `isNew` says that this thread's last block had other columns. */
   #multiplyBlock(batch: readonly Int[], rows: Span, columns: Span, isNew: Int): void {
     const kernel = this.#kernel;
-    const { fn, module } = kernel;
-    const area = (name: keyof typeof AREAS): Int => kernel.scratch.add(AREAS[name]);
+    const { fn } = kernel;
+    const tiling = tilingOf(kernel.target);
+    const isPacked = this.#leftForm === "packed";
+    const area = (name: Area): Int => kernel.scratch.add(areasOf(tiling)[name]);
     const fillOffsets = (table: Int, axes: Int, start: Int, count: Int): void =>
-      fn.do(module.call("fillOffsets", table, axes, start, count));
+      fn.call("fillOffsets", table, axes, start, count);
     const [left, right] = [this.#operand("left", "rows", batch), this.#operand("right", "columns", batch)];
     const part = spanOf(
       fn,
@@ -84,19 +90,27 @@ class ContractGenerator {
       fn.if(isNew.or(keptPitch.eq(0)), () => {
         fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
         const rightBlock = [right.address, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth];
-        fn.do(module.call("packRight", packedRight, ...rightBlock));
+        fn.call("packRight", packedRight, ...rightBlock);
       });
 
-      fn.for(rows.start, rows.end, STRIP_ROWS, (row) => {
-        const count = fn.let(rows.end.sub(row).min(STRIP_ROWS));
+      fn.for(rows.start, rows.end, tiling.stripRows, (row) => {
+        const count = fn.let(rows.end.sub(row).min(tiling.stripRows));
         fillOffsets(area("rowOffsets"), left.lines, row, count);
         const leftStrip = [left.address, area("rowOffsets"), count, area("leftDepthOffsets"), depth];
-        fn.do(module.call("packLeft", area("packedLeft"), ...leftStrip));
+        if (isPacked) fn.call("packLeft", area("packedLeft"), ...leftStrip);
 
         // With one block of depth no sums are kept, so every strip can use the same, warm, place.
         const sums = fn.let(allSums.add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
-        const panels = [area("packedLeft"), count, packedRight, columns.count];
-        fn.do(module.call("multiply", sums, this.#pitch, ...panels, depth, k.ne(part.start)));
+        const panels = [isPacked ? area("packedLeft") : left.address, count, packedRight, columns.count];
+        fn.call(
+          isPacked ? "multiply" : "multiplyInPlace",
+          sums,
+          this.#pitch,
+          ...panels,
+          depth,
+          k.ne(part.start),
+          kernel.scratch,
+        );
         fn.if(k.add(depth).eq(part.end), () => this.#epilogue(sums, { start: row, count }, columns));
       });
       packedRight.set(packedRight.add(keptPitch));

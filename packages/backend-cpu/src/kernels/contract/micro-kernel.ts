@@ -1,75 +1,156 @@
+import { FunctionBuilder } from "../../builder/function.ts";
+import { type Address, type Int, i32, pointer } from "../../builder/int.ts";
+import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import { multiplyAdd, type Target } from "../../codegen/target.ts";
-import { FunctionBuilder } from "../../wasm/function.ts";
-import type { ModuleBuilder } from "../../wasm/module.ts";
-import { f32x4, LANES, VECTOR_BYTES, type Vec, v128, ZERO } from "../../wasm/simd.ts";
-import { panelBytes, TILE_COLUMNS, tilingOf } from "./tiling.ts";
+import { areasOf, panelBytes, tilingOf } from "./tiling.ts";
+
+/** Whether the left operand is in packed panels, or where it lies, to be read through its two tables of offsets. */
+export type LeftForm = "packed" | "inPlace";
 
 /**
- * `multiply(sums, pitch, left, rows, right, columns, depth, accumulate)` multiplies packed panels, tile by tile, and
- * writes or adds the products to `sums`, whose rows are `pitch` bytes apart and have room for whole tiles.
+ * `multiply(sums, pitch, left, rows, right, columns, depth, accumulate, scratch)` multiplies by packed panels, tile by
+ * tile, and writes or adds the products to `sums`, whose rows are `pitch` bytes apart and have room for whole tiles.
  */
-export function multiply(module: ModuleBuilder, target: Target): FunctionBuilder {
-  const fn = new FunctionBuilder(8);
-  const [sums, pitch, left, rows, right, columns, depth, accumulate] = fn.parameters;
-  const { tileRows, panelRows } = tilingOf(target);
-  const [leftPitch, rightPitch] = [panelRows, TILE_COLUMNS].map((width) => fn.let(panelBytes(depth, width)));
-  // The last tile of a strip may be lower than the others.
-  const tiles = Array.from({ length: tileRows / 2 }, (_, i) => multiplyTile(target, 2 * (i + 1)));
+export function multiply(target: Target, form: LeftForm): FunctionBuilder {
+  const tiling = tilingOf(target);
+  const { lanes, tileRows, tileColumns, panelRows } = tiling;
+  const fn = new FunctionBuilder(9, lanes);
+  const [sums, pitch, left, rows, right, columns, depth, accumulate, scratch] = fn.parameters;
+  const [leftPitch, rightPitch] = [panelRows, tileColumns].map((width) => fn.let(panelBytes(depth, width, lanes)));
+  const areas = areasOf(tiling);
+  const counting = (count: number): number[] => Array.from({ length: count }, (_, i) => i + 1);
+  // The last tile of a strip may be lower than the others and, where vectors are wide, the last of a row narrower.
+  const widths = target.machineCode ? counting(tileColumns / lanes) : [tileColumns / lanes];
 
   fn.for(0, rows, tileRows, (row) => {
-    const leftRows = fn.let(left.add(row.div(panelRows).mul(leftPitch)).add(row.rem(panelRows).shl(2)));
+    const leftRows =
+      form === "packed"
+        ? [fn.let(left.add(row.div(panelRows).mul(leftPitch)).add(row.rem(panelRows).shl(2)))]
+        : [left, fn.let(scratch.add(areas.rowOffsets).add(row.shl(2))), fn.let(scratch.add(areas.leftDepthOffsets))];
     const rowSums = fn.let(sums.add(row.mul(pitch)));
     const pairs = fn.let(rows.sub(row).min(tileRows).add(1).shr(1));
-    for (const [i, tile] of tiles.entries()) {
-      fn.if(pairs.eq(i + 1), () =>
-        fn.for(0, columns, TILE_COLUMNS, (column) => {
-          const rightPanel = right.add(column.div(TILE_COLUMNS).mul(rightPitch));
-          fn.do(module.call(tile, leftRows, rightPanel, depth, rowSums.add(column.shl(2)), pitch, accumulate));
-        }),
-      );
+    for (const pair of counting(tileRows / 2)) {
+      fn.if(pairs.eq(pair), () => {
+        const rightPanel = fn.variable(right);
+        fn.for(0, columns, tileColumns, (column) => {
+          const call = (width: number): void =>
+            fn.call(
+              multiplyTile(target, form, 2 * pair, width),
+              rightPanel,
+              depth,
+              rowSums.add(column.shl(2)),
+              pitch,
+              accumulate,
+              ...leftRows,
+            );
+          const widestFirst = ([width, ...narrower]: number[]): void =>
+            narrower.length === 0
+              ? call(width)
+              : fn.if(
+                  columns.sub(column).gt(narrower[0] * lanes),
+                  () => call(width),
+                  () => widestFirst(narrower),
+                );
+          widestFirst(widths.toReversed());
+          rightPanel.set(rightPanel.add(rightPitch));
+        });
+      });
     }
   });
   return fn;
 }
 
+/** Where a tile's left values are, step by step along the depth. */
+interface LeftReader {
+  /** For each row, the address and the offset of its value at this step. */
+  values(): (readonly [Address, number])[];
+  advance(): void;
+  isDone(): Int;
+}
+
 /**
- * The micro-kernel. On x86 it needs every register that V8 has, so each factor must be loaded just before its use.
- * Node 20 keeps that order only in a loop that it does not unroll, and that tests at the top: hence a function of its
- * own. The first step comes before the loop, which puts the arithmetic on addresses there too.
+ * The micro-kernel, for `height` rows by `width` vectors. On x86 it needs every register that V8 has, so each factor
+ * must be loaded just before its use. Node 20 keeps that order only in a loop that it does not unroll, and that tests
+ * at the top: hence a function of its own. The first step comes before the loop, which puts the arithmetic on
+ * addresses there too.
  */
-function multiplyTile(target: Target, height: number): FunctionBuilder {
-  const fn = new FunctionBuilder(6);
-  const [leftRows, rightPanel, depth, corner, pitch, accumulate] = fn.parameters;
-  const leftStep = 4 * tilingOf(target).panelRows;
-  const tile = Array.from({ length: height }, () =>
-    Array.from({ length: TILE_COLUMNS / LANES }, () => fn.variable(ZERO)),
-  );
-  const [left, right] = [fn.variable(leftRows), fn.variable(rightPanel)];
-  const end = fn.let(left.add(depth.mul(leftStep)));
+function multiplyTile(target: Target, form: LeftForm, height: number, width: number): FunctionBuilder {
+  const { lanes, tileColumns, panelRows } = tilingOf(target);
+  const fn = new FunctionBuilder(form === "packed" ? 6 : 8, lanes);
+  const [rightPanel, depth, corner, pitch, accumulate, ...leftRows] = fn.parameters;
+  const vectorBytes = 4 * lanes;
+  const tile = Array.from({ length: height }, () => Array.from({ length: width }, () => fn.variable(ZERO)));
+  const left =
+    form === "packed"
+      ? packedRows(fn, leftRows, height, depth, 4 * panelRows)
+      : rowsInPlace(fn, leftRows, height, depth);
+  const right = fn.variable(pointer(rightPanel));
   const step = (): void => {
-    const columns = tile[0].map((_, c) => fn.let(v128.load(right, c * VECTOR_BYTES)));
-    for (const [r, sums] of tile.entries()) {
-      const factor = fn.let(v128.loadSplat(left, 4 * r));
-      for (const [c, sum] of sums.entries()) sum.set(multiplyAdd(target, factor, columns[c], sum));
+    const columns = tile[0].map((_, c) => fn.let(vec.load(right, c * vectorBytes)));
+    for (const [r, [address, offset]] of left.values().entries()) {
+      const factor = fn.let(vec.loadSplat(address, offset));
+      for (const [c, sum] of tile[r].entries()) sum.set(multiplyAdd(target, factor, columns[c], sum));
     }
-    left.set(left.add(leftStep));
-    right.set(right.add(4 * TILE_COLUMNS));
+    left.advance();
+    right.set(right.add(4 * tileColumns));
   };
-  step();
-  fn.until(left.eq(end), step);
+  if (target.machineCode) {
+    fn.repeat(() => {
+      step();
+      return left.isDone().eq(0);
+    });
+  } else {
+    step();
+    fn.until(left.isDone(), step);
+  }
 
   const write = (merge: (product: Vec, old: Vec) => Vec): void => {
     for (const [r, vectors] of tile.entries()) {
       const address = fn.let(corner.add(pitch.mul(r)));
       for (const [c, product] of vectors.entries()) {
-        fn.do(v128.store(address, merge(product, v128.load(address, c * VECTOR_BYTES)), c * VECTOR_BYTES));
+        fn.do(vec.store(address, merge(product, vec.load(address, c * vectorBytes)), c * vectorBytes));
       }
     }
   };
   fn.if(
     accumulate,
-    () => write(f32x4.add),
+    () => write(f32v.add),
     () => write((product) => product),
   );
   return fn;
+}
+
+function packedRows(
+  fn: FunctionBuilder,
+  [start]: readonly Int[],
+  height: number,
+  depth: Int,
+  stride: number,
+): LeftReader {
+  const address = fn.variable(start);
+  const end = fn.let(address.add(depth.mul(stride)));
+  return {
+    values: () => Array.from({ length: height }, (_, row) => [address, 4 * row]),
+    advance: () => address.set(address.add(stride)),
+    isDone: () => address.eq(end),
+  };
+}
+
+function rowsInPlace(
+  fn: FunctionBuilder,
+  [operand, rowOffsets, depthOffsets]: readonly Int[],
+  height: number,
+  depth: Int,
+): LeftReader {
+  const rows = Array.from({ length: height }, (_, row) => fn.let(pointer(operand.add(i32.load(rowOffsets, 4 * row)))));
+  const entry = fn.variable(depthOffsets);
+  const end = fn.let(entry.add(depth.shl(2)));
+  return {
+    values() {
+      const offset = fn.let(i32.load(entry));
+      return rows.map((row) => [row.add(offset), 0]);
+    },
+    advance: () => entry.set(entry.add(4)),
+    isDone: () => entry.eq(end),
+  };
 }

@@ -1,6 +1,6 @@
-import { FunctionBuilder } from "../../wasm/function.ts";
-import { i32, int } from "../../wasm/int.ts";
-import { i32x4, LANE_NUMBERS, LANES, VECTOR_BYTES, v128 } from "../../wasm/simd.ts";
+import { FunctionBuilder } from "../../builder/function.ts";
+import { i32, int } from "../../builder/int.ts";
+import { i32v, LANE_NUMBERS, vec } from "../../builder/vector.ts";
 
 /** Sizes and byte strides as `fillOffsets` reads them: innermost first. */
 export function axisList(sizes: readonly number[], strides: readonly number[]): number[] {
@@ -13,13 +13,13 @@ export function axisList(sizes: readonly number[], strides: readonly number[]): 
 /**
  * `fillOffsets(table, axes, start, count)` writes the byte offsets of `count` consecutive points of a group of axes.
  * With a table for its rows and one for its depth, any operand is a matrix, overlapping windows included. The last
- * offset is repeated eight times, so that a tile over the edge still reads inside the operand.
+ * offset is repeated for two vectors, so that a tile over the edge still reads inside the operand.
  */
-export function fillOffsets(): FunctionBuilder {
-  const fn = new FunctionBuilder(4);
+export function fillOffsets(lanes: number): FunctionBuilder {
+  const fn = new FunctionBuilder(4, lanes);
   const [table, axes, start, count] = fn.parameters;
   const [size, stride] = [fn.let(i32.load(axes)), fn.let(i32.load(axes, 4))];
-  const spread = fn.let(i32x4.mul(LANE_NUMBERS, i32x4.splat(stride)));
+  const spread = fn.let(i32v.mul(LANE_NUMBERS, i32v.splat(stride)));
   const done = fn.variable(int(0));
 
   fn.repeat(() => {
@@ -35,15 +35,15 @@ export function fillOffsets(): FunctionBuilder {
       axis.set(axis.add(8));
       return rest.ne(0);
     });
-    fn.for(0, run, LANES, (i) => {
-      fn.do(v128.store(table.add(done.add(i).shl(2)), i32x4.add(i32x4.splat(offset.add(i.mul(stride))), spread)));
+    fn.for(0, run, lanes, (i) => {
+      fn.do(vec.store(table.add(done.add(i).shl(2)), i32v.add(i32v.splat(offset.add(i.mul(stride))), spread)));
     });
     done.set(done.add(run));
     return done.lt(count);
   });
 
   const end = fn.let(table.add(count.shl(2)));
-  const last = fn.let(v128.loadSplat(end.sub(4)));
-  for (const offset of [0, VECTOR_BYTES]) fn.do(v128.store(end, last, offset));
+  const last = fn.let(vec.loadSplat(end.sub(4)));
+  for (const offset of [0, 4 * lanes]) fn.do(vec.store(end, last, offset));
   return fn;
 }

@@ -1,81 +1,123 @@
-import { FunctionBuilder } from "../../wasm/function.ts";
-import { type Int, i32 } from "../../wasm/int.ts";
-import { i32x4, LANE_NUMBERS, LANES, type Vec, v128 } from "../../wasm/simd.ts";
+import { FunctionBuilder } from "../../builder/function.ts";
+import { type Int, i32, int } from "../../builder/int.ts";
+import { i32v, LANE_NUMBERS, MIN_LANES, type Vec, vec } from "../../builder/vector.ts";
 import { panelBytes } from "./tiling.ts";
 
-const FOUR = [0, 1, 2, 3];
+const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
 
 /**
  * `pack(panels, source, lineOffsets, lines, depthOffsets, depth)` copies an operand's *lines* (the left one's rows or
  * the right one's columns) into panels of `width` lines, each stored depth by depth, as the micro-kernel reads them.
- * It moves blocks of 4 by 4, with vector loads wherever four offsets are adjacent, and follows the source's order.
- * The last line is repeated up to a `multiple` of lines.
+ * It moves a vector of lines at a time, with vector loads wherever the offsets are adjacent, and follows the source's
+ * order. The last line is repeated up to a `multiple` of lines.
  */
-export function pack(width: number, multiple: number): FunctionBuilder {
-  const fn = new FunctionBuilder(6);
+export function pack(lanes: number, width: number, multiple: number): FunctionBuilder {
+  const fn = new FunctionBuilder(6, lanes);
   const [panels, source, lineOffsets, lines, depthOffsets, depth] = fn.parameters;
-  const pitch = fn.let(panelBytes(depth, width));
+  const pitch = fn.let(panelBytes(depth, width, lanes));
   const paddedLines = fn.let(lines.add(multiple - 1).and(-multiple));
-  const adjacent = fn.let(i32x4.shl(LANE_NUMBERS, 2));
+  const adjacent = fn.let(i32v.shl(LANE_NUMBERS, 2));
 
   const entry = (table: Int, index: Int): Int => fn.let(table.add(index.shl(2)));
-  const fourAddresses = (at: Int): Int[] => FOUR.map((i) => fn.let(source.add(i32.load(at, 4 * i))));
-  const fourOffsets = (at: Int): Int[] => FOUR.map((i) => fn.let(i32.load(at, 4 * i)));
-  const areAdjacent = (at: Int): Int => i32x4.allTrue(i32x4.eq(v128.load(at), i32x4.add(v128.loadSplat(at), adjacent)));
+  const addresses = (at: Int, count: number): Int[] => upTo(count).map((i) => fn.let(source.add(i32.load(at, 4 * i))));
+  const areAdjacent = (at: Int): Int => i32v.allTrue(i32v.eq(vec.load(at), i32v.add(vec.loadSplat(at), adjacent)));
   const panelAt = (line: Int): Int => panels.add(line.div(width).mul(pitch)).add(line.rem(width).shl(2));
-  const storeBlock = (panel: Int, k: Int, block: readonly Vec[]): void => {
-    const address = fn.let(panel.add(k.mul(4 * width)));
-    for (const [i, vector] of block.entries()) fn.do(v128.store(address, vector, 4 * width * i));
+  const storeBlock = (target: Int, block: readonly Vec[]): void => {
+    for (const [i, vector] of block.entries()) fn.do(vec.store(target, vector, 4 * width * i));
   };
-  const gatherBlock = (byLine: readonly Int[], byDepth: readonly Int[]): Vec[] =>
-    byDepth.map((k) => v128.gather(byLine.map((line) => line.add(k))));
+  /** Moves a vector of lines by `count` steps of depth, where nothing is adjacent. */
+  const gatherBlock = (target: Int, byLine: Int, byDepth: Int, count: number): void => {
+    if (lanes === MIN_LANES) {
+      const starts = addresses(byLine, lanes);
+      const steps = upTo(count).map((k) => fn.let(i32.load(byDepth, 4 * k)));
+      storeBlock(
+        target,
+        steps.map((step) => vec.gather(starts.map((start) => start.add(step)))),
+      );
+    } else fn.call(scalars, target, source, byLine, byDepth, count);
+  };
+  const scalars = moveScalars(lanes, width);
 
   const alongLines = (): void =>
-    fn.for(0, depth, LANES, (k) => {
-      const starts = fourAddresses(entry(depthOffsets, k));
-      fn.for(0, paddedLines, LANES, (line) => {
-        const at = entry(lineOffsets, line);
+    fn.for(0, depth, MIN_LANES, (k) => {
+      const byDepth = entry(depthOffsets, k);
+      const starts = addresses(byDepth, MIN_LANES);
+      fn.for(0, paddedLines, lanes, (line) => {
+        const byLine = entry(lineOffsets, line);
+        const target = fn.let(panelAt(line).add(k.mul(4 * width)));
         fn.if(
-          areAdjacent(at),
-          () => storeBlock(panelAt(line), k, loadEach(fn, starts, i32.load(at))),
-          () => storeBlock(panelAt(line), k, gatherBlock(fourOffsets(at), starts)),
+          areAdjacent(byLine),
+          () => storeBlock(target, loadEach(fn, starts, i32.load(byLine))),
+          () => gatherBlock(target, byLine, byDepth, MIN_LANES),
         );
       });
     });
 
   const alongDepth = (): void =>
-    fn.for(0, paddedLines, LANES, (line) => {
-      const starts = fourAddresses(entry(lineOffsets, line));
+    fn.for(0, paddedLines, lanes, (line) => {
+      const byLine = entry(lineOffsets, line);
+      const starts = addresses(byLine, lanes);
       const panel = fn.let(panelAt(line));
-      fn.for(0, depth, LANES, (k) => {
-        const at = entry(depthOffsets, k);
+      fn.for(0, depth, lanes, (k) => {
+        const byDepth = entry(depthOffsets, k);
+        const target = fn.let(panel.add(k.mul(4 * width)));
         fn.if(
-          areAdjacent(at),
-          () => storeBlock(panel, k, transpose(fn, loadEach(fn, starts, i32.load(at)))),
-          () => storeBlock(panel, k, gatherBlock(starts, fourOffsets(at))),
+          areAdjacent(byDepth),
+          () => storeBlock(target, transpose(fn, loadEach(fn, starts, i32.load(byDepth)))),
+          () => gatherBlock(target, byLine, byDepth, lanes),
         );
       });
     });
 
   // A strip may start just before the end of a run of adjacent lines, so look in two places.
   fn.if(
-    areAdjacent(lineOffsets).or(paddedLines.gt(LANES).and(areAdjacent(lineOffsets.add(16)))),
+    areAdjacent(lineOffsets).or(paddedLines.gt(lanes).and(areAdjacent(lineOffsets.add(4 * lanes)))),
     alongLines,
     alongDepth,
   );
   return fn;
 }
 
-function loadEach(fn: FunctionBuilder, starts: readonly Int[], offset: Int): Vec[] {
-  const shared = fn.let(offset);
-  return starts.map((start) => fn.let(v128.load(start.add(shared))));
+/** `move(target, source, byLine, byDepth, count)`, four lines at a time, for which there are registers. */
+function moveScalars(lanes: number, width: number): FunctionBuilder {
+  const fn = new FunctionBuilder(5, lanes);
+  const [target, source, byLine, byDepth, count] = fn.parameters;
+  fn.for(0, 4 * lanes, 16, (line) => {
+    const starts = upTo(4).map((i) => fn.let(source.add(i32.load(byLine.add(line), 4 * i))));
+    const to = fn.variable(target.add(line));
+    fn.for(byDepth, byDepth.add(count.shl(2)), 4, (entry) => {
+      const step = fn.let(i32.load(entry));
+      for (const [i, start] of starts.entries()) fn.do(i32.store(to, i32.load(start.add(step)), 4 * i));
+      to.set(to.add(int(4 * width)));
+    });
+  });
+  return fn;
 }
 
-function transpose(fn: FunctionBuilder, [a, b, c, d]: readonly Vec[]): Vec[] {
-  const interleave = (x: Vec, y: Vec): Vec[] => [
-    fn.let(v128.shuffle(x, y, [0, 4, 1, 5])),
-    fn.let(v128.shuffle(x, y, [2, 6, 3, 7])),
-  ];
-  const [[acLow, acHigh], [bdLow, bdHigh]] = [interleave(a, c), interleave(b, d)];
-  return [...interleave(acLow, bdLow), ...interleave(acHigh, bdHigh)];
+function loadEach(fn: FunctionBuilder, starts: readonly Int[], offset: Int): Vec[] {
+  const shared = fn.let(offset);
+  return starts.map((start) => fn.let(vec.load(start.add(shared))));
+}
+
+/** Transposes each block of 4 by 4 where it is, and then the blocks themselves. Each shuffle is one instruction. */
+function transpose(fn: FunctionBuilder, rows: readonly Vec[]): Vec[] {
+  const interleave = (x: Vec, y: Vec): Vec[] =>
+    [0, 2].map((first) =>
+      fn.let(vec.shuffle(x, y, (lane, lanes) => (lane & ~3) + first + ((lane & 3) >> 1) + (lane & 1) * lanes)),
+    );
+  let result = upTo(rows.length / 4).flatMap((group) => {
+    const [a, b, c, d] = rows.slice(4 * group);
+    const [[acLow, acHigh], [bdLow, bdHigh]] = [interleave(a, c), interleave(b, d)];
+    return [...interleave(acLow, bdLow), ...interleave(acHigh, bdHigh)];
+  });
+  /** The even fours of lanes of both vectors, and the odd ones. */
+  const deal = (x: Vec, y: Vec): Vec[] =>
+    [0, 4].map((first) => fn.let(vec.shuffle(x, y, (lane) => 2 * (lane & ~3) + first + (lane & 3))));
+  for (let distance = 4; distance < rows.length; distance *= 2) {
+    result = [...result];
+    for (const i of upTo(rows.length).filter((row) => !(row & distance))) {
+      [result[i], result[i + distance]] = deal(result[i], result[i + distance]);
+    }
+  }
+  return result;
 }

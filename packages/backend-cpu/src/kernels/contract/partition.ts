@@ -3,12 +3,13 @@ import { cyclesPerVector, mapStrides } from "../../codegen/body-pattern.ts";
 import type { BodyPartition } from "../../codegen/evaluator.ts";
 import { clamp, itemsPerTask, product, roundUp } from "../../codegen/sizes.ts";
 import type { Target } from "../../codegen/target.ts";
-import { LANES } from "../../wasm/simd.ts";
 import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
+import type { LeftForm } from "./micro-kernel.ts";
 import { axisList } from "./offsets.ts";
-import { TILE_COLUMNS } from "./tiling.ts";
+import { type Tiling, tilingOf } from "./tiling.ts";
 
-const MULTIPLY_ADDS_PER_CYCLE = 8;
+/** A left operand whose depth steps further than this, in elements, would fall out of the cache if it were not packed. */
+const MAX_STEP_IN_PLACE = 64;
 
 export interface Operand {
   readonly access: Access;
@@ -32,6 +33,7 @@ export interface Blocked {
 export interface ContractPartition extends BodyPartition {
   readonly left: Operand;
   readonly right: Operand;
+  readonly leftForm: LeftForm;
   readonly sizes: Readonly<Record<keyof ContractionAxes, readonly number[]>>;
   readonly rows: Blocked;
   readonly columns: Blocked;
@@ -43,8 +45,10 @@ export interface ContractPartition extends BodyPartition {
 
 export function partitionContraction(given: ContractKernel, target: Target): ContractPartition {
   const swapped = { ...given, left: given.right, right: given.left };
-  const kernel = cyclesOf(swapped) < cyclesOf(given) ? swapped : given;
-  const axes = contractionAxes(kernel);
+  const tiling = tilingOf(target);
+  const kernel = cyclesOf(swapped, tiling) < cyclesOf(given, tiling) ? swapped : given;
+  const leftForm = formOfLeft(kernel, tiling);
+  const axes = leftForm === "inPlace" ? inOrderOfRight(kernel) : contractionAxes(kernel);
   const pick = (values: readonly number[], group: readonly number[]): number[] => group.map((axis) => values[axis]);
   const sizes = {
     batch: [kernel.parts?.count ?? 1, ...pick(kernel.sizes, axes.batch)],
@@ -64,14 +68,15 @@ export function partitionContraction(given: ContractKernel, target: Target): Con
 
   const [batch, rows, columns, depth] = [sizes.batch, sizes.rows, sizes.columns, sizes.depth].map(product);
   const partDepth = kernel.parts ? kernel.parts.length * product(sizes.depth.slice(1)) : depth;
-  const cycles = cyclesOf(kernel);
-  const blocks = chooseBlockSizes({ batch, rows, columns, depth: partDepth, cycles }, target.threads);
+  const cycles = cyclesOf(kernel, tiling);
+  const blocks = chooseBlockSizes({ batch, rows, columns, depth: partDepth, cycles }, target.threads, tiling);
   const units = batch * Math.ceil(rows / blocks.rows) * Math.ceil(columns / blocks.columns);
   const unitsPerTask = itemsPerTask(units, cycles / units);
   return {
     body,
     left: operand(kernel.left, "rows"),
     right: operand(kernel.right, "columns"),
+    leftForm,
     sizes,
     rows: { total: rows, block: blocks.rows },
     columns: { total: columns, block: blocks.columns },
@@ -104,8 +109,25 @@ function extentsOf({ sizes }: ContractKernel, { batch, rows, columns, depth }: C
   return [batch, rows, columns, depth].map((group) => product(group.map((axis) => sizes[axis])));
 }
 
+function formOfLeft(kernel: ContractKernel, { readsLeftInPlace }: Tiling): LeftForm {
+  const steps = contractionAxes(kernel).depth.map((axis) => kernel.left.strides[axis]);
+  // A pointer does not wrap around, so no offset from it may be negative.
+  const suits = steps.every((step) => step >= 0) && Math.min(...steps) <= MAX_STEP_IN_PLACE;
+  return readsLeftInPlace && suits ? "inPlace" : "packed";
+}
+
+/** A left operand that is read in place may go in any order, so the depth follows the right one's, which packs best. */
+function inOrderOfRight(kernel: ContractKernel): ContractionAxes {
+  const axes = contractionAxes(kernel);
+  const { strides } = kernel.right;
+  if (axes.columns.some((axis) => strides[axis] === 1)) return axes;
+  const fixed = axes.depth.slice(0, kernel.parts ? 1 : 0);
+  const sorted = axes.depth.slice(fixed.length).sort((a, b) => Math.abs(strides[b]) - Math.abs(strides[a]));
+  return { ...axes, depth: [...fixed, ...sorted] };
+}
+
 /** An estimate that counts the padding of edge tiles, and how well the epilogue runs along the columns. */
-function cyclesOf(kernel: ContractKernel): number {
+function cyclesOf(kernel: ContractKernel, tiling: Tiling): number {
   const axes = contractionAxes(kernel);
   const [batch, rows, columns, depth] = extentsOf(kernel, axes);
   const lane = axes.columns.at(-1);
@@ -113,7 +135,10 @@ function cyclesOf(kernel: ContractKernel): number {
   const strided = [...kernel.loads, ...kernel.stores].filter(
     ({ strides }) => strides[lane] !== 0 && strides[lane] !== 1,
   );
-  const epilogue = (cyclesPerVector(kernel.program) + 8 * strided.length) / LANES + 10 / kernel.sizes[lane];
-  const multiplyAdds = roundUp(rows, LANES) * roundUp(columns, TILE_COLUMNS) * depth;
-  return batch * (multiplyAdds / MULTIPLY_ADDS_PER_CYCLE + rows * columns * epilogue + ((rows + columns) * depth) / 2);
+  const { lanes, tileColumns, multiplyAddsPerCycle } = tiling;
+  const epilogue = cyclesPerVector(kernel.program) / lanes + 2 * strided.length + 10 / kernel.sizes[lane];
+  const [height, width] = tiling.readsLeftInPlace ? [2, lanes] : [lanes, tileColumns];
+  const multiplyAdds = roundUp(rows, height) * roundUp(columns, width) * depth;
+  const packed = (formOfLeft(kernel, tiling) === "packed" ? rows : 0) + columns;
+  return batch * (multiplyAdds / multiplyAddsPerCycle + rows * columns * epilogue + (packed * depth) / 2);
 }

@@ -1,48 +1,69 @@
+import type { Int } from "../../builder/int.ts";
 import { CACHE_LINE, SCRATCH } from "../../codegen/memory-map.ts";
 import type { Target } from "../../codegen/target.ts";
-import type { Int } from "../../wasm/int.ts";
 
-export const TILE_COLUMNS = 8;
-
-/**
- * The micro-kernel's tile: its sums, one row of the right operand and a left value must all fit in registers. The left
- * operand is packed in fours of rows, so a panel of it may hold two tiles.
- */
-export function tilingOf({ vectorRegisters, relaxedSimd }: Target): { tileRows: number; panelRows: number } {
-  if (vectorRegisters === 32) return { tileRows: 8, panelRows: 8 };
-  // Without fused multiply-add, each product takes a register too.
-  return relaxedSimd ? { tileRows: 6, panelRows: 12 } : { tileRows: 4, panelRows: 4 };
+/** How a target cuts a product up. */
+export interface Tiling {
+  readonly lanes: number;
+  /** The micro-kernel's tile: its sums, one row of the right operand and a left value must all fit in registers. */
+  readonly tileRows: number;
+  readonly tileColumns: number;
+  /** The left operand is packed in whole vectors of rows, so a panel of it may hold several tiles. */
+  readonly panelRows: number;
+  /** The rows that are multiplied at a time, by a block of the right operand that stays in L2. */
+  readonly stripRows: number;
+  /** Whether there are registers for a pointer to each row, so that the left operand need not be packed. */
+  readonly readsLeftInPlace: boolean;
+  readonly multiplyAddsPerCycle: number;
 }
 
-/** The most that is packed at once: a block of the right operand stays in L2 while strips of the left pass it. */
+export function tilingOf({ lanes, vectorRegisters, relaxedSimd, machineCode }: Target): Tiling {
+  const common = { lanes, readsLeftInPlace: machineCode !== undefined, multiplyAddsPerCycle: 2 * lanes };
+  if (machineCode) {
+    return {
+      ...common,
+      tileRows: 6,
+      tileColumns: (vectorRegisters / 8) * lanes,
+      panelRows: 3 * lanes,
+      stripRows: 3 * lanes,
+    };
+  }
+  const narrow = { ...common, tileColumns: 8, stripRows: 24 };
+  if (vectorRegisters === 32) return { ...narrow, tileRows: 8, panelRows: 8 };
+  // Without fused multiply-add, each product takes a register too.
+  return relaxedSimd ? { ...narrow, tileRows: 6, panelRows: 12 } : { ...narrow, tileRows: 4, panelRows: 4 };
+}
+
+/** The most that is packed at once. */
 export const MAX_DEPTH = 384;
 export const MAX_COLUMNS = 256;
-export const STRIP_ROWS = 24;
 
-/** Bytes from one packed panel to the next. Depth is packed in fours; the extra line spreads panels over the cache. */
-export function panelBytes(depth: Int, width: number): Int {
+/** Bytes from one packed panel to the next. Depth is packed in vectors; the extra line spreads panels over the cache. */
+export function panelBytes(depth: Int, width: number, lanes: number): Int {
   return depth
-    .add(3)
-    .and(-4)
+    .add(lanes - 1)
+    .and(-lanes)
     .mul(4 * width)
     .add(CACHE_LINE);
 }
-
-const tableBytes = (entries: number): number => 4 * entries + CACHE_LINE;
 
 /** Room for whole panels of this many lines, a multiple of the panels' width. */
 export function packedBytes(lines: number, depth: number): number {
   return lines * (4 * depth + CACHE_LINE / 4);
 }
 
-const rowOffsets = 0;
-const columnOffsets = rowOffsets + tableBytes(STRIP_ROWS);
-const leftDepthOffsets = columnOffsets + tableBytes(MAX_COLUMNS);
-const rightDepthOffsets = leftDepthOffsets + tableBytes(MAX_DEPTH);
-const packedLeft = rightDepthOffsets + tableBytes(MAX_DEPTH);
-const packedRight = packedLeft + packedBytes(STRIP_ROWS, MAX_DEPTH);
+export type Area =
+  "rowOffsets" | "columnOffsets" | "leftDepthOffsets" | "rightDepthOffsets" | "packedLeft" | "packedRight";
 
-/** Where things are in a thread's scratch. */
-export const AREAS = { rowOffsets, columnOffsets, leftDepthOffsets, rightDepthOffsets, packedLeft, packedRight };
-/** What the packed right operand and, after it, the sums have between them. */
-export const SHARED_BYTES = SCRATCH.bytes - packedRight - CACHE_LINE;
+/** Where things are in a thread's scratch, and what the packed right operand and, after it, the sums have between them. */
+export function areasOf({ stripRows, lanes }: Tiling): Record<Area | "sharedBytes", number> {
+  const tableBytes = (entries: number): number => Math.ceil((4 * (entries + 2 * lanes)) / CACHE_LINE) * CACHE_LINE;
+  const rowOffsets = 0;
+  const columnOffsets = rowOffsets + tableBytes(stripRows);
+  const leftDepthOffsets = columnOffsets + tableBytes(MAX_COLUMNS);
+  const rightDepthOffsets = leftDepthOffsets + tableBytes(MAX_DEPTH);
+  const packedLeft = rightDepthOffsets + tableBytes(MAX_DEPTH);
+  const packedRight = packedLeft + packedBytes(stripRows, MAX_DEPTH);
+  const sharedBytes = SCRATCH.bytes - packedRight - CACHE_LINE;
+  return { rowOffsets, columnOffsets, leftDepthOffsets, rightDepthOffsets, packedLeft, packedRight, sharedBytes };
+}

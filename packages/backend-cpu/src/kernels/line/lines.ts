@@ -1,10 +1,10 @@
 import type { Access } from "@kindling/graph";
+import type { Int } from "../../builder/int.ts";
 import { coordinatesOf, offsetBy, spanOf } from "../../codegen/iteration.ts";
 import { KernelBuilder, type Work } from "../../codegen/kernel-builder.ts";
 import { evenSpan, itemsPerTask, product } from "../../codegen/sizes.ts";
 import type { Range } from "../../codegen/sweep.ts";
 import type { Target } from "../../codegen/target.ts";
-import type { Int } from "../../wasm/int.ts";
 
 /**
  * The lines of a scan, sort or scatter, in *bundles*: tiles of neighbouring lines that can share vectors. The axes

@@ -1,10 +1,10 @@
 import { identityOf, type ScanKernel } from "@kindling/graph";
+import type { FunctionBuilder } from "../../builder/function.ts";
+import { f32v, f64v, halves, joinHalves, type Vec } from "../../builder/vector.ts";
 import type { GeneratedKernel, PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import { sweep } from "../../codegen/sweep.ts";
 import type { Target } from "../../codegen/target.ts";
 import { combine, constantVector } from "../../codegen/vector-ops.ts";
-import type { FunctionBuilder } from "../../wasm/function.ts";
-import { f32x4, f64x2, halves, joinHalves, type Vec } from "../../wasm/simd.ts";
 import { LineKernelBuilder, type LinePartition, partitionLines } from "./lines.ts";
 
 type Scan = Pick<ScanKernel, "type" | "reducer">;
@@ -21,6 +21,7 @@ export function scanKernel(scan: ScanKernel, target: Target): PartitionedKernel<
   const adjacent = partition.accesses.map(({ strides }) => strides[rank - 2] === 1);
   return {
     key: `scan ${scan.type} ${scan.reducer} ${rank} ${adjacent}`,
+    target,
     partition,
     generate: () => generate(scan, rank, adjacent, target),
   };
@@ -57,10 +58,10 @@ function runningTotal(fn: FunctionBuilder, { type, reducer }: Scan): (value: Vec
       return total;
     };
   }
-  const totals = [0, 1].map(() => fn.variable(f64x2.fromF32(identity)));
-  const operator = reducer === "sum" ? f64x2.add : f64x2.mul;
+  const totals = [0, 1].map(() => fn.variable(f64v.fromF32(identity)));
+  const operator = reducer === "sum" ? f64v.add : f64v.mul;
   return (value) => {
-    for (const [i, half] of halves(value).entries()) totals[i].set(operator(totals[i], f64x2.fromF32(half)));
-    return joinHalves(totals.map((total) => f32x4.fromF64(total)));
+    for (const [i, half] of halves(value).entries()) totals[i].set(operator(totals[i], f64v.fromF32(half)));
+    return joinHalves(totals.map((total) => f32v.fromF64(total)));
   };
 }

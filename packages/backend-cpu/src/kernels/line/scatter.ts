@@ -1,10 +1,10 @@
 import type { ScatterKernel } from "@kindling/graph";
+import { i32 } from "../../builder/int.ts";
+import { type Vec, vec } from "../../builder/vector.ts";
 import type { GeneratedKernel, PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import { sweep } from "../../codegen/sweep.ts";
 import type { Target } from "../../codegen/target.ts";
 import { combine } from "../../codegen/vector-ops.ts";
-import { i32 } from "../../wasm/int.ts";
-import { type Vec, v128 } from "../../wasm/simd.ts";
 import { LineKernelBuilder, type LinePartition, partitionLines } from "./lines.ts";
 
 interface ScatterPartition extends LinePartition {
@@ -25,6 +25,7 @@ export function scatterKernel(scatter: ScatterKernel, target: Target): Partition
   const rank = partition.sizes.length;
   return {
     key: `scatter ${scatter.type} ${scatter.mode} ${rank} ${bundled}`,
+    target,
     partition,
     generate: () => generate(scatter, rank, bundled, target),
   };
@@ -48,7 +49,7 @@ function generate(
       fn.if(index.lt(targetLength), () => {
         const [from, to] = [fn.let(source.at(position)), fn.let(result.at(index))];
         if (bundled) sweep(fn, across, 2, (packet) => packet.store(to, update(packet.load(to), packet.load(from))));
-        else fn.do(v128.storeLane(to, update(v128.loadSplat(to), v128.loadSplat(from)), 0));
+        else fn.do(vec.storeLane(to, update(vec.loadSplat(to), vec.loadSplat(from)), 0));
       });
     }),
   );

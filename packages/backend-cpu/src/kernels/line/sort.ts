@@ -1,9 +1,9 @@
 import type { SortKernel } from "@kindling/graph";
+import type { FunctionBuilder } from "../../builder/function.ts";
+import { type Int, i32, int } from "../../builder/int.ts";
 import { type GeneratedKernel, type PartitionedKernel, WORKSPACE } from "../../codegen/kernel-builder.ts";
 import { SCRATCH } from "../../codegen/memory-map.ts";
 import type { Target } from "../../codegen/target.ts";
-import type { FunctionBuilder } from "../../wasm/function.ts";
-import { type Int, i32, int } from "../../wasm/int.ts";
 import { LineKernelBuilder, type LinePartition, partitionLines } from "./lines.ts";
 
 /** A key and its position. */
@@ -29,6 +29,7 @@ export function sortKernel(sort: SortKernel, target: Target): PartitionedKernel<
   const rank = partition.sizes.length;
   return {
     key: `sort ${sort.type} ${sort.descending} ${rank} ${inScratch}`,
+    target,
     partition,
     generate: () => generate(sort, rank, inScratch, target),
   };

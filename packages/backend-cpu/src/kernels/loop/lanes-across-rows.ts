@@ -1,7 +1,7 @@
+import { type Int, int } from "../../builder/int.ts";
+import { f32v, f64v, halves, joinHalves, type Vec, ZERO } from "../../builder/vector.ts";
 import { type Packet, type Range, sweep, sweepUnrolled } from "../../codegen/sweep.ts";
 import { combine } from "../../codegen/vector-ops.ts";
-import { type Int, int } from "../../wasm/int.ts";
-import { f32x4, f64x2, halves, joinHalves, type Vec, ZERO } from "../../wasm/simd.ts";
 import { identityVector, isFloatSum, type Nest, type Pass, type Reduction } from "./nest.ts";
 
 /** A row up to this long, such as a pooling window, is reduced in registers from start to end. */
@@ -116,7 +116,7 @@ class Totals {
   endBlock(packet: Packet): void {
     if (this.#doubles.length === 0) return;
     for (const [i, half] of halves(packet.load(this.row)).entries()) {
-      packet.storePadded(this.#doubles[i], f64x2.add(packet.load(this.#doubles[i]), f64x2.fromF32(half)));
+      packet.storePadded(this.#doubles[i], f64v.add(packet.load(this.#doubles[i]), f64v.fromF32(half)));
     }
     packet.storePadded(this.row, ZERO);
   }
@@ -124,6 +124,6 @@ class Totals {
   finish(packet: Packet): void {
     if (this.#doubles.length === 0) return;
     this.endBlock(packet);
-    packet.storePadded(this.row, joinHalves(this.#doubles.map((row) => f32x4.fromF64(packet.load(row)))));
+    packet.storePadded(this.row, joinHalves(this.#doubles.map((row) => f32v.fromF64(packet.load(row)))));
   }
 }

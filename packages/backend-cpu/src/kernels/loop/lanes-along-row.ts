@@ -1,9 +1,9 @@
+import type { FunctionBuilder, Variable } from "../../builder/function.ts";
+import { type Int, int, MEMORY_SIZE } from "../../builder/int.ts";
+import { f32v, f64v, halves, upper, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import type { Range } from "../../codegen/sweep.ts";
 import { blend } from "../../codegen/target.ts";
 import { combine } from "../../codegen/vector-ops.ts";
-import type { FunctionBuilder, Variable } from "../../wasm/function.ts";
-import { type Int, int, MEMORY_SIZE } from "../../wasm/int.ts";
-import { f32x4, f64x2, halves, type Vec, v128, ZERO } from "../../wasm/simd.ts";
 import { identityVector, isFloatSum, type Nest, type Pass, type Reduction } from "./nest.ts";
 
 /** A float sum moves into double precision after this many elements. */
@@ -86,7 +86,7 @@ class Accumulator {
   readonly reduction: Reduction;
   readonly partial: readonly Variable<Vec>[];
   readonly #fn: FunctionBuilder;
-  /** Two doubles that hold the finished blocks of a long float sum. */
+  /** Doubles that hold the finished blocks of a long float sum. */
   readonly #total?: Variable<Vec>;
 
   constructor(fn: FunctionBuilder, reduction: Reduction, copies: number, long: boolean) {
@@ -100,19 +100,19 @@ class Accumulator {
   endBlock(): void {
     const total = this.#total;
     if (!total) return;
-    for (const half of halves(this.#merge(this.partial))) total.set(f64x2.add(total, f64x2.fromF32(half)));
+    for (const half of halves(this.#merge(this.partial))) total.set(f64v.add(total, f64v.fromF32(half)));
     for (const vector of this.partial) vector.set(ZERO);
   }
 
   /** The result, in every lane. */
   result(): Vec {
-    let first: Vec;
-    if (this.#total) first = this.#fn.let(f32x4.fromF64(f64x2.add(...halves(this.#total))));
-    else {
-      const pairs = this.#merge(halves(this.#merge(this.partial)));
-      first = this.#merge([pairs, v128.shuffle(pairs, pairs, [1, 1, 1, 1])]);
+    const fn = this.#fn;
+    let all: Vec = this.#total ?? this.#merge(this.partial);
+    for (let count = fn.lanes / 2; count >= (this.#total ? 2 : 1); count /= 2) {
+      all = this.#total ? fn.let(f64v.add(all, upper(all, count))) : this.#merge([all, upper(all, count)]);
     }
-    return v128.shuffle(first, first, [0, 0, 0, 0]);
+    const first = this.#total ? fn.let(f32v.fromF64(all)) : all;
+    return vec.shuffle(first, first, () => 0);
   }
 
   #merge(vectors: readonly Vec[]): Vec {

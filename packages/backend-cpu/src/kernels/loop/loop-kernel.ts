@@ -17,7 +17,7 @@ interface LoopClass extends RowOptions {
 }
 
 export function loopKernel(kernel: LoopKernel, target: Target): PartitionedKernel<LoopPartition> {
-  const partition = partitionLoop(kernel);
+  const partition = partitionLoop(kernel, target.lanes);
   const { sizes, reduced, parts } = partition;
   const rowSizes = sizes.filter((_, axis) => reduced[axis]);
   const alongRow = reduced[reduced.length - 1];
@@ -26,6 +26,7 @@ export function loopKernel(kernel: LoopKernel, target: Target): PartitionedKerne
   const pattern = patternOf(partition.body);
   return {
     key: `loop ${reduced} ${parts?.axis} ${long} ${fitsScratch} ${patternKey(pattern)}`,
+    target,
     partition,
     generate: () => generate(pattern, { reduced, cut: parts?.axis, long, fitsScratch }, target),
   };

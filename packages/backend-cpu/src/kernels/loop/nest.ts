@@ -1,4 +1,6 @@
 import { identityOf, type Reducer, type ScalarType } from "@kindling/graph";
+import type { Int, IntLike } from "../../builder/int.ts";
+import type { Vec } from "../../builder/vector.ts";
 import type { BodyAnalysis } from "../../codegen/body-analysis.ts";
 import { Evaluator, type Lookup, type Results } from "../../codegen/evaluator.ts";
 import type { KernelBuilder } from "../../codegen/kernel-builder.ts";
@@ -6,8 +8,6 @@ import { CACHE_LINE, SCRATCH } from "../../codegen/memory-map.ts";
 import type { Range } from "../../codegen/sweep.ts";
 import { multiplyAdd } from "../../codegen/target.ts";
 import { combine, constantVector } from "../../codegen/vector-ops.ts";
-import type { Int, IntLike } from "../../wasm/int.ts";
-import type { Vec } from "../../wasm/simd.ts";
 import type { LoopPartition } from "./partition.ts";
 
 export interface Reduction {

@@ -1,8 +1,8 @@
 import type { Affine, Body, LoopKernel } from "@kindling/graph";
+import { MIN_LANES } from "../../builder/vector.ts";
 import { cyclesPerVector, mapStrides } from "../../codegen/body-pattern.ts";
 import type { BodyPartition } from "../../codegen/evaluator.ts";
 import { clamp, evenSpan, itemsPerTask, product } from "../../codegen/sizes.ts";
-import { LANES } from "../../wasm/simd.ts";
 
 /** The widest tile of a kept lane axis, when values for each lane are saved in scratch. */
 export const MAX_TILE = 2048;
@@ -10,6 +10,7 @@ export const MAX_TILE = 2048;
 const STRIDED_TILE = 16;
 /** Narrower tiles than this would waste most of what the prefetcher brings. */
 const MIN_TILE = 128;
+const MIN_NATIVE_POINTS = 256;
 const SWEEP_OVERHEAD_CYCLES = 10;
 const SCATTERED_ACCESS_CYCLES = 4;
 
@@ -28,7 +29,7 @@ export interface LoopPartition extends BodyPartition {
   readonly tiles: number;
 }
 
-export function partitionLoop(kernel: LoopKernel): LoopPartition {
+export function partitionLoop(kernel: LoopKernel, lanes: number): LoopPartition {
   const lane = chooseLaneAxis(kernel);
   const order = nestingOrder(kernel, lane);
   const { body, sizes, reduced, parts } = reorder(kernel, order);
@@ -42,12 +43,27 @@ export function partitionLoop(kernel: LoopKernel): LoopPartition {
   if (!kernel.reduced[lane]) {
     const wanted = Math.max(MIN_TILE, itemsPerTask(laneSize, cyclesPerLane));
     const limit = sizes.length === 1 ? laneSize : crossesLines(kernel, lane) ? STRIDED_TILE : MAX_TILE;
-    tile = evenSpan(laneSize, Math.min(outerPoints >= 8 ? limit : wanted, limit), 4 * LANES);
+    tile = evenSpan(laneSize, Math.min(outerPoints >= 8 ? limit : wanted, limit), 4 * lanes);
   }
   const tiles = Math.ceil(laneSize / tile);
   const pointsPerTask = Math.min(outerPoints, itemsPerTask(outerPoints * tiles, cycles / outerPoints / tiles));
   const tasks = tiles * Math.ceil(outerPoints / pointsPerTask);
   return { body, sizes, reduced, parts, outerPoints, pointsPerTask, tile, tiles, tasks, cycles };
+}
+
+/**
+ * Whether a kernel is for machine code: it follows no index from data, has no guard, and moves whole vectors, of which
+ * there are enough to pay for the call.
+ */
+export function suitsMachineCode(kernel: LoopKernel): boolean {
+  const { program, sizes, loads, stores } = kernel;
+  const lane = chooseLaneAxis(kernel);
+  return (
+    sizes[lane] > MIN_LANES &&
+    product(sizes) >= MIN_NATIVE_POINTS &&
+    program.instructions.every(({ op }) => op !== "gather" && op !== "guard") &&
+    ![...loads, ...stores].some((access) => isStrided(access, lane))
+  );
 }
 
 /** A reduction is split when its results alone make too few tasks for a machine with many cores. */
@@ -76,7 +92,7 @@ function cyclesPerPoint(kernel: LoopKernel, axis: number): number {
   const accesses = scattered(loads) + 1.5 * scattered(stores) + 2 * scatteredGathers(kernel, axis);
   const step = cyclesPerVector(kernel.program) + SCATTERED_ACCESS_CYCLES * accesses;
   const overhead = SWEEP_OVERHEAD_CYCLES * (reduced[axis] ? 2 : 1);
-  return (Math.ceil(sizes[axis] / LANES) * step + overhead) / sizes[axis];
+  return (Math.ceil(sizes[axis] / MIN_LANES) * step + overhead) / sizes[axis];
 }
 
 /** How many gathers have an offset that changes along `axis`. */

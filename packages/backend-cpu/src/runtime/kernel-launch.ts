@@ -10,25 +10,25 @@ const FIRST_WORD = ARGUMENTS.address / 4;
 const MAX_WORDS = ARGUMENTS.bytes / 4;
 
 /** Neighbours that share code share a launch, and so one wake-up of the pool. */
-export function wasmLaunches(
+export function kernelLaunches(
   machine: Machine,
   position: number,
   partitioned: readonly PartitionedKernel[],
   locate: (buffer: number) => PlanBuffer,
 ): Launch[] {
-  const launches: WasmLaunch[] = [];
+  const launches: KernelLaunch[] = [];
   for (const member of partitioned) {
     const kernel = machine.kernels.get(member);
     const args = kernel.argumentsOf(member.partition);
     if (args.length > MAX_WORDS)
       throw new RangeError(`a kernel has ${args.length} arguments; the limit is ${MAX_WORDS}`);
-    if (!launches.at(-1)?.accepts(kernel, args)) launches.push(new WasmLaunch(machine, position, kernel));
+    if (!launches.at(-1)?.accepts(kernel, args)) launches.push(new KernelLaunch(machine, position, kernel));
     launches[launches.length - 1].add(member, args, locate);
   }
   return launches;
 }
 
-class WasmLaunch implements Launch {
+class KernelLaunch implements Launch {
   readonly position: number;
   readonly #machine: Machine;
   readonly #kernel: CompiledKernel;

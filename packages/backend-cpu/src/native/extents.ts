@@ -1,0 +1,59 @@
+import type { Access, Allocation, Kernel, Plan } from "@kindling/graph";
+
+/** The bytes of an allocation that accesses reach, before the run's number at `shift` moves them. */
+interface Extent {
+  readonly allocation: number;
+  readonly shift: number | undefined;
+  first: number;
+  end: number;
+}
+
+/**
+ * Machine code has no bounds checks, and follows no index from data. So this gives the check, for the start of each
+ * run, that every address which a plan's loops and products can reach lies inside its allocation.
+ */
+export function extentCheck({
+  kernels,
+  buffers,
+}: Plan): (allocations: readonly Allocation[], numbers: Int32Array) => void {
+  const merged = new Map<string, Extent>();
+  const include = ({ buffer, offset, strides, shift }: Access, sizes: readonly number[], extra: number): void => {
+    const { allocation, byteOffset } = buffers[buffer];
+    const reach = (limit: typeof Math.min): number =>
+      strides.reduce((sum, stride, axis) => sum + limit(0, stride * (sizes[axis] - 1)), offset);
+    const [first, end] = [byteOffset + 4 * reach(Math.min), byteOffset + 4 * (reach(Math.max) + extra + 1)];
+    const known = merged.get(`${allocation} ${shift}`) ?? { allocation, shift, first, end };
+    merged.set(`${allocation} ${shift}`, {
+      ...known,
+      first: Math.min(first, known.first),
+      end: Math.max(end, known.end),
+    });
+  };
+  const visit = (kernel: Kernel): void => {
+    if (kernel.kind === "group") kernel.members.forEach(visit);
+    // A kernel that gathers stays in WebAssembly.
+    if (
+      (kernel.kind !== "loop" && kernel.kind !== "contract") ||
+      kernel.program.instructions.some(({ op }) => op === "gather")
+    )
+      return;
+    const { sizes, reduced, parts, loads, stores } = kernel;
+    for (const load of kernel.kind === "loop" ? loads : [kernel.left, kernel.right, ...loads]) include(load, sizes, 0);
+    for (const store of stores) {
+      const isResult = store.strides.every((stride, axis) => stride === 0 || !reduced[axis]);
+      include(store, sizes, parts && isResult ? (parts.count - 1) * parts.stride : 0);
+    }
+  };
+  kernels.forEach(visit);
+  const extents = [...merged.values()];
+  return (allocations: readonly Allocation[], numbers: Int32Array): void => {
+    for (let i = 0; i < extents.length; i++) {
+      const { allocation, shift, first, end } = extents[i];
+      const moved = shift === undefined ? 0 : 4 * numbers[shift];
+      if (first + moved >= 0 && end + moved <= allocations[allocation].bytes) continue;
+      throw new RangeError(
+        `a kernel would reach bytes ${first + moved} to ${end + moved} of an allocation of ${allocations[allocation].bytes}`,
+      );
+    }
+  };
+}

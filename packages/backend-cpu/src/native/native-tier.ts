@@ -1,0 +1,90 @@
+import { createRequire } from "node:module";
+import type * as Koffi from "koffi";
+import type { FunctionBuilder } from "../builder/function.ts";
+import type { Target } from "../codegen/target.ts";
+import { generateLibrary } from "../kernels/contract/library.ts";
+import type { NativeTier } from "../platform/platform.ts";
+import type { KernelCode } from "../runtime/kernel-cache.ts";
+import type { LinearMemory } from "../runtime/linear-memory.ts";
+import { compileFunctions } from "../x86/compile.ts";
+import { type InstructionSet, REGISTERS } from "../x86/instructions.ts";
+import { entryStub, queryStub, SYSTEM_V, WINDOWS } from "../x86/stubs.ts";
+import { type ExecutableMemory, executableMemory, SYSTEM_LIBRARY } from "./executable-memory.ts";
+import { extentCheck } from "./extents.ts";
+import { instructionSets } from "./processor.ts";
+import { passesSelfTest } from "./self-test.ts";
+
+const CONVENTIONS: Partial<Record<string, typeof SYSTEM_V>> = { linux: SYSTEM_V, win32: WINDOWS };
+const ENTRY_TYPES = ["uint64_t", "int", "int", "int"];
+
+/** Starts the widest instruction set that works here, or the one that is asked for. It throws the reason if none does. */
+export function startNativeTier(memory: LinearMemory, portable: Target, wanted?: InstructionSet): NativeTier {
+  const convention = CONVENTIONS[process.platform];
+  if (process.arch !== "x64" || !convention) {
+    throw new Error(`machine code is for x64 on Linux and Windows, and this is ${process.arch} on ${process.platform}`);
+  }
+  const { koffi, path } = loadKoffi();
+  const pages = executableMemory(koffi);
+  const callable = (address: number, types: string[]): ((...args: unknown[]) => void) =>
+    koffi.decode(BigInt(address), koffi.proto("void", types));
+
+  const available = instructionSets((instruction, eax) => {
+    const registers = Uint32Array.of(eax, 0, 0, 0);
+    callable(pages.place(queryStub(convention, instruction), registers), ["void *"])(registers);
+    return registers;
+  });
+  const candidates = available.filter((set) => set === (wanted ?? set));
+  if (candidates.length === 0) throw new Error(`this processor or its system lacks ${wanted ?? "avx2"}`);
+
+  // A shared memory never moves.
+  const entry = pages.place(entryStub(convention, Number(koffi.address(memory.bytes))), memory);
+  const enter = callable(entry, ENTRY_TYPES);
+  // koffi sets up a thread's stack for calls only when that thread loads a library.
+  const connect = `(() => {
+    const koffi = require(${JSON.stringify(path)});
+    koffi.load(${JSON.stringify(SYSTEM_LIBRARY)});
+    return koffi.decode(${entry}n, koffi.proto("void", ${JSON.stringify(ENTRY_TYPES)}));
+  })()`;
+  for (const set of candidates) {
+    const { lanes, vectors } = REGISTERS[set];
+    const target = { ...portable, lanes, vectorRegisters: vectors, relaxedSimd: true, machineCode: set };
+    const tier = { target, connect, extentCheck, compile: compilerFor(set, target, pages, memory, enter) };
+    if (passesSelfTest(tier, memory)) return tier;
+  }
+  throw new Error(`the code for ${candidates.join(" and ")} failed its self-test`);
+}
+
+function compilerFor(
+  set: InstructionSet,
+  target: Target,
+  pages: ExecutableMemory,
+  memory: LinearMemory,
+  enter: (...args: number[]) => void,
+): (fn: FunctionBuilder) => KernelCode {
+  let library: Record<string, number> | undefined;
+  const placeLibrary = (): Record<string, number> => {
+    const { bytes, entries } = compileFunctions(generateLibrary(target), set, {});
+    const start = pages.place(bytes, memory);
+    return Object.fromEntries(Object.entries(entries).map(([name, offset]) => [name, start + offset]));
+  };
+  return (fn: FunctionBuilder): KernelCode => {
+    if ([...fn.callees].some((callee) => typeof callee === "string")) library ??= placeLibrary();
+    const run = (task: number, argumentList: number, scratch: number): void =>
+      enter(address, task, argumentList, scratch);
+    const address = pages.place(compileFunctions({ fn }, set, library ?? {}).bytes, run);
+    return { run, address };
+  };
+}
+
+function loadKoffi(): { koffi: typeof Koffi; path: string } {
+  try {
+    const require = createRequire(import.meta.url);
+    const path = require.resolve("koffi");
+    return { koffi: require(path), path };
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    const problem =
+      code === "MODULE_NOT_FOUND" ? "is not installed. Run: npm install koffi" : `did not load: ${message}`;
+    throw new Error(`the optional package koffi ${problem}`, { cause });
+  }
+}

@@ -1,0 +1,226 @@
+import {
+  INTEGER_INSTRUCTIONS,
+  type InstructionSet,
+  type IntegerMnemonic,
+  REGISTERS,
+  VECTOR_INSTRUCTIONS,
+  type VectorMnemonic,
+} from "./instructions.ts";
+
+export const [RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI] = [0, 1, 2, 3, 4, 5, 6, 7];
+
+/** A place in the code, which is known once it has been bound. */
+export interface Label {
+  position?: number;
+}
+
+/** `[base + index + offset]`, or a place in the code. */
+export type Memory =
+  { readonly base: number; readonly index?: number; readonly offset: number } | { readonly label: Label };
+
+/** A register by its number, or memory. */
+export type Operand = number | Memory;
+
+const PREFIXES = [0, 0x66, 0xf3, 0xf2];
+const MAPS = [0, 0x0f, 0x38, 0x3a];
+const [BREAKPOINT, NOP] = [0xcc, 0x90];
+
+/** Writes x86-64 instructions. Integer ones are 32 bits wide unless they are `wide`. */
+export class Assembler {
+  readonly set: InstructionSet;
+  readonly vectorBytes: number;
+  readonly #bytes: number[] = [];
+  /** Each is four bytes that will hold the distance from `end`, where their instruction ends, to a label. */
+  readonly #references: { at: number; end: number; label: Label }[] = [];
+  readonly #constants = new Map<string, { label: Label; lanes: readonly number[] }>();
+
+  constructor(set: InstructionSet) {
+    this.set = set;
+    this.vectorBytes = 4 * REGISTERS[set].lanes;
+  }
+
+  bytes(...bytes: number[]): void {
+    for (const byte of bytes) this.#bytes.push(byte & 0xff);
+  }
+
+  bind(label: Label): void {
+    label.position = this.#bytes.length;
+  }
+
+  align(multiple: number, filler = NOP): void {
+    while (this.#bytes.length % multiple !== 0) this.#bytes.push(filler);
+  }
+
+  /** A vector that is stored after the code. */
+  constant(lanes: readonly number[]): Memory {
+    const key = lanes.join();
+    const known = this.#constants.get(key) ?? { label: {}, lanes };
+    this.#constants.set(key, known);
+    return { label: known.label };
+  }
+
+  integer(mnemonic: IntegerMnemonic, register: number, other: Operand, wide = false): void {
+    this.#legacy(INTEGER_INSTRUCTIONS[mnemonic], register, other, wide);
+  }
+
+  /** The same with a constant in place of the second operand. */
+  immediate(
+    mnemonic: Exclude<IntegerMnemonic, "lea" | "mov/store">,
+    target: Operand,
+    value: number,
+    wide = false,
+  ): void {
+    if (mnemonic === "mov") this.#legacy([0xc7], 0, target, wide);
+    else if (mnemonic === "imul") this.#legacy([0x69], target as number, target, wide);
+    else {
+      const isByte = value === (value << 24) >> 24;
+      this.#legacy([isByte ? 0x83 : 0x81], INTEGER_INSTRUCTIONS[mnemonic][0] >> 3, target, wide);
+      if (isByte) {
+        this.bytes(value);
+        return;
+      }
+    }
+    this.#word(value);
+  }
+
+  /** Loads 64 bits. */
+  address(register: number, value: number): void {
+    this.bytes(0x48 | (register >> 3), 0xb8 | (register & 7));
+    this.#word(value % 2 ** 32);
+    this.#word(Math.floor(value / 2 ** 32));
+  }
+
+  shift(mnemonic: "shl" | "shr" | "sar", target: Operand, bits: number): void {
+    this.#legacy([0xc1], { shl: 4, shr: 5, sar: 7 }[mnemonic], target, false);
+    this.bytes(bits & 31);
+  }
+
+  /** Divides eax, leaving the quotient there and the remainder in edx. */
+  divide(divisor: Operand, signed: boolean): void {
+    if (signed) this.bytes(0x99);
+    else this.integer("xor", RDX, RDX);
+    this.#legacy([0xf7], signed ? 7 : 6, divisor, false);
+  }
+
+  moveIf(condition: number, register: number, source: Operand): void {
+    this.#legacy([0x0f, 0x40 | condition], register, source, false);
+  }
+
+  /** Sets eax to 0 or 1. */
+  setIf(condition: number): void {
+    this.#legacy([0x0f, 0x90 | condition], 0, RAX, false);
+    this.#legacy([0x0f, 0xb6], RAX, RAX, false);
+  }
+
+  prefetch(memory: Memory): void {
+    this.#legacy([0x0f, 0x18], 1, memory, false);
+  }
+
+  jump(label: Label, condition?: number): void {
+    this.bytes(...(condition === undefined ? [0xe9] : [0x0f, 0x80 | condition]));
+    this.#refer(label, 0);
+  }
+
+  /** Calls a label, or the address in a register. */
+  call(target: Label | number): void {
+    if (typeof target === "number") this.#legacy([0xff], 2, target, false);
+    else {
+      this.bytes(0xe8);
+      this.#refer(target, 0);
+    }
+  }
+
+  return(): void {
+    this.bytes(0xc3);
+  }
+
+  /** Other code is slow while the upper halves of the vector registers are in use. */
+  clearUpperHalves(): void {
+    this.bytes(0xc5, 0xf8, 0x77);
+  }
+
+  /** `operands` are in Intel's order. With a `mask` register, only its lanes are written. */
+  vector(mnemonic: VectorMnemonic, operands: readonly Operand[], immediate?: number, mask = 0): void {
+    const encoding = VECTOR_INSTRUCTIONS[mnemonic];
+    const field = (letter: string): Operand | undefined => operands[encoding.operands.indexOf(letter)];
+    const register = (field("r") ?? encoding.extension) as number;
+    const second = (field("v") ?? 0) as number;
+    const other = field("m") as Operand;
+    const last = encoding.operands === "rvmi" ? (field("i") as number) << 4 : immediate;
+
+    const [index, base] = extensionsOf(other);
+    const inverted = (value: number, bit: number): number => (~value >> bit) & 1;
+    const registers = (inverted(register, 3) << 7) | (inverted(index, 3) << 6) | (inverted(base, 3) << 5);
+    const [map, prefix] = [MAPS.indexOf(encoding.map), PREFIXES.indexOf(encoding.prefix)];
+    const isEvex = this.set === "avx512" && !encoding.vex;
+    if (isEvex) {
+      const wide = encoding.doubles ? 0x80 : 0;
+      const length = encoding.scalar ? 0 : 0x40;
+      this.bytes(0x62, registers | (inverted(register, 4) << 4) | map, wide | ((~second & 15) << 3) | 4 | prefix);
+      this.bytes(length | (inverted(second, 4) << 3) | mask);
+    } else this.bytes(0xc4, registers | map, ((~second & 15) << 3) | (encoding.scalar ? 0 : 4) | prefix);
+    this.bytes(encoding.opcode);
+    // EVEX counts a one-byte offset in operands, whose size the conversions to doubles halve.
+    const unit = !isEvex ? 1 : encoding.readsLane ? 4 : mnemonic.endsWith("2pd") ? 32 : 64;
+    this.#modRm(register, other, unit, last === undefined ? 0 : 1);
+    if (last !== undefined) this.bytes(last);
+  }
+
+  finish(): Uint8Array {
+    for (const { label, lanes } of this.#constants.values()) {
+      this.align(this.vectorBytes, BREAKPOINT);
+      this.bind(label);
+      for (const lane of lanes) this.#word(lane);
+    }
+    const code = Uint8Array.from(this.#bytes);
+    const words = new DataView(code.buffer);
+    for (const { at, end, label } of this.#references) {
+      if (label.position === undefined) throw new Error("machine code refers to a label that was never bound");
+      words.setInt32(at, label.position - end, true);
+    }
+    return code;
+  }
+
+  #legacy(opcode: readonly number[], register: number, other: Operand, wide: boolean): void {
+    const [index, base] = extensionsOf(other);
+    const rex = (wide ? 8 : 0) | ((register >> 3) << 2) | ((index >> 3) << 1) | (base >> 3);
+    if (rex) this.bytes(0x40 | rex);
+    this.bytes(...opcode);
+    this.#modRm(register, other, 1, 0);
+  }
+
+  /** `following` is how many bytes of the instruction come after this. */
+  #modRm(register: number, other: Operand, unit: number, following: number): void {
+    const middle = (register & 7) << 3;
+    if (typeof other === "number") this.bytes(0xc0 | middle | (other & 7));
+    else if ("label" in other) {
+      this.bytes(middle | RBP);
+      this.#refer(other.label, following);
+    } else {
+      const { base, index, offset } = other;
+      const isShort = offset % unit === 0 && offset >= -128 * unit && offset < 128 * unit;
+      // Without an offset, the numbers of rbp and r13 would mean the instruction pointer.
+      const mode = offset === 0 && (base & 7) !== RBP ? 0 : isShort ? 0x40 : 0x80;
+      if (index === undefined && (base & 7) !== RSP) this.bytes(mode | middle | (base & 7));
+      else this.bytes(mode | middle | RSP, (((index ?? RSP) & 7) << 3) | (base & 7));
+      if (mode === 0x40) this.bytes(offset / unit);
+      if (mode === 0x80) this.#word(offset);
+    }
+  }
+
+  #refer(label: Label, following: number): void {
+    const at = this.#bytes.length;
+    this.#references.push({ at, end: at + 4 + following, label });
+    this.#word(0);
+  }
+
+  #word(value: number): void {
+    this.bytes(value, value >> 8, value >> 16, value >> 24);
+  }
+}
+
+/** What holds the X and the B bit, each as its bit 3. For a register, X is the bit that selects 16 to 31. */
+function extensionsOf(operand: Operand): [index: number, base: number] {
+  if (typeof operand === "number") return [(operand >> 1) & 8, operand & 15];
+  return "label" in operand ? [0, 0] : [operand.index ?? 0, operand.base];
+}
