@@ -5,9 +5,13 @@ import { join } from "node:path";
 export const softwareAdapters = ["swiftshader", "lavapipe"] as const;
 export type SoftwareAdapter = (typeof softwareAdapters)[number];
 
+export function cacheFolder(name: string): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kindling", name);
+}
+
 /** Where lavapipe is installed. Debian's own build is too old for Dawn, so it comes from conda-forge. */
 export function lavapipePrefix(): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kindling", "lavapipe");
+  return cacheFolder("lavapipe");
 }
 
 export function hasVulkanLoader(): boolean {

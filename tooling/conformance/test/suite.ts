@@ -7,7 +7,7 @@ import { openGolden } from "../src/node/folder.ts";
 import { MODES, type RunOptions, runTopic, TOPICS } from "../src/run.ts";
 
 /** As golden/README.md counts them, so that a case cannot go missing unnoticed. */
-const COUNTS: Record<string, number> = {
+export const COUNTS: Record<string, number> = {
   ops: 853,
   modules: 30,
   optimizers: 57,
