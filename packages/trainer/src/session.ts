@@ -137,7 +137,7 @@ export class Session implements TrainerLink {
     } catch (thrown) {
       const error = await this.batches.recover(thrown);
       // A second failure here would hide the one that matters.
-      await hooks.ofCallbacks("onException", error).catch(console.error);
+      await hooks.ofCallbacks("onException", error)?.catch(console.error);
       await logs
         .closeLoggers(signal.aborted && error === signal.reason ? "interrupted" : "failed")
         .catch(console.error);

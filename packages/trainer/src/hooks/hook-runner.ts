@@ -28,20 +28,19 @@ export class HookRunner {
     return this.#module[hook] !== undefined;
   }
 
-  /** Awaits the callbacks, then the module, whose result it returns. */
-  async all(hook: CallbackHook & ModuleHook, ...args: unknown[]): Promise<unknown> {
-    await this.ofCallbacks(hook, ...args);
-    return this.ofModule(hook, ...args);
+  /** The callbacks, then the module, whose result it gives. Like the next two, it makes a promise only if a hook does. */
+  all(hook: CallbackHook & ModuleHook, ...args: unknown[]): unknown {
+    return (
+      this.#ofCallbacksFrom(0, hook, args)?.then(() => this.ofModule(hook, ...args)) ?? this.ofModule(hook, ...args)
+    );
   }
 
-  async ofCallbacks(hook: CallbackHook, ...args: unknown[]): Promise<void> {
-    for (const callback of this.callbacks) {
-      if (callback[hook]) await this.#awaited(callback, hook, [this.#link.trainer, this.#module, ...args]);
-    }
+  ofCallbacks(hook: CallbackHook, ...args: unknown[]): Promise<void> | undefined {
+    return this.#ofCallbacksFrom(0, hook, args);
   }
 
-  ofModule(hook: ModuleHook, ...args: unknown[]): Promise<unknown> | undefined {
-    return this.#module[hook] ? this.#awaited(this.#module, hook, args) : undefined;
+  ofModule(hook: ModuleHook, ...args: unknown[]): unknown {
+    return this.#module[hook] && this.#awaitable(this.#module, hook, args);
   }
 
   /** Like `all`, inside a step. */
@@ -66,15 +65,31 @@ export class HookRunner {
     }
   }
 
-  async #awaited(target: object, hook: string, args: unknown[]): Promise<unknown> {
+  #ofCallbacksFrom(first: number, hook: CallbackHook, args: unknown[]): Promise<void> | undefined {
+    for (let index = first; index < this.callbacks.length; index++) {
+      const callback = this.callbacks[index];
+      const result = callback[hook] && this.#awaitable(callback, hook, [this.#link.trainer, this.#module, ...args]);
+      if (result instanceof Promise) return result.then(() => this.#ofCallbacksFrom(index + 1, hook, args));
+    }
+  }
+
+  #awaitable(target: object, hook: string, args: unknown[]): unknown {
     this.#link.batches.throwIfFailed();
     const leave = this.#enter(hook);
+    let result: unknown;
     try {
-      return await (Reflect.get(target, hook) as Method).apply(target, args);
-    } finally {
-      while (this.borrowers.length > 0) await Promise.allSettled(this.borrowers.splice(0));
-      leave();
+      result = (Reflect.get(target, hook) as Method).apply(target, args);
+    } catch (error) {
+      result = Promise.reject(error);
     }
+    if (typeof (result as Promise<unknown> | null)?.then === "function" || this.borrowers.length > 0) {
+      return Promise.resolve(result).finally(async () => {
+        while (this.borrowers.length > 0) await Promise.allSettled(this.borrowers.splice(0));
+        leave();
+      });
+    }
+    leave();
+    return result;
   }
 
   #synchronous(target: object, hook: string, args: unknown[]): unknown {
@@ -93,7 +108,7 @@ export class HookRunner {
     const [outer, timeInSiblings] = [this.current, this.#timeInChildren];
     const start = this.#timers.length > 0 ? performance.now() : null;
     // Several trainers may be predicting with the module.
-    this.#module.attach(this.#link);
+    if (outer === null) this.#module.attach(this.#link);
     this.current = hook;
     this.#timeInChildren = 0;
     return (): void => {

@@ -9,7 +9,7 @@ import type { Progress } from "../support/progress.ts";
 import { tensorsIn } from "../support/tensors.ts";
 import { warn } from "../support/warn.ts";
 import { Readback } from "./readback.ts";
-import { type LogOptions, type Loop, type Policy, policyFor } from "./rules.ts";
+import { isSamePolicy, type LogOptions, type Loop, type Policy, policyFor } from "./rules.ts";
 import { accumulate, combineRanks, emptied, keyOf, namesOf, reducedValue, type Series } from "./series.ts";
 
 /** The newest value under a name. */
@@ -219,8 +219,7 @@ export class Logbook {
       this.#assertMetricIsNotShared(series);
       this.#series.set(keyOf(id), series);
     }
-    const known = series.policy;
-    if (series.metricPath !== metricPath || Object.entries(policy).some(([k, v]) => known[k as keyof Policy] !== v)) {
+    if (series.metricPath !== metricPath || !isSamePolicy(policy, series.policy)) {
       throw new Error(`log("${name}"): ${id.hook} has logged it before with other options, or as another metric`);
     }
     return series;
@@ -257,9 +256,9 @@ export class Logbook {
     if (loop === "train") this.#publish(series, names, value);
   }
 
-  #publish({ policy }: Series, [full, bare]: [string, string], value: number): void {
-    const reading = { value, stamp: ++this.#stamp, loop: policy.loop };
-    this.latest.set(bare, { ...reading, progBar: false }).set(full, { ...reading, progBar: policy.progBar });
+  #publish({ policy: { loop, progBar } }: Series, [full, bare]: [string, string], value: number): void {
+    const stamp = ++this.#stamp;
+    this.latest.set(bare, { value, stamp, loop, progBar: false }).set(full, { value, stamp, loop, progBar });
   }
 
   async #write(values: [string, number][], step: number, epoch: number): Promise<void> {

@@ -1,6 +1,8 @@
 import { type Device, scope, stack, synchronize, type Tensor, type TensorData } from "@kindling/tensor";
 
 interface Wanted {
+  /** The handle that was given, if it is the result of recorded ops, and so cannot be assigned another value. */
+  readonly result: Tensor | null;
   readonly tensor: Tensor;
   value: number;
 }
@@ -32,8 +34,11 @@ export class Readback {
       this.afterwards(() => use(value));
       return;
     }
-    const wanted = { tensor: value.detach().keep(), value: Number.NaN };
-    this.#wanted.push(wanted);
+    const result = value.isLeaf ? null : value;
+    // The loss is usually logged too.
+    const known = result && this.#wanted.find((each) => each.result === result);
+    const wanted = known ?? { result, tensor: value.detach().keep(), value: Number.NaN };
+    if (!known) this.#wanted.push(wanted);
     this.afterwards(() => use(wanted.value));
   }
 
@@ -114,7 +119,9 @@ export class Readback {
 async function readTogether(group: Wanted[]): Promise<void> {
   let reading: Promise<TensorData> | undefined;
   scope(() => {
-    reading = stack(group.map(({ tensor }) => tensor.reshape([]))).data();
+    // Stacking also makes a read wait for the step, as that of a result does anyway.
+    const isOneResult = group.length === 1 && group[0].result;
+    reading = (isOneResult ? group[0].tensor : stack(group.map(({ tensor }) => tensor.reshape([])))).data();
   });
   for (const { tensor } of group) tensor.dispose();
   for (const [index, value] of ((await reading) as TensorData).entries()) group[index].value = value;

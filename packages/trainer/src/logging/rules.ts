@@ -43,20 +43,24 @@ const RULES = {
 /** What `log` does with these options when it is called from `hook`. */
 export function policyFor(name: string, hook: string | null, options: LogOptions): Policy {
   const where = `log("${name}")`;
-  const { batchSize: _, ...given } = checkOptions(where, options, RULES);
-  const [inTraining, inEvaluation, atEpoch] = [TRAINING_BATCH, EVALUATION_BATCH, EPOCH].map((h) => h.test(hook ?? ""));
-  if (!(inTraining || inEvaluation || atEpoch)) {
+  const inTraining = TRAINING_BATCH.test(hook ?? "");
+  const atEpoch = !inTraining && EPOCH.test(hook ?? "");
+  const given = checkOptions(where, options, RULES);
+  if (!(inTraining || atEpoch || EVALUATION_BATCH.test(hook ?? ""))) {
     throw new Error(
       `${where}: nothing can be logged ${hook ? `from ${hook}` : "outside a hook"}. ` +
         "Log from a step, or from a hook at the start or the end of a batch or an epoch.",
     );
   }
-  const loop = inTraining || hook?.startsWith("onTrain") ? "train" : "eval";
-  const policy: Policy = { ...given, onStep: given.onStep ?? inTraining, onEpoch: given.onEpoch ?? !inTraining, loop };
-  if (atEpoch && (policy.onStep || !policy.onEpoch)) {
+  const { progBar, logger, reduceFx, addDataloaderIdx, syncDist, onStep = inTraining, onEpoch = !inTraining } = given;
+  if (atEpoch && (onStep || !onEpoch))
     throw new Error(`${where}: ${hook} has no step, so onStep must be false and onEpoch true`);
-  }
-  if (!policy.onStep && !policy.onEpoch)
-    throw new Error(`${where}: with neither onStep nor onEpoch, nothing is logged`);
-  return policy;
+  if (!onStep && !onEpoch) throw new Error(`${where}: with neither onStep nor onEpoch, nothing is logged`);
+  const loop = inTraining || hook?.startsWith("onTrain") ? "train" : "eval";
+  return { progBar, logger, reduceFx, addDataloaderIdx, syncDist, onStep, onEpoch, loop };
+}
+
+export function isSamePolicy(a: Policy, b: Policy): boolean {
+  for (const key in a) if (a[key as keyof Policy] !== b[key as keyof Policy]) return false;
+  return true;
 }
