@@ -58,7 +58,9 @@ export class Session implements TrainerLink {
   readonly #owners: StateOwners;
 
   constructor(trainer: Trainer, strategy: Strategy, call: Call) {
-    const [{ settings, isGlobalZero }, { stage, module, dataModule, callbacks }, { progress }] = [trainer, call, this];
+    const { settings, isGlobalZero } = trainer;
+    const { stage, module, dataModule, callbacks } = call;
+    const { progress } = this;
     const loggers = isGlobalZero && stage !== "predict" ? trainer.loggers : [];
     const hooks = new HookRunner(this, module, callbacks);
     const logs = new Logbook({ module, strategy, progress, hooks }, loggers);
@@ -82,7 +84,8 @@ export class Session implements TrainerLink {
 
   /** Loaders that are absent come from the data module. */
   fit(train: unknown, validation: unknown): Promise<void> {
-    const [{ hooks, logs, progress }, { module }] = [this, this.call];
+    const { hooks, logs, progress } = this;
+    const { module } = this.call;
     return this.#betweenSetupAndTeardown(async () => {
       this.#assertCanFit();
       if (!module.training) module.train();
@@ -98,7 +101,8 @@ export class Session implements TrainerLink {
   }
 
   evaluate(kind: Evaluation, given: unknown): Promise<Evaluated> {
-    const [{ module, dataModule }, { step, loader }] = [this.call, EVALUATIONS[kind]];
+    const { module, dataModule } = this.call;
+    const { step, loader } = EVALUATIONS[kind];
     if (!module[step] && !(kind === "predict" && "forward" in module)) {
       throw new TypeError(`${kind}: the module has no ${step}`);
     }
@@ -115,7 +119,9 @@ export class Session implements TrainerLink {
   }
 
   async #betweenSetupAndTeardown<R>(body: () => Promise<R>): Promise<R> {
-    const [{ hooks, logs, trainer }, { dataModule, stage }, { signal }] = [this, this.call, this.abort];
+    const { hooks, logs, trainer } = this;
+    const { dataModule, stage } = this.call;
+    const { signal } = this.abort;
     let result: R;
     try {
       if (trainer.isGlobalZero) {
@@ -148,7 +154,8 @@ export class Session implements TrainerLink {
   }
 
   #assertCanFit(): void {
-    const [{ module, callbacks }, { gradientClipVal, accumulateGradBatches }] = [this.call, this.trainer.settings];
+    const { module, callbacks } = this.call;
+    const { gradientClipVal, accumulateGradBatches } = this.trainer.settings;
     if (!module.trainingStep) throw new TypeError("fit: the module has no trainingStep");
     if (!module.configureOptimizers) throw new TypeError("fit: the module has no configureOptimizers");
     if (!module.automaticOptimization && (gradientClipVal > 0 || accumulateGradBatches > 1)) {
@@ -170,7 +177,9 @@ export class Session implements TrainerLink {
     restorer?: CheckpointRestorer,
   ): Promise<[FitLoop, Optimization]> {
     const { abort, batches, checkpoints, hooks, logs, lossCheck, monitor, progress, trainer } = this;
-    const [{ module, dataModule, ckptPath, isDryRun }, { settings }, strategy] = [this.call, trainer, this.#strategy];
+    const { module, dataModule, ckptPath, isDryRun } = this.call;
+    const { settings } = trainer;
+    const strategy = this.#strategy;
     Object.assign(progress, await restorer?.loadModel());
     await strategy.connect(module);
 
@@ -189,16 +198,16 @@ export class Session implements TrainerLink {
     await hooks.ofCallbacks("onBeforeConfigureOptimizers");
     const mode = { automatic: module.automaticOptimization, stepsAnyScheduler: overrides(module, "lrSchedulerStep") };
     const configuration = readConfiguration(await hooks.ofModule("configureOptimizers"), mode);
-    const shared = { settings, strategy, hooks, batches, lossCheck, logs };
+    const shared = { settings, strategy, hooks, batches, lossCheck, logs, progress };
     const optimization = new Optimization(
       { ...configuration, schedulers: isDryRun ? [] : configuration.schedulers },
-      { ...shared, module, progress, monitor, batchesPerStep: (epoch) => trainer.batchesPerStep(epoch) },
+      { ...shared, module, monitor, batchesPerStep: (epoch) => trainer.batchesPerStep(epoch) },
     );
     this.optimization = optimization;
-    const experiment = describeExperiment(module.hparams, configuration.optimizers, source, settings);
+    const experiment = describeExperiment(module, configuration.optimizers, source, settings);
     if (ckptPath === "last") await restorer?.assertBelongsTo(experiment);
     const shouldStop = (): boolean => trainer.shouldStop;
-    const loop = new FitLoop(progress, { ...shared, source, optimization, validation, checkpoints, abort, shouldStop });
+    const loop = new FitLoop({ ...shared, source, optimization, validation, checkpoints, abort, shouldStop });
 
     const training = { sources, optimization, experiment };
     checkpoints.include(training);
@@ -208,7 +217,9 @@ export class Session implements TrainerLink {
   }
 
   #openEvaluation(kind: Evaluation, loaders: unknown, signal?: AbortSignal): EvaluationLoop {
-    const [{ batches, hooks, logs, progress }, { module }, { limit: name }] = [this, this.call, EVALUATIONS[kind]];
+    const { batches, hooks, logs, progress } = this;
+    const { module } = this.call;
+    const { limit: name } = EVALUATIONS[kind];
     const limit = this.trainer.settings[name];
     const sources = listLoaders(isNone(limit) ? null : loaders).map(
       (each) => new BatchSource(each, name, limit, this.#strategy),
@@ -224,7 +235,9 @@ export class Session implements TrainerLink {
 
   /** Nothing is written before this. */
   async #start(resumedStep: number | null): Promise<void> {
-    const [{ logDir }, { module, stage }, { rank }] = [this.placement, this.call, this.#strategy];
+    const { logDir } = this.placement;
+    const { module, stage } = this.call;
+    const { rank } = this.#strategy;
     if (resumedStep === null) setRandomState(randomStateOf(rank, getRandomState()));
     if (rank === 0) await this.folders.prepare(logDir);
     for (const logger of this.logs.loggers) {

@@ -44,7 +44,7 @@ async function plain(batchSize: number, communicator?: Communicator) {
 async function noisy(name: string, abortAfter?: number, ckptPath?: string) {
   manualSeed(ckptPath ? 5 : 1);
   const [model, controller] = [new Classifier(true), new AbortController()];
-  const onTrainBatchEnd = ({ run }: Trainer) => rank === 1 && run.progress.batch === abortAfter && controller.abort();
+  const onTrainBatchEnd = ({ progress }: Trainer) => rank === 1 && progress.batch === abortAfter && controller.abort();
   const options = { communicator: mpi, maxEpochs: 2, accumulateGradBatches: 2, callbacks: [{ onTrainBatchEnd }] };
   const trainer = quiet({ ...options, defaultRootDir: `${folder}/${name}` });
   const loader = new data.DataLoader(points(63), { batchSize: 8, shuffle: true });

@@ -121,7 +121,8 @@ export class ModelCheckpoint extends Callback {
   }
 
   override async onAfterTrainBatch(trainer: Trainer, _module: TrainingModule, outcome: BatchOutcome): Promise<void> {
-    const [{ everyNTrainSteps }, seconds] = [this.#options, this.#everyNSeconds];
+    const { everyNTrainSteps } = this.#options;
+    const seconds = this.#everyNSeconds;
     let isDue = outcome.validated && this.#triggerIn(trainer, trainer.currentEpoch) === "validation";
     if (everyNTrainSteps) isDue = outcome.stepped && trainer.globalStep % everyNTrainSteps === 0;
     if (seconds !== undefined) isDue = await trainer.broadcast((performance.now() - this.#savedAt) / 1000 >= seconds);

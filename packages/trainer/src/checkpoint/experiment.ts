@@ -1,6 +1,7 @@
 import type { Optimizer } from "@kindling/optim";
 import { Tensor } from "@kindling/tensor";
 import type { BatchSource } from "../data/batch-source.ts";
+import type { TrainingModule } from "../hooks/module.ts";
 import type { TrainerSettings } from "../options.ts";
 
 /** What tells one experiment from another, by path, as a run began. Limits on its length are no part of it. */
@@ -10,7 +11,7 @@ export type Experiment = Record<string, string>;
 const DEPENDS_ON_RANKS = /^(data|accumulateGradBatches)\b/;
 
 export function describeExperiment(
-  hparams: object,
+  module: TrainingModule,
   optimizers: readonly Optimizer[],
   source: BatchSource,
   { accumulateGradBatches, gradientClipVal }: TrainerSettings,
@@ -18,7 +19,26 @@ export function describeExperiment(
   const groupsOf = ({ paramGroups }: Optimizer): object[] =>
     paramGroups.map(({ params, initialLr, lr, ...rest }) => ({ ...rest, lr: initialLr ?? lr, tensors: params.length }));
   const data = { batches: source.wholeLength, batchSize: source.batchSize };
-  return leavesOf({ hparams, optimizers: optimizers.map(groupsOf), data, accumulateGradBatches, gradientClipVal });
+  const layers = Object.fromEntries(
+    module.namedModules().flatMap(([name, layer]) => (name ? [[name, settingsOf(layer)]] : [])),
+  );
+  const { hparams } = module;
+  return leavesOf({
+    hparams,
+    layers,
+    optimizers: optimizers.map(groupsOf),
+    data,
+    accumulateGradBatches,
+    gradientClipVal,
+  });
+}
+
+/** What the weights' shapes do not show. Other fields may be state, and a short name may be a minifier's. */
+function settingsOf(layer: object): object {
+  const { constructor: type, p, options } = layer as { constructor: { name: string }; p?: unknown; options?: unknown };
+  const isSetting = ([, value]: [string, unknown]): boolean => /^(number|string|boolean)$/.test(typeof value);
+  const settings = Object.fromEntries(Object.entries({ ...Object(options), p }).filter(isSetting));
+  return { ...settings, class: type.name.length > 3 ? type.name : undefined };
 }
 
 /** Of a checkpoint that does not record its experiment, only the `hparams` can be compared. */

@@ -39,7 +39,8 @@ export class CheckpointRestorer {
     source: Source,
     use: (restorer: CheckpointRestorer) => Promise<R>,
   ): Promise<R> {
-    const [{ strategy }, { path, device, resumes }] = [owners, source];
+    const { strategy } = owners;
+    const { path, device, resumes } = source;
     // Only rank 0 need see the file.
     const [bytes] = await strategy.gatherBytes(strategy.rank === 0 ? await storage.read(path) : new Uint8Array(0));
     const saved = await readCheckpoint(path, bytes, device, (part) => resumes || part !== "training");
@@ -58,7 +59,8 @@ export class CheckpointRestorer {
 
   /** The weights and the data module; for `fit`, also metrics and callbacks. */
   loadModel(): Promise<Pick<Progress, "epoch" | "globalStep">> {
-    const [{ dataModule, hooks, module }, checkpoint] = [this.#owners, this.#checkpoint];
+    const { dataModule, hooks, module } = this.#owners;
+    const checkpoint = this.#checkpoint;
     return naming(this.#source.path, async () => {
       const { metrics = {}, callbacks = {} } = this.#source.resumes ? this.#training() : {};
       await hooks.all("onLoadCheckpoint", checkpoint);
@@ -85,7 +87,8 @@ export class CheckpointRestorer {
 
   /** Optimizers, schedulers, logs, the place in the data and the random state. */
   loadTraining(owners: TrainingOwners, maxEpochs: number): Promise<Progress> {
-    const [{ logs, module, strategy }, { sources, optimization }] = [this.#owners, owners];
+    const { logs, module, strategy } = this.#owners;
+    const { sources, optimization } = owners;
     const { optimizers, schedulers } = optimization;
     return naming(this.#source.path, async () => {
       const training = atSamePlaceInEpoch(this.#training(), strategy.worldSize, sources[0]);
@@ -134,7 +137,8 @@ export class CheckpointRestorer {
 }
 
 function assertFits(saved: TrainingState, { sources, optimization }: TrainingOwners, maxEpochs: number): void {
-  const [{ progress }, { optimizers, schedulers }] = [saved, optimization];
+  const { progress } = saved;
+  const { optimizers, schedulers } = optimization;
   const assertSame = (what: string, then: unknown, now: unknown, advice = ""): void => {
     if (then !== now) throw new Error(`${what} was ${then} when it was saved, and is now ${now}${advice}`);
   };

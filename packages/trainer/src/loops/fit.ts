@@ -18,6 +18,8 @@ import { ValidationTiming } from "./validation-timing.ts";
 const COMPARE_RANKS_EVERY_N_STEPS = 100;
 
 interface Parts {
+  /** The loop is what moves it on. The other parts only read it. */
+  readonly progress: Progress;
   readonly settings: TrainerSettings;
   readonly strategy: Strategy;
   readonly hooks: HookRunner;
@@ -37,19 +39,17 @@ interface Parts {
  * loop can carry on from a checkpoint as if it had never stopped.
  */
 export class FitLoop {
-  readonly #progress: Progress;
   readonly #parts: Parts;
   readonly #timing: ValidationTiming;
 
-  constructor(progress: Progress, parts: Parts) {
+  constructor(parts: Parts) {
     const { settings, strategy, source, validation } = parts;
-    this.#progress = progress;
     this.#parts = parts;
     this.#timing = new ValidationTiming(settings, strategy, source.length, validation.sources.length > 0);
   }
 
   async run(isResumed: boolean): Promise<void> {
-    const { checkpoints, hooks, lossCheck, settings, strategy, validation } = this.#parts;
+    const { checkpoints, hooks, lossCheck, progress, settings, strategy, validation } = this.#parts;
     if (!isResumed && validation.sources.length > 0 && settings.numSanityValSteps > 0) {
       await checkpoints.pinLoopState();
       await validation.checkSanity(settings.numSanityValSteps);
@@ -59,7 +59,7 @@ export class FitLoop {
 
     await hooks.all("onTrainStart");
     // A checkpoint from inside a hook may have left its batch unfinished.
-    if (this.#progress.batch > 0) await this.#finishBatch();
+    if (progress.batch > 0) await this.#finishBatch();
 
     let isWhole = true;
     while (isWhole && (this.#batchesAreDone() || !(await this.#mustStop()))) isWhole = await this.#epoch();
@@ -72,7 +72,7 @@ export class FitLoop {
 
   /** Returns false if training stopped before the epoch's last batch. */
   async #epoch(): Promise<boolean> {
-    const [progress, { checkpoints, hooks, logs, optimization }] = [this.#progress, this.#parts];
+    const { checkpoints, hooks, logs, optimization, progress } = this.#parts;
     if (progress.next === "start") {
       await hooks.all("onTrainEpochStart");
       progress.next = "batches";
@@ -100,7 +100,7 @@ export class FitLoop {
 
   /** Loads batches and trains on them, until the epoch has no more or training must stop. */
   async #batches(): Promise<void> {
-    const [progress, { batches, optimization, settings, source }] = [this.#progress, this.#parts];
+    const { batches, progress, settings, source } = this.#parts;
     const epoch = isNone(settings.overfitBatches) ? progress.epoch : 0;
     const pass = { epoch, device: batches.device, done: progress.batch, random: progress.epochRandom };
     let isEndedByModule = false;
@@ -116,23 +116,13 @@ export class FitLoop {
     if (progress.batch === 0 && !isEndedByModule) {
       throw new Error(`the training loader gave no batches in epoch ${progress.epoch}`);
     }
-
-    // The batch before was the last, which was not known then.
-    const stepped = progress.accumulated > 0;
-    if (stepped) {
-      await this.#atomically(() => optimization.stepAccumulated());
-      this.#countStep();
-    }
-    await optimization.stepSchedulers("step");
-    await this.#endBatches();
-    progress.outcome = { stepped, validated: progress.validationDue };
-    await this.#finishBatch();
+    await this.#endEarly();
   }
 
   /** Returns false if the module ends the epoch instead. */
   async #batch(batch: unknown): Promise<boolean> {
-    const { hooks, strategy } = this.#parts;
-    const batchIdx = this.#progress.batch;
+    const { hooks, progress, strategy } = this.#parts;
+    const batchIdx = progress.batch;
     const answer = await hooks.all("onTrainBatchStart", batch, batchIdx);
     if (hooks.moduleHas("onTrainBatchStart") && (await strategy.onAnyRank(answer === -1))) return false;
     const output = await this.#train(batch);
@@ -143,7 +133,7 @@ export class FitLoop {
 
   /** All that one batch changes: gradients, weights, optimizers, counters and schedulers. */
   async #train(batch: unknown): Promise<unknown> {
-    const [progress, { batches, optimization, source, strategy }] = [this.#progress, this.#parts];
+    const { batches, optimization, progress, source, strategy } = this.#parts;
     const isLast = progress.batch + 1 >= source.length;
     const { output, stepped } = await this.#atomically(() => optimization.trainOn(batch, isLast));
     if (stepped) this.#countStep();
@@ -160,14 +150,28 @@ export class FitLoop {
     return output;
   }
 
+  /** Does what the last batch would have done, had it been known to be the last. */
+  async #endEarly(): Promise<void> {
+    const { optimization, progress } = this.#parts;
+    const stepped = progress.accumulated > 0;
+    if (stepped) {
+      await this.#atomically(() => optimization.stepAccumulated());
+      this.#countStep();
+    }
+    await optimization.stepSchedulers("step");
+    await this.#endBatches();
+    progress.outcome = { stepped, validated: progress.validationDue };
+    await this.#finishBatch();
+  }
+
   /** If the batch fails, now or on a GPU a batch later, the counters and schedulers go back along with the tensors. */
   #atomically<R>(work: () => Promise<R>): Promise<R> {
-    const { batches, optimization } = this.#parts;
-    const before = { ...this.#progress };
+    const { batches, optimization, progress } = this.#parts;
+    const before = { ...progress };
     const random = getRandomState();
     const restoreOptimization = optimization.remember();
     const restore = (): void => {
-      Object.assign(this.#progress, before);
+      Object.assign(progress, before);
       setRandomState(random);
       restoreOptimization();
     };
@@ -175,21 +179,23 @@ export class FitLoop {
   }
 
   #countStep(): void {
-    this.#progress.globalStep++;
-    this.#progress.epochSteps++;
-    this.#progress.accumulated = 0;
+    const { progress } = this.#parts;
+    progress.globalStep++;
+    progress.epochSteps++;
+    progress.accumulated = 0;
   }
 
   async #endBatches(): Promise<void> {
-    await this.#parts.optimization.stepSchedulers("epoch");
-    this.#progress.validationDue ||= this.#timing.isDueAfterEpoch(this.#progress);
-    this.#progress.next = "end";
+    const { optimization, progress } = this.#parts;
+    await optimization.stepSchedulers("epoch");
+    progress.validationDue ||= this.#timing.isDueAfterEpoch(progress);
+    progress.next = "end";
   }
 
   /** Logs the batch's step, validates if that is due, and lets callbacks stop training or save a checkpoint. */
   async #finishBatch(): Promise<void> {
-    const { batches, hooks, logs, optimization, settings, strategy } = this.#parts;
-    const { globalStep, outcome, validationDue } = this.#progress;
+    const { batches, hooks, logs, optimization, progress, settings, strategy } = this.#parts;
+    const { globalStep, outcome, validationDue } = progress;
     if (strategy.worldSize > 1) {
       await logs.syncStep();
       const compares = outcome?.stepped && globalStep % COMPARE_RANKS_EVERY_N_STEPS === 1;
@@ -198,30 +204,32 @@ export class FitLoop {
     if (outcome?.stepped) logs.endStep("train", globalStep - 1, globalStep % settings.logEveryNSteps === 0);
     if (validationDue) await this.#validate();
     await optimization.stepPlateaus("batch");
-    this.#progress.outcome = null;
+    progress.outcome = null;
     if (outcome) await hooks.ofCallbacks("onAfterTrainBatch", outcome);
     await batches.yieldNowAndThen();
   }
 
   /** A checkpoint from inside a validation holds the state before it, so that a resumed run does all of it again. */
   async #validate(): Promise<void> {
-    const { checkpoints, validation } = this.#parts;
+    const { checkpoints, progress, validation } = this.#parts;
     await checkpoints.pinLoopState();
     await validation.run(() => {
       checkpoints.unpinLoopState();
-      this.#progress.validationDue = false;
-      this.#progress.validations++;
+      progress.validationDue = false;
+      progress.validations++;
     });
     this.#timing.restartClock();
   }
 
   #batchesAreDone(): boolean {
-    return this.#progress.next === "end" || this.#progress.next === "close";
+    const { next } = this.#parts.progress;
+    return next === "end" || next === "close";
   }
 
   /** Whether a limit is reached or a stop is asked for. After an abort on any rank it lets callbacks save, and throws. */
   async #mustStop(): Promise<boolean> {
-    const [{ epoch, globalStep }, { abort, hooks, settings, shouldStop, strategy }] = [this.#progress, this.#parts];
+    const { abort, hooks, progress, settings, shouldStop, strategy } = this.#parts;
+    const { epoch, globalStep } = progress;
     if (epoch >= settings.maxEpochs || globalStep >= settings.maxSteps) return true;
     const mayStop = shouldStop() && epoch >= settings.minEpochs && globalStep >= settings.minSteps;
     if (!(await strategy.onAnyRank(mayStop || abort.signal.aborted))) return false;

@@ -139,7 +139,8 @@ export class Optimization {
   }
 
   async #forEachActive(work: (index: number, isLastActive: boolean) => unknown): Promise<unknown[]> {
-    const [{ module, progress }, { all }] = [this.#parts, this.optimizers];
+    const { module, progress } = this.#parts;
+    const { all } = this.optimizers;
     const active = this.optimizers.activeAt(progress.epochSteps);
     const outputs: unknown[] = [];
     for (const index of active) {
@@ -210,7 +211,8 @@ export class Optimization {
 
   /** Inside `optimizer.step`, between its closure and its update. */
   #beforeUpdate(index: number): void {
-    const [{ hooks, settings }, optimizer] = [this.#parts, this.optimizers.all[index]];
+    const { hooks, settings } = this.#parts;
+    const optimizer = this.optimizers.all[index];
     this.optimizers.unscale(optimizer);
     hooks.allSync("onBeforeOptimizerStep", optimizer, index);
     if (this.isAutomatic) {

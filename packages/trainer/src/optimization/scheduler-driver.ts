@@ -28,7 +28,8 @@ export class SchedulerDriver {
 
   /** Counts an epoch or a step, or a fresh monitored value. */
   async tick(optimizerSteps: number, validationOnly = false): Promise<void> {
-    const [counts, { scheduler, optIdx, frequency, reduceOnPlateau, monitor, strict }] = [this.#counts, this.config];
+    const counts = this.#counts;
+    const { scheduler, optIdx, frequency, reduceOnPlateau, monitor, strict } = this.config;
     let metric: number | undefined;
     if (reduceOnPlateau && monitor) {
       const options = { after: counts.seen, validationOnly, strict, owner: "A plateau scheduler" };

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DataLoader, fromFunction } from "@kindling/data";
+import * as nn from "@kindling/nn";
 import { Adam } from "@kindling/optim";
 import { expect, test } from "vitest";
 import { CsvLogger, loadCheckpoint, ModelCheckpoint, type TrainerOptions } from "../../src/index.ts";
@@ -56,6 +57,7 @@ test.each<[string, (folder: string) => TrainerOptions]>([
 
 interface Experiment {
   hparams?: Record<string, unknown>;
+  layer?: nn.Module;
   optimizer?: object;
   samples?: number;
   batchSize?: number;
@@ -64,7 +66,7 @@ interface Experiment {
 
 async function fitLast(
   root: string,
-  { hparams = { name: "A" }, optimizer, samples = 8, batchSize = 2, options }: Experiment,
+  { hparams = { name: "A" }, layer = new nn.Dropout(), optimizer, samples = 8, batchSize = 2, options }: Experiment,
   ckptPath = "last",
 ) {
   const model = new Slope({
@@ -83,7 +85,7 @@ async function fitLast(
     { batchSize },
   );
   const trainer = quiet({ maxEpochs: 2, logger: true, logEveryNSteps: 1, defaultRootDir: root, ...options });
-  await trainer.fit(model, loader, { ckptPath });
+  await trainer.fit(Object.assign(model, { layer }), loader, { ckptPath });
   return trainer;
 }
 
@@ -92,6 +94,8 @@ test.each<[Experiment, string]>([
   [{ hparams: { name: "A", layers: [4] } }, "hparams.layers.0 was absent, and is now 4"],
   [{ optimizer: { lr: 0.001 } }, "optimizers.0.0.lr was 0.1, and is now 0.001"],
   [{ optimizer: { betas: [0.5, 0.999] } }, "betas.0 was 0.9, and is now 0.5"],
+  [{ layer: new nn.Tanh() }, 'layers.layer.class was "Dropout", and is now "Tanh"'],
+  [{ layer: new nn.Dropout({ p: 0.1 }) }, "layers.layer.p was 0.5, and is now 0.1"],
   [{ samples: 20 }, "data.batches was 4, and is now 10"],
   [{ batchSize: 4 }, "data.batchSize was 2, and is now 4"],
   [{ options: { gradientClipVal: 1 } }, "gradientClipVal was 0, and is now 1"],
