@@ -116,6 +116,9 @@ importers:
         specifier: workspace:^
         version: link:../graph
     devDependencies:
+      '@kindling/adapters':
+        specifier: workspace:*
+        version: link:../../tooling/adapters
       '@kindling/kernel-suite':
         specifier: workspace:*
         version: link:../../tooling/kernel-suite

@@ -8,12 +8,6 @@ import { COUNTS } from "./suite.ts";
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 describe.runIf(canTestOnArm())("on emulated arm64", () => {
-  test("the probes find fused multiply-add and 32 vector registers", () => {
-    const { stdout, stderr } = runOnArm(here("print-target.ts"), []);
-    expect(stderr).toBe("");
-    expect(JSON.parse(stdout)).toEqual({ arch: "arm64", fma: { enabled: true }, vectorRegisters: 32 });
-  });
-
   test.each(["ops", "models"])("%s", (topic) => {
     const args = ["--golden", OWN_GOLDEN, "--only", topic, "--mode", "compiled"];
     const { status, stdout, stderr } = runOnArm(here("../src/main.ts"), args);

@@ -1,5 +1,5 @@
-import { createCpuBackend } from "@kindling/backend-cpu";
-import { countVectorRegisters } from "../../../packages/backend-cpu/src/platform/probe.ts";
+import { createCpuBackend } from "../src/index.ts";
+import { countVectorRegisters } from "../src/platform/probe.ts";
 
 const { features } = (await createCpuBackend()).info;
 console.log(JSON.stringify({ arch: process.arch, fma: features.fma, vectorRegisters: countVectorRegisters() }));
