@@ -8,6 +8,8 @@ from torch import nn, randint, randn
 import models
 from models import CLASSES, IMAGENET_CLASSES
 
+ENCODER_LR = 2e-5
+
 
 def images(*shape):
     """In the layout that oneDNN prefers."""
@@ -39,9 +41,9 @@ def builders(wrap):
         torch._inductor.config.freezing = True
         return torch.inference_mode()(op(model.to(memory_format=torch.channels_last).eval(), x))
 
-    def train(model, x, y):
+    def train(model, x, y, lr=1e-3):
         model.to(memory_format=torch.channels_last)
-        optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
+        optimizer = torch.optim.Adam(model.parameters(), lr, fused=True)
         loss_of = wrap(lambda x, y: F.cross_entropy(model(x), y))
 
         def step():
@@ -53,8 +55,8 @@ def builders(wrap):
 
         return step
 
-    def classify(model, x, classes=CLASSES, inference=False):
-        return infer(model, x) if inference else train(model, x, randint(classes, (len(x),)))
+    def classify(model, x, classes=CLASSES, inference=False, lr=1e-3):
+        return infer(model, x) if inference else train(model, x, randint(classes, (len(x),)), lr)
 
     def product(matrices, rows, depth, cols, layout):
         def operand(height, width, stored):
@@ -73,7 +75,8 @@ def builders(wrap):
         return classify(network, images(batch, 3, pixels, pixels), IMAGENET_CLASSES, inference)
 
     def encoder(batch, inference=False, **size):
-        return classify(models.TextEncoder(**size), randint(size["vocab"], (batch, size["context"])), CLASSES, inference)
+        tokens = randint(size["vocab"], (batch, size["context"]))
+        return classify(models.TextEncoder(**size), tokens, CLASSES, inference, ENCODER_LR)
 
     def gpt(batch, **size):
         vocab, context = size["vocab"], size["context"]

@@ -25,6 +25,9 @@ import {
   TextEncoder,
 } from "./models/index.ts";
 
+/** BERT's rate for fine-tuning. At Adam's default, its loss rises at first. */
+const ENCODER_LR = 2e-5;
+
 async function job(run: () => Tensor, { returnsLoss }: { returnsLoss: boolean }): Promise<Job> {
   await synchronize();
   let latest: Tensor | undefined;
@@ -45,8 +48,8 @@ function op(shapes: number[][], f: (...inputs: Tensor[]) => Tensor): Promise<Job
   return job((): Tensor => f(...inputs), { returnsLoss: false });
 }
 
-function train(model: Model, x: Tensor, y: Tensor, precision: Precision): Promise<Job> {
-  const optimizer = new optim.Adam(model.parameters(), { lr: 1e-3 });
+function train(model: Model, x: Tensor, y: Tensor, precision: Precision, lr: number = 1e-3): Promise<Job> {
+  const optimizer = new optim.Adam(model.parameters(), { lr });
   const scaler = new optim.GradScaler({ enabled: precision !== "float32" });
   const step = (): Tensor => {
     optimizer.zeroGrad();
@@ -88,8 +91,8 @@ function product(
 
 export function buildersFor(precision: Precision): Required<Builders> {
   const matmul = compile((a: Tensor, b: Tensor): Tensor => a.matmul(b), { precision });
-  const run = (model: Model, x: Tensor, classes: number, inference?: boolean): Promise<Job> =>
-    inference ? infer(model, x, precision) : train(model, x, randint(classes, [x.shape[0]]), precision);
+  const run = (model: Model, x: Tensor, classes: number, inference?: boolean, lr?: number): Promise<Job> =>
+    inference ? infer(model, x, precision) : train(model, x, randint(classes, [x.shape[0]]), precision, lr);
   const classify = (model: Model, shape: number[]): Promise<Job> => run(model, randn(shape), CLASSES);
   const recurrent =
     (Layer: typeof nn.LSTM | typeof nn.GRU) =>
@@ -109,7 +112,7 @@ export function buildersFor(precision: Precision): Required<Builders> {
     imagenet: ({ model, batch, pixels, inference }: Sizes["imagenet"]): Promise<Job> =>
       run({ resnet18, mnasnet }[model](), randn([batch, 3, pixels, pixels]), IMAGENET_CLASSES, inference),
     encoder: ({ batch, inference, ...size }: Sizes["encoder"]): Promise<Job> =>
-      run(new TextEncoder(size), randint(size.vocab, [batch, size.context]), CLASSES, inference),
+      run(new TextEncoder(size), randint(size.vocab, [batch, size.context]), CLASSES, inference, ENCODER_LR),
     lstm: recurrent(nn.LSTM),
     gru: recurrent(nn.GRU),
     separable: ({ batch, channels, side }: Sizes["separable"]): Promise<Job> =>
