@@ -1,17 +1,17 @@
 import type { ContractKernel } from "@kindling/graph";
-import type { Int } from "../../builder/int.ts";
+import { type Int, int } from "../../builder/int.ts";
 import { BodyAnalysis } from "../../codegen/body-analysis.ts";
 import { type BodyPattern, patternKey, patternOf } from "../../codegen/body-pattern.ts";
 import { Evaluator } from "../../codegen/evaluator.ts";
 import { coordinatesOf, forEachPoint, offsetBy, spanOf } from "../../codegen/iteration.ts";
 import { type GeneratedKernel, KernelBuilder, type PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
-import type { LeftForm } from "./micro-kernel.ts";
 import { type ContractPartition, partitionContraction } from "./partition.ts";
-import { type Area, areasOf, tilingOf } from "./tiling.ts";
+import { type Area, areasOf, MAX_COLUMNS, tilingOf } from "./tiling.ts";
 
 type Group = keyof ContractPartition["sizes"];
 type Ranks = Readonly<Record<Group, number>>;
+type Form = Pick<ContractPartition, "leftForm" | "transposes">;
 type Span = ReturnType<typeof spanOf>;
 
 export function contractKernel(kernel: ContractKernel, target: Target): PartitionedKernel<ContractPartition> {
@@ -20,10 +20,10 @@ export function contractKernel(kernel: ContractKernel, target: Target): Partitio
   const ranks = { batch: batch.length, rows: rows.length, columns: columns.length, depth: depth.length };
   const pattern = patternOf(partition.body);
   return {
-    key: `contract ${partition.leftForm} ${Object.values(ranks)} ${patternKey(pattern)}`,
+    key: `contract ${partition.leftForm} ${partition.transposes} ${Object.values(ranks)} ${patternKey(pattern)}`,
     target,
     partition,
-    generate: () => new ContractGenerator(pattern, ranks, partition.leftForm, target).generate(),
+    generate: () => new ContractGenerator(pattern, ranks, partition, target).generate(),
   };
 }
 
@@ -32,15 +32,15 @@ class ContractGenerator {
   readonly #kernel: KernelBuilder<ContractPartition>;
   readonly #values: Evaluator<ContractPartition>;
   readonly #ranks: Ranks;
-  readonly #leftForm: LeftForm;
+  readonly #form: Form;
   readonly #pitch: Int;
 
-  constructor(pattern: BodyPattern, ranks: Ranks, leftForm: LeftForm, target: Target) {
+  constructor(pattern: BodyPattern, ranks: Ranks, form: Form, target: Target) {
     const nothingReduced = new Array<boolean>(ranks.batch + ranks.rows + ranks.columns).fill(false);
     this.#kernel = new KernelBuilder(target);
     this.#values = new Evaluator(this.#kernel, new BodyAnalysis(pattern, nothingReduced));
     this.#ranks = ranks;
-    this.#leftForm = leftForm;
+    this.#form = form;
     this.#pitch = this.#kernel.int(({ scratch }) => scratch.pitch);
   }
 
@@ -67,7 +67,7 @@ class ContractGenerator {
     const kernel = this.#kernel;
     const { fn } = kernel;
     const tiling = tilingOf(kernel.target);
-    const isPacked = this.#leftForm === "packed";
+    const isPacked = this.#form.leftForm === "packed";
     const area = (name: Area): Int => kernel.scratch.add(areasOf(tiling)[name]);
     const fillOffsets = (table: Int, axes: Int, start: Int, count: Int): void =>
       fn.call("fillOffsets", table, axes, start, count);
@@ -111,18 +111,29 @@ class ContractGenerator {
           k.ne(part.start),
           kernel.scratch,
         );
-        fn.if(k.add(depth).eq(part.end), () => this.#epilogue(sums, { start: row, count }, columns));
+        fn.if(k.add(depth).eq(part.end), () => {
+          const strip = { start: row, count, end: fn.let(row.add(count)) };
+          if (!this.#form.transposes) return this.#epilogue(sums, this.#pitch, ["rows", strip], ["columns", columns]);
+          // Packing a strip is transposing it. The tables and the place that it takes are free by now.
+          const [sumRows, sumColumns] = [({ scratch }: ContractPartition): number => scratch.pitch, (): number => 4].map(
+            (stride) => kernel.array(2, (partition) => [MAX_COLUMNS, stride(partition)]),
+          );
+          fillOffsets(area("rowOffsets"), sumRows, int(0), count);
+          fillOffsets(area("rightDepthOffsets"), sumColumns, int(0), columns.count);
+          fn.call("packLeft", area("packedLeft"), sums, area("rowOffsets"), count, area("rightDepthOffsets"), columns.count);
+          this.#epilogue(area("packedLeft"), int(4 * tiling.panelRows), ["columns", columns], ["rows", strip]);
+        });
       });
       packedRight.set(packedRight.add(keptPitch));
     });
   }
 
   /** Sweeps each row of a finished strip, once for each run of the last column axis that the block meets. */
-  #epilogue(sums: Int, rows: { start: Int; count: Int }, columns: Span): void {
+  #epilogue(sums: Int, pitch: Int, [rowGroup, rows]: [Group, Span], [columnGroup, columns]: [Group, Span]): void {
     const { fn } = this.#kernel;
     const values = this.#values;
     const { results } = values.analysis;
-    const columnSizes = this.#sizes("columns");
+    const columnSizes = this.#sizes(columnGroup);
     const column = fn.variable(columns.start);
     fn.repeat(() => {
       const coordinates = coordinatesOf(fn, column, columnSizes);
@@ -133,9 +144,9 @@ class ContractGenerator {
         for (const position of values.analysis.where(({ op }) => op === "product"))
           values.supplyInScratch(position, rowSums);
         values.sweep({ start, end: start.add(count) }, { roots: results, stores: [...results.keys()] });
-        rowSums.set(rowSums.add(this.#pitch));
+        rowSums.set(rowSums.add(pitch));
       };
-      const points = { sizes: this.#sizes("rows"), ...rows };
+      const points = { sizes: this.#sizes(rowGroup), ...rows };
       this.#withinAll(coordinates, () =>
         forEachPoint(fn, points, (_, row, inner) => values.within(row, inner), sweepRow),
       );

@@ -1,5 +1,5 @@
 import { FunctionBuilder } from "../../builder/function.ts";
-import { type Int, i32, int } from "../../builder/int.ts";
+import { type Int, i32 } from "../../builder/int.ts";
 import { i32v, LANE_NUMBERS, MIN_LANES, type Vec, vec } from "../../builder/vector.ts";
 import { panelBytes } from "./tiling.ts";
 
@@ -25,30 +25,32 @@ export function pack(lanes: number, width: number, multiple: number): FunctionBu
   const storeBlock = (target: Int, block: readonly Vec[]): void => {
     for (const [i, vector] of block.entries()) fn.do(vec.store(target, vector, 4 * width * i));
   };
-  /** Moves a vector of lines by `count` steps of depth, where nothing is adjacent. */
-  const gatherBlock = (target: Int, byLine: Int, byDepth: Int, count: number): void => {
+  /** Moves a vector of lines by four steps of depth, where nothing is adjacent. */
+  const gatherBlock = (target: Int, byLine: Int, steps: readonly Int[]): void => {
     if (lanes === MIN_LANES) {
-      const starts = addresses(byLine, lanes);
-      const steps = upTo(count).map((k) => fn.let(i32.load(byDepth, 4 * k)));
-      storeBlock(
-        target,
-        steps.map((step) => vec.gather(starts.map((start) => start.add(step)))),
-      );
-    } else fn.call(scalars, target, source, byLine, byDepth, count);
+      const offsets = upTo(lanes).map((i) => fn.let(i32.load(byLine, 4 * i)));
+      storeBlock(target, steps.map((step) => vec.gather(offsets.map((offset) => step.add(offset)))));
+      return;
+    }
+    fn.for(0, 4 * lanes, 16, (four) => {
+      const [from, to] = [fn.let(byLine.add(four)), fn.let(target.add(four))];
+      for (const i of upTo(4)) {
+        const offset = fn.let(i32.load(from, 4 * i));
+        for (const [k, step] of steps.entries()) fn.do(i32.store(to, i32.load(step.add(offset)), 4 * (width * k + i)));
+      }
+    });
   };
-  const scalars = moveScalars(lanes, width);
 
   const alongLines = (): void =>
     fn.for(0, depth, MIN_LANES, (k) => {
-      const byDepth = entry(depthOffsets, k);
-      const starts = addresses(byDepth, MIN_LANES);
+      const starts = addresses(entry(depthOffsets, k), MIN_LANES);
       fn.for(0, paddedLines, lanes, (line) => {
         const byLine = entry(lineOffsets, line);
         const target = fn.let(panelAt(line).add(k.mul(4 * width)));
         fn.if(
           areAdjacent(byLine),
           () => storeBlock(target, loadEach(fn, starts, i32.load(byLine))),
-          () => gatherBlock(target, byLine, byDepth, MIN_LANES),
+          () => gatherBlock(target, byLine, starts),
         );
       });
     });
@@ -64,33 +66,17 @@ export function pack(lanes: number, width: number, multiple: number): FunctionBu
         fn.if(
           areAdjacent(byDepth),
           () => storeBlock(target, transpose(fn, loadEach(fn, starts, i32.load(byDepth)))),
-          () => gatherBlock(target, byLine, byDepth, lanes),
+          () =>
+            fn.for(0, depth.sub(k).min(lanes), MIN_LANES, (four) =>
+              gatherBlock(fn.let(target.add(four.mul(4 * width))), byLine, addresses(entry(byDepth, four), MIN_LANES)),
+            ),
         );
       });
     });
 
-  // A strip may start just before the end of a run of adjacent lines, so look in two places.
-  fn.if(
-    areAdjacent(lineOffsets).or(paddedLines.gt(lanes).and(areAdjacent(lineOffsets.add(4 * lanes)))),
-    alongLines,
-    alongDepth,
-  );
-  return fn;
-}
-
-/** `move(target, source, byLine, byDepth, count)`, four lines at a time, for which there are registers. */
-function moveScalars(lanes: number, width: number): FunctionBuilder {
-  const fn = new FunctionBuilder(5, lanes);
-  const [target, source, byLine, byDepth, count] = fn.parameters;
-  fn.for(0, 4 * lanes, 16, (line) => {
-    const starts = upTo(4).map((i) => fn.let(source.add(i32.load(byLine.add(line), 4 * i))));
-    const to = fn.variable(target.add(line));
-    fn.for(byDepth, byDepth.add(count.shl(2)), 4, (entry) => {
-      const step = fn.let(i32.load(entry));
-      for (const [i, start] of starts.entries()) fn.do(i32.store(to, i32.load(start.add(step)), 4 * i));
-      to.set(to.add(int(4 * width)));
-    });
-  });
+  // A run of adjacent offsets may end just after the start, so look in two places.
+  const hasRuns = (table: Int, count: Int): Int => areAdjacent(table).or(count.gt(lanes).and(areAdjacent(table.add(4 * lanes))));
+  fn.if(hasRuns(lineOffsets, paddedLines).or(hasRuns(depthOffsets, depth).eq(0)), alongLines, alongDepth);
   return fn;
 }
 

@@ -1,15 +1,13 @@
 import { type Access, type ContractionAxes, type ContractKernel, contractionAxes } from "@kindling/graph";
-import { cyclesPerVector, mapStrides } from "../../codegen/body-pattern.ts";
+import { mapStrides } from "../../codegen/body-pattern.ts";
 import type { BodyPartition } from "../../codegen/evaluator.ts";
-import { clamp, itemsPerTask, product, roundUp } from "../../codegen/sizes.ts";
+import { clamp, itemsPerTask, product } from "../../codegen/sizes.ts";
 import type { Target } from "../../codegen/target.ts";
 import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
 import type { LeftForm } from "./micro-kernel.ts";
+import { extentsOf, orient } from "./orientation.ts";
 import { axisList } from "./offsets.ts";
-import { type Tiling, tilingOf } from "./tiling.ts";
-
-/** A left operand whose depth steps further than this, in elements, would fall out of the cache if it were not packed. */
-const MAX_STEP_IN_PLACE = 64;
+import { tilingOf } from "./tiling.ts";
 
 export interface Operand {
   readonly access: Access;
@@ -34,6 +32,8 @@ export interface ContractPartition extends BodyPartition {
   readonly left: Operand;
   readonly right: Operand;
   readonly leftForm: LeftForm;
+  /** Whether rows and columns change places in the epilogue. */
+  readonly transposes: boolean;
   readonly sizes: Readonly<Record<keyof ContractionAxes, readonly number[]>>;
   readonly rows: Blocked;
   readonly columns: Blocked;
@@ -44,11 +44,8 @@ export interface ContractPartition extends BodyPartition {
 }
 
 export function partitionContraction(given: ContractKernel, target: Target): ContractPartition {
-  const swapped = { ...given, left: given.right, right: given.left };
   const tiling = tilingOf(target);
-  const kernel = cyclesOf(swapped, tiling) < cyclesOf(given, tiling) ? swapped : given;
-  const leftForm = formOfLeft(kernel, tiling);
-  const axes = leftForm === "inPlace" ? inOrderOfRight(kernel) : contractionAxes(kernel);
+  const { kernel, axes, leftForm, transposes, cycles } = orient(given, tiling);
   const pick = (values: readonly number[], group: readonly number[]): number[] => group.map((axis) => values[axis]);
   const sizes = {
     batch: [kernel.parts?.count ?? 1, ...pick(kernel.sizes, axes.batch)],
@@ -62,13 +59,13 @@ export function partitionContraction(given: ContractKernel, target: Target): Con
     lines: axisList(sizes[lines], pick(access.strides, axes[lines])),
     depth: axisList(sizes.depth, pick(access.strides, axes.depth)),
   });
-  const order = [...axes.batch, ...axes.columns.slice(0, -1), ...axes.rows, ...axes.columns.slice(-1)];
+  const [across, along] = transposes ? [axes.columns, axes.rows] : [axes.rows, axes.columns];
+  const order = [...axes.batch, ...along.slice(0, -1), ...across, ...along.slice(-1)];
   const partStride = kernel.parts?.stride ?? 0;
   const body = mapStrides(kernel, (strides, isStore) => [isStore ? partStride : 0, ...pick(strides, order)]);
 
   const [batch, rows, columns, depth] = [sizes.batch, sizes.rows, sizes.columns, sizes.depth].map(product);
   const partDepth = kernel.parts ? kernel.parts.length * product(sizes.depth.slice(1)) : depth;
-  const cycles = cyclesOf(kernel, tiling);
   const blocks = chooseBlockSizes({ batch, rows, columns, depth: partDepth, cycles }, target.threads, tiling);
   const units = batch * Math.ceil(rows / blocks.rows) * Math.ceil(columns / blocks.columns);
   const unitsPerTask = itemsPerTask(units, cycles / units);
@@ -77,6 +74,7 @@ export function partitionContraction(given: ContractKernel, target: Target): Con
     left: operand(kernel.left, "rows"),
     right: operand(kernel.right, "columns"),
     leftForm,
+    transposes,
     sizes,
     rows: { total: rows, block: blocks.rows },
     columns: { total: columns, block: blocks.columns },
@@ -103,42 +101,4 @@ export function isMatrixProduct(kernel: ContractKernel): boolean {
   const axes = contractionAxes(kernel);
   const [, rows, columns] = extentsOf(kernel, axes);
   return axes.depth.length > 0 && rows > 1 && columns > 1 && rows * columns >= 16;
-}
-
-function extentsOf({ sizes }: ContractKernel, { batch, rows, columns, depth }: ContractionAxes): number[] {
-  return [batch, rows, columns, depth].map((group) => product(group.map((axis) => sizes[axis])));
-}
-
-function formOfLeft(kernel: ContractKernel, { readsLeftInPlace }: Tiling): LeftForm {
-  const steps = contractionAxes(kernel).depth.map((axis) => kernel.left.strides[axis]);
-  // A pointer does not wrap around, so no offset from it may be negative.
-  const suits = steps.every((step) => step >= 0) && Math.min(...steps) <= MAX_STEP_IN_PLACE;
-  return readsLeftInPlace && suits ? "inPlace" : "packed";
-}
-
-/** A left operand that is read in place may go in any order, so the depth follows the right one's, which packs best. */
-function inOrderOfRight(kernel: ContractKernel): ContractionAxes {
-  const axes = contractionAxes(kernel);
-  const { strides } = kernel.right;
-  if (axes.columns.some((axis) => strides[axis] === 1)) return axes;
-  const fixed = axes.depth.slice(0, kernel.parts ? 1 : 0);
-  const sorted = axes.depth.slice(fixed.length).sort((a, b) => Math.abs(strides[b]) - Math.abs(strides[a]));
-  return { ...axes, depth: [...fixed, ...sorted] };
-}
-
-/** An estimate that counts the padding of edge tiles, and how well the epilogue runs along the columns. */
-function cyclesOf(kernel: ContractKernel, tiling: Tiling): number {
-  const axes = contractionAxes(kernel);
-  const [batch, rows, columns, depth] = extentsOf(kernel, axes);
-  const lane = axes.columns.at(-1);
-  if (lane === undefined || axes.rows.length === 0) return Number.POSITIVE_INFINITY;
-  const strided = [...kernel.loads, ...kernel.stores].filter(
-    ({ strides }) => strides[lane] !== 0 && strides[lane] !== 1,
-  );
-  const { lanes, tileColumns, multiplyAddsPerCycle } = tiling;
-  const epilogue = cyclesPerVector(kernel.program) / lanes + 2 * strided.length + 10 / kernel.sizes[lane];
-  const [height, width] = tiling.readsLeftInPlace ? [2, lanes] : [lanes, tileColumns];
-  const multiplyAdds = roundUp(rows, height) * roundUp(columns, width) * depth;
-  const packed = (formOfLeft(kernel, tiling) === "packed" ? rows : 0) + columns;
-  return batch * (multiplyAdds / multiplyAddsPerCycle + rows * columns * epilogue + (packed * depth) / 2);
 }

@@ -1,0 +1,94 @@
+import { type Affine, type ContractionAxes, type ContractKernel, contractionAxes } from "@kindling/graph";
+import { cyclesPerVector } from "../../codegen/body-pattern.ts";
+import { product, roundUp } from "../../codegen/sizes.ts";
+import type { LeftForm } from "./micro-kernel.ts";
+import type { Tiling } from "./tiling.ts";
+
+/** A left operand whose depth steps further than this, in elements, would fall out of the cache if it were not packed. */
+const MAX_STEP_IN_PLACE = 64;
+/** For one element: to pack it, to move it by itself, and to do so across cache lines. */
+const CYCLES = { packed: 0.5, strided: 2, acrossLines: 8 };
+
+/** Which operand is the left one, and in what order the axes are walked. */
+export interface Orientation {
+  readonly kernel: ContractKernel;
+  readonly axes: ContractionAxes;
+  readonly leftForm: LeftForm;
+  /** Whether the sums are transposed, so that the epilogue runs along the rows. */
+  readonly transposes: boolean;
+  /** An estimate that counts the padding of edge tiles, packing, and how well the epilogue runs. */
+  readonly cycles: number;
+}
+
+export function orient(kernel: ContractKernel, tiling: Tiling): Orientation {
+  const kernels = [kernel, { ...kernel, left: kernel.right, right: kernel.left }];
+  // Transposing pays where it saves packing a large operand, which only one that is read in place does.
+  const ways = tiling.readsLeftInPlace ? [false, true] : [false];
+  const candidates = ways.flatMap((transposes) => kernels.map((each) => arrange(each, transposes, tiling)));
+  return candidates.reduce((best, other) => (other.cycles < best.cycles ? other : best));
+}
+
+export function extentsOf({ sizes }: ContractKernel, { batch, rows, columns, depth }: ContractionAxes): number[] {
+  return [batch, rows, columns, depth].map((group) => product(group.map((axis) => sizes[axis])));
+}
+
+function arrange(given: ContractKernel, transposes: boolean, tiling: Tiling): Orientation {
+  const [kernel, natural] = transposes ? [given, contractionAxes(given)] : inOrderOfStore(given, tiling.lanes);
+  const steps = natural.depth.map((axis) => kernel.left.strides[axis]);
+  // A pointer does not wrap around, so no offset from it may be negative.
+  const inPlace = tiling.readsLeftInPlace && steps.every((step) => step >= 0) && Math.min(...steps) <= MAX_STEP_IN_PLACE;
+  const axes = inPlace ? inOrderOfRight(kernel, natural) : natural;
+  const orientation = { kernel, axes, transposes, leftForm: inPlace ? "inPlace" : "packed" } as const;
+  return { ...orientation, cycles: cyclesOf(orientation, tiling) };
+}
+
+/** A left operand that is read in place may go in any order, so the depth follows the right one's, which packs best. */
+function inOrderOfRight({ right: { strides }, parts }: ContractKernel, axes: ContractionAxes): ContractionAxes {
+  if (axes.columns.some((axis) => strides[axis] === 1)) return axes;
+  const fixed = axes.depth.slice(0, parts ? 1 : 0);
+  const sorted = axes.depth.slice(fixed.length).sort((a, b) => Math.abs(strides[b]) - Math.abs(strides[a]));
+  return { ...axes, depth: [...fixed, ...sorted] };
+}
+
+/**
+ * A convolution's weight gradient is computed with its channels innermost, and stored with its taps innermost. So that
+ * each stretch of it is written whole while it is in cache, the last column axis is cut into vectors, and goes outside
+ * the axes that are stored closer together.
+ */
+function inOrderOfStore(kernel: ContractKernel, lanes: number): [ContractKernel, ContractionAxes] {
+  const axes = contractionAxes(kernel);
+  const lane = axes.columns.at(-1) ?? 0;
+  const { strides } = kernel.stores[0];
+  const closer = axes.columns.filter((axis) => strides[axis] < strides[lane]);
+  if (closer.length === 0 || kernel.sizes[lane] % lanes !== 0 || kernel.sizes[lane] === lanes) return [kernel, axes];
+
+  const cut = <A extends Affine>(affine: A): A => ({ ...affine, strides: [lanes * affine.strides[lane], ...affine.strides] });
+  const { left, right, loads, stores, indices, sizes, reduced } = kernel;
+  const split = {
+    ...kernel,
+    sizes: [sizes[lane] / lanes, ...sizes.with(lane, lanes)],
+    reduced: [false, ...reduced],
+    left: cut(left),
+    right: cut(right),
+    loads: loads.map(cut),
+    stores: stores.map(cut),
+    indices: indices.map(cut),
+  };
+  return [split, contractionAxes(split)];
+}
+
+function cyclesOf({ kernel, axes, leftForm, transposes }: Omit<Orientation, "cycles">, tiling: Tiling): number {
+  const [batch, rows, columns, depth] = extentsOf(kernel, axes);
+  const lane = (transposes ? axes.rows : axes.columns).at(-1);
+  if (lane === undefined || axes.rows.length === 0 || axes.columns.length === 0) return Number.POSITIVE_INFINITY;
+  const { lanes, tileColumns, multiplyAddsPerCycle } = tiling;
+  let epilogue = cyclesPerVector(kernel.program) / lanes + 10 / kernel.sizes[lane] + (transposes ? CYCLES.packed : 0);
+  for (const { strides } of [...kernel.loads, ...kernel.stores]) {
+    if (strides[lane] !== 0 && strides[lane] !== 1) epilogue += Math.abs(strides[lane]) < 16 ? CYCLES.strided : CYCLES.acrossLines;
+  }
+  // A tile that is one vector wide waits for its own sums.
+  const [height, width] = tiling.readsLeftInPlace ? [2, lanes] : [lanes, tileColumns];
+  const multiplyAdds = roundUp(rows, height) * Math.max(roundUp(columns, width), 1.5 * lanes) * depth;
+  const packed = (leftForm === "packed" ? rows : 0) + columns;
+  return batch * (multiplyAdds / multiplyAddsPerCycle + rows * columns * epilogue + packed * depth * CYCLES.packed);
+}
