@@ -86,8 +86,9 @@ export interface Node {
   readonly origin: Origin;
   /** Goes up at each backward pass and recomputation. Equal nodes of different phases are not merged. */
   readonly phase: number;
-  /** Where its data numbers start among the tape's. */
+  /** Where its data numbers start among the tape's, and its words in the tape's key. */
   readonly firstNumber: number;
+  readonly firstWord: number;
 }
 
 /** Names an op for a message, with its layer's path if it has one. */

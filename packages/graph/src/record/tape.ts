@@ -35,12 +35,31 @@ export class Tape {
   #phase = 0;
 
   append(operation: Operation, operands: readonly Operand[], output: View, origin: Origin): void {
-    const node = { operation, operands, output, origin, phase: this.#phase, firstNumber: this.numbers.length };
+    const node = {
+      operation,
+      operands,
+      output,
+      origin,
+      phase: this.#phase,
+      firstNumber: this.numbers.length,
+      firstWord: this.key.length,
+    };
     this.key.push(operands.length);
     for (let i = 0; i < operands.length; i++) this.#pushOperand(operands[i]);
     this.#pushOperation(operation, operands);
     this.#pushLayout(output, SCALAR_TYPES.indexOf(output.storage.type));
     output.storage.position = this.nodes.push(node) - 1;
+  }
+
+  /** Takes back constants that are the last nodes, and that nothing needs any more. Others stay, as dead code. */
+  dropIfLast(constants: readonly Node[]): void {
+    const [{ phase, firstNumber, firstWord, output }] = constants;
+    const start = output.storage.position;
+    if (start + constants.length !== this.nodes.length || phase !== this.#phase) return;
+    if (constants.some((node) => node.output.storage.references > 0)) return;
+    for (const { output } of this.nodes.splice(start)) output.storage.position = -1;
+    this.key.length = firstWord;
+    this.numbers.length = firstNumber;
   }
 
   addInput(storage: Storage): void {

@@ -83,16 +83,18 @@ export class Stream {
     return output;
   }
 
-  /** Computes a buffered constant now, so that it lasts even if the other buffered ops fail. Gives any other view back. */
-  computeConstant(view: View): View {
-    if (!view.storage.isConstant) return view;
+  /** Computes a buffered constant now, so that it lasts even if the other buffered ops fail. `rebind` gets the result. */
+  computeConstant(view: View, rebind: (computed: View) => void): void {
+    if (!view.storage.isConstant) return;
     const { nodes } = this.#tape;
     const needed = new Set<Node>([nodes[view.storage.position]]);
     for (const { operands } of needed) {
       for (const { storage } of operands) if (storage) needed.add(nodes[storage.position]);
     }
     const recipe = [...needed].sort((a, b) => a.output.storage.position - b.output.storage.position);
-    return { ...view, storage: this.#computeApart(recipe) };
+    rebind({ ...view, storage: this.#computeApart(recipe) });
+    // So a first step, which makes an optimizer's state, has the plan of the later ones.
+    this.#tape.dropIfLast(recipe);
   }
 
   /** Starts a backward pass or a recomputation: what follows is not merged with equal ops that came before. */

@@ -117,7 +117,7 @@ export class Tensor {
   keep(): this {
     const { stream } = this.view.storage;
     // State that a step makes on first use, such as a mask or an optimizer's zeros, must outlive its failure.
-    this.cell.rebind(stream.computeConstant(this.view));
+    stream.computeConstant(this.view, (computed) => this.cell.rebind(computed));
     stream.residents.keep(this.view.storage);
     this.isKept = true;
     return this;

@@ -115,12 +115,21 @@ class ContractGenerator {
           const strip = { start: row, count, end: fn.let(row.add(count)) };
           if (!this.#form.transposes) return this.#epilogue(sums, this.#pitch, ["rows", strip], ["columns", columns]);
           // Packing a strip is transposing it. The tables and the place that it takes are free by now.
-          const [sumRows, sumColumns] = [({ scratch }: ContractPartition): number => scratch.pitch, (): number => 4].map(
-            (stride) => kernel.array(2, (partition) => [MAX_COLUMNS, stride(partition)]),
-          );
+          const [sumRows, sumColumns] = [
+            ({ scratch }: ContractPartition): number => scratch.pitch,
+            (): number => 4,
+          ].map((stride) => kernel.array(2, (partition) => [MAX_COLUMNS, stride(partition)]));
           fillOffsets(area("rowOffsets"), sumRows, int(0), count);
           fillOffsets(area("rightDepthOffsets"), sumColumns, int(0), columns.count);
-          fn.call("packLeft", area("packedLeft"), sums, area("rowOffsets"), count, area("rightDepthOffsets"), columns.count);
+          fn.call(
+            "packLeft",
+            area("packedLeft"),
+            sums,
+            area("rowOffsets"),
+            count,
+            area("rightDepthOffsets"),
+            columns.count,
+          );
           this.#epilogue(area("packedLeft"), int(4 * tiling.panelRows), ["columns", columns], ["rows", strip]);
         });
       });

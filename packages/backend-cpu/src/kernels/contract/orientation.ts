@@ -36,7 +36,8 @@ function arrange(given: ContractKernel, transposes: boolean, tiling: Tiling): Or
   const [kernel, natural] = transposes ? [given, contractionAxes(given)] : inOrderOfStore(given, tiling.lanes);
   const steps = natural.depth.map((axis) => kernel.left.strides[axis]);
   // A pointer does not wrap around, so no offset from it may be negative.
-  const inPlace = tiling.readsLeftInPlace && steps.every((step) => step >= 0) && Math.min(...steps) <= MAX_STEP_IN_PLACE;
+  const inPlace =
+    tiling.readsLeftInPlace && steps.every((step) => step >= 0) && Math.min(...steps) <= MAX_STEP_IN_PLACE;
   const axes = inPlace ? inOrderOfRight(kernel, natural) : natural;
   const orientation = { kernel, axes, transposes, leftForm: inPlace ? "inPlace" : "packed" } as const;
   return { ...orientation, cycles: cyclesOf(orientation, tiling) };
@@ -62,7 +63,10 @@ function inOrderOfStore(kernel: ContractKernel, lanes: number): [ContractKernel,
   const closer = axes.columns.filter((axis) => strides[axis] < strides[lane]);
   if (closer.length === 0 || kernel.sizes[lane] % lanes !== 0 || kernel.sizes[lane] === lanes) return [kernel, axes];
 
-  const cut = <A extends Affine>(affine: A): A => ({ ...affine, strides: [lanes * affine.strides[lane], ...affine.strides] });
+  const cut = <A extends Affine>(affine: A): A => ({
+    ...affine,
+    strides: [lanes * affine.strides[lane], ...affine.strides],
+  });
   const { left, right, loads, stores, indices, sizes, reduced } = kernel;
   const split = {
     ...kernel,
@@ -84,7 +88,8 @@ function cyclesOf({ kernel, axes, leftForm, transposes }: Omit<Orientation, "cyc
   const { lanes, tileColumns, multiplyAddsPerCycle } = tiling;
   let epilogue = cyclesPerVector(kernel.program) / lanes + 10 / kernel.sizes[lane] + (transposes ? CYCLES.packed : 0);
   for (const { strides } of [...kernel.loads, ...kernel.stores]) {
-    if (strides[lane] !== 0 && strides[lane] !== 1) epilogue += Math.abs(strides[lane]) < 16 ? CYCLES.strided : CYCLES.acrossLines;
+    if (strides[lane] !== 0 && strides[lane] !== 1)
+      epilogue += Math.abs(strides[lane]) < 16 ? CYCLES.strided : CYCLES.acrossLines;
   }
   // A tile that is one vector wide waits for its own sums.
   const [height, width] = tiling.readsLeftInPlace ? [2, lanes] : [lanes, tileColumns];

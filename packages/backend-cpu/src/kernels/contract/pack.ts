@@ -29,7 +29,10 @@ export function pack(lanes: number, width: number, multiple: number): FunctionBu
   const gatherBlock = (target: Int, byLine: Int, steps: readonly Int[]): void => {
     if (lanes === MIN_LANES) {
       const offsets = upTo(lanes).map((i) => fn.let(i32.load(byLine, 4 * i)));
-      storeBlock(target, steps.map((step) => vec.gather(offsets.map((offset) => step.add(offset)))));
+      storeBlock(
+        target,
+        steps.map((step) => vec.gather(offsets.map((offset) => step.add(offset)))),
+      );
       return;
     }
     fn.for(0, 4 * lanes, 16, (four) => {
@@ -75,7 +78,8 @@ export function pack(lanes: number, width: number, multiple: number): FunctionBu
     });
 
   // A run of adjacent offsets may end just after the start, so look in two places.
-  const hasRuns = (table: Int, count: Int): Int => areAdjacent(table).or(count.gt(lanes).and(areAdjacent(table.add(4 * lanes))));
+  const hasRuns = (table: Int, count: Int): Int =>
+    areAdjacent(table).or(count.gt(lanes).and(areAdjacent(table.add(4 * lanes))));
   fn.if(hasRuns(lineOffsets, paddedLines).or(hasRuns(depthOffsets, depth).eq(0)), alongLines, alongDepth);
   return fn;
 }

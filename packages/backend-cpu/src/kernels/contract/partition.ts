@@ -5,8 +5,8 @@ import { clamp, itemsPerTask, product } from "../../codegen/sizes.ts";
 import type { Target } from "../../codegen/target.ts";
 import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
 import type { LeftForm } from "./micro-kernel.ts";
-import { extentsOf, orient } from "./orientation.ts";
 import { axisList } from "./offsets.ts";
+import { extentsOf, orient } from "./orientation.ts";
 import { tilingOf } from "./tiling.ts";
 
 export interface Operand {
