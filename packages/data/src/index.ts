@@ -1,5 +1,5 @@
 export { concat, fromArrays, map, type Subset, shuffled, subset } from "./datasets/compose.ts";
-export { type BuiltInDataset, type Dataset, fromFunction, type Stream } from "./datasets/dataset.ts";
+export { type BuiltInDataset, type Dataset, fromFunction, type IterableDataset } from "./datasets/dataset.ts";
 export { randomSplit, type SplitOptions } from "./datasets/split.ts";
 export type { Source } from "./files/source.ts";
 export type { Folder } from "./files/walk.ts";

@@ -13,14 +13,14 @@ import {
 } from "../samples/sample.ts";
 import {
   asDataset,
-  asStreamFactory,
+  asIterableFactory,
   type BuiltInDataset,
   derivedFrom,
   fromFunction,
   type Indexed,
+  type IterableDataset,
+  type IterableFactory,
   isIndexed,
-  type Stream,
-  type StreamFactory,
 } from "./dataset.ts";
 
 /** Keys of the streams that are forked from a pass's `random`. */
@@ -30,8 +30,8 @@ export type Transform<S, T> = (sample: S, random: Random) => T | Promise<T>;
 
 /** Applies `transform` to each sample when it is read. To be reproducible, it draws only from its `random`. */
 export function map<S, const T>(source: Indexed<S>, transform: Transform<S, T>): BuiltInDataset<T>;
-export function map<S, const T>(source: Stream<S>, transform: Transform<S, T>): StreamFactory<T>;
-export function map<S, T>(source: Indexed<S> | Stream<S>, transform: Transform<S, T>): unknown {
+export function map<S, const T>(source: IterableDataset<S>, transform: Transform<S, T>): IterableFactory<T>;
+export function map<S, T>(source: Indexed<S> | IterableDataset<S>, transform: Transform<S, T>): unknown {
   if (isIndexed(source)) {
     const dataset = asDataset(source);
     const mapped = fromFunction(dataset.length, (index, random) => {
@@ -40,7 +40,7 @@ export function map<S, T>(source: Indexed<S> | Stream<S>, transform: Transform<S
     });
     return derivedFrom(mapped, [source]);
   }
-  const start = asStreamFactory(source);
+  const start = asIterableFactory(source);
   return async function* (random: Random): AsyncGenerator<T> {
     let position = 0;
     for await (const sample of start(random.fork(SOURCE))) yield transform(sample, random.fork(OWN).fork(position++));
@@ -48,9 +48,9 @@ export function map<S, T>(source: Indexed<S> | Stream<S>, transform: Transform<S
 }
 
 /** Shuffles a stream as far as a buffer of `bufferSize` samples allows, differently in each epoch. */
-export function shuffled<S>(source: Stream<S>, bufferSize: number): StreamFactory<S> {
+export function shuffled<S>(source: IterableDataset<S>, bufferSize: number): IterableFactory<S> {
   wholeNumber("bufferSize", bufferSize, 1);
-  const start = asStreamFactory(source);
+  const start = asIterableFactory(source);
   return async function* (random: Random): AsyncGenerator<S> {
     const own = random.fork(OWN);
     const buffer: S[] = [];

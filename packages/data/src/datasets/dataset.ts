@@ -17,10 +17,10 @@ export interface BuiltInDataset<S> extends Dataset<S> {
 export type Indexed<S> = Dataset<S> | readonly S[];
 
 /** Starts a pass over the samples. A loader passes a `random` that depends on its seed and the epoch alone. */
-export type StreamFactory<S> = (random: Random) => Iterable<S> | AsyncIterable<S>;
+export type IterableFactory<S> = (random: Random) => Iterable<S> | AsyncIterable<S>;
 
 /** Samples that can only be read in order. */
-export type Stream<S> = Iterable<S> | AsyncIterable<S> | StreamFactory<S>;
+export type IterableDataset<S> = Iterable<S> | AsyncIterable<S> | IterableFactory<S>;
 
 const started = new WeakSet<object>();
 const splitSeeds = new WeakMap<object, readonly number[]>();
@@ -51,7 +51,7 @@ export function fromFunction<const S>(
   };
 }
 
-export function isIndexed<S>(source: Indexed<S> | Stream<S>): source is Indexed<S> {
+export function isIndexed<S>(source: Indexed<S> | IterableDataset<S>): source is Indexed<S> {
   return Array.isArray(source) || (typeof (source as Dataset<S>)?.get === "function" && "length" in source);
 }
 
@@ -61,7 +61,7 @@ export function asDataset<S>(source: Indexed<S>): Dataset<S> {
   return fromFunction(source.length, (index) => source[index]);
 }
 
-export function asStreamFactory<S>(source: Stream<S>): StreamFactory<S> {
+export function asIterableFactory<S>(source: IterableDataset<S>): IterableFactory<S> {
   if (typeof source === "function") return source;
   if (typeof source !== "object" || !source || !(Symbol.iterator in source || Symbol.asyncIterator in source)) {
     const hint = (source as unknown) instanceof Promise ? ", not a promise. Await it first." : "";

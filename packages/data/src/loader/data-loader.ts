@@ -3,13 +3,13 @@ import { checkOptions, is } from "@kindling/tensor/internal";
 import { wholeNumber } from "../checks.ts";
 import {
   asDataset,
-  asStreamFactory,
+  asIterableFactory,
   type Dataset,
   derivedFrom,
   type Indexed,
+  type IterableDataset,
+  type IterableFactory,
   isIndexed,
-  type Stream,
-  type StreamFactory,
 } from "../datasets/dataset.ts";
 import { Random } from "../random.ts";
 import { collateOnHost, type HostBatch, upload } from "../samples/collate.ts";
@@ -67,7 +67,7 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
   readonly batchSize: number;
   /** The epoch that the next plain loop will give. */
   epoch = 0;
-  readonly #source: { dataset: Dataset<S> } | { start: StreamFactory<S> };
+  readonly #source: { dataset: Dataset<S> } | { start: IterableFactory<S> };
   readonly #options: DataLoaderOptions<S, Joined>;
   /** Built by a trainer's function of the epoch, so that its loops are not that trainer's epochs. */
   readonly #isForOneEpoch = sourceEpoch() !== undefined;
@@ -75,8 +75,8 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
   #defaultSeed: number | undefined;
 
   constructor(source: Indexed<S>, options?: DataLoaderOptions<S, Joined>);
-  constructor(source: Indexed<S> | Stream<S>, options?: DataLoaderOptions<S, Joined>);
-  constructor(source: Indexed<S> | Stream<S>, options: DataLoaderOptions<S, Joined> = {}) {
+  constructor(source: Indexed<S> | IterableDataset<S>, options?: DataLoaderOptions<S, Joined>);
+  constructor(source: Indexed<S> | IterableDataset<S>, options: DataLoaderOptions<S, Joined> = {}) {
     const { batchSize, seed, ...settings } = checkOptions("DataLoader", options, {
       batchSize: is.whole(1).default(1),
       shuffle: is.boolean.default(false),
@@ -89,7 +89,7 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
     });
     const { shuffle, sampler } = settings;
     if (shuffle && sampler) throw new TypeError("DataLoader: give shuffle or a sampler, not both");
-    this.#source = isIndexed(source) ? { dataset: asDataset(source) } : { start: asStreamFactory(source) };
+    this.#source = isIndexed(source) ? { dataset: asDataset(source) } : { start: asIterableFactory(source) };
     if ("dataset" in this.#source) wholeNumber("a dataset's length", this.#source.dataset.length, 0);
     else if (shuffle || sampler) {
       throw new TypeError("DataLoader: only an indexed dataset can be reordered. Use shuffled(stream, bufferSize).");
