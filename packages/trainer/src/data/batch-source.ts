@@ -15,6 +15,8 @@ export interface BatchSourceState {
   readonly seed: number | null;
   /** The seeds that `randomSplit` chose for a `DataLoader`'s samples. Release 0.1 did not save them. */
   readonly splits?: readonly number[];
+  /** How far training moved the random counter after each batch of the epoch, in runs of equal amounts. */
+  readonly draws?: [amount: number, batches: number][];
   /** What another loader's `stateDict()` returned. */
   readonly state?: unknown;
 }
@@ -42,6 +44,7 @@ export class BatchSource {
   readonly #loaderLength: number;
   readonly #shard: Shard;
   #seed: number | null | undefined;
+  #draws: NonNullable<BatchSourceState["draws"]> = [];
   #started = false;
 
   /** With `even`, every rank gets as many batches. */
@@ -105,11 +108,13 @@ export class BatchSource {
       batchSize: this.batchSize,
       seed: this.seed,
       splits: splitSeedsOf(loader),
+      draws: this.#draws,
       state: (loader as Saved).stateDict?.(),
     };
   }
 
-  async loadStateDict({ seed, state }: BatchSourceState): Promise<void> {
+  async loadStateDict({ seed, draws = [], state }: BatchSourceState): Promise<void> {
+    this.#draws = draws;
     this.seed = seed;
     if (state !== undefined) await (this.loader as Saved).loadStateDict?.(state);
   }
@@ -123,10 +128,17 @@ export class BatchSource {
     this.#started = true;
     const resumed = getRandomState();
     if (skipped > 0 && random) setRandomState(random);
+    const drawn = skipped > 0 ? this.#draws.flatMap(([amount, batches]) => Array<number>(batches).fill(amount)) : [];
+    this.#draws = [];
     let count = 0;
     for await (const batch of dealBatches(typeof loader === "function" ? loader(epoch) : loader, this.#shard)) {
+      const before = getRandomState();
       if (count++ >= skipped) yield batch;
       else if (count === skipped) setRandomState(resumed);
+      else setRandomState({ ...before, counter: Math.max(0, before.counter + (drawn[count - 1] ?? 0)) });
+      const [amount, last] = [getRandomState().counter - before.counter, this.#draws.at(-1)];
+      if (last?.[0] === amount) last[1]++;
+      else this.#draws.push([amount, 1]);
     }
     if (count < skipped) throw new Error(`cannot resume after batch ${skipped}: the loader gave only ${count}`);
   }

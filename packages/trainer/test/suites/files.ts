@@ -32,6 +32,19 @@ test("the version-1 fixture opens, and resumes to where the run that wrote it en
   expect(trainer.callbackMetrics.loss_epoch).toEqual(near(expected.lossEpoch));
 });
 
+test('as "last", the version-1 fixture is told from other experiments by its hparams', async () => {
+  const dirpath = scratch();
+  writeFileSync(join(dirpath, "last.ckpt"), readFileSync(FIXTURE));
+  const fit = async (hparams: { width: number }) => {
+    const [[model, ...loaders], callbacks] = [noisy(), [new ModelCheckpoint({ dirpath })]];
+    const trainer = quiet({ ...NOISY_OPTIONS, defaultRootDir: scratch(), callbacks });
+    await trainer.fit(Object.assign(model, { hparams }), ...loaders, { ckptPath: "last" });
+    return trainer.ckptPath;
+  };
+  await expect(fit({ width: 5 })).rejects.toThrow("hparams.width was 4, and is now 5");
+  expect(await fit({ width: 4 })).toBe(`${dirpath}/last.ckpt`);
+});
+
 test("any truncation or changed byte is an error that names the file", async () => {
   const [whole, path] = [readFileSync(FIXTURE), join(scratch(), "damaged.ckpt")];
   const position = fc.nat(whole.length - 1);

@@ -198,11 +198,14 @@ test("a save between the loading of a batch and its step neither skips that batc
 
 test("an iterable is replayed to its position, with the random numbers that it drew", async () => {
   function* noise() {
-    const offset = randn([1]);
-    for (let i = 0; i < 3; i++) yield randn([1]).add(offset);
+    let walk = randn([1]);
+    for (let i = 0; i < 5; i++) {
+      walk = walk.add(randn([1]));
+      yield walk;
+    }
   }
   const weightAfter = async (...limits: number[]) => {
-    const [root, model] = [scratch(), new Slope({ onTrainBatchEnd: () => randn([]) })];
+    const [root, model] = [scratch(), new Slope({ onTrainBatchEnd: (_, __, i) => i !== 1 && randn([]) })];
     for (const [i, maxSteps] of limits.entries()) {
       manualSeed(i);
       await quiet({ maxSteps, defaultRootDir: root }).fit(model, noise, { ckptPath: i ? "last" : undefined });
