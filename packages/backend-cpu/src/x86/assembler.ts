@@ -70,11 +70,11 @@ export class Assembler {
     value: number,
     wide = false,
   ): void {
-    if (mnemonic === "mov") this.#legacy([0xc7], 0, target, wide);
+    if (mnemonic === "mov") this.#legacy([0xc7], 0, target, wide, 4);
     else if (mnemonic === "imul") this.#legacy([0x69], target as number, target, wide);
     else {
       const isByte = value === (value << 24) >> 24;
-      this.#legacy([isByte ? 0x83 : 0x81], INTEGER_INSTRUCTIONS[mnemonic][0] >> 3, target, wide);
+      this.#legacy([isByte ? 0x83 : 0x81], INTEGER_INSTRUCTIONS[mnemonic][0] >> 3, target, wide, isByte ? 1 : 4);
       if (isByte) {
         this.bytes(value);
         return;
@@ -91,7 +91,7 @@ export class Assembler {
   }
 
   shift(mnemonic: "shl" | "shr" | "sar", target: Operand, bits: number): void {
-    this.#legacy([0xc1], { shl: 4, shr: 5, sar: 7 }[mnemonic], target, false);
+    this.#legacy([0xc1], { shl: 4, shr: 5, sar: 7 }[mnemonic], target, false, 1);
     this.bytes(bits & 31);
   }
 
@@ -143,8 +143,8 @@ export class Assembler {
   vector(mnemonic: VectorMnemonic, operands: readonly Operand[], immediate?: number, mask = 0): void {
     const encoding = VECTOR_INSTRUCTIONS[mnemonic];
     const field = (letter: string): Operand | undefined => operands[encoding.operands.indexOf(letter)];
-    const register = (field("r") ?? encoding.extension) as number;
-    const second = (field("v") ?? 0) as number;
+    const register = (encoding.extension ?? field("r")) as number;
+    const second = (encoding.operands.includes("v") ? field("v") : 0) as number;
     const other = field("m") as Operand;
     const last = encoding.operands === "rvmi" ? (field("i") as number) << 4 : immediate;
 
@@ -153,6 +153,7 @@ export class Assembler {
     const registers = (inverted(register, 3) << 7) | (inverted(index, 3) << 6) | (inverted(base, 3) << 5);
     const [map, prefix] = [MAPS.indexOf(encoding.map), PREFIXES.indexOf(encoding.prefix)];
     const isEvex = this.set === "avx512" && !encoding.vex;
+    assertEncodable([register, second], other, isEvex ? 32 : 16);
     if (isEvex) {
       const wide = encoding.doubles ? 0x80 : 0;
       const length = encoding.scalar ? 0 : 0x40;
@@ -181,12 +182,13 @@ export class Assembler {
     return code;
   }
 
-  #legacy(opcode: readonly number[], register: number, other: Operand, wide: boolean): void {
+  #legacy(opcode: readonly number[], register: number, other: Operand, wide: boolean, following = 0): void {
+    assertEncodable([register], other, 16);
     const [index, base] = extensionsOf(other);
     const rex = (wide ? 8 : 0) | ((register >> 3) << 2) | ((index >> 3) << 1) | (base >> 3);
     if (rex) this.bytes(0x40 | rex);
     this.bytes(...opcode);
-    this.#modRm(register, other, 1, 0);
+    this.#modRm(register, other, 1, following);
   }
 
   /** `following` is how many bytes of the instruction come after this. */
@@ -217,6 +219,14 @@ export class Assembler {
   #word(value: number): void {
     this.bytes(value, value >> 8, value >> 16, value >> 24);
   }
+}
+
+/** An operand that does not fit its field would be written as another one. */
+function assertEncodable(registers: readonly number[], other: Operand, count: number): void {
+  const fits = (register: Operand): boolean => typeof register === "number" && register >= 0 && register < count;
+  if (registers.every(fits) && (typeof other === "object" ? "label" in other || other.index !== RSP : fits(other)))
+    return;
+  throw new Error(`no instruction takes the operands ${JSON.stringify([...registers, other])}`);
 }
 
 /** What holds the X and the B bit, each as its bit 3. For a register, X is the bit that selects 16 to 31. */

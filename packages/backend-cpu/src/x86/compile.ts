@@ -1,7 +1,7 @@
 import { type FunctionBuilder, type Functions, withHelpers } from "../builder/function.ts";
 import { Assembler, type Label, RAX, RSP } from "./assembler.ts";
 import { type FlatFunction, flattenFunction } from "./flatten.ts";
-import { Frame } from "./frame.ts";
+import { Frame, MAX_ARGUMENTS } from "./frame.ts";
 import type { InstructionSet } from "./instructions.ts";
 import { IntegerCode } from "./integer-code.ts";
 import { VectorCode } from "./vector-code.ts";
@@ -50,6 +50,7 @@ function writeFunction(code: Assembler, fn: FlatFunction, call: (callee: string 
       if (condition !== undefined) integers.compare(inputs[0], inputs[1]);
       code.jump(label, condition);
     } else if (callee) {
+      if (inputs.length > MAX_ARGUMENTS) throw new Error(`a call has more than ${MAX_ARGUMENTS} arguments`);
       for (const [i, input] of inputs.entries()) {
         code.integer("mov/store", integers.inRegister(input, RAX), { base: RSP, offset: 4 * i });
       }

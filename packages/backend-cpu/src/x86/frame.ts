@@ -9,7 +9,7 @@ export const INTEGER_REGISTERS = [RBX, RSI, RDI, RBP, 8, 9, 10, 11, 12, 13, 14];
 
 /** At a call, the stack pointer is a multiple of this, and the arguments are the words that it points to. */
 export const STACK_ALIGNMENT = 64;
-const MAX_ARGUMENTS = 16;
+export const MAX_ARGUMENTS = 16;
 const RETURN_ADDRESS_BYTES = 8;
 
 /**
@@ -47,7 +47,14 @@ export class Frame {
       top += bytes;
       return { base: RSP, offset: top - bytes };
     };
-    for (const { variable } of vectors) this.#places[variable] = inVectors.get(variable) ?? slot(code.vectorBytes);
+    // Slots are shared as registers are, or a long function's frame could outgrow the stack.
+    const spilled = vectors.filter(({ variable }) => !inVectors.has(variable));
+    const slots: Memory[] = [];
+    for (const [variable, number] of assignRegisters(spilled, [...spilled.keys()])) {
+      slots[number] ??= slot(code.vectorBytes);
+      this.#places[variable] = slots[number];
+    }
+    for (const [variable, register] of inVectors) this.#places[variable] = register;
     for (const { variable } of integers) {
       if (variable >= fn.parameterCount) this.#places[variable] = inIntegers.get(variable) ?? slot(8);
     }
