@@ -17,14 +17,18 @@ interface Pages {
 /** On Linux, what the process has loaded already. */
 export const SYSTEM_LIBRARY = process.platform === "win32" ? "kernel32.dll" : null;
 
+/** One for all backends, since a registry that is collected with its backend calls nothing. */
+const finalizers = new FinalizationRegistry<{ pages: Pages; address: number; bytes: number }>(
+  ({ pages, address, bytes }) => pages.free(address, bytes),
+);
+
 export function executableMemory(koffi: typeof Koffi): ExecutableMemory {
   const pages = process.platform === "win32" ? windowsPages(koffi) : linuxPages(koffi);
-  const finalizers = new FinalizationRegistry<[number, number]>(([address, bytes]) => pages.free(address, bytes));
   return {
     place(code: Uint8Array, owner: object): number {
       const address = pages.allocate(code.length);
       if (!address) throw new Error(`the system has no memory for ${code.length} bytes of code`);
-      finalizers.register(owner, [address, code.length]);
+      finalizers.register(owner, { pages, address, bytes: code.length });
       pages.copy(address, code, code.length);
       if (!pages.makeExecutable(address, code.length)) throw new Error("the system refuses to make memory executable");
       return address;
