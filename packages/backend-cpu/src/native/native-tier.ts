@@ -78,13 +78,17 @@ function compilerFor(
 
 function loadKoffi(): { koffi: typeof Koffi; path: string } {
   try {
-    const require = createRequire(import.meta.url);
+    // A CommonJS bundle has an empty `import.meta`.
+    const require = createRequire(import.meta.url ?? __filename);
     const path = require.resolve("koffi");
     return { koffi: require(path), path };
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
     const problem =
       code === "MODULE_NOT_FOUND" ? "is not installed. Run: npm install koffi" : `did not load: ${message}`;
-    throw new Error(`the optional package koffi ${problem}`, { cause });
+    const advice = process.permission
+      ? ". Under the permission model, it needs --allow-addons and --allow-fs-read"
+      : "";
+    throw new Error(`the optional package koffi ${problem}${advice}`, { cause });
   }
 }
