@@ -1,17 +1,8 @@
 import type { Backend } from "@kindling/graph";
 import { checkJob, convolutionPasses, Job, matmul, runJob } from "@kindling/kernel-suite";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createCpuBackend } from "../src/index.ts";
-
-let one: Backend;
-let many: Backend;
-beforeAll(async () => {
-  [one, many] = await Promise.all([createCpuBackend({ threads: 1 }), createCpuBackend({ threads: 5 })]);
-});
-afterAll(() => {
-  one.dispose();
-  many.dispose();
-});
+import { tiers } from "./tiers.ts";
 
 const depthwise = { batch: 3, height: 9, width: 9, inputs: 1, outputs: 1, groups: 22, window: 3 };
 
@@ -84,41 +75,56 @@ const CASES: Record<string, (job: Job, view: object) => void> = {
   },
 };
 
-for (const [title, build] of Object.entries(CASES)) {
-  test(`${title}: agrees with the reference`, async () => {
-    const job = new Job(many, title);
-    build(job, {});
-    expect((await checkJob(job)).fault).toBeUndefined();
+describe.each(await tiers())("native: %s", (native) => {
+  let one: Backend;
+  let many: Backend;
+  beforeAll(async () => {
+    [one, many] = await Promise.all([
+      createCpuBackend({ threads: 1, native }),
+      createCpuBackend({ threads: 5, native }),
+    ]);
+  });
+  afterAll(() => {
+    one.dispose();
+    many.dispose();
   });
 
-  test(`${title}: gives the same bits on one thread as on many`, async () => {
-    const job = new Job(many, title);
-    build(job, job.uniform());
-    const bytesOn = async (backend: Backend) =>
-      Buffer.concat((await runJob(job, backend)).buffers.map(({ buffer }) => new Uint8Array(buffer)));
-    expect((await bytesOn(many)).equals(await bytesOn(one))).toBe(true);
-  });
-}
+  for (const [title, build] of Object.entries(CASES)) {
+    test(`${title}: agrees with the reference`, async () => {
+      const job = new Job(many, title);
+      build(job, {});
+      expect((await checkJob(job)).fault).toBeUndefined();
+    });
 
-test("the first failing point is the one reported, on any number of threads", async () => {
-  const job = new Job(many);
-  job.map([400_000], (body) => {
-    const position = body.index();
-    body.output(position.guard(position.lt(123_457), (value) => `failed at ${value}`));
-  });
-  for (const backend of [one, many, many, many]) expect((await runJob(job, backend)).fault).toBe("failed at 123457");
-});
+    test(`${title}: gives the same bits on one thread as on many`, async () => {
+      const job = new Job(many, title);
+      build(job, job.uniform());
+      const bytesOn = async (backend: Backend) =>
+        Buffer.concat((await runJob(job, backend)).buffers.map(({ buffer }) => new Uint8Array(buffer)));
+      expect((await bytesOn(many)).equals(await bytesOn(one))).toBe(true);
+    });
+  }
 
-test("the end of a map gives the same bits as its whole vectors", async () => {
-  const job = new Job(one);
-  job.map([39], (body) =>
-    body.output(
-      body
-        .input({ fill: [0.7310586] })
-        .exp()
-        .tanh()
-        .fma(1.1, 0.3),
-    ),
-  );
-  expect(new Set((await runJob(job)).buffers[1]).size).toBe(1);
+  test("the first failing point is the one reported, on any number of threads", async () => {
+    const job = new Job(many);
+    job.map([400_000], (body) => {
+      const position = body.index();
+      body.output(position.guard(position.lt(123_457), (value) => `failed at ${value}`));
+    });
+    for (const backend of [one, many, many, many]) expect((await runJob(job, backend)).fault).toBe("failed at 123457");
+  });
+
+  test("the end of a map gives the same bits as its whole vectors", async () => {
+    const job = new Job(one);
+    job.map([391], (body) =>
+      body.output(
+        body
+          .input({ fill: [0.7310586] })
+          .exp()
+          .tanh()
+          .fma(1.1, 0.3),
+      ),
+    );
+    expect(new Set((await runJob(job)).buffers[1]).size).toBe(1);
+  });
 });

@@ -1,7 +1,7 @@
 import { createCpuBackend } from "../src/index.ts";
 
-/** Each value of the option `native` that works on this machine. Where there is x64 Linux, some machine code must. */
-export async function tiers(): Promise<(false | "avx2" | "avx512")[]> {
+/** The instruction sets that work on this machine. Where there is x64 Linux or Windows, AVX2 must. */
+export async function instructionSets(): Promise<("avx2" | "avx512")[]> {
   const working = [];
   for (const native of ["avx2", "avx512"] as const) {
     try {
@@ -12,5 +12,10 @@ export async function tiers(): Promise<(false | "avx2" | "avx512")[]> {
       console.warn(`Not testing ${native}: ${error.message}`);
     }
   }
-  return [false, ...working];
+  return working;
+}
+
+/** Each value of the option `native` that works on this machine. */
+export async function tiers(): Promise<(false | "avx2" | "avx512")[]> {
+  return [false, ...(await instructionSets())];
 }

@@ -1,7 +1,9 @@
 import { dirname } from "node:path";
 import { fileIn, findAdapter, type SoftwareAdapter } from "./find.ts";
+import { canTest } from "./skip.ts";
 
 export { findAdapter, type SoftwareAdapter, softwareAdapters } from "./find.ts";
+export { canTest };
 
 /** Options for `createWebGpuBackend`. Without the toggle, SwiftShader takes seconds to compile a matrix product. */
 export const testBackendOptions = { allowSoftware: true, dawnToggles: ["disable_workgroup_init"] } as const;
@@ -21,11 +23,7 @@ export function useSoftwareAdapter(adapter: SoftwareAdapter): void {
  * what is skipped and how to enable it, or throws when `CI` is set.
  */
 export function canTestOn(adapter: SoftwareAdapter): boolean {
-  if (findAdapter(adapter) !== undefined) return true;
-  if (process.env.CI) throw new Error(missing(adapter));
-  // Test runners hide the console of a file whose tests are all skipped.
-  process.stderr.write(`Skipping WebGPU tests. ${missing(adapter)}\n`);
-  return false;
+  return canTest("WebGPU", findAdapter(adapter) !== undefined, missing(adapter));
 }
 
 /** The browser that SwiftShader came with. */

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { canTest } from "./skip.ts";
 
 /** Debian's name for each launcher, and what lets it start more ranks than cores, as root. */
 const LAUNCHERS = {
@@ -21,11 +22,8 @@ export function hasMpi(implementation: MpiImplementation): boolean {
 
 /** Whether tests under a launcher can run. If it is missing, this says what is skipped, or throws when `CI` is set. */
 export function canTestWithMpi(implementation: MpiImplementation): boolean {
-  if (hasMpi(implementation)) return true;
   const missing = `${LAUNCHERS[implementation][0]} is not installed; run \`apt install mpich openmpi-bin\`.`;
-  if (process.env.CI) throw new Error(missing);
-  process.stderr.write(`Skipping MPI tests. ${missing}\n`);
-  return false;
+  return canTest("MPI", hasMpi(implementation), missing);
 }
 
 /** Starts Node with `args` as `ranks` ranks on this machine. A job that hangs is ended after ten minutes. */

@@ -1,9 +1,12 @@
 export type { BodyBuilder } from "./build/body-builder.ts";
-export { checkJob } from "./build/check-job.ts";
+export { checkJob, compareOutcomes } from "./build/check-job.ts";
 export { type ContractionSpec, Job, type SpaceSpec, type Tolerance, type ViewSpec } from "./build/job.ts";
+export { Random } from "./build/random.ts";
 export { type Outcome, PreparedJob, runJob } from "./build/run-job.ts";
 export { matmul } from "./cases/contractions.ts";
 export { type Convolution, convolutionPasses } from "./cases/convolutions.ts";
+export { randomCases, randomLayout } from "./cases/random-kernels.ts";
+export { edgeValues, SCALAR_OP_CASES } from "./cases/scalar-ops.ts";
 export { describeBackend, type SuiteOptions } from "./describe-backend.ts";
 export { type ReferenceOptions, referenceBackend } from "./reference/backend.ts";
 export type { ReferenceSource } from "./reference/kernels.ts";

@@ -17,7 +17,11 @@ function randomSizes(random: Random, rank: number, mostPoints = 20_000): number[
 }
 
 /** A view along `axes` that visits no address twice: maybe permuted, padded, stepped, reversed or shifted. */
-function randomLayout(random: Random, sizes: readonly number[], axes: readonly number[] = [...sizes.keys()]): ViewSpec {
+export function randomLayout(
+  random: Random,
+  sizes: readonly number[],
+  axes: readonly number[] = [...sizes.keys()],
+): ViewSpec {
   const strides = sizes.map(() => 0);
   const isTidy = random.chance();
   let span = isTidy || random.chance(0.7) ? 1 : 2;
