@@ -8,6 +8,7 @@ const USAGE = `Usage: pnpm conformance [options]
 
   --golden DIR    a folder in the format of golden/README.md (default: that one)
   --device NAME   cpu (default), webgpu, or reference: a slow interpreter of the kernels
+  --native SET    on the CPU: avx2, avx512, or off for WebAssembly (default: the widest that works)
   --mode NAME     eager (default) or compiled
   --only TOPIC    ${Object.keys(TOPICS).join(", ")}
   --match REGEX   only the cases whose names match
@@ -19,6 +20,7 @@ async function main(): Promise<void> {
     options: {
       golden: { type: "string", default: OWN_GOLDEN },
       device: { type: "string", default: "cpu" },
+      native: { type: "string" },
       mode: { type: "string", default: "eager" },
       only: { type: "string" },
       match: { type: "string", default: "" },
@@ -28,11 +30,13 @@ async function main(): Promise<void> {
   });
   if (values.help) return console.log(USAGE);
   const device = oneOf("device", values.device, Object.keys(BACKENDS));
+  const native = values.native === undefined || oneOf("native", values.native, ["off", "avx2", "avx512"] as const);
+  if (native !== true && device !== "cpu") throw new Error(`--native is for the CPU, not for --device ${device}`);
   const mode = oneOf("mode", values.mode, MODES);
   const topics = values.only === undefined ? Object.keys(TOPICS) : [oneOf("only", values.only, Object.keys(TOPICS))];
   const options = { golden: openGolden(values.golden), mode, match: new RegExp(values.match) };
 
-  const backend = await BACKENDS[device]();
+  const backend = await BACKENDS[device]({ native: native !== "off" && native });
   useBackend(backend);
   console.log(`${device} (${backend.info.description}), ${mode}`);
 

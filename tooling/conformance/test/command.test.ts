@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, expect, test } from "vitest";
+import { tiers } from "../../../packages/backend-cpu/test/tiers.ts";
 
 const main = fileURLToPath(new URL("../src/main.ts", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "conformance-"));
@@ -64,4 +65,13 @@ test("a malformed file is named", () => {
   const { status, stderr } = run({ not: "a list" });
   expect(stderr).toBe("conformance: ops/cases.json: expected an array of cases, each with a name\n");
   expect(status).toBe(2);
+});
+
+test("--native chooses the CPU's tier", async () => {
+  for (const native of await tiers()) {
+    const { status, lines } = run([right], "--native", native || "off");
+    expect([status, /with (avx\w+)\), eager$/.exec(lines[0])?.[1] ?? false]).toEqual([0, native]);
+  }
+  expect(run([right], "--native", "sse").stderr).toContain('--native must be one of off, avx2, avx512, not "sse"');
+  expect(run([right], "--native", "avx2", "--device", "reference").stderr).toContain("--native is for the CPU");
 });

@@ -28,8 +28,8 @@ async function expectAllToPass(topic: string, options: RunOptions, count: number
 }
 
 /** A topic's two modes run in one process, as they share many kernels, and compiling those is most of the work. */
-export function testTopics(device: string, topics = Object.keys(TOPICS)): void {
-  beforeAll(async () => useBackend(await BACKENDS[device]()));
+export function testTopics(device: string, topics = Object.keys(TOPICS), options = {}): void {
+  beforeAll(async () => useBackend(await BACKENDS[device](options)));
 
   describe.each(topics)("%s", (topic) => {
     test.each(MODES)("%s", (mode) => expectAllToPass(topic, { golden: openGolden(), mode }, COUNTS[topic]));

@@ -1,9 +1,10 @@
 import { findAdapter, testBackendOptions, useSoftwareAdapter } from "@kindling/adapters";
+import type { CpuBackendOptions } from "@kindling/backend-cpu";
 import type { Backend } from "@kindling/tensor";
 
 /** How to start each device that cases can run on. */
-export const BACKENDS: Readonly<Record<string, () => Promise<Backend>>> = {
-  cpu: async () => (await import("@kindling/backend-cpu")).createCpuBackend(),
+export const BACKENDS: Readonly<Record<string, (options?: CpuBackendOptions) => Promise<Backend>>> = {
+  cpu: async (options) => (await import("@kindling/backend-cpu")).createCpuBackend(options),
   webgpu: startWebGpu,
   reference: async () => (await import("@kindling/kernel-suite")).referenceBackend(),
 };
