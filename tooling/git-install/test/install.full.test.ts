@@ -92,6 +92,11 @@ test("it trains on the CPU, with products large enough for the worker threads, a
   expect(losses.at(-1)).toBeLessThan(losses[0] / 2);
 });
 
+test.runIf(process.arch === "x64" && process.platform === "linux")("it has machine code", () => {
+  const source = `import { init } from "kindling"; console.log(JSON.stringify((await init({ device: "cpu" })).info));`;
+  expect(evaluate(source).features.native).toEqual({ enabled: true });
+});
+
 test("its types are strict", () => {
   writeFileSync(
     join(project, "typed.ts"),

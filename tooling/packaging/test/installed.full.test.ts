@@ -6,6 +6,7 @@ import { afterAll, beforeAll } from "vitest";
 import { Tarballs } from "../src/consumer/tarballs.ts";
 import { testInBrowser } from "./suites/browser.ts";
 import { testContents } from "./suites/contents.ts";
+import { testNativeTier } from "./suites/native.ts";
 import { testInNode } from "./suites/node.ts";
 import { testSamples } from "./suites/samples.ts";
 
@@ -22,5 +23,6 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 testContents(tarballs);
 testInNode(tarballs, everything);
+testNativeTier(everything);
 testInBrowser(everything);
 testSamples(everything);

@@ -35,3 +35,9 @@ test("a bundle drops the ops that its program does not use, unless it lists them
   expect(await evaluate(imports + hasConv("declaredOps"))).toBe("false function");
   expect(await evaluate(imports + hasConv("listOps"))).toBe("true function");
 });
+
+test.each([BUDGETS[1], BUDGETS[3]])("$name holds nothing of the native tier", async ({ bundle }) => {
+  const paths = (await bundle()).flatMap(({ files }) => files.map(([path]) => path));
+  expect(paths).toContainEqual(expect.stringContaining("backend-cpu/src/wasm/"));
+  expect(paths.filter((path) => /backend-cpu\/src\/(x86|native)\/|koffi/.test(path))).toEqual([]);
+});

@@ -109,7 +109,8 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
     test("metrics works with only tensor and a backend", async () => {
       const ids = ["backend-cpu", "dispatch", "graph", "metrics", "tensor"];
       const project = await tarballs.install("metrics", ids);
-      expect(installed(project)).toEqual(ids.map((id) => `@kindling/${id}`));
+      const required = installed(project).filter((name) => !name.includes("koffi"));
+      expect(required).toEqual(ids.map((id) => `@kindling/${id}`));
       const main = `
         import { createCpuBackend } from "@kindling/backend-cpu";
         import { MeanSquaredError } from "@kindling/metrics";
