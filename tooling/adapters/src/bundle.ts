@@ -16,8 +16,8 @@ export function withBundle<Result>(path: string, use: (file: string) => Result):
       format: "esm",
       target: "node20",
       conditions: ["@kindling/source"],
-      // Addons, which are built for this machine.
-      external: ["webgpu", "koffi"],
+      // Addons, which are built for this machine, and the test runner, which the kernel suite names.
+      external: ["webgpu", "koffi", "vitest"],
       // For dependencies that are CommonJS.
       banner: { js: `const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);` },
     });

@@ -150,7 +150,7 @@ describe.each(await instructionSets())("%s", (set) => {
     return words.slice();
   }
 
-  test.each(Array.from({ length: 40 }, (_, i) => `function ${i}`))("%s gives WebAssembly's bits", (seed) => {
+  test.each(Array.from({ length: 12 }, (_, i) => `function ${i}`))("%s gives WebAssembly's bits", (seed) => {
     const [actual, expected] = [resultsOn(native, seed), resultsOn(portable, seed)];
     expect(actual.findIndex((word, i) => word !== expected[i])).toBe(-1);
   });

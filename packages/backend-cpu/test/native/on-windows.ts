@@ -1,8 +1,5 @@
-// Runs under Wine, for windows.full.test.ts. It leaves out the kernel suite's index, which needs vitest.
-import { checkJob } from "../../../../tooling/kernel-suite/src/build/check-job.ts";
-import { Job } from "../../../../tooling/kernel-suite/src/build/job.ts";
-import { PreparedJob } from "../../../../tooling/kernel-suite/src/build/run-job.ts";
-import { matmul } from "../../../../tooling/kernel-suite/src/cases/contractions.ts";
+// A program for windows.full.test.ts.
+import { checkJob, Job, matmul, PreparedJob } from "@kindling/kernel-suite";
 import { CpuBackend } from "../../src/cpu-backend.ts";
 import { platform } from "../../src/platform/node.ts";
 import { WINDOWS } from "../../src/x86/stubs.ts";
