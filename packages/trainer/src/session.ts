@@ -46,7 +46,7 @@ export class Session implements TrainerLink {
   readonly hooks: HookRunner;
   readonly logs: Logbook;
   readonly lossCheck: LossCheck;
-  readonly batches: BatchRunner;
+  readonly runner: BatchRunner;
   readonly checkpoints: CheckpointSaver;
   readonly folders: Folders;
   placement: Placement = { logDir: "", ownsLogDir: false, ckptPath: null };
@@ -67,7 +67,7 @@ export class Session implements TrainerLink {
     [this.trainer, this.call, this.hooks, this.logs, this.#strategy] = [trainer, call, hooks, logs, strategy];
     this.#owners = { module, dataModule, hooks, logs, strategy };
     this.lossCheck = new LossCheck({ module, progress, settings, strategy, readback: logs.readback });
-    this.batches = new BatchRunner(module, settings, hooks, logs);
+    this.runner = new BatchRunner(module, settings, hooks, logs);
     this.checkpoints = new CheckpointSaver(this.#owners, progress, this.lossCheck);
     this.folders = new Folders(settings.defaultRootDir, stage, callbacks, loggers);
     this.monitor = monitorOf(logs, strategy, () => {
@@ -141,7 +141,7 @@ export class Session implements TrainerLink {
       await dataModule?.teardown?.(stage);
       await hooks.all("teardown", stage);
     } catch (thrown) {
-      const error = await this.batches.recover(thrown);
+      const error = await this.runner.recover(thrown);
       // A second failure here would hide the one that matters.
       await hooks.ofCallbacks("onException", error)?.catch(console.error);
       await logs
@@ -176,7 +176,7 @@ export class Session implements TrainerLink {
     evaluation: unknown,
     restorer?: CheckpointRestorer,
   ): Promise<[FitLoop, Optimization]> {
-    const { abort, batches, checkpoints, hooks, logs, lossCheck, monitor, progress, trainer } = this;
+    const { abort, runner, checkpoints, hooks, logs, lossCheck, monitor, progress, trainer } = this;
     const { module, dataModule, ckptPath, isDryRun } = this.call;
     const { settings } = trainer;
     const strategy = this.#strategy;
@@ -198,7 +198,7 @@ export class Session implements TrainerLink {
     await hooks.ofCallbacks("onBeforeConfigureOptimizers");
     const mode = { automatic: module.automaticOptimization, stepsAnyScheduler: overrides(module, "lrSchedulerStep") };
     const configuration = readConfiguration(await hooks.ofModule("configureOptimizers"), mode);
-    const shared = { settings, strategy, hooks, batches, lossCheck, logs, progress };
+    const shared = { settings, strategy, hooks, runner, lossCheck, logs, progress };
     const optimization = new Optimization(
       { ...configuration, schedulers: isDryRun ? [] : configuration.schedulers },
       { ...shared, module, monitor, batchesPerStep: (epoch) => trainer.batchesPerStep(epoch) },
@@ -217,20 +217,20 @@ export class Session implements TrainerLink {
   }
 
   #openEvaluation(kind: Evaluation, loaders: unknown, signal?: AbortSignal): EvaluationLoop {
-    const { batches, hooks, logs, progress } = this;
+    const { runner, hooks, logs, progress } = this;
     const { module } = this.call;
     const { limit: name } = EVALUATIONS[kind];
     const limit = this.trainer.settings[name];
     const sources = listLoaders(isNone(limit) ? null : loaders).map(
       (each) => new BatchSource(each, name, limit, this.#strategy),
     );
-    this.evaluation = new EvaluationLoop(kind, sources, { module, hooks, logs, batches, progress, signal });
+    this.evaluation = new EvaluationLoop(kind, sources, { module, hooks, logs, runner, progress, signal });
     return this.evaluation;
   }
 
   #withCheckpoint<R>(use: (restorer?: CheckpointRestorer) => Promise<R>): Promise<R> {
     const [path, resumes] = [this.placement.ckptPath, this.call.stage === "fit"];
-    return path ? CheckpointRestorer.open(this.#owners, { path, resumes, device: this.batches.device }, use) : use();
+    return path ? CheckpointRestorer.open(this.#owners, { path, resumes, device: this.runner.device }, use) : use();
   }
 
   /** Nothing is written before this. */

@@ -4,7 +4,11 @@ import type { Tape } from "../record/tape.ts";
 import type { Run } from "./run.ts";
 import type { Stream } from "./stream.ts";
 
-/** Runs a plan on the tape's inputs and, unless that throws, gives the surviving nodes their allocations. */
+/**
+ * Runs a plan, new or cached, on the tape's inputs and, unless that throws, gives the surviving nodes their allocations.
+ * The run's allocations are the inputs', then the new results', then the arena's slabs. A result that is the `heir` of
+ * an old value (see `Storage.inherit`) takes that one's allocation, if it is written after the plan's last check.
+ */
 export function replay(run: Run, { inputs, nodes, numbers }: Tape, { backend, residents, inFlight }: Stream): void {
   const { executable, ownBytes, firstSlab, outputs, checkingKernels } = run.plan;
   /** For each allocation, the storage that it belongs to, unless it is new. */

@@ -11,19 +11,20 @@ import { runInScope } from "../core/scope.ts";
  */
 export function buffered<R>(caller: string, fn: () => R, options?: CompileOptions): R {
   if (context.buffering) return runInScope(caller, fn);
-  const step = context.journal?.isOpen ? context.journal : null;
+  // The journal of a transaction that this call is a part of.
+  const enclosing = context.journal?.isOpen ? context.journal : null;
   let journal = new Journal();
   try {
     const result = withBuffering(journal, () => runInScope(caller, fn));
     // A synchronous read failed, and `fn` caught the error and went on.
     if (journal.failure) throw journal.failure.error;
-    if (step && !(step.isEnding && caller === "compile")) {
-      runBuffered(step, options);
-      step.absorb(journal);
+    if (enclosing && !(enclosing.isEnding && caller === "compile")) {
+      runBuffered(enclosing, options);
+      enclosing.absorb(journal);
       return result;
     }
-    step?.absorb(journal);
-    journal = step ?? journal;
+    enclosing?.absorb(journal);
+    journal = enclosing ?? journal;
     if (!journal.isEmpty) offerOldValues(journal);
     runBuffered(journal, options);
     journal.commit();

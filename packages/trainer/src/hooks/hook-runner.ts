@@ -74,7 +74,7 @@ export class HookRunner {
   }
 
   #awaitable(target: object, hook: string, args: unknown[]): unknown {
-    this.#link.batches.throwIfFailed();
+    this.#link.runner.throwIfFailed();
     const leave = this.#enter(hook);
     let result: unknown;
     try {

@@ -18,7 +18,7 @@ import type { Hooks } from "./hooks.ts";
 export interface TrainerLink {
   readonly trainer: Trainer;
   readonly logs: Logbook;
-  readonly batches: BatchRunner;
+  readonly runner: BatchRunner;
   readonly optimization: Optimization | null;
 }
 
@@ -135,7 +135,7 @@ export abstract class TrainingModule extends Module {
   transferBatchToDevice(batch: unknown, device: Device, _dataloaderIdx: number): unknown {
     const away = tensorsIn(batch).filter((tensor) => tensor.device !== device);
     if (away.length === 0) return batch;
-    const transferred = this.#link?.batches.transferred;
+    const transferred = this.#link?.runner.transferred;
     return Promise.all(away.map((tensor) => tensor.to(device))).then((copies) => {
       transferred?.push(...copies);
       return mapTensors(batch, (tensor) => copies[away.indexOf(tensor)] ?? tensor);

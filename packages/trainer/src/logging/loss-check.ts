@@ -33,7 +33,7 @@ export class LossCheck {
   }
 
   /** Fails the step unless the loss is finite. The device checks it, so nothing waits. */
-  watch(loss: Tensor): void {
+  require(loss: Tensor): void {
     const { epoch, batch, globalStep } = this.#parts.progress;
     requireFinite(loss, (value) => {
       this.failure = this.#error(`the loss is ${value} at ${describeStep({ epoch, batch, globalStep })}`);

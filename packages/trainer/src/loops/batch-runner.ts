@@ -71,7 +71,7 @@ export class BatchRunner {
     }
   }
 
-  /** Runs `work`, whose calls of `step` happen all or not at all. */
+  /** Runs `work`, whose calls of `runPart` happen all or not at all. */
   async atomically<R>(fallback: Fallback, work: () => Promise<R> | R): Promise<R> {
     this.throwIfFailed();
     const transaction = new Transaction(this.device);
@@ -92,8 +92,8 @@ export class BatchRunner {
     }
   }
 
-  /** Runs `body` as one compiled step, with plans of its own for each `name`. Only the last may update in place. */
-  step<R>(name: string, isLast: boolean, body: () => R): R {
+  /** Runs `body` compiled, as a part of the batch. Each `name` has its own plans. Only the last may update in place. */
+  runPart<R>(name: string, isLast: boolean, body: () => R): R {
     const { precision, detectAnomaly: detects } = this.#settings;
     const transaction = this.#transaction as Transaction;
     const step = (): R => {

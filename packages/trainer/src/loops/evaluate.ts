@@ -27,7 +27,7 @@ interface Parts {
   readonly module: TrainingModule;
   readonly hooks: HookRunner;
   readonly logs: Logbook;
-  readonly batches: BatchRunner;
+  readonly runner: BatchRunner;
   readonly progress: Readonly<Pick<Progress, "epoch" | "globalStep">> & Pick<Progress, "evalBatches">;
   /** Ends the pass after the batch under way. */
   readonly signal?: AbortSignal;
@@ -87,25 +87,25 @@ export class EvaluationLoop {
   }
 
   async #runLoader(dataloaderIdx: number, outputs: unknown[]): Promise<void> {
-    const { batches, hooks, logs, module, progress, signal } = this.#parts;
+    const { runner, hooks, logs, module, progress, signal } = this.#parts;
     const { hook, step: own } = EVALUATIONS[this.#kind];
     const step = module[own] ? own : ("forward" as typeof own);
     let batchIdx = 0;
-    for await (const loaded of this.sources[dataloaderIdx].batches({ epoch: progress.epoch, device: batches.device })) {
-      await batches.withBatch(loaded, this.sources.length > 1 ? dataloaderIdx : null, async (batch) => {
+    for await (const loaded of this.sources[dataloaderIdx].batches({ epoch: progress.epoch, device: runner.device })) {
+      await runner.withBatch(loaded, this.sources.length > 1 ? dataloaderIdx : null, async (batch) => {
         await hooks.all(`on${hook}BatchStart`, batch, batchIdx, dataloaderIdx);
         const args = step === own ? [batch, batchIdx, dataloaderIdx] : [batch];
         const index = batchIdx;
-        const output = await batches.atomically({ place: () => this.#describe(index, dataloaderIdx) }, () =>
-          batches.step(step, true, () => noGrad(() => snapshot(hooks.ofModuleSync(step, ...args)))),
+        const output = await runner.atomically({ place: () => this.#describe(index, dataloaderIdx) }, () =>
+          runner.runPart(step, true, () => noGrad(() => snapshot(hooks.ofModuleSync(step, ...args)))),
         );
-        await batches.waitForDevice();
+        await runner.waitForDevice();
         await hooks.all(`on${hook}BatchEnd`, output, batch, batchIdx, dataloaderIdx);
         if (hook === "Predict") outputs.push(output);
         else release(output, `on${hook}BatchEnd returned`);
       });
       if (!this.sanityChecking) logs.endStep("eval", progress.evalBatches++, true);
-      await batches.yieldNowAndThen();
+      await runner.yieldNowAndThen();
       signal?.throwIfAborted();
       if (++batchIdx === this.#sanityBatches) break;
     }

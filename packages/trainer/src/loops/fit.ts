@@ -24,7 +24,7 @@ interface Parts {
   readonly strategy: Strategy;
   readonly hooks: HookRunner;
   readonly source: BatchSource;
-  readonly batches: BatchRunner;
+  readonly runner: BatchRunner;
   readonly optimization: Optimization;
   readonly lossCheck: LossCheck;
   readonly validation: EvaluationLoop;
@@ -100,13 +100,13 @@ export class FitLoop {
 
   /** Loads batches and trains on them, until the epoch has no more or training must stop. */
   async #batches(): Promise<void> {
-    const { batches, progress, settings, source } = this.#parts;
+    const { runner, progress, settings, source } = this.#parts;
     const epoch = isNone(settings.overfitBatches) ? progress.epoch : 0;
-    const pass = { epoch, device: batches.device, done: progress.batch, random: progress.epochRandom };
+    const pass = { epoch, device: runner.device, done: progress.batch, random: progress.epochRandom };
     let isEndedByModule = false;
     progress.beforeLoading = source.position();
     for await (const loaded of source.batches(pass)) {
-      isEndedByModule = !(await batches.withBatch(loaded, null, (batch) => this.#batch(batch)));
+      isEndedByModule = !(await runner.withBatch(loaded, null, (batch) => this.#batch(batch)));
       if (isEndedByModule) break;
       await this.#finishBatch();
       if (this.#batchesAreDone() || (await this.#mustStop())) return;
@@ -133,7 +133,7 @@ export class FitLoop {
 
   /** All that one batch changes: gradients, weights, optimizers, counters and schedulers. */
   async #train(batch: unknown): Promise<unknown> {
-    const { batches, optimization, progress, source, strategy } = this.#parts;
+    const { runner, optimization, progress, source, strategy } = this.#parts;
     const isLast = progress.batch + 1 >= source.length;
     const { output, stepped } = await this.#atomically(() => optimization.trainOn(batch, isLast));
     if (stepped) this.#countStep();
@@ -142,7 +142,7 @@ export class FitLoop {
     progress.totalBatches++;
     progress.beforeLoading = undefined;
     await strategy.shareBuffers?.();
-    await batches.waitForDevice();
+    await runner.waitForDevice();
     await optimization.stepSchedulers("step");
     progress.validationDue = await this.#timing.isDueAfterBatch(progress);
     if (isLast) await this.#endBatches();
@@ -166,7 +166,7 @@ export class FitLoop {
 
   /** If the batch fails, now or on a GPU a batch later, the counters and schedulers go back along with the tensors. */
   #atomically<R>(work: () => Promise<R>): Promise<R> {
-    const { batches, optimization, progress } = this.#parts;
+    const { runner, optimization, progress } = this.#parts;
     const before = { ...progress };
     const random = getRandomState();
     const restoreOptimization = optimization.remember();
@@ -175,7 +175,7 @@ export class FitLoop {
       setRandomState(random);
       restoreOptimization();
     };
-    return batches.atomically({ place: () => describeStep(before), restore }, work);
+    return runner.atomically({ place: () => describeStep(before), restore }, work);
   }
 
   #countStep(): void {
@@ -194,7 +194,7 @@ export class FitLoop {
 
   /** Logs the batch's step, validates if that is due, and lets callbacks stop training or save a checkpoint. */
   async #finishBatch(): Promise<void> {
-    const { batches, hooks, logs, optimization, progress, settings, strategy } = this.#parts;
+    const { runner, hooks, logs, optimization, progress, settings, strategy } = this.#parts;
     const { globalStep, outcome, validationDue } = progress;
     if (strategy.worldSize > 1) {
       await logs.syncStep();
@@ -206,7 +206,7 @@ export class FitLoop {
     await optimization.stepPlateaus("batch");
     progress.outcome = null;
     if (outcome) await hooks.ofCallbacks("onAfterTrainBatch", outcome);
-    await batches.yieldNowAndThen();
+    await runner.yieldNowAndThen();
   }
 
   /** A checkpoint from inside a validation holds the state before it, so that a resumed run does all of it again. */

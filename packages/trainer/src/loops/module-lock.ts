@@ -32,7 +32,7 @@ export async function withModule<R>(user: ModuleUser, work: () => Promise<R>): P
   const result = work()
     .catch((error: unknown) => {
       const isAlone = !users.some((other) => other !== user && other.call.module === module);
-      if (user.batches.hasHadBatch && isAlone) interrupted.add(module);
+      if (user.runner.hasHadBatch && isAlone) interrupted.add(module);
       throw error;
     })
     .finally(() => {

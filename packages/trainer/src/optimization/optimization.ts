@@ -19,7 +19,7 @@ interface Parts {
   readonly settings: TrainerSettings;
   readonly strategy: Strategy;
   readonly hooks: HookRunner;
-  readonly batches: BatchRunner;
+  readonly runner: BatchRunner;
   readonly logs: Pick<Logbook, "warnOnce">;
   readonly lossCheck: LossCheck;
   readonly progress: Readonly<Progress>;
@@ -71,7 +71,7 @@ export class Optimization {
     const stepped = isLast || progress.accumulated + 1 >= window;
     const outputs = await this.#forEachActive((index, isLastActive) => {
       const closure = (): unknown => this.#computeGradients(index, batch, window);
-      return stepped ? this.#stepOptimizer(index, isLastActive, closure) : this.#trainingStep(isLastActive, closure);
+      return stepped ? this.#stepOptimizer(index, isLastActive, closure) : this.#runOnEveryRank(isLastActive, closure);
     });
     return { output: outputs.length === 1 ? outputs[0] : outputs, stepped };
   }
@@ -86,7 +86,7 @@ export class Optimization {
     const steps = [...this.optimizers.steps];
     const groups = this.optimizers.all.flatMap(({ paramGroups }) => paramGroups.map((group) => [group, { ...group }]));
     // Schedulers step after the batch. Only on a GPU may it fail later than that.
-    const schedulers = this.#parts.batches.device === "cpu" ? [] : this.schedulers.map((driver) => driver.stateDict());
+    const schedulers = this.#parts.runner.device === "cpu" ? [] : this.schedulers.map((driver) => driver.stateDict());
     return (): void => {
       Object.assign(this.optimizers.steps, steps);
       for (const [index, state] of schedulers.entries()) this.schedulers[index].loadStateDict(state);
@@ -96,7 +96,7 @@ export class Optimization {
 
   backward(loss: Tensor, options?: BackwardOptions): void {
     const { hooks, lossCheck } = this.#parts;
-    if (!this.isAutomatic) lossCheck.watch(loss);
+    if (!this.isAutomatic) lossCheck.require(loss);
     this.#assertParametersAreVisible(loss);
     const scaled = this.optimizers.scaler?.scale(loss) ?? loss;
     hooks.allSync("onBeforeBackward", scaled);
@@ -127,11 +127,11 @@ export class Optimization {
   async #manualStep(batch: unknown): Promise<{ output: unknown; stepped: boolean }> {
     const { hooks, lossCheck, progress } = this.#parts;
     this.#wasStepped = this.optimizers.all.length === 0;
-    const output = await this.#trainingStep(true, () => {
+    const output = await this.#runOnEveryRank(true, () => {
       const returned = hooks.ofModuleSync("trainingStep", batch, progress.batch, 0);
       // It need not have gone through `manualBackward`.
       const loss = isPlainObject(returned) ? returned.loss : returned;
-      if (loss instanceof Tensor) lossCheck.watch(loss);
+      if (loss instanceof Tensor) lossCheck.require(loss);
       this.optimizers.updateScale();
       return returned;
     });
@@ -152,13 +152,13 @@ export class Optimization {
   }
 
   /** On several ranks, none goes on before it knows that the step has succeeded on all. */
-  async #trainingStep(isLast: boolean, body: () => unknown): Promise<unknown> {
-    const { batches, lossCheck, strategy } = this.#parts;
-    if (strategy.worldSize === 1) return batches.step("trainingStep", isLast, () => snapshot(body()));
+  async #runOnEveryRank(isLast: boolean, body: () => unknown): Promise<unknown> {
+    const { runner, lossCheck, strategy } = this.#parts;
+    if (strategy.worldSize === 1) return runner.runPart("trainingStep", isLast, () => snapshot(body()));
     let [output, failure]: [unknown, { error: unknown } | null] = [undefined, null];
     try {
-      output = batches.step("trainingStep", false, () => snapshot(body()));
-      await synchronize(batches.device);
+      output = runner.runPart("trainingStep", false, () => snapshot(body()));
+      await synchronize(runner.device);
     } catch (error) {
       failure = { error };
     }
@@ -168,7 +168,7 @@ export class Optimization {
 
   /** One compiled step; or on several ranks, one on either side of the exchange of gradients. */
   async #stepOptimizer(index: number, isLastActive: boolean, closure: () => unknown): Promise<unknown> {
-    const { batches, hooks, progress, strategy } = this.#parts;
+    const { runner, hooks, progress, strategy } = this.#parts;
     const optimizer = this.optimizers.all[index];
     const callHook = (work: () => unknown): unknown => {
       const outputs: unknown[] = [];
@@ -186,10 +186,10 @@ export class Optimization {
       return outputs.at(-1);
     };
     if (!strategy.exchangeGradients)
-      return batches.step("optimizerStep", isLastActive, () => snapshot(callHook(closure)));
-    const output = await this.#trainingStep(false, closure);
+      return runner.runPart("optimizerStep", isLastActive, () => snapshot(callHook(closure)));
+    const output = await this.#runOnEveryRank(false, closure);
     await strategy.exchangeGradients(parametersOf(optimizer));
-    batches.step("optimizerStep", isLastActive, () => void callHook(() => output));
+    runner.runPart("optimizerStep", isLastActive, () => void callHook(() => output));
     return output;
   }
 
@@ -203,7 +203,7 @@ export class Optimization {
       hooks.ofModuleSync("optimizerZeroGrad", progress.epoch, progress.batch, optimizer, index);
     }
     if (loss) {
-      lossCheck.watch(loss);
+      lossCheck.require(loss);
       this.backward(window === 1 ? loss : loss.div(window));
     } else logs.warnOnce("trainingStep returned no loss, so its batch adds no gradient");
     return output;
