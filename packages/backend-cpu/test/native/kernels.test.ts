@@ -86,7 +86,7 @@ const GENERATORS: Record<string, (job: Job, random: Random) => void> = {
         body.output(
           body
             .product()
-            .add(body.input(view(0, 1)))
+            .add(body.input(view(0, 1)).sub(body.input(view(0, 1))))
             .max(0),
           view(0, 1),
         ),

@@ -67,19 +67,21 @@ describe.each(sets)("%s", (set) => {
     KERNELS[title](job);
     const { buffers: expected } = await runJob(job);
     for (const [last, { contents }] of job.buffers.entries()) {
-      const own = await start(set, 1);
-      const room = own.allocate(2 ** 22);
-      own.allocate(own.limits.maxBytes - room.bytes - Math.ceil(contents.byteLength / 64) * 64);
-      const final = own.allocate(contents.byteLength);
-      expect(() => own.allocate(1)).toThrow("out of CPU memory");
-      own.free(room);
+      // Taking everything once joins all that was freed before.
+      backend.free(backend.allocate(backend.limits.maxBytes));
+      const room = backend.allocate(2 ** 22);
+      const filler = backend.allocate(backend.limits.maxBytes - room.bytes - Math.ceil(contents.byteLength / 64) * 64);
+      const final = backend.allocate(contents.byteLength);
+      expect(() => backend.allocate(1)).toThrow("out of CPU memory");
+      backend.free(room);
       const allocations = job.buffers.map(({ contents }, i) => {
-        const allocation = i === last ? final : own.allocate(contents.byteLength);
-        own.write(allocation, contents);
+        const allocation = i === last ? final : backend.allocate(contents.byteLength);
+        backend.write(allocation, contents);
         return allocation;
       });
-      bare({ ...job, backend: own })(allocations);
-      expect(allocations.map((it) => new Float32Array(own.readSync(it, 0, it.bytes)))).toEqual(expected);
+      bare(job)(allocations);
+      expect(allocations.map((it) => new Float32Array(backend.readSync(it, 0, it.bytes)))).toEqual(expected);
+      for (const allocation of [filler, ...allocations]) backend.free(allocation);
     }
   });
 
