@@ -29,3 +29,8 @@ export function broadcastShapes(a: Shape, b: Shape): Shape {
     throw opError(`shapes ${formatShape(a)} and ${formatShape(b)} do not broadcast: ${size} is not ${other} or 1`);
   });
 }
+
+export function broadcastsTo(shape: Shape, full: Shape): boolean {
+  const added = full.length - shape.length;
+  return added >= 0 && shape.every((size, dim) => size === 1 || size === full[added + dim]);
+}

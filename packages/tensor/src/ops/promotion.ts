@@ -70,9 +70,13 @@ export function asElement(value: number | boolean, dtype: DType): number {
   return dtype === "float32" ? number : dtype === "bool" ? Number(number !== 0) : Math.trunc(number);
 }
 
-export function assertFloat(input: Tensor, name = "input"): void {
-  if (input.dtype === "float32") return;
-  throw opError(`${name} must be float32, not ${input.dtype}. Convert it with to("float32").`, TypeError);
+/** Throws unless each tensor that is present is float32. */
+export function assertFloat(tensors: Readonly<Record<string, Tensor | null>>): void {
+  for (const name in tensors) {
+    const dtype = tensors[name]?.dtype ?? "float32";
+    if (dtype === "float32") continue;
+    throw opError(`${name} must be float32, not ${dtype}. Convert it with to("float32").`, TypeError);
+  }
 }
 
 function isBeyondInt32(operand: Operand): operand is number {

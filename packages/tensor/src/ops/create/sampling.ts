@@ -16,7 +16,7 @@ const TICKETS = 2 ** 30;
 
 /** 1 with each element's probability, and otherwise 0. */
 export const bernoulli = op("bernoulli", { args: [input], returns: tensorType, meta }).implement((probabilities) => {
-  assertFloat(probabilities);
+  assertFloat({ input: probabilities });
   return map(coinToss, [probabilities, linearIndex(probabilities.shape), ...nextKey()]);
 });
 
@@ -32,7 +32,7 @@ export const multinomial = op("multinomial", {
   returns: tensorType,
   meta,
 }).implement((source, numSamples, { replacement }) => {
-  assertFloat(source);
+  assertFloat({ input: source });
   const categories = source.size(-1);
   if (source.ndim < 1 || source.ndim > 2 || categories === 0) {
     throw opError(`the weights must be [categories] or [rows, categories], not ${formatShape(source.shape)}`);

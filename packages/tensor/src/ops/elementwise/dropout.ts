@@ -18,7 +18,7 @@ export const dropout = op("dropout", {
 }).implement((x, { p, training }) => {
   if (!(p >= 0 && p <= 1)) throw opError(`p must be between 0 and 1, not ${p}`, RangeError);
   if (!training || p === 0) return x.to(x.dtype);
-  assertFloat(x);
+  assertFloat({ input: x });
   const threshold = Math.floor(p * (2 ** 32 - 1)) - 2 ** 31;
   return applyMask([x], [...nextKey(), dataNumber(threshold, "int32"), p === 1 ? 0 : 1 / (1 - p)]);
 });

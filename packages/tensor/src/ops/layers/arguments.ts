@@ -1,15 +1,7 @@
 import { type Shape, sameNumbers } from "@kindling/graph";
 import { formatShape, opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
-
-/** Throws unless each tensor that is present is float32. */
-export function assertFloat(tensors: Readonly<Record<string, Tensor | null>>): void {
-  for (const name in tensors) {
-    const dtype = tensors[name]?.dtype ?? "float32";
-    if (dtype === "float32") continue;
-    throw opError(`${name} must be float32, not ${dtype}. Convert it with to("float32").`, TypeError);
-  }
-}
+import { assertFloat } from "../promotion.ts";
 
 /** Throws unless each tensor that is present is float32 and has the given shape, which `reason` explains. */
 export function assertParameters(
@@ -23,11 +15,6 @@ export function assertParameters(
     if (sameNumbers(actual, shape)) continue;
     throw opError(`${name} has shape ${formatShape(actual)}, but must have ${formatShape(shape)} ${reason()}`);
   }
-}
-
-export function broadcastsTo(shape: Shape, full: Shape): boolean {
-  const added = full.length - shape.length;
-  return added >= 0 && shape.every((size, dim) => size === 1 || size === full[added + dim]);
 }
 
 export function assertBetween(name: string, value: number, low: number, high = Infinity): void {

@@ -1,7 +1,7 @@
 import { t } from "@kindling/dispatch";
 import { formatShape, opError } from "../../core/errors.ts";
 import { input, op, tensorType } from "../op.ts";
-import { assertFloat } from "./arguments.ts";
+import { assertFloat } from "../promotion.ts";
 
 /** The first half along `dim`, times the sigmoid of the second half. */
 export const glu = op("glu", {

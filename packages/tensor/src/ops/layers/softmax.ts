@@ -5,7 +5,7 @@ import { resolveDim } from "../../core/shape.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { Formula, map } from "../../primitives/map.ts";
 import { input, op, tensorType } from "../op.ts";
-import { assertFloat } from "./arguments.ts";
+import { assertFloat } from "../promotion.ts";
 import { exponentials, softmaxGradient } from "./exponentials.ts";
 
 const share = new Formula((term: Expr, total: Expr): Expr => term.mul(total.reciprocal()));

@@ -1,5 +1,6 @@
 import type { Shape } from "@kindling/graph";
 import { formatShape, opError } from "../../core/errors.ts";
+import { broadcastsTo } from "../../core/shape.ts";
 import type { Tensor } from "../../core/tensor.ts";
 
 export const MATMUL_OP = { category: "matmul" };
@@ -21,7 +22,6 @@ export function assertRanks(rank: number, a: Tensor, b: Tensor): void {
 /** Throws unless `addend` can be added to a product of `like`'s dtype without changing its shape. */
 export function assertAddend(name: string, addend: Tensor, like: Tensor, shape: Shape): void {
   assertMultipliable(like, addend);
-  const added = shape.length - addend.ndim;
-  if (added >= 0 && addend.shape.every((size, dim) => size === 1 || size === shape[dim + added])) return;
+  if (broadcastsTo(addend.shape, shape)) return;
   throw opError(`${name} has shape ${formatShape(addend.shape)}, which does not broadcast to ${formatShape(shape)}`);
 }

@@ -13,7 +13,7 @@ export const vectorNorm = op("vectorNorm", {
   options: { ord: t.number.default(2), ...overDims },
   positional: ["ord", "dim"],
 }).implement((x, { ord, ...over }) => {
-  assertFloat(x);
+  assertFloat({ input: x });
   if (Number.isNaN(ord)) throw opError("ord must not be NaN", RangeError);
   if (ord === 2) return rootOfSquares(x.square().sum(over));
   if (ord === 1) return x.abs().sum(over);

@@ -23,7 +23,7 @@ const total = differentiable<[Tensor], Span>({
 
 /** The mean of a float32 tensor over `dim`, by default of everything. */
 export const mean = op("mean", reduction).implement((x, options) => {
-  assertFloat(x);
+  assertFloat({ input: x });
   return average([x], spanOf(x, options));
 });
 

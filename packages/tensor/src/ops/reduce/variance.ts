@@ -18,7 +18,7 @@ export { variance as var };
 export const std = op("std", withCorrection).implement((x, options) => rootOfSquares(varianceOf(x, options)));
 
 function varianceOf(x: Tensor, options: SpanOptions & { correction: number }): Tensor {
-  assertFloat(x);
+  assertFloat({ input: x });
   const span = spanOf(x, options);
   return meanSquaredDeviation([x], { span, freedom: Math.max(span.count - options.correction, 0) });
 }

@@ -2,8 +2,8 @@ import type { Shape } from "@kindling/graph";
 import { opError } from "../../core/errors.ts";
 import { resolveDim } from "../../core/shape.ts";
 import type { Tensor } from "../../core/tensor.ts";
-import { assertFits } from "../../host/upload.ts";
 import { filled, viewOf } from "../../primitives/copy.ts";
+import { asElement } from "../promotion.ts";
 
 export const SHAPE_OP = { category: "shape" };
 
@@ -26,7 +26,5 @@ export function distinctDims(dims: readonly number[], rank: number): number[] {
 
 /** One number repeated over `shape` as a view, with the dtype and device of `like`. */
 export function constantLike({ dtype, device }: Tensor, shape: Shape, value: number): Tensor {
-  assertFits(value, dtype);
-  const stored = dtype === "float32" ? value : dtype === "bool" ? Number(value !== 0) : Math.trunc(value);
-  return viewOf(filled([], stored, dtype, device), { shape, strides: shape.map(() => 0), offset: 0 });
+  return viewOf(filled([], asElement(value, dtype), dtype, device), { shape, strides: shape.map(() => 0), offset: 0 });
 }

@@ -1,11 +1,12 @@
 import { t } from "@kindling/dispatch";
 import type { Shape } from "@kindling/graph";
 import { formatShape, opError } from "../../../core/errors.ts";
-import { broadcastShapes } from "../../../core/shape.ts";
+import { broadcastShapes, broadcastsTo } from "../../../core/shape.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { nextKey } from "../../../random/generator.ts";
 import { op, tensorType } from "../../op.ts";
-import { assertBetween, assertFloat, broadcastsTo } from "../arguments.ts";
+import { assertFloat } from "../../promotion.ts";
+import { assertBetween } from "../arguments.ts";
 import { attendInBlocks, blockSizeFor } from "./blocked.ts";
 import type { SoftmaxSettings } from "./weights.ts";
 import { attendAtOnce, type Operands } from "./whole.ts";

@@ -13,7 +13,7 @@ export function resultTarget([query, , value]: Operands, { shape }: SoftmaxSetti
   return { shape: [...shape.slice(0, -2), query.size(-2), value.size(-1)], order: orderOf(query) };
 }
 
-export function scoresTarget([query, key]: Operands, { shape }: SoftmaxSettings): Target {
+function scoresTarget([query, key]: Operands, { shape }: SoftmaxSettings): Target {
   return { shape: [...shape.slice(0, -2), query.size(-2), key.size(-2)] };
 }
 

@@ -2,7 +2,8 @@ import { t } from "@kindling/dispatch";
 import { formatShape, opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { input, intOrList, op, tensorType } from "../../op.ts";
-import { asBatch, assertBetween, assertFloat, assertParameters, batchedLike, perDimension } from "../arguments.ts";
+import { assertFloat } from "../../promotion.ts";
+import { asBatch, assertBetween, assertParameters, batchedLike, perDimension } from "../arguments.ts";
 import { assertFits, FIRST_SPATIAL, type Sliding, spanOf } from "../windows/sliding.ts";
 import { convolve, convolveTransposed } from "./convolve.ts";
 

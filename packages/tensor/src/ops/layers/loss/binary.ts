@@ -1,11 +1,12 @@
 import { type Expr, sameNumbers } from "@kindling/graph";
 import { differentiable } from "../../../autograd/differentiable.ts";
 import { formatShape, opError } from "../../../core/errors.ts";
+import { broadcastsTo } from "../../../core/shape.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { Formula, map } from "../../../primitives/map.ts";
 import { logsigmoid } from "../../elementwise/functions.ts";
 import { input, op, tensorType } from "../../op.ts";
-import { assertFloat, broadcastsTo } from "../arguments.ts";
+import { assertFloat } from "../../promotion.ts";
 import { asLoss, reduced, reduction, target } from "./reduction.ts";
 
 // PyTorch's bounds, which keep the loss and its gradient finite at probabilities of 0 and 1.

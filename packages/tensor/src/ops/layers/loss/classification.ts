@@ -3,7 +3,8 @@ import { sameNumbers } from "@kindling/graph";
 import { formatShape, opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { input, op, tensorType } from "../../op.ts";
-import { assertBetween, assertFloat, assertParameters } from "../arguments.ts";
+import { assertFloat } from "../../promotion.ts";
+import { assertBetween, assertParameters } from "../arguments.ts";
 import { checkedLabels, classDim, IGNORED, negativeLogLikelihood, scoreOfLabel } from "./labels.ts";
 import { asLoss, type Reduction, reduced, reduction, target } from "./reduction.ts";
 

@@ -1,8 +1,10 @@
 import { t } from "@kindling/dispatch";
 import { formatShape, opError } from "../../../core/errors.ts";
+import { broadcastsTo } from "../../../core/shape.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { input, op } from "../../op.ts";
-import { assertBetween, assertFloat, broadcastsTo } from "../arguments.ts";
+import { assertFloat } from "../../promotion.ts";
+import { assertBetween } from "../arguments.ts";
 import { asLoss, reduced, reduction, target } from "./reduction.ts";
 
 const paired = { ...asLoss, args: [input, target], options: { reduction } } as const;

@@ -2,8 +2,8 @@ import { t } from "@kindling/dispatch";
 import { broadcastShapes, resolveDim } from "../../../core/shape.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { input, intOrList, op, tensorType } from "../../op.ts";
+import { assertFloat } from "../../promotion.ts";
 import { vectorNorm } from "../../reduce/functions.ts";
-import { assertFloat } from "../arguments.ts";
 
 const meta = { category: "norm" };
 

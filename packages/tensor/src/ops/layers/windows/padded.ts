@@ -25,7 +25,7 @@ export function extentOf(sliding: Sliding): Extent {
   return { start: -sliding.padding, length: reachOf(sliding) };
 }
 
-export function sticksOut({ start, length }: Extent, size: number): boolean {
+function sticksOut({ start, length }: Extent, size: number): boolean {
   return start < 0 || start + length > size;
 }
 
