@@ -11,10 +11,6 @@ export function powerOfTwo(value: number): number {
   return 2 ** Math.max(0, Math.ceil(Math.log2(value)));
 }
 
-export function product(values: readonly number[]): number {
-  return values.reduce((a, b) => a * b, 1);
-}
-
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, i) => i);
 }

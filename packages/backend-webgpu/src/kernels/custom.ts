@@ -1,5 +1,5 @@
-import type { CustomBuffer, CustomKernel } from "@kindling/graph";
-import { ceilDiv, product } from "../integers.ts";
+import { type CustomBuffer, type CustomKernel, sizeOf } from "@kindling/graph";
+import { ceilDiv } from "../integers.ts";
 import { fromBits, toBits } from "../wgsl/scalar.ts";
 import { type Launch, Shader, THREADS } from "../wgsl/shader.ts";
 
@@ -37,7 +37,7 @@ export function customLaunch({ source, inputs, output, numbers }: CustomKernel):
   shader.declare(wgsl);
 
   const originOf = (name: string, { buffer, shape }: CustomBuffer): string => {
-    shader.declare(`const ${name}Size = ${product(shape)}u;`);
+    shader.declare(`const ${name}Size = ${sizeOf(shape)}u;`);
     shader.declare(`const ${name}Shape = array(${shape.map((size) => `${size}u`).join() || "1u"});`);
     return shader.address({ buffer, offset: 0, strides: [] });
   };
@@ -66,8 +66,8 @@ export function customLaunch({ source, inputs, output, numbers }: CustomKernel):
     );
     return shader.finish(wholeNumber("number of workgroups", count, 2 ** 31));
   }
-  shader.line(`compute(${shader.globalThread(product(output.shape))});`);
-  return shader.finish(ceilDiv(product(output.shape), shader.threads));
+  shader.line(`compute(${shader.globalThread(sizeOf(output.shape))});`);
+  return shader.finish(ceilDiv(sizeOf(output.shape), shader.threads));
 }
 
 function wholeNumber(name: string, value: number, most: number): number {

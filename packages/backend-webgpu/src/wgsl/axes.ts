@@ -1,5 +1,5 @@
-import type { Access, Affine } from "@kindling/graph";
-import { ceilDiv, product } from "../integers.ts";
+import { type Access, type Affine, sizeOf } from "@kindling/graph";
+import { ceilDiv } from "../integers.ts";
 import type { Position, Shader } from "./shader.ts";
 
 interface Axis {
@@ -22,7 +22,7 @@ export class Axes {
 
   private constructor(axes: readonly Axis[]) {
     this.#axes = axes;
-    this.count = product(axes.map(({ size }) => size));
+    this.count = sizeOf(axes.map(({ size }) => size));
   }
 
   /** Drops axes of size 1, and merges neighbours that all of `affines` cross as one. */
@@ -111,7 +111,7 @@ export function isVectorAlong({ offset, strides }: Access, sizes: readonly numbe
 
 /** How many distinct places an access visits, counting overlapping windows in full. */
 export function reachOf({ strides }: Affine, sizes: readonly number[]): number {
-  return product(sizes.filter((_, axis) => strides[axis] !== 0));
+  return sizeOf(sizes.filter((_, axis) => strides[axis] !== 0));
 }
 
 /** The axis along which an access takes its shortest steps, if it moves at all. */

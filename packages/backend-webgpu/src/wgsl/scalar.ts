@@ -42,7 +42,7 @@ export function constant(value: number, type: ScalarType): Value {
 }
 
 /** Tests the bits, since WGSL may assume that `x != x` is false. */
-export function isNan(value: Value): string {
+function isNan(value: Value): string {
   const bits = typeName("u32", value.wide);
   return `((${toBits(value)} & ${bits}(0x7fffffffu)) > ${bits}(0x7f800000u))`;
 }

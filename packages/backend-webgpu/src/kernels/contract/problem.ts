@@ -1,5 +1,4 @@
-import { type Access, type ContractKernel, contractionAxes } from "@kindling/graph";
-import { product } from "../../integers.ts";
+import { type Access, type ContractKernel, contractionAxes, sizeOf } from "@kindling/graph";
 import { fastestAxis, movedLast } from "../../wgsl/axes.ts";
 import { type Cut, cutOf } from "../loop/parts.ts";
 
@@ -24,7 +23,7 @@ export interface Problem {
 export function problemOf(kernel: ContractKernel): Problem {
   const { sizes, left, right, stores } = kernel;
   const { batch, rows, columns, depth } = contractionAxes(kernel);
-  const countOf = (axes: readonly number[]): number => product(axes.map((axis) => sizes[axis]));
+  const countOf = (axes: readonly number[]): number => sizeOf(axes.map((axis) => sizes[axis]));
   const storeAxis = fastestAxis(stores[0], sizes);
   // An operand is read many times and the result written once, so the operand's order comes first.
   const sideOf = (access: Access, axes: readonly number[]): Side => ({

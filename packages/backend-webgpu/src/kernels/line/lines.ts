@@ -1,5 +1,5 @@
-import type { Access, Affine } from "@kindling/graph";
-import { product, range } from "../../integers.ts";
+import { type Access, type Affine, sizeOf } from "@kindling/graph";
+import { range } from "../../integers.ts";
 import { Axes } from "../../wgsl/axes.ts";
 import type { Position, Shader } from "../../wgsl/shader.ts";
 
@@ -34,7 +34,7 @@ export class Lines {
 
   #lineStrides(step: number): number[] {
     const outer = this.#sizes.slice(0, -1);
-    return outer.map((size, axis) => (size === 1 ? 0 : step * product(outer.slice(axis + 1))));
+    return outer.map((size, axis) => (size === 1 ? 0 : step * sizeOf(outer.slice(axis + 1))));
   }
 }
 

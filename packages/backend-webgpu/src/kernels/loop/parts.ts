@@ -1,5 +1,4 @@
-import type { Space } from "@kindling/graph";
-import { product } from "../../integers.ts";
+import { type Space, sizeOf } from "@kindling/graph";
 import type { Shader } from "../../wgsl/shader.ts";
 
 /** How a kernel's reduced points, counted in order, are cut into parts. */
@@ -12,8 +11,8 @@ export interface Cut {
 
 export function cutOf({ sizes, reduced, parts }: Space): Cut {
   const reducedSizes = sizes.filter((_, axis) => reduced[axis]);
-  const total = product(reducedSizes);
-  return { parts: parts?.count ?? 1, total, length: parts ? parts.length * product(reducedSizes.slice(1)) : total };
+  const total = sizeOf(reducedSizes);
+  return { parts: parts?.count ?? 1, total, length: parts ? parts.length * sizeOf(reducedSizes.slice(1)) : total };
 }
 
 /** The reduced points of one part. */
