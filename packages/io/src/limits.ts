@@ -1,5 +1,5 @@
 /** Of a file, and of all the arrays in it once they are unpacked. */
-export const MAX_BYTES = 2 ** 32 - 1;
+const MAX_BYTES = 2 ** 32 - 1;
 export const MAX_DIMENSIONS = 32;
 /** The format's own limit. */
 export const MAX_SAFETENSORS_HEADER_BYTES = 100_000_000;

@@ -2,6 +2,7 @@
 import "./index.ts";
 
 export { isPlainObject, nearest, type Option, show, type Type } from "@kindling/dispatch";
+export { sameNumbers, sizeOf } from "@kindling/graph";
 export { requireFinite } from "./autograd/anomaly.ts";
 export { strayParameters } from "./autograd/backward.ts";
 export { stateFields, stateMoved } from "./core/children.ts";
@@ -14,5 +15,5 @@ export { atomically, Transaction } from "./execution/transaction.ts";
 export { declaredOps } from "./ops/op.ts";
 export { type Checked, check, checkOptions, type Rule, type Rules } from "./options/check.ts";
 export * as is from "./options/is.ts";
-export { lastManualSeed, takeStream } from "./random/generator.ts";
+export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
 export { moveState, walkState } from "./state/walk.ts";

@@ -13,11 +13,11 @@ export function element(name: string, attributes: Attributes, ...children: strin
   return `<${name}${written.join("")}>${children.join("")}</${name}>`;
 }
 
-export function rounded(value: number): number {
+function rounded(value: number): number {
   return Number(value.toFixed(2));
 }
 
-export function escaped(text: string): string {
+function escaped(text: string): string {
   return printable(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 

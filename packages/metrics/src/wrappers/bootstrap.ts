@@ -1,5 +1,5 @@
 import { type Communicator, type DType, type NestedArray, scope, type Tensor, tensor } from "@kindling/tensor";
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { checkOptions, GOLDEN_RATIO, is, scrambleNumber } from "@kindling/tensor/internal";
 import type { Measured, MetricDefinition, Totals } from "../core/definition.ts";
 import { type Commit, Metric } from "../core/metric.ts";
 import { times, total } from "../core/numbers.ts";
@@ -150,10 +150,9 @@ export class BootStrapper<Inputs extends AnyInputs, Value extends NestedArray<nu
 /** A Weyl sequence through MurmurHash3's finaliser. It is apart from the tensors' stream, which it must not advance. */
 function seededRandom(seed: number): () => number {
   let state = seed | 0;
-  const mix = (bits: number, shift: number, factor: number): number => Math.imul(bits ^ (bits >>> shift), factor);
   return (): number => {
-    state = (state + 0x9e3779b9) | 0;
-    return (mix(mix(mix(state, 16, 0x85ebca6b), 13, 0xc2b2ae35), 16, 1) >>> 0) / 2 ** 32;
+    state = (state + GOLDEN_RATIO) | 0;
+    return (scrambleNumber(state) >>> 0) / 2 ** 32;
   };
 }
 

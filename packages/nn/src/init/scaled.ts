@@ -1,5 +1,5 @@
 import type { Tensor } from "@kindling/tensor";
-import { check, checkOptions, is } from "@kindling/tensor/internal";
+import { check, checkOptions, is, sizeOf } from "@kindling/tensor/internal";
 import { normal, uniform } from "./basic.ts";
 import { assertRank } from "./fill.ts";
 
@@ -62,7 +62,7 @@ export function kaimingNormal(target: Tensor, options?: KaimingOptions): Tensor 
 
 /** How many inputs reach one output of a weight `[out, in, ...kernel]`, and the reverse. */
 export function fansOf({ shape: [outputs, inputs, ...kernel] }: Tensor): { fanIn: number; fanOut: number } {
-  const field = kernel.reduce((product, size) => product * size, 1);
+  const field = sizeOf(kernel);
   return { fanIn: inputs * field, fanOut: outputs * field };
 }
 

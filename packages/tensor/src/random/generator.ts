@@ -82,7 +82,7 @@ export function unitFloat(bits: Expr): Expr {
     .mul(2 ** -24);
 }
 
-const GOLDEN_RATIO = 0x9e3779b9 | 0;
+export const GOLDEN_RATIO = 0x9e3779b9 | 0;
 // The multipliers of MurmurHash3's finalizer.
 const FIRST = 0x85ebca6b | 0;
 const SECOND = 0xc2b2ae35 | 0;
@@ -93,7 +93,8 @@ function scramble(word: Expr): Expr {
   return b.xor(b.ushr(16));
 }
 
-function scrambleNumber(word: number): number {
+/** MurmurHash3's finalizer, on the host. */
+export function scrambleNumber(word: number): number {
   const a = Math.imul(word ^ (word >>> 16), FIRST);
   const b = Math.imul(a ^ (a >>> 13), SECOND);
   return b ^ (b >>> 16);
