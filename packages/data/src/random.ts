@@ -1,4 +1,4 @@
-const GOLDEN_RATIO = 0x9e3779b9 | 0;
+import { GOLDEN_RATIO, scrambleNumber } from "@kindling/tensor/internal";
 
 /** Random numbers that follow from a seed and the path of `fork`s, and from nothing else. */
 export class Random {
@@ -8,15 +8,15 @@ export class Random {
 
   constructor(seed: number) {
     if (!Number.isSafeInteger(seed)) throw new RangeError(`a seed must be a whole number, not ${seed}`);
-    this.#low = scramble(seed ^ 0x243f6a88);
-    this.#high = scramble(Math.floor(seed / 2 ** 32) ^ this.#low ^ 0x13198a2e);
+    this.#low = scrambleNumber(seed ^ 0x243f6a88);
+    this.#high = scrambleNumber(Math.floor(seed / 2 ** 32) ^ this.#low ^ 0x13198a2e);
   }
 
   /** An independent stream for a whole number below 2^32. It does not depend on what was drawn from this one. */
   fork(key: number): Random {
     const child = new Random(0);
-    child.#low = scramble(this.#low + scramble(this.#high ^ key));
-    child.#high = scramble(this.#high + GOLDEN_RATIO + child.#low);
+    child.#low = scrambleNumber(this.#low + scrambleNumber(this.#high ^ key));
+    child.#high = scrambleNumber(this.#high + GOLDEN_RATIO + child.#low);
     return child;
   }
 
@@ -42,13 +42,6 @@ export class Random {
   }
 
   #bits(): number {
-    return scramble(scramble(Math.imul(this.#draws++, GOLDEN_RATIO) + this.#low) ^ this.#high);
+    return scrambleNumber(scrambleNumber(Math.imul(this.#draws++, GOLDEN_RATIO) + this.#low) ^ this.#high);
   }
-}
-
-/** MurmurHash3's finalizer. */
-function scramble(word: number): number {
-  const a = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-  const b = Math.imul(a ^ (a >>> 13), 0xc2b2ae35);
-  return b ^ (b >>> 16);
 }

@@ -1,16 +1,10 @@
 import { Tensor } from "@kindling/tensor";
+import { sizeOf } from "@kindling/tensor/internal";
 import { wholeNumber } from "../checks.ts";
 import type { Random } from "../random.ts";
 import { readTensor } from "../samples/collate.ts";
 import { asField } from "../samples/field.ts";
-import {
-  isArrayField,
-  isShapedArray,
-  type NumberArray,
-  type ShapedArray,
-  sizeOf,
-  withShape,
-} from "../samples/sample.ts";
+import { isArrayField, isShapedArray, type NumberArray, type ShapedArray, withShape } from "../samples/sample.ts";
 import {
   asDataset,
   asIterableFactory,

@@ -1,4 +1,4 @@
-import type { Files, FolderEntry } from "./files.ts";
+import type { Files } from "./files.ts";
 import { readAll } from "./streams.ts";
 
 export const files: Files = {
@@ -7,10 +7,11 @@ export const files: Files = {
     if (!ok || !body) throw new Error(`the server answered ${status}`);
     return readAll(body, maxBytes);
   },
-
-  async list(): Promise<FolderEntry[]> {
-    throw new Error(
-      "a browser cannot list a folder by its path. Give loadIdx two URLs, or loadImageFolder the chosen files.",
-    );
-  },
+  walk: cannotList,
+  findIdxFiles: cannotList,
 };
+
+async function cannotList(folder: string): Promise<never> {
+  const advice = "Give loadIdx two URLs, or loadImageFolder the chosen files.";
+  throw new Error(`${folder}: a browser cannot list a folder by its path. ${advice}`);
+}

@@ -1,6 +1,5 @@
 import { files } from "#files";
-import { explaining } from "../checks.ts";
-import { checkSize, type FolderEntry } from "./files.ts";
+import { checkSize } from "./files.ts";
 
 /** A file's bytes, a `File` that the user chose, or where it is: a path in Node, a URL in a browser. */
 export type Source = string | Uint8Array | ArrayBuffer | Blob;
@@ -22,15 +21,4 @@ export async function readSource(source: Source, maxBytes: number): Promise<Uint
   checkSize(bytes.length, maxBytes);
   // Node's Buffer is a Uint8Array whose slices behave differently.
   return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
-}
-
-/** What operating systems and tools leave in folders. */
-export function isHidden(name: string): boolean {
-  return /^(\.|(__MACOSX|@eaDir|Thumbs\.db|desktop\.ini)$)/.test(name);
-}
-
-/** In the same order on every machine, and without what is hidden. */
-export async function listFolder(folder: string): Promise<FolderEntry[]> {
-  const entries = await explaining(folder, () => files.list(folder));
-  return entries.filter(({ name }) => !isHidden(name)).sort((a, b) => (a.name < b.name ? -1 : 1));
 }

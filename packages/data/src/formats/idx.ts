@@ -1,9 +1,11 @@
+import { sizeOf } from "@kindling/tensor/internal";
+import { files } from "#files";
 import { explaining } from "../checks.ts";
 import { fromFunction } from "../datasets/dataset.ts";
-import { checkSize, type FolderEntry } from "../files/files.ts";
-import { listFolder, nameOf, readSource, type Source } from "../files/source.ts";
+import { checkSize } from "../files/files.ts";
+import { nameOf, readSource, type Source } from "../files/source.ts";
 import { decompress, readUpTo } from "../files/streams.ts";
-import { type Image, sizeOf } from "../samples/sample.ts";
+import type { Image } from "../samples/sample.ts";
 
 const MAX_BYTES = 2 ** 31 - 1;
 const UNSIGNED_BYTE = 0x08;
@@ -17,10 +19,7 @@ export interface IdxDataset {
 
 /** Reads the four files of MNIST, or of a dataset in its format, gzipped or not. */
 export async function loadIdxFolder(folder: string): Promise<{ train: IdxDataset; test: IdxDataset }> {
-  const entries = (await listFolder(folder)).filter((entry) => !entry.isFolder);
-  const [trainImages, trainLabels, testImages, testLabels] = ["train", "t10k"].flatMap((split) =>
-    ["images-idx3", "labels-idx1"].map((content) => findFile(folder, entries, `${split}-${content}-ubyte`)),
-  );
+  const [trainImages, trainLabels, testImages, testLabels] = await files.findIdxFiles(folder);
   return { train: await loadIdx(trainImages, trainLabels), test: await loadIdx(testImages, testLabels) };
 }
 
@@ -40,18 +39,6 @@ export async function loadIdx(imagesFile: Source, labelsFile: Source): Promise<I
     BigInt(labels[index]),
   ]);
   return { length: count, labels, get: get as IdxDataset["get"] };
-}
-
-/** Other spellings: any case, dots or underscores, `test` for `t10k`, and a prefix such as `emnist-digits-`. */
-function findFile(folder: string, entries: FolderEntry[], usualName: string): string {
-  const spelling = ({ name }: FolderEntry): string =>
-    `-${name.toLowerCase().replace(/\.gz$/, "").replace(/[._]/g, "-")}`.replace(/-test(?=-images|-labels)/, "-t10k");
-  const exact = entries.find((entry) => spelling(entry) === `-${usualName}`);
-  const found = exact ? [exact] : entries.filter((entry) => spelling(entry).endsWith(`-${usualName}`));
-  if (found.length === 0) throw new Error(`${folder}: found no ${usualName} or ${usualName}.gz`);
-  const other = found.find((entry) => spelling(entry) !== spelling(found[0]));
-  if (other) throw new Error(`${folder}: has both ${found[0].name} and ${other.name}. Keep one dataset in a folder.`);
-  return found[0].path;
 }
 
 async function readIdx(source: Source, ndim: number): Promise<{ shape: number[]; data: Uint8Array }> {

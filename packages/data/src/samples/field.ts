@@ -1,5 +1,6 @@
 import type { DType, Shape } from "@kindling/tensor";
-import { isArrayField, isImage, type NumberArray, type Padding, sizeOf, withShape } from "./sample.ts";
+import { sizeOf } from "@kindling/tensor/internal";
+import { isArrayField, isImage, type NumberArray, type Padding, withShape } from "./sample.ts";
 
 /** One sample's value for one field. Its kind follows from its JavaScript type, never from what it holds. */
 export interface Field {
@@ -22,10 +23,6 @@ export function asField(value: unknown): Field | null {
     return checked({ kind: dtype ?? dtypeOf(data), shape, data, padding });
   }
   return Array.isArray(value) ? fromNested(value) : null;
-}
-
-export function sameShape(a: Shape, b: Shape): boolean {
-  return a === b || (a.length === b.length && a.every((length, i) => length === b[i]));
 }
 
 function dtypeOf(data: NumberArray): DType {

@@ -61,7 +61,7 @@ export function withShape(array: NumberArray | ShapedArray): ShapedArray {
   return isNumberArray(array) ? { data: array, shape: [array.length] } : array;
 }
 
-export function isNumberArray(value: unknown): value is NumberArray {
+function isNumberArray(value: unknown): value is NumberArray {
   return (
     ArrayBuffer.isView(value) &&
     !(value instanceof DataView || value instanceof BigInt64Array || value instanceof BigUint64Array)
@@ -79,8 +79,4 @@ export function pixelsLike(pixels: NumberArray, length: number): Image["pixels"]
 
 export function isImage(value: unknown): value is Image {
   return Array.isArray((value as Image)?.shape) && isNumberArray((value as Image).pixels);
-}
-
-export function sizeOf(shape: Shape): number {
-  return shape.reduce((size, length) => size * length, 1);
 }

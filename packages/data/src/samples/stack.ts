@@ -1,6 +1,7 @@
 import type { DType, Shape } from "@kindling/tensor";
-import { type Field, sameShape } from "./field.ts";
-import { type Image, sizeOf } from "./sample.ts";
+import { sameNumbers, sizeOf } from "@kindling/tensor/internal";
+import type { Field } from "./field.ts";
+import type { Image } from "./sample.ts";
 
 /** One field of a whole batch, in ordinary memory. */
 export class Stacked {
@@ -35,7 +36,7 @@ function commonShape(fields: readonly Field[]): Shape {
   const [first] = fields;
   for (const { kind, shape } of fields) {
     if (kind !== first.kind) throw new TypeError(`one sample has ${first.kind} and another ${kind}`);
-    if (first.padding ? shape.length === first.shape.length : sameShape(shape, first.shape)) continue;
+    if (first.padding ? shape.length === first.shape.length : sameNumbers(shape, first.shape)) continue;
     const fix = kind === "image" ? "Resize the images" : "To fill out the shorter, wrap the field in padded()";
     throw new RangeError(`one sample has shape [${first.shape.join(", ")}] and another [${shape.join(", ")}]. ${fix}.`);
   }
@@ -56,7 +57,7 @@ function copyPixels(pixels: Image["pixels"], target: Float32Array, offset: numbe
 /** Copies a block into the first corner of one at least as large. */
 function copyInto(target: Float32Array | Int32Array, outer: Shape, source: Field["data"], inner: Shape): void {
   const [outerRow, innerRow] = [outer.slice(1), inner.slice(1)];
-  if (sameShape(outerRow, innerRow)) {
+  if (sameNumbers(outerRow, innerRow)) {
     target.set(source);
     return;
   }

@@ -1,6 +1,6 @@
-import { check, checkOptions, is } from "@kindling/tensor/internal";
+import { check, checkOptions, is, sizeOf } from "@kindling/tensor/internal";
 import { type BuiltInDataset, fromFunction } from "../datasets/dataset.ts";
-import { isArrayField, type NumberArray, type ShapedArray, sizeOf, withShape } from "../samples/sample.ts";
+import { isArrayField, type NumberArray, type ShapedArray, withShape } from "../samples/sample.ts";
 
 export interface WindowOptions {
   /** How many rows after each window are its target; 1 by default. */

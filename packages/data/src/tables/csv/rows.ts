@@ -13,7 +13,7 @@ export interface Dialect {
   readonly quotes: boolean;
 }
 
-export function isBlank(row: Row): boolean {
+function isBlank(row: Row): boolean {
   return row.every((cell) => cell.trim() === "");
 }
 
