@@ -176,7 +176,7 @@ export function assertTensor(
   if (value.device !== (device ?? value.device)) {
     throw new Error(
       `${what} is on ${value.device}, but its parameter is on ${device}. ` +
-        `Call \`await moveState(stateDict, "${device}")\` first.`,
+        `Load the state with { device: "${device}" }, or move its tensors with \`await t.to("${device}")\`.`,
     );
   }
 }
