@@ -1,10 +1,17 @@
 import { check, is } from "@kindling/tensor/internal";
 import type { ParamGroup } from "../core/groups.ts";
 import type { Optimizer } from "../core/optimizer.ts";
-import { LRScheduler, type SchedulerState } from "./scheduler.ts";
+import { LRScheduler, type PerGroup, type SchedulerState } from "./scheduler.ts";
 
 /** A group's rate and momentum at `epoch`. */
 export type CycleRule = (epoch: number, index: number) => { lr: number; momentum: number };
+
+export interface MomentumOptions {
+  /** By default the momentum falls from `maxMomentum` to `baseMomentum` as the rate rises. */
+  readonly cycleMomentum?: boolean;
+  readonly baseMomentum?: PerGroup<number>;
+  readonly maxMomentum?: PerGroup<number>;
+}
 
 type WithMomentum = ParamGroup & { momentum?: number; betas?: readonly [number, number] };
 

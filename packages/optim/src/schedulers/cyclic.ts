@@ -1,10 +1,11 @@
 import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
 import { belowOne } from "../core/options.ts";
-import { CycleScheduler } from "./cycle.ts";
+import { CycleScheduler, type MomentumOptions } from "./cycle.ts";
 import { ofGroup, type PerGroup, perGroup } from "./scheduler.ts";
 
-export interface CyclicLROptions {
+/** The momentum falls from 0.9 to 0.8 by default. */
+export interface CyclicLROptions extends MomentumOptions {
   readonly baseLr: PerGroup<number>;
   readonly maxLr: PerGroup<number>;
   /** The steps in the rising half of a cycle: 2000 by default. The falling half is as long unless given. */
@@ -16,10 +17,6 @@ export interface CyclicLROptions {
   /** Replaces `mode`: the height, from the number of the cycle or, as `scaleMode` says, of the step. */
   readonly scaleFn?: (x: number) => number;
   readonly scaleMode?: "cycle" | "iterations";
-  /** By default the momentum falls from `maxMomentum` (0.9) to `baseMomentum` (0.8) as the rate rises. */
-  readonly cycleMomentum?: boolean;
-  readonly baseMomentum?: PerGroup<number>;
-  readonly maxMomentum?: PerGroup<number>;
 }
 
 const NAME = "CyclicLR";

@@ -1,10 +1,11 @@
 import { checkOptions, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
 import { belowOne } from "../core/options.ts";
-import { CycleScheduler } from "./cycle.ts";
+import { CycleScheduler, type MomentumOptions } from "./cycle.ts";
 import { ofGroup, type PerGroup, perGroup } from "./scheduler.ts";
 
-export interface OneCycleLROptions {
+/** The momentum falls from 0.95 to 0.85 by default. */
+export interface OneCycleLROptions extends MomentumOptions {
   readonly maxLr: PerGroup<number>;
   /** Give this, or `epochs` and `stepsPerEpoch`. */
   readonly totalSteps?: number;
@@ -13,10 +14,6 @@ export interface OneCycleLROptions {
   /** The share of the steps in which the rate rises: 0.3 by default. */
   readonly pctStart?: number;
   readonly annealStrategy?: "cos" | "linear";
-  /** By default the momentum falls from `maxMomentum` (0.95) to `baseMomentum` (0.85) as the rate rises. */
-  readonly cycleMomentum?: boolean;
-  readonly baseMomentum?: PerGroup<number>;
-  readonly maxMomentum?: PerGroup<number>;
   /** The first rate is `maxLr / divFactor` (25), and the last is that over `finalDivFactor` (10,000). */
   readonly divFactor?: number;
   readonly finalDivFactor?: number;

@@ -141,7 +141,7 @@ export abstract class FormulaScheduler extends LRScheduler {
   }
 }
 
-export function groupsOf(where: string, optimizer: Optimizer): readonly ParamGroup[] {
+function groupsOf(where: string, optimizer: Optimizer): readonly ParamGroup[] {
   if (optimizer instanceof Optimizer) return optimizer.paramGroups;
   throw new TypeError(`${where}: the first argument must be an optimizer, not ${show(optimizer)}`);
 }
