@@ -234,3 +234,8 @@ describe("a module that eval() cannot reach", () => {
     expect(model.forward()).toBe(true);
   });
 });
+
+test.each(["data", "requires_grad"])("setting a weight's %s, as in PyTorch, throws", (name) => {
+  const { weight } = new nn.Linear(1, 1);
+  expect(() => Object.assign(weight, { [name]: weight.detach() })).toThrow(`${name} would have no effect`);
+});

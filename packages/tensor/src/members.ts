@@ -60,6 +60,20 @@ for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors
   Object.defineProperty(Tensor.prototype, name, { ...descriptor, enumerable: false });
 }
 
+// PyTorch's ways to change a tensor would only give the handle a property.
+for (const [name, instead] of [
+  ["data", "Call assign(value)."],
+  ["requires_grad", "Set requiresGrad."],
+]) {
+  const member: unknown = Reflect.get(Tensor.prototype, name);
+  Object.defineProperty(Tensor.prototype, name, {
+    get: (): unknown => member,
+    set(): never {
+      throw opError(`setting a tensor's ${name} would have no effect. ${instead}`, TypeError);
+    },
+  });
+}
+
 for (const [name, fn] of Object.entries<unknown>(methods)) {
   Object.defineProperty(Tensor.prototype, name, {
     value(this: Tensor, ...args: unknown[]): unknown {
