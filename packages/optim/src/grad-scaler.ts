@@ -65,8 +65,7 @@ export class GradScaler implements Stateful {
     if (this.#overflows.has(optimizer)) {
       throw new Error("GradScaler: these gradients are already unscaled. Call update() at the end of each iteration.");
     }
-    this.#willChange();
-    this.#overflows.set(optimizer, this.#unscale(optimizer.paramGroups.flatMap(({ params }) => params)));
+    this.#unscaleAndNote(optimizer);
   }
 
   /** Steps the optimizer, unless a gradient is not finite. A `closure` runs first, and its result is returned. */
@@ -127,6 +126,12 @@ export class GradScaler implements Stateful {
   [stateFields](): Iterable<readonly [string, unknown]> {
     return Object.entries(this.#state ?? {});
   }
+
+  /** One step, so that the note is undone with the gradients when a GPU reports a failure late. */
+  readonly #unscaleAndNote = compile((optimizer: Optimizer): void => {
+    this.#willChange();
+    this.#overflows.set(optimizer, this.#unscale(optimizer.paramGroups.flatMap(({ params }) => params)));
+  });
 
   readonly #unscale = compile((parameters: Tensor[]): Tensor | null =>
     noGrad(() => {

@@ -204,7 +204,7 @@ export class Session implements TrainerLink {
       { ...shared, module, monitor, batchesPerStep: (epoch) => trainer.batchesPerStep(epoch) },
     );
     this.optimization = optimization;
-    const experiment = describeExperiment(module, configuration.optimizers, source, settings);
+    const experiment = describeExperiment(module, configuration, source, settings);
     if (ckptPath === "last") await restorer?.assertBelongsTo(experiment);
     const shouldStop = (): boolean => trainer.shouldStop;
     const loop = new FitLoop({ ...shared, source, optimization, validation, checkpoints, abort, shouldStop });

@@ -188,6 +188,57 @@ export function describeWholeSteps(start: () => Promise<k.Backend>, { recipes }:
       },
     );
 
+    test("a scheduler that steps after a compiled step does not pass one that failed", async () => {
+      const weight = nn.parameter(k.ones([1, 3]));
+      const optimizer = new optim.SGD([weight], { lr: 1 });
+      const scheduler = new optim.ExponentialLR(optimizer, { gamma: 0.5 });
+      const step = k.compile((y: Tensor) => optimizer.step(() => nn.crossEntropy(weight, y).backward()));
+      await expect(async () => {
+        for (const label of [0, 3, 1]) {
+          step(ints([label]));
+          scheduler.step();
+        }
+        await k.synchronize();
+      }).rejects.toThrow("crossEntropy");
+      expect([scheduler.lastEpoch, optimizer.paramGroups[0].lr]).toEqual([1, 0.5]);
+    });
+
+    test.each(["alone", "in a transaction"])(
+      "a failed step takes back freezing and group settings: %s",
+      async (how) => {
+        const [weight, extra] = [nn.parameter(k.ones([1, 3])), nn.parameter(k.ones([1]))];
+        const optimizer = new optim.SGD([weight], { lr: 1 });
+        const scheduler = new optim.ExponentialLR(optimizer, { gamma: 0.5 });
+        const step = k.compile(() => {
+          weight.requiresGrad = false;
+          optimizer.paramGroups[0].momentum = 0.9;
+          optimizer.addParamGroup({ params: [extra] });
+          scheduler.step();
+          return nn.crossEntropy(weight, ints([3]));
+        });
+        const run = how === "alone" ? step : () => new Transaction(weight.device).commit(step);
+        await expect(async () => run().item()).rejects.toThrow("crossEntropy");
+        expect(weight.requiresGrad).toBe(true);
+        expect(optimizer.paramGroups.map(({ lr, momentum }) => [lr, momentum])).toEqual([[1, 0]]);
+      },
+    );
+
+    test("an eager loop with a loss scale goes on after an error that comes between unscale and step", async () => {
+      const weight = nn.parameter(k.zeros([1, 2]));
+      const [optimizer, scaler] = [new optim.SGD([weight], { lr: 1 }), new optim.GradScaler()];
+      const iteration = async (label: number) => {
+        optimizer.zeroGrad();
+        scaler.scale(nn.crossEntropy(weight, ints([label]))).backward();
+        scaler.unscale(optimizer);
+        await optim.clipGradNorm([weight], 10).item();
+        scaler.step(optimizer);
+        scaler.update();
+      };
+      await expect(iteration(2)).rejects.toThrow("crossEntropy");
+      await iteration(0);
+      expect(await weight.toArray()).toEqual([[expect.closeTo(0.5, 5), expect.closeTo(-0.5, 5)]]);
+    });
+
     test("a model that is built before the error is thrown keeps its weights", async () => {
       const { trainingStep, bad } = classifier();
       let layer: nn.Linear | undefined;

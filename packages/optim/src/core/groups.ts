@@ -1,5 +1,5 @@
 import { Tensor } from "@kindling/tensor";
-import { checkOptions, is, show, type Type } from "@kindling/tensor/internal";
+import { checkOptions, is, onRollback, show, type Type } from "@kindling/tensor/internal";
 
 export interface OptimizerOptions {
   /** The learning rate. */
@@ -60,6 +60,17 @@ export function resolveSettings<Options extends OptimizerOptions>(
   const conflict = spec.conflict?.(settings);
   if (conflict) throw new TypeError(`${where}: ${conflict}`);
   return settings;
+}
+
+/** A failed step takes back what it has written to a group's settings. */
+export function revocable(group: ParamGroup): ParamGroup {
+  return new Proxy(group, {
+    set(target: ParamGroup, key: string, value: unknown): boolean {
+      const before: unknown = Reflect.get(target, key);
+      onRollback(() => Reflect.set(target, key, before));
+      return Reflect.set(target, key, value);
+    },
+  });
 }
 
 const GROUP_RULES = { name: is.optional(is.string), initialLr: is.optional(is.finite) };

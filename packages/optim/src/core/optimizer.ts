@@ -1,5 +1,5 @@
 import { compile, type Device, enableGrad, noGrad, type Stateful, type Tensor } from "@kindling/tensor";
-import { check, is, moveState, stateFields } from "@kindling/tensor/internal";
+import { check, is, moveState, onRollback, stateFields } from "@kindling/tensor/internal";
 import { type Cohort, formCohorts, type ParameterState } from "./cohort.ts";
 import {
   type OptimizerOptions,
@@ -8,6 +8,7 @@ import {
   type ParamGroupOptions,
   type Params,
   resolveSettings,
+  revocable,
   tensorsOf,
   toGroups,
 } from "./groups.ts";
@@ -27,6 +28,8 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
   readonly #hooks = new StepHooks();
   /** The groups that only a state dict has added, which the program may go on to add as it did the first time. */
   readonly #loadedGroups = new Set<ParamGroup>();
+  /** An optimizer that was made in a step which failed keeps its first groups. */
+  readonly #isMade: boolean = false;
   #states = new Map<Tensor, ParameterState>();
 
   protected constructor(params: Params<Options>, options: Options, spec: OptimizerSpec<Options>) {
@@ -34,6 +37,7 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
     this.#spec = spec as OptimizerSpec<OptimizerOptions>;
     this.defaults = resolveSettings(spec.name, spec, options, spec.defaults, {});
     for (const group of toGroups(spec.name, params)) this.addParamGroup(group);
+    this.#isMade = true;
     // A subclass's own `step` may never reach this class's.
     const step: (closure?: () => unknown) => unknown = this.step;
     const value = (closure?: () => unknown): unknown => this.#hooks.around(this as Optimizer, step, closure);
@@ -62,9 +66,13 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
       if (known.has(tensor)) throw new Error(`${which} is listed twice, so it would be updated twice`);
       known.add(tensor);
     }
-    const group: ParamGroup = { ...resolveSettings(where, this.#spec, options, this.defaults), params: tensors };
+    const group = revocable({
+      ...resolveSettings(where, this.#spec, options, this.defaults),
+      params: tensors,
+    } as ParamGroup);
     if (this.paramGroups[0]?.initialLr !== undefined) group.initialLr ??= group.lr;
     (this.paramGroups as ParamGroup<Options>[]).push(group as ParamGroup<Options>);
+    if (this.#isMade) onRollback(() => (this.paramGroups as ParamGroup<Options>[]).pop());
   }
 
   /** Calls `hook` before each step, and so before its closure. */

@@ -1,7 +1,7 @@
 import { scope, Tensor, zerosLike } from "@kindling/tensor";
 import { is, isPlainObject, show } from "@kindling/tensor/internal";
 import { Counters, type ParameterState } from "./cohort.ts";
-import { type OptimizerOptions, type OptimizerSpec, type ParamGroup, resolveSettings } from "./groups.ts";
+import { type OptimizerOptions, type OptimizerSpec, type ParamGroup, resolveSettings, revocable } from "./groups.ts";
 
 /** What `model.namedParameters()` returns. */
 export type NamedParameters = Iterable<readonly [name: string, parameter: Tensor]>;
@@ -74,7 +74,7 @@ export function readStateDict(
     if (parameter && free.delete(name)) return parameter;
     throw fail(`${counts}. Call addParamGroup first, or pass namedParameters() that include ${show(name)}.`);
   };
-  const added = saved.paramGroups.slice(own.length).map(({ params }) => ({ lr: 0, params: params.map(take) }));
+  const added = saved.paramGroups.slice(own.length).map(({ params }) => revocable({ lr: 0, params: params.map(take) }));
   const groups = [...own, ...added];
 
   const nameOf = namer(where, groups, named);

@@ -16,6 +16,7 @@ export abstract class CompositeScheduler extends LRScheduler {
     }
     super(name, optimizer);
     this.schedulers = schedulers;
+    this.definition = schedulers.map(({ definition }) => definition);
   }
 
   override stateDict(): SchedulerState {

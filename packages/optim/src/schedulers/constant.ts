@@ -19,5 +19,6 @@ export class ConstantLR extends FormulaScheduler {
       if (epoch === 0) return lr * factor;
       return epoch === totalIters ? lr / factor : lr;
     });
+    this.definition = { factor };
   }
 }

@@ -24,6 +24,7 @@ export class CosineAnnealingLR extends FormulaScheduler {
       if (leavesLowest) return lr + (baseLr - etaMin) * heightAt(epoch);
       return etaMin + ((lr - etaMin) * heightAt(epoch)) / heightAt(epoch - 1);
     });
+    this.definition = { etaMin };
   }
 }
 
@@ -47,6 +48,7 @@ export class CosineAnnealingWarmRestarts extends FormulaScheduler {
       optimizer,
       (epoch, { baseLr }) => etaMin + ((baseLr - etaMin) * (1 + Math.cos(Math.PI * progress(epoch, t0, tMult)))) / 2,
     );
+    this.definition = { t0, tMult, etaMin };
   }
 }
 

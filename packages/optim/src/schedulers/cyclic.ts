@@ -54,5 +54,6 @@ export class CyclicLR extends CycleScheduler {
         momentum: between(settings.maxMomentum, settings.baseMomentum),
       };
     });
+    this.definition = { ...settings, scaleFn: undefined };
   }
 }

@@ -12,5 +12,6 @@ export class ExponentialLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: ExponentialLROptions) {
     const { gamma } = checkOptions("ExponentialLR", options, { gamma: is.nonNegative });
     super("ExponentialLR", optimizer, (epoch, { lr }) => (epoch > 0 ? lr * gamma : lr));
+    this.definition = { gamma };
   }
 }

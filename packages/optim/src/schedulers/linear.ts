@@ -26,5 +26,6 @@ export class LinearLR extends FormulaScheduler {
       const factorAt = (at: number): number => startFactor * (totalIters - at) + endFactor * at;
       return (lr * factorAt(epoch)) / factorAt(epoch - 1);
     });
+    this.definition = { startFactor, endFactor };
   }
 }

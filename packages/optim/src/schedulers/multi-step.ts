@@ -14,5 +14,6 @@ export class MultiStepLR extends FormulaScheduler {
     const rules = { milestones: is.listOf(is.whole(0)), gamma: is.nonNegative.default(0.1) };
     const { milestones, gamma } = checkOptions("MultiStepLR", options, rules);
     super("MultiStepLR", optimizer, (epoch, { lr }) => lr * gamma ** milestones.filter((at) => at === epoch).length);
+    this.definition = { milestones: String(milestones), gamma };
   }
 }

@@ -57,6 +57,7 @@ export class OneCycleLR extends CycleScheduler {
         momentum: follow([high, low, high, high]),
       };
     });
+    this.definition = { ...settings, totalSteps: undefined, epochs: undefined };
   }
 }
 

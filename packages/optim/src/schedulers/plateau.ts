@@ -47,6 +47,7 @@ export class ReduceLROnPlateau extends LRScheduler {
     super(NAME, optimizer);
     this.#options = settings;
     this.#best = settings.mode === "min" ? Infinity : -Infinity;
+    this.definition = settings;
   }
 
   /** Takes the metric's latest value. NaN counts as no improvement. */

@@ -17,5 +17,6 @@ export class PolynomialLR extends FormulaScheduler {
     super("PolynomialLR", optimizer, (epoch, { lr }) =>
       epoch === 0 || epoch > totalIters ? lr : lr * ((totalIters - epoch) / (totalIters - epoch + 1)) ** power,
     );
+    this.definition = { power };
   }
 }

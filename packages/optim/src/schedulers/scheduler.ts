@@ -1,4 +1,4 @@
-import { check, context, is, isPlainObject, onRollback, show, type Type } from "@kindling/tensor/internal";
+import { atomically, check, context, is, isPlainObject, onRollback, show, type Type } from "@kindling/tensor/internal";
 import type { ParamGroup } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 
@@ -22,6 +22,8 @@ export abstract class LRScheduler {
   readonly optimizer: Optimizer;
   /** How many times it has stepped since it was made. */
   lastEpoch = 0;
+  /** @internal What tells it from another of its class, except for lengths, which follow a run's limits. */
+  definition: object = {};
   #baseLrs: readonly number[] = [];
   #lastLrs: readonly number[];
 
@@ -50,7 +52,11 @@ export abstract class LRScheduler {
 
   /** Moves on by one epoch or batch. Only `ReduceLROnPlateau` uses `metric`. */
   step(metric?: number): void {
-    if (context.journal && this.lastEpoch >= 0) this.#undoIfStepFails();
+    if (this.lastEpoch >= 0) {
+      const device = this.optimizer.paramGroups[0]?.params[0]?.device ?? "cpu";
+      // On a GPU, the optimizer's step before this one may yet turn out to have failed.
+      if (context.journal || device !== "cpu") atomically(device, () => this.#undoIfStepFails());
+    }
     this.lastEpoch++;
     try {
       this.advance(metric);

@@ -14,5 +14,6 @@ export class StepLR extends FormulaScheduler {
     const rules = { stepSize: is.whole(1), gamma: is.nonNegative.default(0.1) };
     const { stepSize, gamma } = checkOptions("StepLR", options, rules);
     super("StepLR", optimizer, (epoch, { lr }) => (epoch > 0 && epoch % stepSize === 0 ? lr * gamma : lr));
+    this.definition = { stepSize, gamma };
   }
 }

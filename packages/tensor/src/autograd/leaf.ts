@@ -2,7 +2,7 @@ import type { Shape, View } from "@kindling/graph";
 import { Cell } from "../core/cell.ts";
 import { opError } from "../core/errors.ts";
 import { assertAlike } from "../core/identity.ts";
-import { willChange } from "../core/journal.ts";
+import { onRollback, willChange } from "../core/journal.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
@@ -57,7 +57,11 @@ export function leafOf(tensor: Tensor): Leaf | null {
 }
 
 export function setRequiresGrad(tensor: Tensor, value: boolean): void {
-  if (value !== tensor.requiresGrad) ensureLeaf(tensor, "requiresGrad").active = value;
+  if (value === tensor.requiresGrad) return;
+  // A tensor that a failed step has made and kept stays as it was made.
+  const leaf = leafOf(tensor);
+  if (leaf) onRollback(() => Object.assign(leaf, { active: !value }));
+  ensureLeaf(tensor, "requiresGrad").active = value;
 }
 
 export function gradOf(tensor: Tensor): Tensor | null {

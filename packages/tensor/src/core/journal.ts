@@ -1,6 +1,6 @@
 import type { Revocable, Stream } from "@kindling/graph";
 import { Cell } from "./cell.ts";
-import { context } from "./context.ts";
+import { context, within } from "./context.ts";
 
 /** Puts state on the host back as it was before a step that has failed with `error`. */
 export type Undo = (error: unknown) => void;
@@ -118,7 +118,8 @@ export class Journal implements Revocable {
     const undos = this.#undos ?? [];
     this.#forget();
     this.commit();
-    for (const undo of undos.reverse()) undo(error);
+    // An enclosing step must not take an undo for a change of its own.
+    for (const undo of undos.reverse()) within("journal", null, () => undo(error));
   }
 
   #forget(): void {

@@ -2,6 +2,7 @@ import type { Optimizer } from "@kindling/optim";
 import { Tensor } from "@kindling/tensor";
 import type { BatchSource } from "../data/batch-source.ts";
 import type { TrainingModule } from "../hooks/module.ts";
+import type { Configuration } from "../optimization/configuration.ts";
 import type { TrainerSettings } from "../options.ts";
 
 /** What tells one experiment from another, by path, as a run began. Limits on its length are no part of it. */
@@ -12,7 +13,7 @@ const DEPENDS_ON_RANKS = /^(data|accumulateGradBatches)\b/;
 
 export function describeExperiment(
   module: TrainingModule,
-  optimizers: readonly Optimizer[],
+  { optimizers, schedulers }: Configuration,
   source: BatchSource,
   { accumulateGradBatches, gradientClipVal }: TrainerSettings,
 ): Experiment {
@@ -27,6 +28,7 @@ export function describeExperiment(
     hparams,
     layers,
     optimizers: optimizers.map(groupsOf),
+    schedulers: schedulers.map(({ scheduler, interval }) => ({ ...Reflect.get(scheduler, "definition"), interval })),
     data,
     accumulateGradBatches,
     gradientClipVal,

@@ -1,5 +1,6 @@
 import { GradScaler, type Optimizer } from "@kindling/optim";
 import type { Tensor } from "@kindling/tensor";
+import { onRollback } from "@kindling/tensor/internal";
 import { parametersOf } from "./configuration.ts";
 
 /** The optimizers of a run: whose turn it is, how often each has stepped, and the loss scale that they share. */
@@ -54,6 +55,11 @@ export class Optimizers {
   }
 
   untoggle(): void {
-    for (const parameter of this.#toggledOff.splice(0)) parameter.requiresGrad = true;
+    const frozen = this.#toggledOff;
+    for (const parameter of frozen) parameter.requiresGrad = true;
+    this.#toggledOff = [];
+    onRollback(() => {
+      this.#toggledOff = frozen;
+    });
   }
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DataLoader, fromFunction } from "@kindling/data";
 import * as nn from "@kindling/nn";
-import { Adam } from "@kindling/optim";
+import { Adam, ChainedScheduler, CosineAnnealingLR, ExponentialLR } from "@kindling/optim";
 import { expect, test } from "vitest";
 import { CsvLogger, loadCheckpoint, ModelCheckpoint, type TrainerOptions } from "../../src/index.ts";
 import { quiet, repeated, Slope } from "../support/models.ts";
@@ -59,6 +59,7 @@ interface Experiment {
   hparams?: Record<string, unknown>;
   layer?: nn.Module;
   optimizer?: object;
+  gamma?: number;
   samples?: number;
   batchSize?: number;
   options?: TrainerOptions;
@@ -66,13 +67,23 @@ interface Experiment {
 
 async function fitLast(
   root: string,
-  { hparams = { name: "A" }, layer = new nn.Dropout(), optimizer, samples = 8, batchSize = 2, options }: Experiment,
+  {
+    hparams = { name: "A" },
+    layer = new nn.Dropout(),
+    optimizer,
+    gamma = 0.5,
+    samples = 8,
+    batchSize = 2,
+    options,
+  }: Experiment,
   ckptPath = "last",
 ) {
   const model = new Slope({
     hparams,
     configureOptimizers() {
-      return new Adam([this.w], { lr: 0.1, ...optimizer });
+      const adam = new Adam([this.w], { lr: 0.1, ...optimizer });
+      const cosine = new CosineAnnealingLR(adam, { tMax: this.trainer.estimatedSteppingBatches });
+      return { optimizer: adam, lrScheduler: new ChainedScheduler([new ExponentialLR(adam, { gamma }), cosine]) };
     },
     onTrainBatchEnd() {
       // What a run changes as it goes does not make it another experiment.
@@ -96,6 +107,7 @@ test.each<[Experiment, string]>([
   [{ optimizer: { betas: [0.5, 0.999] } }, "betas.0 was 0.9, and is now 0.5"],
   [{ layer: new nn.Tanh() }, 'layers.layer.class was "Dropout", and is now "Tanh"'],
   [{ layer: new nn.Dropout({ p: 0.1 }) }, "layers.layer.p was 0.5, and is now 0.1"],
+  [{ gamma: 0.9 }, "schedulers.0.0.gamma was 0.5, and is now 0.9"],
   [{ samples: 20 }, "data.batches was 4, and is now 10"],
   [{ batchSize: 4 }, "data.batchSize was 2, and is now 4"],
   [{ options: { gradientClipVal: 1 } }, "gradientClipVal was 0, and is now 1"],
