@@ -1,7 +1,10 @@
 /** Every element takes four bytes in memory. A stored `bool` is the `i32` 0 or 1. */
-export type ScalarType = (typeof SCALAR_TYPES)[number];
-/** The types of the values in a kernel's program. */
-export const SCALAR_TYPES = ["f32", "i32", "bool"] as const;
+export type ScalarType = "f32" | "i32" | "bool";
+
+/** A small number for keys, of which every op makes several. */
+export function typeCode(type: ScalarType): 0 | 1 | 2 {
+  return type === "f32" ? 0 : type === "i32" ? 1 : 2;
+}
 
 /** Functions that `lowerMath` can rewrite as primitives, so that no backend has to implement them. */
 export const MATH_OPS = [

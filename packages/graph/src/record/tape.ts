@@ -1,4 +1,4 @@
-import { REDUCERS, SCALAR_TYPES } from "../ir/scalar-ops.ts";
+import { REDUCERS, typeCode } from "../ir/scalar-ops.ts";
 import type { Layout } from "./layout.ts";
 import type { Node, Operand, Operation, Origin } from "./operation.ts";
 import type { Storage, View } from "./storage.ts";
@@ -29,7 +29,7 @@ export function replacedInput(storage: Storage): Storage | null {
 export class Tape {
   nodes: Node[] = [];
   /** The storages that existed before, in order of first use. */
-  inputs: Storage[] = [];
+  readonly inputs: Storage[] = [];
   readonly key: WordList = new WordList();
   readonly numbers: WordList = new WordList();
   #phase = 0;
@@ -47,8 +47,11 @@ export class Tape {
     this.key.push(operands.length);
     for (let i = 0; i < operands.length; i++) this.#pushOperand(operands[i]);
     this.#pushOperation(operation, operands);
-    this.#pushLayout(output, SCALAR_TYPES.indexOf(output.storage.type));
-    output.storage.position = this.nodes.push(node) - 1;
+    this.#pushLayout(output, typeCode(output.storage.type));
+    output.storage.position = this.nodes.length;
+    // An eager op is often one node, and a push would make room for seventeen.
+    if (this.nodes.length === 0) this.nodes = [node];
+    else this.nodes.push(node);
   }
 
   /** Takes back constants that are the last nodes, and that nothing needs any more. Others stay, as dead code. */
@@ -86,9 +89,13 @@ export class Tape {
     for (let i = 0; i < inputs.length; i++) key.push(inputs[i].references === 0 ? ~inputs[i].length : inputs[i].length);
   }
 
-  clear(): void {
+  /** Starts again, and gives each input to `release`. */
+  clear(release: (input: Storage) => void): void {
     this.nodes = [];
-    this.inputs = [];
+    for (let input = this.inputs.pop(); input; input = this.inputs.pop()) {
+      input.position = -1;
+      release(input);
+    }
     this.key.length = 0;
     this.numbers.length = 0;
     this.#phase = 0;
@@ -100,8 +107,7 @@ export class Tape {
       const { storage } = operand;
       if (storage.allocation) {
         this.addInput(storage);
-        key.push(SCALAR_TYPES.indexOf(storage.type));
-        key.push(storage.position);
+        this.#pushPair(typeCode(storage.type), storage.position);
         this.#pushMovable(operand);
       } else {
         key.push(3 + storage.position);
@@ -111,14 +117,14 @@ export class Tape {
       key.push(-1);
       this.#pushLayout(operand, operand.offset);
     } else {
-      key.push(-2 - SCALAR_TYPES.indexOf(operand.type));
+      key.push(-2 - typeCode(operand.type));
       if (operand.type === "f32") numbers.pushFloat(operand.value);
       else numbers.push(operand.value);
     }
   }
 
   #pushOperation(operation: Operation, operands: readonly Operand[]): void {
-    this.#pushPair(KINDS.indexOf(operation.kind), detailOf(operation));
+    this.#pushPair(KINDS[operation.kind], detailOf(operation));
     if (operation.kind !== "assemble") return;
     const movable = hasMovableRegions(operands, operation.regions);
     for (const region of operation.regions) {
@@ -128,8 +134,9 @@ export class Tape {
   }
 
   #pushPair(first: number, second: number): void {
-    this.key.push(first);
-    this.key.push(second);
+    const at = this.key.extend(2);
+    this.key.words[at] = first;
+    this.key.words[at + 1] = second;
   }
 
   #pushMovable(layout: Layout): void {
@@ -139,21 +146,18 @@ export class Tape {
   }
 
   #pushLayout({ shape, strides }: Layout, detail: number): void {
-    this.#pushPair(detail, shape.length);
-    for (let dim = 0; dim < shape.length; dim++) this.#pushPair(shape[dim], shape[dim] === 1 ? 0 : strides[dim]);
+    let at = this.key.extend(2 + 2 * shape.length);
+    const { words } = this.key;
+    words[at++] = detail;
+    words[at++] = shape.length;
+    for (let dim = 0; dim < shape.length; dim++) {
+      words[at++] = shape[dim];
+      words[at++] = shape[dim] === 1 ? 0 : strides[dim];
+    }
   }
 }
 
-const KINDS: readonly Operation["kind"][] = [
-  "map",
-  "reduce",
-  "contract",
-  "assemble",
-  "scan",
-  "sort",
-  "scatter",
-  "custom",
-];
+const KINDS = { map: 0, reduce: 1, contract: 2, assemble: 3, scan: 4, sort: 5, scatter: 6, custom: 7 } as const;
 const sourceIds = new WeakMap<object, number>();
 let nextSourceId = 0;
 

@@ -9,6 +9,13 @@ export class WordList {
     this.words[this.length++] = word;
   }
 
+  /** Adds words for the caller to fill in, and gives the position of the first. It may replace `words`. */
+  extend(count: number): number {
+    while (this.length + count > this.words.length) this.#grow();
+    this.length += count;
+    return this.length - count;
+  }
+
   pushFloat(value: number): void {
     if (this.length === this.words.length) this.#grow();
     this.#floats[this.length++] = value;
@@ -34,7 +41,7 @@ export class WordList {
   }
 
   #grow(): void {
-    const words = new Int32Array(2 * this.length);
+    const words = new Int32Array(2 * this.words.length);
     words.set(this.words);
     this.words = words;
     this.#floats = new Float32Array(words.buffer);

@@ -1,6 +1,7 @@
 import type { Allocation } from "../backend.ts";
 import type { Storage } from "../record/storage.ts";
 import type { Tape } from "../record/tape.ts";
+import type { Residents } from "./residents.ts";
 import type { Run } from "./run.ts";
 import type { Stream } from "./stream.ts";
 
@@ -9,43 +10,52 @@ import type { Stream } from "./stream.ts";
  * The run's allocations are the inputs', then the new results', then the arena's slabs. A result that is the `heir` of
  * an old value (see `Storage.inherit`) takes that one's allocation, if it is written after the plan's last check.
  */
-export function replay(run: Run, { inputs, nodes, numbers }: Tape, { backend, residents, inFlight }: Stream): void {
+export function replay(run: Run, tape: Tape, { backend, residents, inFlight }: Stream): void {
+  const { inputs, nodes, numbers } = tape;
   const { executable, ownBytes, firstSlab, outputs, checkingKernels } = run.plan;
-  /** For each allocation, the storage that it belongs to, unless it is new. */
-  const owners: (Storage | undefined)[] = inputs.slice();
-  let overwritesState = false;
-  for (let i = 0; i < inputs.length; i++) overwritesState ||= inputs[i].heir !== null;
+  const bequests = bequestsOf(run, tape, residents);
+  if (bequests) run.commitFrom = checkingKernels;
+
+  const allocations = new Array<Allocation>(inputs.length + ownBytes.length);
+  let held = 0;
+  // The arena exists only during the run, which is how all plans share their scratch memory.
+  let firstToFree = inputs.length;
+  try {
+    for (; held < inputs.length; held++) allocations[held] = inputs[held].allocation as Allocation;
+    for (; held < allocations.length; held++) {
+      allocations[held] = bequests?.get(held)?.allocation ?? residents.allocate(ownBytes[held - inputs.length]);
+    }
+    executable.run(allocations, numbers.words, run);
+    firstToFree += firstSlab;
+  } finally {
+    for (let i = firstToFree; i < held; i++) if (!bequests?.has(i)) backend.free(allocations[i]);
+  }
+
+  const riskyRun = inFlight && (bequests || checkingKernels > 0) ? run.id : (inFlight?.latestRisk(inputs) ?? 0);
+  for (let i = 0; i < outputs.length; i++) {
+    const { node, allocation } = outputs[i];
+    const { storage } = nodes[node].output;
+    const owner = allocation < inputs.length ? inputs[allocation] : bequests?.get(allocation);
+    if (owner) residents.remove(owner);
+    residents.add(storage, allocations[allocation]);
+    // Should the run fail, an heir is left with the old value, which is what a rollback would give it.
+    storage.riskyRun = inFlight && owner?.heir ? inFlight.latestRisk([owner]) : riskyRun;
+  }
+}
+
+/** The old values that are not inputs and give a result their allocation. Null if the run overwrites no state at all. */
+function bequestsOf(run: Run, { inputs, nodes }: Tape, residents: Residents): Map<number, Storage> | null {
+  const { outputs } = run.plan;
+  let bequests: Map<number, Storage> | null = null;
+  for (let i = 0; i < inputs.length; i++) if (inputs[i].heir) bequests ??= new Map();
   for (let i = 0; i < outputs.length; i++) {
     const { node, allocation, isLate } = outputs[i];
     const { storage } = nodes[node].output;
     const previous = storage.replaces;
     if (!isLate || allocation < inputs.length || previous?.heir !== storage || previous.position >= 0) continue;
     residents.use(previous);
-    owners[allocation] = previous;
-    overwritesState = true;
+    bequests ??= new Map();
+    bequests.set(allocation, previous);
   }
-  if (overwritesState) run.commitFrom = checkingKernels;
-
-  const allocations: Allocation[] = [];
-  // The arena exists only during the run, which is how all plans share their scratch memory.
-  let firstToFree = inputs.length;
-  try {
-    for (let i = 0; i < inputs.length + ownBytes.length; i++) {
-      allocations.push(owners[i]?.allocation ?? residents.allocate(ownBytes[i - inputs.length]));
-    }
-    executable.run(allocations, numbers.words, run);
-    firstToFree += firstSlab;
-  } finally {
-    for (let i = firstToFree; i < allocations.length; i++) if (!owners[i]) backend.free(allocations[i]);
-  }
-
-  const riskyRun = inFlight && (overwritesState || checkingKernels > 0) ? run.id : (inFlight?.latestRisk(inputs) ?? 0);
-  for (let i = 0; i < outputs.length; i++) {
-    const { storage } = nodes[outputs[i].node].output;
-    const owner = owners[outputs[i].allocation];
-    if (owner) residents.remove(owner);
-    residents.add(storage, allocations[outputs[i].allocation]);
-    // Should the run fail, an heir is left with the old value, which is what a rollback would give it.
-    storage.riskyRun = inFlight && owner?.heir ? inFlight.latestRisk([owner]) : riskyRun;
-  }
+  return bequests;
 }

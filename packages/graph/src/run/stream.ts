@@ -188,7 +188,7 @@ export class Stream {
 
   #run(options: CompileOptions | undefined, observers: Stream["observers"]): void {
     const tape = this.#tape;
-    const { nodes, inputs } = tape;
+    const { nodes } = tape;
     let failure: unknown = null;
     try {
       tape.seal(options ? encodeOptions(options) : 0);
@@ -201,7 +201,6 @@ export class Stream {
       failure = error;
       throw error;
     } finally {
-      tape.clear();
       for (let i = 0; i < nodes.length; i++) {
         const { storage } = nodes[i].output;
         if (storage.replaces) storage.replaces.heir = null;
@@ -210,12 +209,13 @@ export class Stream {
         storage.isConstant = false;
         storage.failure = failure;
       }
-      for (let i = 0; i < inputs.length; i++) {
-        inputs[i].position = -1;
-        if (inputs[i].references === 0) this.residents.free(inputs[i]);
-      }
+      tape.clear(freeIfUnused);
     }
   }
+}
+
+function freeIfUnused(storage: Storage): void {
+  if (storage.references === 0) storage.stream.residents.free(storage);
 }
 
 function assertComputed({ failure }: Storage): void {

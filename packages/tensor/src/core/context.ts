@@ -62,6 +62,9 @@ export function within<K extends keyof Context, R>(key: K, value: Context[K], fn
 }
 
 // Every op or layer passes through the next five, where a computed key would cost a tenth of a small op's time.
+// Two of them take a function and its arguments apart, which saves a closure.
+
+type Runner = <R>(caller: string, fn: () => R) => R;
 
 export function withScope<R>(scope: Tensor[], fn: () => R): R {
   const previous = current.scope;
@@ -73,11 +76,11 @@ export function withScope<R>(scope: Tensor[], fn: () => R): R {
   }
 }
 
-export function withOrigin<R>(origin: Origin, fn: () => R): R {
+export function withOrigin<R>(origin: Origin, run: Runner, body: () => R): R {
   const previous = current.origin;
   current.origin = origin;
   try {
-    return fn();
+    return run(origin.op, body);
   } finally {
     current.origin = previous;
   }
@@ -105,12 +108,12 @@ export function withGradMode<R>(enabled: boolean, fn: () => R): R {
   }
 }
 
-export function withBuffering<R>(journal: Journal, fn: () => R): R {
+export function withBuffering<R>(journal: Journal, run: Runner, caller: string, fn: () => R): R {
   const previous = current.journal;
   current.journal = journal;
   current.buffering = true;
   try {
-    return fn();
+    return run(caller, fn);
   } finally {
     current.journal = previous;
     current.buffering = false;

@@ -77,7 +77,11 @@ export class Journal implements Revocable {
 
   /** Ends a step whose plans have all run, or on a GPU been queued. */
   commit(): void {
-    if (!this.isOpen) return;
+    if (this.isOpen && (this.#awaited || !this.isEmpty)) this.#commitChanges();
+    this.isOpen = false;
+  }
+
+  #commitChanges(): void {
     for (const [cell, before] of this.#before ?? []) {
       const storage = cell.view?.storage;
       if (storage?.stream.inFlight?.latestRisk([storage])) this.dependOn(storage.stream);

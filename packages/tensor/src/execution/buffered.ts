@@ -15,7 +15,7 @@ export function buffered<R>(caller: string, fn: () => R, options?: CompileOption
   const enclosing = context.journal?.isOpen ? context.journal : null;
   let journal = new Journal();
   try {
-    const result = withBuffering(journal, () => runInScope(caller, fn));
+    const result = withBuffering(journal, runInScope, caller, fn);
     // A synchronous read failed, and `fn` caught the error and went on.
     if (journal.failure) throw journal.failure.error;
     if (enclosing && !(enclosing.isEnding && caller === "compile")) {

@@ -7,10 +7,10 @@ import {
   type Operand,
   type Operation,
   type Positions,
-  SCALAR_TYPES,
   ScalarFunction,
   type Shape,
   sizeOf,
+  typeCode,
   typeOf,
 } from "@kindling/graph";
 import type { Device } from "../core/devices.ts";
@@ -32,7 +32,7 @@ export class Formula {
 
   typedFor(operands: readonly Operand[]): MapOperation {
     let code = 1;
-    for (let i = 0; i < operands.length; i++) code = 3 * code + SCALAR_TYPES.indexOf(typeOf(operands[i]));
+    for (let i = 0; i < operands.length; i++) code = 3 * code + typeCode(typeOf(operands[i]));
     const key = code <= Number.MAX_SAFE_INTEGER ? code : operands.map(typeOf).join();
     let operation = this.#typed.get(key);
     if (!operation) {
