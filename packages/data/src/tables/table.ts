@@ -25,6 +25,7 @@ export interface ColumnOptions<T> extends Pick<TableOptions, "missingValues"> {
   readonly missing?: T;
 }
 
+/** How to read a column of dates. */
 export interface DateOptions extends ColumnOptions<number>, Pick<TableOptions, "dateOrder"> {}
 
 export interface MatrixOptions extends ColumnOptions<number> {

@@ -5,6 +5,7 @@ type Closure = (() => unknown) | undefined;
 
 /** Runs before a step and its closure. A function that it returns takes the place of the closure. */
 export type StepPreHook = (optimizer: Optimizer, closure: Closure) => unknown;
+/** Runs after a step. */
 export type StepPostHook = (optimizer: Optimizer) => void;
 
 /** Removes the hook that it was returned for. */
