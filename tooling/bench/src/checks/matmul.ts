@@ -51,12 +51,12 @@ export const cliffs: Check = {
 };
 
 export const ceiling: Check = {
-  summary: "matmul1024 against a bare micro-kernel on every core",
+  summary: "matmul1024 in WebAssembly against a bare micro-kernel on every core",
   async *run(options: Options): AsyncGenerator<Finding> {
     if (options.device !== "cpu" || options.browser) throw new Error("the ceiling is measured on the CPU, in Node");
     const ours = laneOf(ALIGNED, options);
     const bare = { ...ours, peer: "bare micro-kernel", library: moduleUrl("./peers/micro-kernel") };
-    const rates = await ratesOf([ours, bare], options);
+    const rates = await ratesOf([ours, bare], { ...options, native: false });
     yield* rates;
     yield { subject: ours.peer, value: rates[0].value / rates[1].value, unit: "of the ceiling", atLeast: 0.8 };
   },

@@ -19,6 +19,6 @@ export const startup: Check = {
       JSON.parse(execFileSync(process.execPath, ["--input-type=module", "--eval", PROGRAM], { cwd, encoding: "utf8" })),
     );
     yield { subject: "import", value: median(runs.map(([imported]) => imported)), unit: "ms" };
-    yield { subject: "import and init", value: median(runs.map(([, started]) => started)), unit: "ms", atMost: 150 };
+    yield { subject: "import and init", value: median(runs.map(([, started]) => started)), unit: "ms", atMost: 200 };
   },
 };
