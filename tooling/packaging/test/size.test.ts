@@ -8,14 +8,11 @@ import { BUDGETS, measure } from "../src/size/measure.ts";
 const HOLDS = [["dispatch"], ["backend-cpu"], ["backend-webgpu"]];
 
 // The bundle of every export is over its budget, which `pnpm size` reports. It joins these once it fits.
-test.each(HOLDS.map((holds, i) => ({ ...BUDGETS[i], holds })))(
-  "$name is within its budget",
-  async (budget) => {
-    const { gzipped, shares } = await measure(budget);
-    expect([...shares.keys()]).toEqual(expect.arrayContaining(budget.holds));
-    expect(gzipped).toBeLessThanOrEqual(budget.limit);
-  },
-);
+test.each(HOLDS.map((holds, i) => ({ ...BUDGETS[i], holds })))("$name is within its budget", async (budget) => {
+  const { gzipped, shares } = await measure(budget);
+  expect([...shares.keys()]).toEqual(expect.arrayContaining(budget.holds));
+  expect(gzipped).toBeLessThanOrEqual(budget.limit);
+});
 
 test("a bundle drops the ops that its program does not use, unless it lists them", async () => {
   const evaluate = async (program: string) => {
