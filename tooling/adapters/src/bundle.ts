@@ -3,15 +3,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 
-/** Makes one file of a TypeScript program, for another system's Node, in a folder that lasts while `use` runs. */
+/** Bundles a TypeScript program for another system's Node, in a folder that lasts while `use` runs. */
 export function withBundle<Result>(path: string, use: (file: string) => Result): Result {
   const folder = mkdtempSync(join(tmpdir(), "kindling-bundle-"));
-  const outfile = join(folder, "main.mjs");
   try {
     buildSync({
-      entryPoints: [path],
-      outfile,
+      entryPoints: { main: path },
+      outdir: folder,
+      outExtension: { ".js": ".mjs" },
       bundle: true,
+      // So that what is imported lazily, and what that imports, need not be installed there.
+      splitting: true,
       platform: "node",
       format: "esm",
       target: "node20",
@@ -21,7 +23,7 @@ export function withBundle<Result>(path: string, use: (file: string) => Result):
       // For dependencies that are CommonJS.
       banner: { js: `const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);` },
     });
-    return use(outfile);
+    return use(join(folder, "main.mjs"));
   } finally {
     rmSync(folder, { recursive: true });
   }
