@@ -1,8 +1,8 @@
 import { availableParallelism, cpus } from "node:os";
 import { setFlagsFromString } from "node:v8";
-import { Worker } from "node:worker_threads";
 import { startNativeTier } from "../native/native-tier.ts";
 import { cpuQuota } from "./cpu-quota.ts";
+import { startWorker } from "./node-worker.ts";
 import type { Platform } from "./platform.ts";
 
 export const platform: Platform = {
@@ -20,13 +20,5 @@ export const platform: Platform = {
   },
 
   startNativeTier,
-
-  startWorker(source, data, onError): () => void {
-    // Without the parent's options and NODE_OPTIONS, no loader or preloaded module runs in the worker.
-    const options = { eval: true, workerData: data, execArgv: [], env: {} };
-    const worker = new Worker(`(${source})(require("node:worker_threads").workerData, ${data.connect})`, options);
-    worker.on("error", (error) => onError(error.message));
-    worker.unref();
-    return () => void worker.terminate();
-  },
+  startWorker,
 };
