@@ -240,6 +240,9 @@ importers:
       '@kindling/metrics':
         specifier: workspace:^
         version: link:../metrics
+      '@kindling/models':
+        specifier: workspace:^
+        version: link:../models
       '@kindling/nn':
         specifier: workspace:^
         version: link:../nn
@@ -283,6 +286,31 @@ importers:
       '@kindling/nn':
         specifier: workspace:*
         version: link:../nn
+      '@kindling/tensor':
+        specifier: workspace:*
+        version: link:../tensor
+
+  packages/models:
+    dependencies:
+      '@kindling/io':
+        specifier: workspace:^
+        version: link:../io
+      '@kindling/nn':
+        specifier: workspace:^
+        version: link:../nn
+    devDependencies:
+      '@kindling/adapters':
+        specifier: workspace:*
+        version: link:../../tooling/adapters
+      '@kindling/backend-cpu':
+        specifier: workspace:*
+        version: link:../backend-cpu
+      '@kindling/backend-webgpu':
+        specifier: workspace:*
+        version: link:../backend-webgpu
+      '@kindling/optim':
+        specifier: workspace:*
+        version: link:../optim
       '@kindling/tensor':
         specifier: workspace:*
         version: link:../tensor

@@ -29,10 +29,11 @@ export const RULES: Readonly<Record<string, Rule>> = {
   data: { imports: ["tensor"] },
   io: { imports: ["tensor"] },
   trainer: { imports: ["tensor", ...LIBRARIES], noFileCycles: true },
+  models: { imports: ["tensor", "nn", "data", "io"] },
   opperf: { imports: ["tensor"], commandImports: BACKENDS },
   "distributed-mpi": { imports: ["tensor"], nodeOnly: true },
   kindling: {
-    imports: ["dispatch", "graph", ...BACKENDS, "tensor", ...LIBRARIES, "trainer", "opperf"],
+    imports: ["dispatch", "graph", ...BACKENDS, "tensor", ...LIBRARIES, "trainer", "models", "opperf"],
     installsTensor: true,
   },
 };
