@@ -62,9 +62,9 @@ export class CpuBackend implements Backend {
     this.#running?.heap.free(allocation as HeapAllocation);
   }
 
-  write(allocation: Allocation, data: Float32Array | Int32Array): void {
+  write(allocation: Allocation, data: Float32Array | Int32Array, byteOffset = 0): void {
     const { ints, floats } = this.#machine.memory;
-    (data instanceof Int32Array ? ints : floats).set(data, firstWord(allocation, 0, data.byteLength));
+    (data instanceof Int32Array ? ints : floats).set(data, firstWord(allocation, byteOffset, data.byteLength));
   }
 
   async read(allocation: Allocation, byteOffset: number, bytes: number, spare?: ArrayBuffer): Promise<ArrayBuffer> {

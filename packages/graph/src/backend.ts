@@ -100,8 +100,8 @@ export interface Backend {
   /** At least 4 bytes, with any contents. The same sequence of calls gives the same addresses. */
   allocate(bytes: number): Allocation;
   free(allocation: Allocation): void;
-  /** Copies `data`, which the caller may then change, to the start of an allocation. */
-  write(allocation: Allocation, data: Float32Array | Int32Array): void;
+  /** Copies `data`, which the caller may then change, into an allocation, by default at its start. */
+  write(allocation: Allocation, data: Float32Array | Int32Array, byteOffset?: number): void;
   /**
    * A copy of the range as it is now. The caller may free or overwrite the allocation at once. The backend may fill
    * and return `spare`, which is `bytes` long, rather than make a buffer.

@@ -1,5 +1,7 @@
-/** Of a file, and of all the arrays in it once they are unpacked. */
+/** Of what is held in memory at once: a file, or all the arrays in it once they are unpacked. */
 const MAX_BYTES = 2 ** 32 - 1;
+/** How much of a tensor passes between a file and a device at once. */
+export const PIECE_ELEMENTS = 2 ** 20;
 export const MAX_DIMENSIONS = 32;
 /** The format's own limit. */
 export const MAX_SAFETENSORS_HEADER_BYTES = 100_000_000;

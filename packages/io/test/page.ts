@@ -33,16 +33,9 @@ export function save(path: string, values: number[]) {
 }
 
 /** The bytes break off after a first piece has reached the file. */
-export async function saveAndFail(path: string) {
-  const { stream } = Blob.prototype;
-  Blob.prototype.stream = () =>
-    new ReadableStream({
-      start: (controller) => controller.enqueue(Uint8Array.of(1, 2, 3)),
-      pull: (controller) => void setTimeout(() => controller.error(new Error("out of space")), 20),
-    });
-  try {
-    await save(path, [0]);
-  } finally {
-    Blob.prototype.stream = stream;
-  }
+export function saveAndFail(path: string) {
+  return storage.write(path, async (write) => {
+    await write(Uint8Array.of(1, 2, 3), 0);
+    throw new Error("out of space");
+  });
 }

@@ -26,13 +26,13 @@ vi.mock("node:fs/promises", async (original) => {
     },
     async open(path: string, flags: string) {
       const file = await fs.open(path, flags);
-      const [sync, writeFile] = [file.sync.bind(file), file.writeFile.bind(file)];
+      const [sync, write] = [file.sync.bind(file), file.write.bind(file)];
       file.sync = () =>
         disk
           .before("sync", path)
           .then(sync)
           .then(() => note("sync", path));
-      file.writeFile = (bytes) => writeFile(bytes).then(() => note("write", path));
+      file.write = (...args) => write(...args).finally(() => note("write", path));
       return file;
     },
   };

@@ -12,6 +12,7 @@ export { disposeWhenReplaced, registerDevice, useDevice } from "./core/devices.t
 export { withDeepStack } from "./core/errors.ts";
 export { onRollback } from "./core/journal.ts";
 export { atomically, Transaction } from "./execution/transaction.ts";
+export { allocate, writeElements } from "./host/upload.ts";
 export { declaredOps } from "./ops/op.ts";
 export { type Checked, check, checkOptions, type Rule, type Rules } from "./options/check.ts";
 export * as is from "./options/is.ts";

@@ -56,9 +56,9 @@ export class DeviceBackend implements WebGpuBackend {
     this.#heap.free(allocation as SlabRange);
   }
 
-  write(allocation: Allocation, data: Float32Array | Int32Array): void {
-    checkRange(allocation, 0, data.byteLength);
-    if (data.length > 0) this.#queue.write(allocation as SlabRange, data);
+  write(allocation: Allocation, data: Float32Array | Int32Array, byteOffset = 0): void {
+    checkRange(allocation, byteOffset, data.byteLength);
+    if (data.length > 0) this.#queue.write(allocation as SlabRange, data, byteOffset);
   }
 
   async read(allocation: Allocation, byteOffset: number, bytes: number): Promise<ArrayBuffer> {

@@ -68,13 +68,13 @@ export class DeviceQueue {
     );
   }
 
-  write(range: SlabRange, data: Float32Array | Int32Array): void {
+  write(range: SlabRange, data: Float32Array | Int32Array, byteOffset: number): void {
     const kept = this.#queue.isIdle && this.#slabs.holds(range) ? data : data.slice();
     this.#enqueue(
       () => this.#slabs.holds(range),
       () => this.#slabs.growToHold([range]),
       () => {
-        this.#commands.write(this.#slabs.bufferOf(range), range.start, kept);
+        this.#commands.write(this.#slabs.bufferOf(range), range.start + byteOffset, kept);
         if (kept.byteLength >= range.bytes) range.failure = undefined;
       },
       (error) => {

@@ -1,4 +1,4 @@
-import type { Backend } from "../backend.ts";
+import type { Allocation, Backend } from "../backend.ts";
 import { compileTape } from "../compile/compile-tape.ts";
 import { type CompileOptions, encodeOptions } from "../compile/options.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
@@ -46,11 +46,22 @@ export class Stream {
 
   /** The caller must retain the result. */
   upload(data: Float32Array | Int32Array, type: ScalarType): Storage {
-    const storage = new Storage(this, type, data.length);
-    const allocation = this.residents.allocate(storage.bytes);
-    if (data.length > 0) this.backend.write(allocation, data);
-    this.residents.add(storage, allocation);
+    const storage = this.allocate(data.length, type);
+    this.write(storage, 0, data);
     return storage;
+  }
+
+  /** Storage that the caller must retain, and fill with `write` before anything reads it. */
+  allocate(length: number, type: ScalarType): Storage {
+    if (length > MAX_ELEMENTS) throw new RangeError(`a tensor has ${length} elements; the limit is ${MAX_ELEMENTS}`);
+    const storage = new Storage(this, type, length);
+    this.residents.add(storage, this.residents.allocate(storage.bytes));
+    return storage;
+  }
+
+  write(storage: Storage, start: number, data: Float32Array | Int32Array): void {
+    this.residents.use(storage);
+    if (data.length > 0) this.backend.write(storage.allocation as Allocation, data, start * BYTES_PER_ELEMENT);
   }
 
   /**

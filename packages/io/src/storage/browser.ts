@@ -1,15 +1,25 @@
 /// <reference lib="dom.asynciterable" />
 import { explaining } from "../errors.ts";
-import { checkSize } from "../limits.ts";
-import { type FileStorage, type Lock, oldestFirst, type StoredFile } from "./file-storage.ts";
+import {
+  type Contents,
+  type FileStorage,
+  type Lock,
+  type OpenFile,
+  oldestFirst,
+  openBlob,
+  readWhole,
+  type StoredFile,
+  writeContents,
+} from "./file-storage.ts";
 
 /** The file system in Node, and the origin private file system in a browser. */
 export const storage: FileStorage = {
-  read: (path: string): Promise<Uint8Array> => explaining(`cannot read ${path}`, () => read(path)),
+  read: (path: string): Promise<Uint8Array> => storage.readStart(path, Infinity),
   readStart: (path: string, length: number): Promise<Uint8Array> =>
-    explaining(`cannot read ${path}`, () => read(path, length)),
-  write: (path: string, bytes: Uint8Array): Promise<void> =>
-    explaining(`cannot write ${path}`, () => write(path, bytes)),
+    explaining(`cannot read ${path}`, async () => readWhole(await openToRead(path), length)),
+  open: (path: string): Promise<OpenFile> => explaining(`cannot read ${path}`, () => openToRead(path)),
+  write: (path: string, contents: Contents): Promise<void> =>
+    explaining(`cannot write ${path}`, () => write(path, contents)),
   append: (path: string, bytes: Uint8Array): Promise<void> =>
     explaining(`cannot write ${path}`, () => append(path, bytes)),
   listFolders: (folder: string): Promise<string[]> =>
@@ -22,20 +32,23 @@ export const storage: FileStorage = {
   lock: (folder: string): Promise<Lock | null> => explaining(`cannot lock ${folder}`, () => lock(folder)),
 };
 
-async function read(path: string, length?: number): Promise<Uint8Array> {
+async function openToRead(path: string): Promise<OpenFile> {
   const { folder, name } = await locate(path);
-  const file = (await (await folder.getFileHandle(name)).getFile()).slice(0, length);
-  checkSize("the file", file.size);
-  return new Uint8Array(await file.arrayBuffer());
+  return openBlob(await (await folder.getFileHandle(name)).getFile());
 }
 
 /** The platform writes to a swap file, which takes the file's place on `close`. */
-async function write(path: string, bytes: Uint8Array): Promise<void> {
+async function write(path: string, contents: Contents): Promise<void> {
   const { folder, name } = await locate(path, { create: true });
   const file = await folder.getFileHandle(name, { create: true });
+  const stream = await file.createWritable();
   try {
-    await new Blob([bytes as BufferSource]).stream().pipeTo(await file.createWritable());
+    await writeContents(contents, (data, position) =>
+      stream.write({ type: "write", position, data: data as BufferSource }),
+    );
+    await stream.close();
   } catch (error) {
+    await stream.abort();
     if ((await file.getFile()).size === 0) await folder.removeEntry(name);
     throw error;
   }

@@ -1,3 +1,5 @@
+import { checkSize } from "../limits.ts";
+
 /** A file in a folder of a `FileStorage`. */
 export interface StoredFile {
   /** Without the folder. */
@@ -11,13 +13,29 @@ export interface Lock {
   release(): Promise<void>;
 }
 
+/** A file of any size, open for reading. */
+export interface OpenFile {
+  readonly size: number;
+  /** Exactly these bytes. */
+  read(start: number, length: number): Promise<Uint8Array>;
+  close(): Promise<void>;
+}
+
+/** Puts bytes at a position in the file that is being written. */
+export type Write = (bytes: Uint8Array, position: number) => Promise<void>;
+
+/** A file's bytes, or a function that writes them piece by piece, and may be asked to start again. */
+export type Contents = Uint8Array | ((write: Write) => Promise<void>);
+
 /** A place that keeps whole files. Its errors name the path. */
 export interface FileStorage {
   read(path: string): Promise<Uint8Array>;
   /** The first `length` bytes of a file, or all of a shorter one. */
   readStart(path: string, length: number): Promise<Uint8Array>;
-  /** Makes missing folders. Whatever goes wrong, the path then holds all of `bytes`, or what it held before. */
-  write(path: string, bytes: Uint8Array): Promise<void>;
+  /** For reading in pieces. They are all of one version of the file, even if it is replaced meanwhile. */
+  open(path: string): Promise<OpenFile>;
+  /** Makes missing folders. Whatever goes wrong, the path then holds all the contents, or what it held before. */
+  write(path: string, contents: Contents): Promise<void>;
   /** Adds to the end of a file, which it makes if needed. Unlike `write`, it is neither atomic nor synced to disk. */
   append(path: string, bytes: Uint8Array): Promise<void>;
   /** The names of the folders directly in a folder; none if it does not exist. */
@@ -32,6 +50,28 @@ export interface FileStorage {
   prepareFolder(folder: string): Promise<void>;
   /** Makes a folder if needed and locks it, at once. Null if this or another process or tab holds its lock. */
   lock(folder: string): Promise<Lock | null>;
+}
+
+export function openBlob(blob: Blob): OpenFile {
+  return {
+    size: blob.size,
+    read: async (start: number, length: number): Promise<Uint8Array> =>
+      new Uint8Array(await blob.slice(start, start + length).arrayBuffer()),
+    close: async (): Promise<void> => {},
+  };
+}
+
+/** Reads a file, or its first `length` bytes, and closes it. */
+export async function readWhole(file: OpenFile, length = Infinity): Promise<Uint8Array> {
+  try {
+    return await file.read(0, checkSize("the file", Math.min(file.size, length)));
+  } finally {
+    await file.close();
+  }
+}
+
+export function writeContents(contents: Contents, write: Write): Promise<void> {
+  return typeof contents === "function" ? contents(write) : write(contents, 0);
 }
 
 /** Clocks tick coarsely, so ties fall back on the names, with `step=9` before `step=10`. */

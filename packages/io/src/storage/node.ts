@@ -3,22 +3,32 @@ import { appendFile, type FileHandle, mkdir, open, readdir, rename, rm, stat } f
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { explaining } from "../errors.ts";
-import { checkSize } from "../limits.ts";
-import { type FileStorage, type Lock, oldestFirst, type StoredFile } from "./file-storage.ts";
+import {
+  type Contents,
+  type FileStorage,
+  type Lock,
+  type OpenFile,
+  oldestFirst,
+  readWhole,
+  type StoredFile,
+  writeContents,
+} from "./file-storage.ts";
 import { tryLock } from "./node-lock.ts";
 
 const TEMPORARY = /^\.kindling-[\da-f-]{36}\.tmp$/;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 const LONGEST_PAUSE_MS = 3000;
-const LONGEST_READ = 2 ** 30;
+/** One read or write takes less than 2 GiB. */
+const LONGEST_CALL = 2 ** 30;
 
 /** The file system in Node, and the origin private file system in a browser. */
 export const storage: FileStorage = {
-  read: (path: string): Promise<Uint8Array> => explaining(`cannot read ${path}`, () => withFile(path, "r", readUpTo)),
+  read: (path: string): Promise<Uint8Array> => storage.readStart(path, Infinity),
   readStart: (path: string, length: number): Promise<Uint8Array> =>
-    explaining(`cannot read ${path}`, () => withFile(path, "r", (file) => readUpTo(file, length))),
-  write: (path: string, bytes: Uint8Array): Promise<void> =>
-    explaining(`cannot write ${path}`, () => replace(path, bytes)),
+    explaining(`cannot read ${path}`, async () => readWhole(await openToRead(path), length)),
+  open: (path: string): Promise<OpenFile> => explaining(`cannot read ${path}`, () => openToRead(path)),
+  write: (path: string, contents: Contents): Promise<void> =>
+    explaining(`cannot write ${path}`, () => replace(path, contents)),
   append: (path: string, bytes: Uint8Array): Promise<void> =>
     explaining(`cannot write ${path}`, async () => {
       await makeFolders(dirname(path));
@@ -55,24 +65,36 @@ export const storage: FileStorage = {
     }),
 };
 
-/** Unlike `readFile`, this reads past 2 GiB. */
-async function readUpTo(file: FileHandle, length = Infinity): Promise<Uint8Array> {
+async function openToRead(path: string): Promise<OpenFile> {
+  const file = await open(path, "r");
   const stats = await file.stat();
-  if (!stats.isFile()) throw new Error("it is not a file");
-  const bytes = new Uint8Array(checkSize("the file", Math.min(stats.size, length)));
-  for (let done = 0; done < bytes.length; ) {
-    const { bytesRead } = await file.read(bytes, done, Math.min(bytes.length - done, LONGEST_READ), done);
-    if (bytesRead === 0) throw new Error("it shrank while it was being read");
-    done += bytesRead;
+  if (!stats.isFile()) {
+    await file.close();
+    throw new Error("it is not a file");
   }
-  return bytes;
+  const read = async (start: number, length: number): Promise<Uint8Array> => {
+    const bytes = new Uint8Array(length);
+    for (let done = 0; done < length; ) {
+      const { bytesRead } = await file.read(bytes, done, Math.min(length - done, LONGEST_CALL), start + done);
+      if (bytesRead === 0) throw new Error("it shrank while it was being read");
+      done += bytesRead;
+    }
+    return bytes;
+  };
+  return { size: stats.size, read, close: (): Promise<void> => file.close() };
 }
 
-async function replace(path: string, bytes: Uint8Array): Promise<void> {
+async function writeAt(file: FileHandle, bytes: Uint8Array, start: number): Promise<void> {
+  for (let done = 0; done < bytes.length; ) {
+    done += (await file.write(bytes, done, Math.min(bytes.length - done, LONGEST_CALL), start + done)).bytesWritten;
+  }
+}
+
+async function replace(path: string, contents: Contents): Promise<void> {
   const folder = dirname(resolve(path));
   await makeFolders(folder);
   await removeAbandoned(folder, ABANDONED_AFTER_MS);
-  const attempt = (): Promise<void> => withTemporary(folder, bytes, (from) => patiently(() => rename(from, path)));
+  const attempt = (): Promise<void> => withTemporary(folder, contents, (from) => patiently(() => rename(from, path)));
   // Another machine cannot see the temporary file's lock, and may have cleared it away.
   if (!(await attempt().then(() => true, ignoring(/ENOENT/)))) await attempt();
   await syncFolder(folder);
@@ -81,7 +103,7 @@ async function replace(path: string, bytes: Uint8Array): Promise<void> {
 /** Writes a file for `finish` to rename or remove. Its lock tells others that its writer lives. */
 async function withTemporary(
   folder: string,
-  bytes: Uint8Array,
+  contents: Contents,
   finish: (path: string) => Promise<void>,
 ): Promise<void> {
   const path = join(folder, `.kindling-${randomUUID()}.tmp`);
@@ -89,7 +111,7 @@ async function withTemporary(
   try {
     await withFile(path, "wx", async (file) => {
       lock = await tryLock(path).catch(() => null);
-      await file.writeFile(bytes);
+      await writeContents(contents, (bytes, position) => writeAt(file, bytes, position));
       await file.sync();
     });
     await finish(path);

@@ -28,8 +28,9 @@ export function writeStateDict(
   named: NamedParameters,
 ): OptimizerState {
   const nameOf = namer(`${optimizer}.stateDict`, groups, named);
+  // Tensors are values, so new handles will do, and a large state is not held twice.
   const copy = (tensors: Map<string, Tensor>): Record<string, Tensor> =>
-    Object.fromEntries(Array.from(tensors, ([name, tensor]) => [name, tensor.clone()]));
+    Object.fromEntries(Array.from(tensors, ([name, tensor]) => [name, tensor.detach()]));
   const counters = new Map<Counters, OptimizerState["counters"][number]>();
   for (const [parameter, { counters: shared }] of states) {
     const entry = counters.get(shared) ?? { params: [], values: copy(shared.values) };
@@ -108,7 +109,7 @@ function copyStates(saved: OptimizerState, parameters: Map<string, Tensor>): Sta
     for (const name of params) {
       const parameter = parameters.get(name) as Tensor;
       // In the parameter's layout, so that an update walks all of them in order.
-      const copy = (value: Tensor): Tensor => zerosLike(parameter).assign(value.clone()).keep();
+      const copy = (value: Tensor): Tensor => zerosLike(parameter).assign(value).keep();
       const moments = new Map(Object.entries(saved.state[name]).map(([key, value]) => [key, copy(value)]));
       states.set(parameter, { moments, counters });
     }

@@ -56,8 +56,23 @@ export function tensor(source: TensorLike | Shaped, options: TensorOptions = {})
 }
 
 export function upload(words: Float32Array | Int32Array, shape: Shape, dtype: DType, stream: Stream): Tensor {
+  const result = allocateOn(stream, shape, dtype);
+  stream.write(result.view.storage, 0, words);
+  return result;
+}
+
+/** A tensor that is too large to pass through the host at once. `writeElements` must fill it before it is used. */
+export function allocate(shape: Shape, dtype: DType, device?: Device): Tensor {
+  return runOp("tensor", () => allocateOn(streamOf(device), shape, dtype));
+}
+
+export function writeElements({ view: { storage }, dtype }: Tensor, start: number, data: TensorData): void {
+  storage.stream.write(storage, start, encode(data, dtype));
+}
+
+function allocateOn(stream: Stream, shape: Shape, dtype: DType): Tensor {
   try {
-    const storage = stream.upload(words, scalarTypeOf(dtype));
+    const storage = stream.allocate(sizeOf(shape), scalarTypeOf(dtype));
     return Tensor.of({ storage, shape, strides: denseStrides(shape), offset: 0 }, dtype);
   } catch (error) {
     throw withAdvice(error);

@@ -1,8 +1,9 @@
-import { storage } from "@kindling/io";
+import { type OpenFile, storage } from "@kindling/io";
 import type { StateDict } from "@kindling/nn";
 import type { Device } from "@kindling/tensor";
 import { checkOptions, is } from "@kindling/tensor/internal";
-import { decodeCheckpoint, uploadCheckpoint } from "./format.ts";
+import { unflatten } from "../support/json.ts";
+import { openCheckpoint } from "./format.ts";
 import type { TrainingState } from "./state.ts";
 
 /** The files that a `ModelCheckpoint` keeps, best first. Without a monitor there are no scores, and newest is best. */
@@ -32,17 +33,24 @@ export interface Checkpoint {
 /** Reads and checks a checkpoint, for use without a trainer: `model.loadStateDict(checkpoint.stateDict)`. */
 export async function loadCheckpoint(path: string, options: { readonly device?: Device } = {}): Promise<Checkpoint> {
   const { device } = checkOptions("loadCheckpoint", options, { device: is.optional(is.text) });
-  return readCheckpoint(path, await storage.read(path), device, (part) => part !== "training");
+  return readCheckpoint(path, await storage.open(path), device, (part) => part !== "training");
 }
 
-/** Checks the whole file, and puts on the device only the top-level parts that are `wanted`. */
+/** Checks the whole file, puts on the device only the top-level parts that are `wanted`, and closes it. */
 export async function readCheckpoint(
   path: string,
-  bytes: Uint8Array,
+  file: OpenFile,
   device: Device | undefined,
   wanted: (part: string) => boolean,
 ): Promise<Checkpoint> {
-  return naming(path, async () => uploadCheckpoint(await decodeCheckpoint(bytes), device, wanted));
+  return naming(path, async () => {
+    const { state, tensors } = await openCheckpoint(file);
+    const parts = Object.fromEntries(Object.entries(state).filter(([part]) => wanted(part)));
+    const names: string[] = [];
+    unflatten(parts, (name) => names.push(name));
+    const loaded = await tensors.loadAll(names, { device });
+    return unflatten(parts, (name) => loaded[name]) as Checkpoint;
+  }).finally(() => file.close());
 }
 
 /** Runs `work`, and names the checkpoint in any error from it. */

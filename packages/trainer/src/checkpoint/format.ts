@@ -1,15 +1,14 @@
-import { decodeSafetensors, encodeSafetensors, type HostArray } from "@kindling/io";
-import { type Device, scope, type Tensor, tensor } from "@kindling/tensor";
+import { type HostArray, type OpenFile, storage, type Write } from "@kindling/io";
+import { SafetensorsFile, safetensorsBlocks } from "@kindling/io/internal";
+import type { Tensor } from "@kindling/tensor";
 import { isPlainObject } from "@kindling/tensor/internal";
-import { flatten, unflatten } from "../support/json.ts";
-import type { Checkpoint } from "./checkpoint.ts";
 
 const FORMAT = "kindling-checkpoint";
 const VERSION = 1;
 const BLANK_CHECKSUM = "0".repeat(64);
 /** The checksum is the header's first entry, so its digits are always in the same place. */
 const CHECKSUM_AT = 8 + '{"__metadata__":{"checksum":"'.length;
-/** The platform hashes only whole buffers, and copies them first. */
+/** The checksum is the SHA-256 of the SHA-256s of pieces of this size, as the platform hashes only whole buffers. */
 const PIECE_BYTES = 2 ** 24;
 
 /** The entries that come before the state fit in these first bytes of a file. */
@@ -22,37 +21,14 @@ export interface Label {
   readonly weightsOnly: boolean;
 }
 
-/** A checkpoint in ordinary memory. */
-export interface HostCheckpoint {
+/** A checkpoint as JSON, and the tensors that the JSON names. */
+export interface FlatCheckpoint {
   readonly state: Record<string, unknown>;
-  readonly arrays: ReadonlyMap<string, HostArray>;
+  readonly tensors: ReadonlyMap<string, Tensor | HostArray>;
 }
 
-/** Every read starts before the first `await`, so the values are those of one moment. */
-export async function downloadCheckpoint(checkpoint: Partial<Checkpoint>): Promise<HostCheckpoint> {
-  const tensors = new Map<string, Tensor>();
-  const state = flatten(checkpoint, tensors) as Record<string, unknown>;
-  const reads = Array.from(tensors, async ([name, each]) => {
-    return [name, { dtype: each.dtype, shape: each.shape, data: await each.data() }] as const;
-  });
-  return { state, arrays: new Map(await Promise.all(reads)) };
-}
-
-export function uploadCheckpoint(
-  { state, arrays }: HostCheckpoint,
-  device: Device | undefined,
-  wanted: (part: string) => boolean,
-): Checkpoint {
-  const upload = (name: string): Tensor => {
-    const array = arrays.get(name);
-    if (!array) throw new Error(`corrupted: it lacks the tensor "${name}"`);
-    return tensor(array.data, { dtype: array.dtype, shape: array.shape, device });
-  };
-  const parts = Object.fromEntries(Object.entries(state).filter(([part]) => wanted(part)));
-  return scope(() => unflatten(parts, upload) as Checkpoint);
-}
-
-export async function encodeCheckpoint({ state, arrays }: HostCheckpoint): Promise<Uint8Array> {
+/** Writes the same file to each path, a piece at a time. The tensors must not change meanwhile. */
+export async function writeCheckpoint(paths: readonly string[], { state, tensors }: FlatCheckpoint): Promise<void> {
   const metadata = {
     checksum: BLANK_CHECKSUM,
     format: FORMAT,
@@ -61,25 +37,39 @@ export async function encodeCheckpoint({ state, arrays }: HostCheckpoint): Promi
     weightsOnly: String(!state.training),
     state: JSON.stringify(state),
   };
-  const bytes = encodeSafetensors(arrays, { metadata });
-  writeChecksum(bytes, await checksumOf(bytes));
-  return bytes;
+  const contents = async (write: Write): Promise<void> => {
+    const hashes: number[][] = [];
+    for await (const piece of safetensorsBlocks([...tensors], metadata, PIECE_BYTES)) {
+      const [digest] = await Promise.all([hash(piece), write(piece, hashes.length * PIECE_BYTES)]);
+      hashes.push(digest);
+    }
+    await write(new TextEncoder().encode(await checksumOf(hashes)), CHECKSUM_AT);
+  };
+  for (const path of paths) await storage.write(path, contents);
 }
 
-/** It overwrites the checksum in `bytes`. */
-export async function decodeCheckpoint(bytes: Uint8Array): Promise<HostCheckpoint> {
-  const { tensors, metadata } = decodeSafetensors(bytes);
+/** Checks a whole file, and gives its state and the means to load its tensors. The caller closes `file`. */
+export async function openCheckpoint(
+  file: OpenFile,
+): Promise<{ state: Record<string, unknown>; tensors: SafetensorsFile }> {
+  const tensors = await new SafetensorsFile().add(file);
+  const { metadata } = tensors;
   if (metadata.format !== FORMAT) {
     throw new Error("it is a safetensors file, but not a checkpoint. Read plain weights with io.loadSafetensors.");
   }
   if (Number(metadata.version) > VERSION) {
     throw new Error(`its format is version ${metadata.version}, and this release reads up to ${VERSION}. Upgrade it.`);
   }
-  writeChecksum(bytes, BLANK_CHECKSUM);
-  if ((await checksumOf(bytes)) !== metadata.checksum) throw new Error("corrupted: its checksum does not match");
+  const hashes: number[][] = [];
+  for (let at = 0; at < file.size; at += PIECE_BYTES) {
+    const piece = await file.read(at, Math.min(PIECE_BYTES, file.size - at));
+    if (at === 0) new TextEncoder().encodeInto(BLANK_CHECKSUM, piece.subarray(CHECKSUM_AT));
+    hashes.push(await hash(piece));
+  }
+  if ((await checksumOf(hashes)) !== metadata.checksum) throw new Error("corrupted: its checksum does not match");
   const state: unknown = JSON.parse(metadata.state);
   if (!isPlainObject(state) || !isPlainObject(state.stateDict)) throw new Error("corrupted: it holds no weights");
-  return { state, arrays: new Map(Object.entries(tensors)) };
+  return { state, tensors };
 }
 
 export function labelIn(start: Uint8Array): Label {
@@ -88,16 +78,10 @@ export function labelIn(start: Uint8Array): Label {
   return { savedAt: Number.isNaN(savedAt) ? null : savedAt, weightsOnly: text.includes('"weightsOnly":"true"') };
 }
 
-function writeChecksum(bytes: Uint8Array, digits: string): void {
-  new TextEncoder().encodeInto(digits, bytes.subarray(CHECKSUM_AT));
+async function hash(data: Uint8Array): Promise<number[]> {
+  return [...new Uint8Array(await crypto.subtle.digest("SHA-256", data as BufferSource))];
 }
 
-/** The SHA-256 of the SHA-256s of the file's pieces. */
-async function checksumOf(bytes: Uint8Array): Promise<string> {
-  const hash = async (data: Uint8Array): Promise<Uint8Array> =>
-    new Uint8Array(await crypto.subtle.digest("SHA-256", data as BufferSource));
-  const hashes: number[] = [];
-  for (let at = 0; at < bytes.length; at += PIECE_BYTES)
-    hashes.push(...(await hash(bytes.subarray(at, at + PIECE_BYTES))));
-  return Array.from(await hash(Uint8Array.from(hashes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+async function checksumOf(hashes: number[][]): Promise<string> {
+  return (await hash(Uint8Array.from(hashes.flat()))).map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -1,7 +1,7 @@
 import { storage } from "@kindling/io";
 import { unflatten } from "../support/json.ts";
 import { naming, type Ranking } from "./checkpoint.ts";
-import { decodeCheckpoint, LABEL_BYTES, labelIn } from "./format.ts";
+import { LABEL_BYTES, labelIn, openCheckpoint } from "./format.ts";
 
 export interface Found {
   readonly path: string;
@@ -31,9 +31,9 @@ export async function bestAmong(
   orAny: boolean,
 ): Promise<Found | undefined> {
   const [{ path }] = files;
-  const bytes = await storage.read(path);
-  const { state } = await naming(path, () => decodeCheckpoint(bytes));
+  const file = await storage.open(path);
+  const { state } = await naming(path, () => openCheckpoint(file)).finally(() => file.close());
   const rankings = unflatten(state.rankings ?? {}, () => null) as Record<string, Ranking>;
   const ranking = rankings[key] ?? (orAny ? Object.values(rankings)[0] : undefined);
-  return files.find((file) => file.path === `${folder}/${ranking?.kept[0]?.name}`);
+  return files.find((found) => found.path === `${folder}/${ranking?.kept[0]?.name}`);
 }

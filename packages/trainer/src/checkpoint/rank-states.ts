@@ -1,3 +1,5 @@
+import { decodeSafetensors, type HostArray, type OpenFile, storage } from "@kindling/io";
+import { safetensorsBlocks } from "@kindling/io/internal";
 import type { AnyMetric, MetricState } from "@kindling/metrics";
 import { type RandomState, scope, type Tensor } from "@kindling/tensor";
 import type { BatchSource } from "../data/batch-source.ts";
@@ -5,9 +7,10 @@ import { randomStateOf } from "../data-parallel/random-states.ts";
 import type { Strategy } from "../data-parallel/strategy.ts";
 import type { Logbook } from "../logging/logbook.ts";
 import { combineRanks, emptied } from "../logging/series.ts";
+import { flatten } from "../support/json.ts";
 import { metricsIn } from "../support/metrics.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import { decodeCheckpoint, downloadCheckpoint, encodeCheckpoint, type HostCheckpoint } from "./format.ts";
+import type { FlatCheckpoint } from "./format.ts";
 import type { StateOwners, TrainingState } from "./state.ts";
 
 /** The part of a checkpoint that differs from rank to rank. */
@@ -20,27 +23,44 @@ function rankStateIn({ random, progress, logs, metrics, gradients }: TrainingSta
 }
 
 /** What rank 0 writes: its own checkpoint, with the other ranks' parts. The others send theirs and get null. */
-export async function collectOnRankZero(strategy: Strategy, checkpoint: Checkpoint): Promise<HostCheckpoint | null> {
+export async function collectOnRankZero(strategy: Strategy, checkpoint: Checkpoint): Promise<FlatCheckpoint | null> {
   const { training } = checkpoint;
   if (strategy.rank > 0) {
     if (training) await strategy.gatherBytes(await encodePart(strategy.rank, training));
     return null;
   }
-  const own = await downloadCheckpoint(checkpoint);
-  if (!training || strategy.worldSize === 1) return own;
-  const [, ...messages] = await strategy.gatherBytes(new Uint8Array(0));
-  const parts = await Promise.all(messages.map(decodeCheckpoint));
-  const otherRanks = parts.flatMap(({ state }) => Object.values(state.extra as object));
+  const tensors = new Map<string, Tensor>();
+  const state = flatten(checkpoint, tensors) as Record<string, unknown>;
+  if (!training || strategy.worldSize === 1) return { state, tensors };
+  const parts = (await strategy.gatherBytes(new Uint8Array(0))).slice(1).map(decodeSafetensors);
+  const otherRanks = parts.map(({ metadata }) => JSON.parse(metadata.state));
   return {
-    state: { ...own.state, training: { ...(own.state.training as object), otherRanks } },
-    arrays: new Map([own, ...parts].flatMap(({ arrays }) => [...arrays])),
+    state: { ...state, training: { ...(state.training as object), otherRanks } },
+    tensors: new Map<string, Tensor | HostArray>([
+      ...tensors,
+      ...parts.flatMap((part) => Object.entries(part.tensors)),
+    ]),
   };
 }
 
-/** A part travels as a small checkpoint, under a key that keeps its tensors' names apart from all others. */
+/** A part travels as a safetensors file of one block, under a path that keeps its tensors' names apart from all others. */
 async function encodePart(rank: number, training: TrainingState): Promise<Uint8Array> {
-  const extra = { [`kindling.rank${rank}`]: rankStateIn(training) };
-  return encodeCheckpoint(await downloadCheckpoint({ stateDict: {}, extra }));
+  const tensors = new Map<string, Tensor>();
+  const state = JSON.stringify(flatten(rankStateIn(training), tensors, ["extra", `kindling.rank${rank}`]));
+  let bytes: Uint8Array = new Uint8Array(0);
+  for await (const block of safetensorsBlocks([...tensors], { state }, Infinity)) bytes = block;
+  return bytes;
+}
+
+/** Only rank 0 need see the file. It shares each piece, so every rank must read the same ones. */
+export async function openOnRankZero(strategy: Strategy, path: string): Promise<OpenFile> {
+  const file = strategy.rank === 0 ? await storage.open(path) : null;
+  return {
+    size: await strategy.broadcast(file?.size ?? 0),
+    read: async (start: number, length: number): Promise<Uint8Array> =>
+      (await strategy.gatherBytes((await file?.read(start, length)) ?? new Uint8Array(0)))[0],
+    close: async (): Promise<void> => file?.close(),
+  };
 }
 
 /** The checkpoint as this rank is to load it. Any new tensors in it are the caller's to free. */

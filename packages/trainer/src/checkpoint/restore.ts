@@ -1,4 +1,3 @@
-import { storage } from "@kindling/io";
 import type { OptimizerState } from "@kindling/optim";
 import { type Device, scope, setRandomState } from "@kindling/tensor";
 import { lastManualSeed } from "@kindling/tensor/internal";
@@ -9,7 +8,7 @@ import type { Progress } from "../support/progress.ts";
 import { release, snapshot } from "../support/tensors.ts";
 import { type Checkpoint, naming, readCheckpoint } from "./checkpoint.ts";
 import { assertSameExperiment, type Experiment } from "./experiment.ts";
-import { atSamePlaceInEpoch, forThisRank } from "./rank-states.ts";
+import { atSamePlaceInEpoch, forThisRank, openOnRankZero } from "./rank-states.ts";
 import { type StateOwners, statefulCallbacks, type TrainingOwners, type TrainingState } from "./state.ts";
 
 interface Source {
@@ -41,9 +40,8 @@ export class CheckpointRestorer {
   ): Promise<R> {
     const { strategy } = owners;
     const { path, device, resumes } = source;
-    // Only rank 0 need see the file.
-    const [bytes] = await strategy.gatherBytes(strategy.rank === 0 ? await storage.read(path) : new Uint8Array(0));
-    const saved = await readCheckpoint(path, bytes, device, (part) => resumes || part !== "training");
+    const file = await openOnRankZero(strategy, path);
+    const saved = await readCheckpoint(path, file, device, (part) => resumes || part !== "training");
     const checkpoint = await naming(path, async () => forThisRank(owners, saved));
     const restorer = new CheckpointRestorer(owners, source, checkpoint);
     const replaced = restorer.#replaced;

@@ -1,4 +1,3 @@
-import { storage } from "@kindling/io";
 import type { StateDict } from "@kindling/nn";
 import { getRandomState, type RandomState, scope } from "@kindling/tensor";
 import type { Saved } from "../hooks/hooks.ts";
@@ -10,7 +9,7 @@ import { modulesInEvalMode } from "../support/modes.ts";
 import type { Progress } from "../support/progress.ts";
 import { release, snapshot } from "../support/tensors.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import { encodeCheckpoint, type HostCheckpoint } from "./format.ts";
+import { writeCheckpoint } from "./format.ts";
 import { collectOnRankZero } from "./rank-states.ts";
 import {
   type LoopState,
@@ -77,17 +76,16 @@ export class CheckpointSaver {
     // First, so that the logs on disk are never behind a checkpoint.
     for (const logger of logs.loggers) await logger.save?.();
     const captured = scope(() => snapshot(this.#capture(weightsOnly)));
-    let onHost: HostCheckpoint | null;
+    let held: Checkpoint | undefined;
     try {
       const checkpoint = { ...captured, stateDict: { ...captured.stateDict }, extra: {} };
       await hooks.all("onSaveCheckpoint", checkpoint);
-      onHost = await collectOnRankZero(strategy, checkpoint);
+      // Writing takes a while, and the hooks may have added tensors that their owners go on changing.
+      held = scope(() => snapshot(checkpoint));
+      const flat = await collectOnRankZero(strategy, held);
+      if (flat) await writeCheckpoint(paths, flat);
     } finally {
-      release(captured, "the checkpoint was written");
-    }
-    if (onHost) {
-      const bytes = await encodeCheckpoint(onHost);
-      for (const path of paths) await storage.write(path, bytes);
+      release([captured, held], "the checkpoint was written");
     }
     // The other ranks wait here for the files.
     await strategy.broadcast(0);

@@ -69,8 +69,10 @@ class ReferenceBackend implements Backend {
     this.#usedBytes -= allocation.bytes;
   }
 
-  write(allocation: Allocation, data: Float32Array | Int32Array): void {
-    this.#range(allocation, 0, data.byteLength).i32.set(new Int32Array(data.buffer, data.byteOffset, data.length));
+  write(allocation: Allocation, data: Float32Array | Int32Array, byteOffset = 0): void {
+    this.#range(allocation, byteOffset, data.byteLength).i32.set(
+      new Int32Array(data.buffer, data.byteOffset, data.length),
+    );
   }
 
   async read(allocation: Allocation, byteOffset: number, bytes: number): Promise<ArrayBuffer> {

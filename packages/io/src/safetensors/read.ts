@@ -1,0 +1,121 @@
+import { type DType, scope, type Tensor } from "@kindling/tensor";
+import { allocate, checkOptions, is, writeElements } from "@kindling/tensor/internal";
+import { ELEMENT_TYPES, readElements } from "../arrays/elements.ts";
+import { type HostArray, type LoadOptions, sizeOf } from "../arrays/host-array.ts";
+import { explaining, quote } from "../errors.ts";
+import { checkSize, PIECE_ELEMENTS } from "../limits.ts";
+import type { OpenFile } from "../storage/file-storage.ts";
+import { about, decodeSource, openSource, type Source } from "../storage/source.ts";
+import { headerEnd, LENGTH_BYTES, type Placed, parseHeader, type Safetensors, type TensorEntry } from "./header.ts";
+import { INDEX_SUFFIX, shardsIn, splitPath } from "./shards.ts";
+
+/** An open safetensors file, or all the shards of one. Tensors are read when they are asked for. */
+export class SafetensorsFile {
+  /** Empty if the file has none. */
+  readonly metadata: Record<string, string> = {};
+  readonly #entries = new Map<string, Placed & { readonly file: OpenFile }>();
+  readonly #files: OpenFile[] = [];
+
+  /** What it holds, by name. */
+  get entries(): ReadonlyMap<string, TensorEntry> {
+    return this.#entries;
+  }
+
+  /** @internal Takes over a file, and checks its header. */
+  async add(file: OpenFile): Promise<this> {
+    this.#files.push(file);
+    const end = headerEnd(await file.read(0, Math.min(file.size, LENGTH_BYTES + 1)), file.size);
+    const { tensors, metadata } = parseHeader(await file.read(0, end), file.size);
+    Object.defineProperties(this.metadata, Object.getOwnPropertyDescriptors(metadata));
+    for (const [name, entry] of Object.entries(tensors)) {
+      if (this.#entries.has(name)) throw new Error(`another shard also holds the tensor ${quote(name)}`);
+      this.#entries.set(name, { ...entry, file });
+    }
+    return this;
+  }
+
+  /** One tensor in ordinary memory, or with `rows` a range of its first dimension. */
+  async read(
+    name: string,
+    options: { readonly rows?: readonly [start: number, end: number] } = {},
+  ): Promise<HostArray> {
+    const { dtype, shape } = this.#entry(name);
+    const { rows } = checkOptions("read", options, { rows: is.optional(is.listOf(is.whole(0, shape[0] ?? 0), 2)) });
+    if (!rows) return { dtype, shape, data: await this.#elements(name, 0, sizeOf(shape)) };
+    const part = [Math.max(0, rows[1] - rows[0]), ...shape.slice(1)];
+    return { dtype, shape: part, data: await this.#elements(name, rows[0] * sizeOf(shape.slice(1)), sizeOf(part)) };
+  }
+
+  /** Puts one tensor on a device, a piece at a time. */
+  async load(name: string, options: LoadOptions = {}): Promise<Tensor> {
+    return (await this.loadAll([name], options))[name];
+  }
+
+  /** @internal All are allocated first, so that what does not fit fails at once. */
+  async loadAll(names: readonly string[], options: LoadOptions): Promise<Record<string, Tensor>> {
+    const { device } = checkOptions("", options, { device: is.optional(is.string) });
+    const make = ({ shape, dtype }: { shape: readonly number[]; dtype: DType }): Tensor =>
+      allocate(shape, dtype, device);
+    const tensors = scope(() => new Map(names.map((name) => [name, make(this.#entry(name))])));
+    try {
+      for (const [name, tensor] of tensors) {
+        for (let start = 0, count = tensor.numel(); start < count; start += PIECE_ELEMENTS) {
+          writeElements(tensor, start, await this.#elements(name, start, Math.min(PIECE_ELEMENTS, count - start)));
+        }
+      }
+    } catch (error) {
+      for (const tensor of tensors.values()) tensor.dispose();
+      throw error;
+    }
+    return Object.fromEntries(tensors);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#files.splice(0).map((file) => file.close()));
+  }
+
+  #entry(name: string): Placed & { readonly file: OpenFile } {
+    const entry = this.#entries.get(name);
+    if (!entry) throw new Error(`the file has no tensor ${quote(name)}`);
+    return entry;
+  }
+
+  #elements(name: string, start: number, count: number): Promise<HostArray["data"]> {
+    const { file, begin, storedAs } = this.#entry(name);
+    const type = ELEMENT_TYPES[storedAs];
+    return explaining(`tensor ${quote(name)}${start > 0 ? `, from element ${start}` : ""}`, async () =>
+      readElements(await file.read(begin + start * type.bytes, checkSize("it", count * type.bytes)), type),
+    );
+  }
+}
+
+/** Opens a safetensors file, a list of shards, or the path of their `.index.json`, and checks the headers. */
+export async function openSafetensors(source: Source | readonly Source[]): Promise<SafetensorsFile> {
+  const opened = new SafetensorsFile();
+  try {
+    for (const shard of await shardsOf(source)) {
+      const file = await openSource(shard);
+      await about(shard, () => opened.add(file));
+    }
+    return opened;
+  } catch (error) {
+    await opened.close();
+    throw error;
+  }
+}
+
+/** Puts all the tensors of what `openSafetensors` takes on a device. If that fails, none stays there. */
+export async function loadSafetensors(
+  source: Source | readonly Source[],
+  options: LoadOptions = {},
+): Promise<Safetensors<Tensor>> {
+  const file = await openSafetensors(source);
+  const load = (): Promise<Record<string, Tensor>> => file.loadAll([...file.entries.keys()], options);
+  return { tensors: await about(source as Source, load).finally(() => file.close()), metadata: file.metadata };
+}
+
+async function shardsOf(source: Source | readonly Source[]): Promise<readonly Source[]> {
+  if (typeof source !== "string" || !source.endsWith(INDEX_SUFFIX)) return [source].flat();
+  const names = await decodeSource(source, (bytes) => shardsIn(new TextDecoder().decode(bytes)));
+  return names.map((name) => splitPath(source)[0] + name);
+}

@@ -1,0 +1,135 @@
+import { type DType, type Shape, scope, Tensor, type TensorData } from "@kindling/tensor";
+import { checkOptions, is, sameNumbers } from "@kindling/tensor/internal";
+import { storage } from "#storage";
+import { bytesOf } from "../arrays/elements.ts";
+import { checkHostArray, entriesOf, type HostArray, type Named } from "../arrays/host-array.ts";
+import { quote } from "../errors.ts";
+import { PIECE_ELEMENTS } from "../limits.ts";
+import type { Write } from "../storage/file-storage.ts";
+import { decodeSource } from "../storage/source.ts";
+import { aboutTensor, layOut, type SafetensorsOptions, storedBytes } from "./header.ts";
+import { INDEX_SUFFIX, shardsIn, splitPath } from "./shards.ts";
+
+/** A tensor that is made when its turn comes to be written, and then freed. `make` runs in a scope. */
+export interface LazyTensor {
+  readonly dtype: DType;
+  readonly shape: Shape;
+  make(): Tensor;
+}
+
+export type Writable = Tensor | HostArray | LazyTensor;
+
+export interface SaveSafetensorsOptions extends SafetensorsOptions {
+  /** Tensors that take more than this go into several files beside `PATH.index.json`, as transformers writes them. */
+  readonly maxShardBytes?: number;
+}
+
+const BLOCK_BYTES = 2 ** 22;
+const OPTIONS = { metadata: is.optional(is.anything), maxShardBytes: is.optional(is.whole(1)) };
+
+/** Writes a safetensors file, atomically and a piece at a time, with the values that the tensors have at the call. */
+export async function saveSafetensors(
+  path: string,
+  tensors: Named<Writable>,
+  options: SaveSafetensorsOptions = {},
+): Promise<void> {
+  const { metadata, maxShardBytes } = checkOptions("", options, OPTIONS);
+  // Tensors are values, so a handle of our own holds this moment's elements without a copy.
+  const held = scope(() =>
+    entriesOf(tensors).map(([name, value]): Entry => [name, aboutTensor(name, () => hold(value))]),
+  );
+  const handles = held.flatMap(([, value]) => (value instanceof Tensor ? [value.keep()] : []));
+  try {
+    await (maxShardBytes ? writeShards(path, held, metadata, maxShardBytes) : writeFile(path, held, metadata));
+  } finally {
+    for (const handle of handles) handle.dispose();
+  }
+}
+
+type Entry = [name: string, value: Writable];
+
+/** A file in blocks of `length` bytes, and a last one that may be shorter. Each is valid until the next is asked for. */
+export async function* safetensorsBlocks(
+  tensors: readonly Entry[],
+  metadata: unknown,
+  length: number,
+): AsyncGenerator<Uint8Array> {
+  const { header, size, ordered } = layOut(tensors, metadata);
+  const block = new Uint8Array(Math.min(size, length));
+  let filled = 0;
+  for (const [name, value] of [["", { data: header }] as const, ...ordered]) {
+    for await (const piece of piecesOf(name, value)) {
+      for (let rest = bytesOf(piece); rest.length > 0; ) {
+        const count = Math.min(rest.length, block.length - filled);
+        block.set(rest.subarray(0, count), filled);
+        [rest, filled] = [rest.subarray(count), (filled + count) % block.length];
+        if (filled === 0) yield block;
+      }
+    }
+  }
+  if (filled > 0) yield block.subarray(0, filled);
+}
+
+function hold(value: Writable): Writable {
+  if (value instanceof Tensor) return value.detach();
+  return typeof (value as LazyTensor)?.make === "function" ? value : checkHostArray(value as HostArray);
+}
+
+async function* piecesOf(name: string, value: Tensor | LazyTensor | { data: TensorData }): AsyncGenerator<TensorData> {
+  if (!(value instanceof Tensor || "make" in value)) return yield value.data;
+  const flat = scope(() => {
+    const whole = value instanceof Tensor ? value : value.make();
+    if (whole.dtype === value.dtype && sameNumbers(whole.shape, value.shape)) return whole.detach().flatten();
+    throw new Error(
+      `tensor ${quote(name)} was to be ${value.dtype} [${value.shape}], and is ${whole.dtype} [${whole.shape}]`,
+    );
+  });
+  try {
+    for (let start = 0, count = flat.numel(); start < count; start += PIECE_ELEMENTS) {
+      const piece = flat.narrow(0, start, Math.min(PIECE_ELEMENTS, count - start));
+      yield await piece.data().finally(() => piece.dispose());
+    }
+  } finally {
+    flat.dispose();
+  }
+}
+
+function writeFile(path: string, tensors: readonly Entry[], metadata: unknown): Promise<void> {
+  return storage.write(path, async (write: Write) => {
+    let position = 0;
+    for await (const block of safetensorsBlocks(tensors, metadata, BLOCK_BYTES)) {
+      await write(block, position);
+      position += block.length;
+    }
+  });
+}
+
+/** The index is written last, and no shard of the old index is touched before: a kill leaves one whole set. */
+async function writeShards(path: string, tensors: readonly Entry[], metadata: unknown, limit: number): Promise<void> {
+  const shards: Entry[][] = [];
+  let [room, total] = [-1, 0];
+  for (const entry of tensors) {
+    const bytes = storedBytes(entry[1]);
+    if (bytes > room) [room, shards[shards.length]] = [limit, []];
+    shards[shards.length - 1].push(entry);
+    [room, total] = [room - bytes, total + bytes];
+  }
+  const [[folder, name], index] = [splitPath(path), path + INDEX_SUFFIX];
+  const stem = name.replace(/\.safetensors$/, "");
+  const old = await decodeSource(index, (bytes) => shardsIn(new TextDecoder().decode(bytes))).catch((): string[] => []);
+  if (shards.length <= 1) {
+    await writeFile(path, tensors, metadata);
+    await storage.remove(index);
+  } else {
+    const digits = (count: number): string => String(count).padStart(5, "0");
+    const named = (start: string): string[] =>
+      shards.map((_, i) => `${start}-${digits(i + 1)}-of-${digits(shards.length)}.safetensors`);
+    const names = named(named(stem).some((each) => old.includes(each)) ? `${stem}-v2` : stem);
+    for (const [i, shard] of shards.entries()) await writeFile(folder + names[i], shard, metadata);
+    const map = Object.fromEntries(shards.flatMap((shard, i) => shard.map(([key]) => [key, names[i]])));
+    const text = JSON.stringify({ metadata: { total_size: total }, weight_map: map }, null, 2);
+    await storage.write(index, new TextEncoder().encode(text));
+    await storage.remove(path);
+  }
+  for (const each of old) if (each.startsWith(`${stem}-`)) await storage.remove(folder + each);
+}
