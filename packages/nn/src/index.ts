@@ -39,12 +39,14 @@ export {
   MultiheadAttention,
   type MultiheadAttentionOptions,
 } from "./layers/transformer/attention.ts";
+export { type CachedAttentionOptions, KVCache } from "./layers/transformer/kv-cache.ts";
 export {
   TransformerDecoderLayer,
   TransformerEncoderLayer,
   type TransformerLayerOptions,
 } from "./layers/transformer/layers.ts";
 export { generateSquareSubsequentMask } from "./layers/transformer/masks.ts";
+export { RotaryEmbedding, type RotaryEmbeddingOptions } from "./layers/transformer/rotary.ts";
 export { TransformerDecoder, TransformerEncoder } from "./layers/transformer/stacks.ts";
 export type { ForwardHook, ForwardPreHook, HookHandle } from "./module/hooks.ts";
 export { Module, type UnaryModule } from "./module/module.ts";

@@ -144,6 +144,8 @@ function products({ matrix, product: [rows, depth, columns], sequence }: Dimensi
       value: sequence,
       isCausal,
     })),
+    rotaryEmbedding: { input: sequence, cos: [length, features >> 1], sin: [length, features >> 1] },
+    linearCrossEntropy: { input: left, weight: [columns, depth], target: indices([rows], columns) },
   };
 }
 

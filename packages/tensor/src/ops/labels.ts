@@ -7,6 +7,7 @@ declare module "@kindling/dispatch" {
     bias: [bias: T];
     chunks: [chunks: T];
     condition: [condition: T];
+    cos: [cos: T];
     destination: [destination: T];
     dim: [dim: T];
     dim0: [dim0: T];
@@ -41,6 +42,7 @@ declare module "@kindling/dispatch" {
     runningVar: [runningVar: T];
     shape: [shape: T];
     shifts: [shifts: T];
+    sin: [sin: T];
     size: [size: T];
     sizes: [sizes: T];
     source: [source: T];

@@ -19,15 +19,25 @@ import {
 const attention = k.scaledDotProductAttention;
 
 test("attention matches its definition", () => {
-  forRandomCases(30, (random) => {
-    const [queries, keys, features, width] = random.ints(4, 1, 5);
+  forRandomCases(40, (random) => {
+    const [queries, features, width] = random.ints(3, 1, 5);
+    const isPacked = random.unit() < 0.3;
+    const keys = isPacked ? queries : random.int(1, 5);
     const [batch, keyHeads, sharing] = random.ints(3, 1, 2);
     const heads = keyHeads * sharing;
     const sometimes = (size: number) => random.pick(size, size, 1);
     const maskShape = [batch, heads, queries, keys].map(sometimes).slice(random.int(0, 3));
     const kind = random.pick("none", "bool", "float");
     const allowed = Plain.from(maskShape, () => Number(kind !== "bool" || random.unit() < 0.7));
-    const options = { isCausal: random.flip(), enableGqa: true, scale: random.pick(null, 0.7) };
+    const ids = Plain.from([batch, keys], () => (isPacked ? random.int(0, 1) : 0));
+    const options = {
+      isCausal: random.flip(),
+      enableGqa: true,
+      scale: random.pick(null, 0.7),
+      window: random.pick(null, 1, 3),
+      queryOffset: isPacked ? 0 : random.pick(0, 2),
+      segmentIds: isPacked ? toTensor(ids, "int32") : null,
+    };
     const shapes = [
       [batch, heads, queries, features],
       [sometimes(batch), keyHeads, keys, features],
@@ -41,7 +51,9 @@ test("attention matches its definition", () => {
         Plain.from([batch, heads, queries, width], ([n, h, i, e]) => {
           const head = Math.floor(h / sharing);
           const terms = range(keys).map((j) => {
-            if (!allowed.at(n, h, i, j) || (options.isCausal && j > i)) return 0;
+            const back = i + options.queryOffset - j;
+            if (!allowed.at(n, h, i, j) || (isPacked && ids.at(n, i) !== ids.at(n, j))) return 0;
+            if ((options.isCausal && back < 0) || Math.abs(back) >= (options.window ?? Infinity)) return 0;
             const score = sum(range(features).map((f) => q.at(n, h, i, f) * key.at(n, head, j, f)));
             return Math.exp(score * (options.scale ?? features ** -0.5) + (bias?.at(n, h, i, j) ?? 0));
           });
@@ -67,7 +79,7 @@ test("blocks of queries give what the whole matrix does", () => {
       shape,
       firstQuery: 0,
       scale: 0.6,
-      isCausal: random.flip(),
+      band: random.flip() ? { lowest: -queries, highest: 0 } : null,
       dropout,
       blockSize: random.int(1, 4),
     };
@@ -130,4 +142,27 @@ test("mistakes are named", () => {
   );
   expect(() => attention(q, q, q, k.zeros([3, 3], { dtype: "int32" }))).toThrow(/bool \(true attends\)/);
   expect(() => attention(q, q, q, { dropoutP: 1.5 })).toThrow(/dropoutP must be from 0 to 1/);
+  expect(() => attention(q, q, q, { window: 0 })).toThrow(/window must be at least 1/);
+  const segmentIds = k.zeros([2, 3], { dtype: "int32" });
+  expect(() => attention(q, q, q, { segmentIds })).toThrow(/segmentIds must have shape \[batch, length\]/);
+  expect(() => attention(q, key, key, { segmentIds, enableGqa: true })).toThrow(/3 queries at offset 0, and 5 keys/);
+  expect(() => k.rotaryEmbedding(q, q, q)).toThrow(/at most half of the features/);
+});
+
+test("rotaryEmbedding turns each pair of features", () => {
+  forRandomCases(12, (random) => {
+    const [length, pairs, rest, interleaved] = [random.int(1, 3), random.int(1, 3), random.pick(0, 3), random.flip()];
+    const shapes = [[2, length, 2 * pairs + rest], ...range(2).map(() => [length, pairs])];
+    expectMatches(
+      random,
+      shapes.map((shape) => random.values(shape)),
+      (x, cos, sin) => k.rotaryEmbedding(x, cos, sin, { interleaved }),
+      (x, cos, sin) =>
+        Plain.from(x.shape, ([n, i, f]) => {
+          if (f >= 2 * pairs) return x.at(n, i, f);
+          const [pair, other] = interleaved ? [f >> 1, f ^ 1] : [f % pairs, (f + pairs) % (2 * pairs)];
+          return x.at(n, i, f) * cos.at(i, pair) + Math.sign(f - other) * x.at(n, i, other) * sin.at(i, pair);
+        }),
+    );
+  });
 });

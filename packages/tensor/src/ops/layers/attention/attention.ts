@@ -1,13 +1,14 @@
 import { t } from "@kindling/dispatch";
 import type { Shape } from "@kindling/graph";
 import { formatShape, opError } from "../../../core/errors.ts";
-import { broadcastShapes, broadcastsTo } from "../../../core/shape.ts";
+import { broadcastShapes } from "../../../core/shape.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { nextKey } from "../../../random/generator.ts";
 import { op, tensorType } from "../../op.ts";
 import { assertFloat } from "../../promotion.ts";
 import { assertBetween } from "../arguments.ts";
 import { attendInBlocks, blockSizeFor } from "./blocked.ts";
+import { assertMask, bandOf, segmentsOf, withinSegments } from "./masks.ts";
 import type { SoftmaxSettings } from "./weights.ts";
 import { attendAtOnce, type Operands } from "./whole.ts";
 
@@ -16,7 +17,9 @@ const HEADS = -3;
 /**
  * `softmax(query @ keyᵀ * scale + attnMask) @ value` over the last two dimensions. In a bool mask, true means
  * attend; a query that may attend to nothing gives zeros. With `enableGqa`, groups of query heads share a key and a
- * value head. For long contexts, memory grows linearly.
+ * value head. A query sees only keys less than `window` places from it, and the first query is at `queryOffset` among
+ * the keys. With `segmentIds`, int32 `[batch, length]`, it sees only those that have its own id, so that one row can
+ * hold several sequences. For long contexts, memory grows linearly.
  */
 export const scaledDotProductAttention = op("scaledDotProductAttention", {
   args: [tensorType.arg("query"), tensorType.arg("key"), tensorType.arg("value"), tensorType.optional("attnMask")],
@@ -25,15 +28,19 @@ export const scaledDotProductAttention = op("scaledDotProductAttention", {
     isCausal: t.boolean.default(false),
     scale: t.nullable(t.number).default(null),
     enableGqa: t.boolean.default(false),
+    window: t.nullable(t.int).default(null),
+    queryOffset: t.int.default(0),
+    segmentIds: t.nullable(tensorType).default(null),
   },
   returns: tensorType,
   meta: { category: "attention" },
-}).implement((query, key, value, mask, { dropoutP, isCausal, scale, enableGqa }) => {
+}).implement((query, key, value, given, { dropoutP, scale, enableGqa, segmentIds, ...reach }) => {
   assertFloat({ query, key, value });
   assertBetween("dropoutP", dropoutP, 0, 1);
   const sharing = enableGqa ? headsPerKey(query, key, value) : 1;
   const full = scoresShape(query, key, value, sharing);
-  if (mask) assertMask(mask, full);
+  if (given) assertMask(given, full);
+  const mask = segmentIds ? withinSegments(given, segmentsOf(segmentIds, full, reach.queryOffset)) : given;
 
   // The query heads that share a key head get a dimension of their own, along which keys and values broadcast.
   const heads = full.at(HEADS) ?? 1;
@@ -49,7 +56,7 @@ export const scaledDotProductAttention = op("scaledDotProductAttention", {
     shape: grouped(full),
     firstQuery: 0,
     scale: scale ?? 1 / Math.sqrt(query.size(-1) || 1),
-    isCausal,
+    band: bandOf(reach, full),
     dropout: dropoutP > 0 ? { rate: dropoutP, key: nextKey() } : null,
   };
 
@@ -91,12 +98,4 @@ function scoresShape(query: Tensor, key: Tensor, value: Tensor, sharing: number)
         "For fewer key heads than query heads, pass enableGqa.",
     );
   }
-}
-
-function assertMask({ dtype, shape }: Tensor, scores: Shape): void {
-  if (dtype !== "bool" && dtype !== "float32") {
-    throw opError(`attnMask must be bool (true attends) or float32 (added to the scores), not ${dtype}`, TypeError);
-  }
-  if (broadcastsTo(shape, scores)) return;
-  throw opError(`attnMask of shape ${formatShape(shape)} does not broadcast to the scores' ${formatShape(scores)}`);
 }

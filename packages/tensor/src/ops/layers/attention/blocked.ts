@@ -77,13 +77,13 @@ interface QueryBlock {
 }
 
 function blocksOf([query, key, value, mask]: Operands, blocking: BlockSettings): QueryBlock[] {
-  const { shape, blockSize, isCausal } = blocking;
+  const { shape, blockSize, band } = blocking;
   const [queries, keys] = shape.slice(-2);
   const rowDim = shape.length - 2;
   return dimsFrom(0, Math.ceil(queries / blockSize)).map((index): QueryBlock => {
     const firstQuery = index * blockSize;
     const end = Math.min(firstQuery + blockSize, queries);
-    const visible = isCausal ? Math.min(end, keys) : keys;
+    const visible = band ? Math.min(end + band.highest, keys) : keys;
     const rowsOf = (tensor: Tensor): Tensor => part(tensor, rowDim, firstQuery, end - firstQuery);
     const isMaskShared = mask?.shape[rowDim] === 1;
     const ownMask = mask && part(isMaskShared ? mask : rowsOf(mask), rowDim + 1, 0, Math.min(visible, mask.size(-1)));

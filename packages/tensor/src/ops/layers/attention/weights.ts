@@ -2,7 +2,7 @@ import { type DataNumber, denseStrides, type Expr, type Positions, type Shape } 
 import { differentiable } from "../../../autograd/differentiable.ts";
 import { sumTo } from "../../../autograd/sum-to.ts";
 import type { Tensor } from "../../../core/tensor.ts";
-import { coordinate, Formula, type MapOperand, map } from "../../../primitives/map.ts";
+import { coordinate, dataNumber, Formula, type MapOperand, map } from "../../../primitives/map.ts";
 import { reduce } from "../../../primitives/reduce.ts";
 import { randomBits, unitFloat } from "../../../random/generator.ts";
 import { exponentials, softmaxGradient } from "../exponentials.ts";
@@ -13,7 +13,8 @@ export interface SoftmaxSettings {
   readonly shape: Shape;
   readonly firstQuery: number;
   readonly scale: number;
-  readonly isCausal: boolean;
+  /** If set, a query sees only the keys that are from `lowest` to `highest` places after it. */
+  readonly band: { readonly lowest: number; readonly highest: number } | null;
   readonly dropout: { readonly rate: number; readonly key: readonly DataNumber[] } | null;
 }
 
@@ -31,9 +32,12 @@ function masked(score: Expr, scale: Expr, mask: Expr | undefined): Expr {
 }
 
 const logit = new Formula(masked);
-const causalLogit = new Formula(
-  (query: Expr, key: Expr, score: Expr, scale: Expr, mask?: Expr): Expr =>
-    key.le(query).select(masked(score, scale, mask), -Infinity),
+const bandedLogit = new Formula(
+  (query: Expr, key: Expr, lowest: Expr, highest: Expr, score: Expr, scale: Expr, mask?: Expr): Expr =>
+    key
+      .ge(query.add(lowest))
+      .and(key.le(query.add(highest)))
+      .select(masked(score, scale, mask), -Infinity),
 );
 
 // A row that is masked throughout gets weights of 0.
@@ -48,11 +52,17 @@ const dropped = new Formula((x: Expr, row: Expr, column: Expr, rate: Expr, gain:
   return x.mul(unitFloat(bits).ge(rate).select(gain, 0));
 });
 
-function logitsOf(scores: Tensor, mask: Tensor | null, { firstQuery, scale, isCausal }: SoftmaxSettings): Tensor {
+function logitsOf(scores: Tensor, mask: Tensor | null, { firstQuery, scale, band }: SoftmaxSettings): Tensor {
   const operands: MapOperand[] = mask ? [scores, scale, mask] : [scores, scale];
-  if (!isCausal) return map(logit, operands);
+  if (!band) return map(logit, operands);
   const { shape, ndim } = scores;
-  return map(causalLogit, [coordinate(shape, ndim - 2, 1, firstQuery), coordinate(shape, ndim - 1), ...operands]);
+  const places = [coordinate(shape, ndim - 2, 1, firstQuery), coordinate(shape, ndim - 1)];
+  return map(bandedLogit, [
+    ...places,
+    dataNumber(band.lowest, "int32"),
+    dataNumber(band.highest, "int32"),
+    ...operands,
+  ]);
 }
 
 /** Scales, masks and takes the softmax in one kernel, with no gradient. */

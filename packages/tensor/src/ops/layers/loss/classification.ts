@@ -5,10 +5,16 @@ import type { Tensor } from "../../../core/tensor.ts";
 import { input, op, tensorType } from "../../op.ts";
 import { assertFloat } from "../../promotion.ts";
 import { assertBetween, assertParameters } from "../arguments.ts";
-import { checkedLabels, classDim, IGNORED, negativeLogLikelihood, scoreOfLabel } from "./labels.ts";
-import { asLoss, type Reduction, reduced, reduction, target } from "./reduction.ts";
-
-const DEFAULT_IGNORE_INDEX = -100;
+import {
+  checkedLabels,
+  classDim,
+  DEFAULT_IGNORE_INDEX,
+  IGNORED,
+  negativeLogLikelihood,
+  reducedByLabel,
+  scoreOfLabel,
+} from "./labels.ts";
+import { asLoss, reduced, reduction, target } from "./reduction.ts";
 
 const args = [input, target, tensorType.optional("weight")] as const;
 const options = { ignoreIndex: t.int.default(DEFAULT_IGNORE_INDEX), reduction };
@@ -62,12 +68,6 @@ function classWeights(scores: Tensor, weight: Tensor | null): Tensor | null {
 
 function weighted(values: Tensor, weights: Tensor | null): Tensor {
   return weights ? values.mul(weights) : values;
-}
-
-/** A mean is over the labels that are not ignored, each counted by its class's weight. */
-function reducedByLabel(losses: Tensor, labels: Tensor, shares: Tensor | null, how: Reduction): Tensor {
-  if (how === "none") return losses.squeeze({ dim: classDim(losses.shape) });
-  return how === "sum" ? losses.sum() : losses.sum().div((shares ?? labels.ne(IGNORED).to("float32")).sum());
 }
 
 function assertProbabilities(logits: Tensor, truth: Tensor, ignoreIndex: number): void {

@@ -8,9 +8,11 @@ import { coordinate, dataNumber, Formula, map, structural } from "../../../primi
 import { reduce } from "../../../primitives/reduce.ts";
 import { exponentials } from "../exponentials.ts";
 import { axesOf, strided, UNIT } from "../views.ts";
+import type { Reduction } from "./reduction.ts";
 
 /** What an ignored label becomes: it equals no class. */
 export const IGNORED = -1;
+export const DEFAULT_IGNORE_INDEX = -100;
 
 const checkLabel = new Formula((label: Expr, ignoreIndex: Expr, classes: Expr): Expr => {
   const ignored = label.eq(ignoreIndex);
@@ -19,14 +21,16 @@ const checkLabel = new Formula((label: Expr, ignoreIndex: Expr, classes: Expr): 
 });
 const ifLabel = new Formula((x: Expr, label: Expr, index: Expr): Expr => label.eq(index).select(x, 0));
 const isLabel = new Formula((label: Expr, index: Expr): Expr => label.eq(index));
-const surprise = new Formula(
+export const surprise = new Formula(
   (picked: Expr, max: Expr, total: Expr, label: Expr): Expr =>
     label.eq(IGNORED).select(0, total.log().sub(picked.sub(max))),
 );
-const surpriseGradient = new Formula((x: Expr, max: Expr, total: Expr, label: Expr, index: Expr, grad: Expr): Expr => {
-  const probability = x.sub(max).exp().mul(total.reciprocal());
-  return probability.sub(label.eq(index).select(1, 0)).mul(label.eq(IGNORED).select(0, grad));
-});
+export const surpriseGradient = new Formula(
+  (x: Expr, max: Expr, total: Expr, label: Expr, index: Expr, grad: Expr): Expr => {
+    const probability = x.sub(max).exp().mul(total.reciprocal());
+    return probability.sub(label.eq(index).select(1, 0)).mul(label.eq(IGNORED).select(0, grad));
+  },
+);
 
 function outOfRange(label: number, classes: number): string {
   return `label ${label} is out of range for ${classes} classes (0 to ${classes - 1})`;
@@ -38,7 +42,7 @@ export function classDim(shape: Shape): number {
 }
 
 /** The labels, checked, with a dimension of size 1 in place of the classes. */
-export function checkedLabels({ shape }: Tensor, labels: Tensor, ignoreIndex: number): Tensor {
+export function checkedLabels({ shape }: Pick<Tensor, "shape">, labels: Tensor, ignoreIndex: number): Tensor {
   const dim = classDim(shape);
   const expected = shape.toSpliced(dim, 1);
   if (labels.dtype !== "int32" && labels.dtype !== "uint8") {
@@ -59,8 +63,14 @@ export function checkedLabels({ shape }: Tensor, labels: Tensor, ignoreIndex: nu
   return map(checkLabel, [aligned, dataNumber(ignoreIndex, "int32"), structural(shape[dim])]);
 }
 
+/** A mean is over the labels that are not ignored, each counted by its class's weight. */
+export function reducedByLabel(losses: Tensor, labels: Tensor, shares: Tensor | null, how: Reduction): Tensor {
+  if (how === "none") return losses.squeeze({ dim: classDim(losses.shape) });
+  return how === "sum" ? losses.sum() : losses.sum().div((shares ?? labels.ne(IGNORED).to("float32")).sum());
+}
+
 /** Comparing, unlike gathering, fuses with the other passes over the classes. */
-function pick(scores: Tensor, labels: Tensor): Tensor {
+export function pick(scores: Tensor, labels: Tensor): Tensor {
   const dim = classDim(scores.shape);
   return reduce("sum", map(ifLabel, [scores, labels, coordinate(scores.shape, dim)]), [dim]);
 }
@@ -90,10 +100,15 @@ export const negativeLogLikelihood = differentiable<[logits: Tensor, labels: Ten
     return map(surprise, [pick(logits, labels), max, total, labels]);
   },
   backward: (grad, { saved: [logits, labels, max, total] }) => {
+    if (isGradEnabled()) return [logitsGradient(grad, logits, labels)];
     const { shape } = logits;
-    const dim = classDim(shape);
-    if (!isGradEnabled()) return [map(surpriseGradient, [logits, max, total, labels, coordinate(shape, dim), grad])];
-    const errors = logits.softmax({ dim }).sub(oneHotOf(labels, shape, orderOf(logits)).to("float32"));
-    return [errors.mul(grad.maskedFill(labels.eq(IGNORED), 0))];
+    return [map(surpriseGradient, [logits, max, total, labels, coordinate(shape, classDim(shape)), grad])];
   },
 });
+
+/** The gradient of `negativeLogLikelihood`, in differentiable ops. */
+export function logitsGradient(grad: Tensor, logits: Tensor, labels: Tensor): Tensor {
+  const { shape } = logits;
+  const errors = logits.softmax({ dim: classDim(shape) }).sub(oneHotOf(labels, shape, orderOf(logits)).to("float32"));
+  return errors.mul(grad.maskedFill(labels.eq(IGNORED), 0));
+}

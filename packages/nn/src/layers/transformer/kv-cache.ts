@@ -1,0 +1,131 @@
+import {
+  arange,
+  compile,
+  type Device,
+  isGradEnabled,
+  pad,
+  scaledDotProductAttention,
+  scope,
+  type Tensor,
+  zeros,
+} from "@kindling/tensor";
+import { onRollback, sameNumbers, show } from "@kindling/tensor/internal";
+import { assertSizes } from "../../checks.ts";
+
+/** Those options of `scaledDotProductAttention` that a cache does not decide. */
+export interface CachedAttentionOptions {
+  readonly scale?: number | null;
+  readonly enableGqa?: boolean;
+  readonly window?: number | null;
+}
+
+/** A slice whose offset is a multiple of this is placed by data, and so needs no plan of its own. */
+const ALIGNMENT = 4;
+
+/**
+ * The keys and values that one attention layer has seen, for generating token by token. It takes room for `maxLength`
+ * positions at its first use, and is updated in place. The position is data, so every token reuses one plan.
+ */
+export class KVCache {
+  readonly maxLength: number;
+  #length = 0;
+  /** The keys and the values, with their features padded. */
+  #stored: Tensor[] = [];
+  #features: number[] = [];
+
+  constructor(maxLength: number) {
+    assertSizes("KVCache", { maxLength });
+    this.maxLength = maxLength;
+  }
+
+  /** How many positions it holds. A step that fails leaves it as it was. */
+  get length(): number {
+    return this.#length;
+  }
+
+  /** The int32 positions of the next `count` tokens. */
+  positions(count: number, options?: { readonly device?: Device }): Tensor {
+    const device = options?.device ?? this.#stored[0]?.device;
+    return scope(() => arange(count, { dtype: "int32", device }).add(this.#length));
+  }
+
+  /**
+   * Adds the keys and values of new tokens, `[..., tokens, features]`, and lets each token's query attend to all up to
+   * its own. A mask has `maxLength` keys, of which those that are still to come are ignored.
+   */
+  attend(query: Tensor, key: Tensor, value: Tensor, mask?: Tensor | null, options?: CachedAttentionOptions): Tensor {
+    if (query.shape.at(-2) !== key.shape.at(-2)) {
+      throw new RangeError(`KVCache: query ${show(query.shape)} and key ${show(key.shape)} must be of the same tokens`);
+    }
+    return this.#asOneStep(() => {
+      const causal = { ...options, isCausal: true, queryOffset: this.#length };
+      return scaledDotProductAttention(query, ...this.update(key, value), mask ?? null, causal);
+    }) as Tensor;
+  }
+
+  /** Adds keys and values, and gives all `maxLength` of each, which are zero from `length` on. */
+  update(key: Tensor, value: Tensor): [keys: Tensor, values: Tensor] {
+    const added = [key, value];
+    this.#check(added);
+    return this.#asOneStep(() => {
+      if (this.#length === 0) this.#allocate(added);
+      const [start, end] = [this.#length, this.#length + key.size(-2)];
+      onRollback(() => {
+        this.#length = Math.min(this.#length, start);
+      });
+      this.#length = end;
+      return this.#stored.map((stored, i) => {
+        const padding = stored.size(-1) - this.#features[i];
+        const rows = added[i].detach();
+        stored.assign(stored.sliceScatter(padding > 0 ? pad(rows, [0, padding]) : rows, { dim: -2, start, end }));
+        return stored.narrow(-1, 0, this.#features[i]);
+      });
+    }) as [Tensor, Tensor];
+  }
+
+  /** Empties it and frees its memory. It can then take a batch of any shape. */
+  reset(): void {
+    for (const stored of this.#stored.splice(0)) stored.dispose();
+    this.#length = 0;
+  }
+
+  /** The same as `reset`. */
+  dispose(): void {
+    this.reset();
+  }
+
+  /** Outside `compile` too, the old rows are overwritten and not copied. */
+  readonly #asOneStep = compile((step: () => unknown): unknown => step());
+
+  #allocate(added: readonly Tensor[]): void {
+    this.reset();
+    this.#features = added.map((each) => each.size(-1));
+    this.#stored = added.map(({ shape, dtype, device }, i) => {
+      const width = ALIGNMENT * Math.ceil(this.#features[i] / ALIGNMENT);
+      return zeros([...shape.slice(0, -2), this.maxLength, width], { dtype, device }).keep();
+    });
+  }
+
+  #check(added: readonly Tensor[]): void {
+    const [key, value] = added;
+    const shapes = (): string => `key ${show(key.shape)} and value ${show(value.shape)}`;
+    if (key.ndim < 2 || key.size(-2) !== value.shape.at(-2)) {
+      throw new RangeError(`KVCache: ${shapes()} must be [..., tokens, features], of the same tokens`);
+    }
+    if (isGradEnabled() && (key.requiresGrad || value.requiresGrad)) {
+      throw new Error("KVCache: no gradient flows through a cache. Use it inside noGrad().");
+    }
+    if (this.#length + key.size(-2) > this.maxLength) {
+      throw new RangeError(
+        `KVCache: it holds ${this.#length} of ${this.maxLength} positions, and has no room for ${key.size(-2)} more`,
+      );
+    }
+    if (this.#length === 0) return;
+    const expected = this.#stored.map(({ shape }, i) => [...shape.slice(0, -2), key.size(-2), this.#features[i]]);
+    if (added.every(({ shape }, i) => sameNumbers(shape, expected[i]))) return;
+    const wanted = expected.map((shape) => show(shape)).join(" and ");
+    throw new RangeError(
+      `KVCache: ${shapes()} must be ${wanted}, like those that it holds. For a new batch, reset() it.`,
+    );
+  }
+}

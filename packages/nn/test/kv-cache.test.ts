@@ -1,0 +1,82 @@
+import { compile, explain, noGrad, randn, rotaryEmbedding, scaledDotProductAttention, tensor } from "@kindling/tensor";
+import { expect, test } from "vitest";
+import { KVCache, RotaryEmbedding } from "../src/index.ts";
+import { distance, values } from "./setup.ts";
+
+const tokens = (features: number) => [4, 2, 2].map((heads) => randn([2, heads, 12, features]));
+
+test.each([
+  [8, null],
+  [6, 3],
+])("a prompt and then single tokens give what the whole sequence does (%i features, window %s)", (features, window) => {
+  const [q, k, v] = tokens(features);
+  const visible = randn([2, 1, 1, 20]).gt(-1);
+  const options = { enableGqa: true, window };
+  const whole = scaledDotProductAttention(q, k, v, visible.narrow(-1, 0, 12), { ...options, isCausal: true });
+  const cache = new KVCache(20);
+  for (const count of [5, 1, 1, 3, 1, 1]) {
+    const start = cache.length;
+    expect(values(cache.positions(count))[0]).toBe(start);
+    const [query, key, value, expected] = [q, k, v, whole].map((x) => x.narrow(2, start, count));
+    expect(distance(cache.attend(query, key, value, visible, options), expected)).toBeLessThan(1e-5);
+  }
+  expect(cache.length).toBe(12);
+});
+
+test.each([8, 6])("every token reuses one plan, and updates the cache in place (%i features)", (features) => {
+  const cache = new KVCache(512);
+  const rope = new RotaryEmbedding(features);
+  const step = compile(() => {
+    const [cos, sin] = rope.forward(cache.positions(1));
+    const [q, k, v] = [0, 1, 2].map(() => randn([1, 2, 1, features]));
+    return cache.attend(rotaryEmbedding(q, cos, sin), rotaryEmbedding(k, cos, sin), v);
+  });
+  step();
+  step();
+  const compiled: boolean[] = [];
+  const { observers } = randn([1]).view.storage.stream;
+  observers.push((run) => compiled.push(run.compiled));
+  for (let i = 0; i < 6; i++) step();
+  observers.pop();
+  expect(compiled).toEqual(Array(6).fill(false));
+  const [plan] = explain(step).plans;
+  expect(plan.outputBytes + plan.arenaBytes).toBeLessThan(2 * 512 * features * 4);
+});
+
+test("a step that fails leaves the cache as it was", () => {
+  const [q, k, v] = tokens(4);
+  const cache = new KVCache(30);
+  const before = cache.update(k, v).map(values);
+  const failing = compile(() => {
+    cache.attend(q, k, v, null, { enableGqa: true });
+    return q.indexSelect(0, tensor([7], { dtype: "int32" }));
+  });
+  expect(failing).toThrow(/out of range/);
+  expect(cache.length).toBe(12);
+  expect(cache.update(k.narrow(2, 0, 0), v.narrow(2, 0, 0)).map(values)).toEqual(before);
+});
+
+test("mistakes are named", () => {
+  const [q, k, v] = tokens(4);
+  const cache = new KVCache(20);
+  k.requiresGrad = true;
+  expect(() => cache.update(k, v)).toThrow(/noGrad/);
+  noGrad(() => cache.update(k, v));
+  expect(() => cache.update(v, v)).toThrow(/holds 12 of 20 positions, and has no room for 12 more/);
+  const wider = q.narrow(2, 0, 1);
+  expect(() => cache.update(wider, wider)).toThrow(/must be \[2, 2, 1, 4\].*reset/);
+  expect(() => cache.attend(wider, v, v)).toThrow(/same tokens/);
+  cache.reset();
+  expect(cache.update(wider, wider)[0].shape).toEqual([2, 4, 20, 4]);
+  expect(() => new RotaryEmbedding(5)).toThrow(/multiple/);
+});
+
+test("rotary angles are each position times each pair's frequency", () => {
+  const positions = tensor([[0, 3, 1000]], { dtype: "int32" });
+  const angles = (rates: number[]) => tensor([[[0, 3, 1000].map((at) => rates.map((rate) => at * rate))]]);
+  const [cos, sin] = new RotaryEmbedding(4, { base: 16 }).forward(positions);
+  expect(cos.shape).toEqual([1, 1, 3, 2]);
+  expect(distance(cos, angles([1, 0.25]).cos()) + distance(sin, angles([1, 0.25]).sin())).toBeLessThan(1e-6);
+  const [scaled] = new RotaryEmbedding(4, { frequencies: [0.5, 2], scale: 3 }).forward(positions);
+  expect(distance(scaled, angles([0.5, 2]).cos().mul(3))).toBeLessThan(1e-6);
+});
