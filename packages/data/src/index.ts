@@ -1,5 +1,6 @@
 export { concat, fromArrays, map, type Subset, shuffled, subset } from "./datasets/compose.ts";
 export { type BuiltInDataset, type Dataset, fromFunction, type IterableDataset } from "./datasets/dataset.ts";
+export { type PackedRow, type PackOptions, pack, type Sequence } from "./datasets/pack.ts";
 export { randomSplit, type SplitOptions } from "./datasets/split.ts";
 export type { Source } from "./files/source.ts";
 export type { Folder } from "./files/walk.ts";
@@ -15,7 +16,12 @@ export { type ImageFolder, type ImageFolderOptions, loadImageFolder } from "./im
 export { type ImageOptions, loadImage } from "./images/load.ts";
 export type { ImageSize } from "./images/size.ts";
 export { DataLoader, type DataLoaderOptions, type PassOptions } from "./loader/data-loader.ts";
-export { type Sampler, WeightedRandomSampler, type WeightedRandomSamplerOptions } from "./loader/samplers.ts";
+export {
+  LengthGroupedSampler,
+  type Sampler,
+  WeightedRandomSampler,
+  type WeightedRandomSamplerOptions,
+} from "./loader/samplers.ts";
 export type { Shard } from "./loader/shard.ts";
 export { Random } from "./random.ts";
 export { type Batch, type Image, padded, type ShapedArray } from "./samples/sample.ts";

@@ -68,3 +68,40 @@ function firstAbove(ascending: Float64Array, value: number): number {
   }
   return low;
 }
+
+/** How many batches are sorted together. More would save little padding, and make epochs more alike. */
+const BATCHES_PER_POOL = 50;
+
+/**
+ * Shuffles, but gives each run of `batchSize` samples about the same length, so that batches need little padding. The
+ * longest batch comes first, where a lack of memory shows at once. With several ranks, give their total batch size.
+ */
+export class LengthGroupedSampler implements Sampler {
+  readonly length: number;
+  readonly #lengths: Float64Array;
+  readonly #batchSize: number;
+
+  constructor(lengths: ArrayLike<number>, batchSize: number) {
+    this.#lengths = Float64Array.from(lengths, (length, i) => wholeNumber(`the length of sample ${i}`, length, 0));
+    this.#batchSize = wholeNumber("LengthGroupedSampler: batchSize", batchSize, 1);
+    this.length = lengths.length;
+  }
+
+  indices(random: Random): Uint32Array {
+    const [lengths, size] = [this.#lengths, this.#batchSize];
+    const pooled = random.permutation(this.length);
+    const batches = random.permutation(Math.floor(this.length / size));
+    // A short last batch stays last and is not sorted, or `dropLast` would always drop the shortest samples.
+    const full = pooled.subarray(0, batches.length * size);
+    for (let start = 0; start < full.length; start += BATCHES_PER_POOL * size) {
+      full.subarray(start, start + BATCHES_PER_POOL * size).sort((a, b) => lengths[b] - lengths[a]);
+    }
+    const longestOf = (place: number): number => lengths[full[batches[place] * size]];
+    const longest = batches.reduce((best, _, place) => (longestOf(place) > longestOf(best) ? place : best), 0);
+    [batches[0], batches[longest]] = [batches[longest], batches[0]];
+    const order = pooled.slice();
+    for (const [place, batch] of batches.entries())
+      order.set(full.subarray(batch * size, (batch + 1) * size), place * size);
+    return order;
+  }
+}
