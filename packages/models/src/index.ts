@@ -1,1 +1,1 @@
-export {};
+export type { DownloadProgress, HubOptions } from "./hub/hub.ts";

@@ -1,0 +1,121 @@
+import { openSafetensors, type SafetensorsFile, type Source, storage } from "@kindling/io";
+import { decodeSource, shardsIn } from "@kindling/io/internal";
+import { check, is } from "@kindling/tensor/internal";
+import { platform } from "#hub";
+import { checkPath, encodePath, type HubOptions, type Place, request, withProgress } from "./hub.ts";
+
+export { HUB_OPTIONS, type HubOptions } from "./hub.ts";
+
+const HUB_NAME = /^(?!.*(\.\.|--))(\w[\w.-]*\/)?\w[\w.-]*$/;
+
+/** The files of one model, wherever they are. A name such as `1_Pooling/config.json` is within its folder. */
+export class ModelFiles {
+  /** The name on the hub, the address, or the folder's full path. */
+  readonly name: string;
+  readonly #place: Place;
+
+  constructor(name: string, place: Place) {
+    this.name = name;
+    this.#place = place;
+  }
+
+  /** Downloads the file if need be. Null if the model has none. */
+  async find(file: string): Promise<Source | null> {
+    try {
+      return await this.#place.find(checkPath("the file", file));
+    } catch (cause) {
+      if (!(cause instanceof Error) || /^(Abort|Timeout)Error$/.test(cause.name)) throw cause;
+      throw new Error(`cannot get ${file} of ${this.name}: ${cause.message}`, { cause });
+    }
+  }
+
+  async text(file: string): Promise<string | null> {
+    const source = await this.find(file);
+    return source && decodeSource(source, (bytes) => new TextDecoder().decode(bytes));
+  }
+
+  async json<T = Record<string, unknown>>(file: string): Promise<T | null> {
+    const text = await this.text(file);
+    try {
+      return text === null ? null : JSON.parse(text.replace(PYTHON_NUMBERS, asJson));
+    } catch (cause) {
+      throw new Error(`${file} of ${this.name} is not valid JSON: ${(cause as Error).message}`, { cause });
+    }
+  }
+
+  /** The error to throw for a file that is needed. */
+  missing(file: string): Error {
+    const { doubt } = this.#place;
+    return new Error(doubt ? `cannot get ${file} of ${this.name}: ${doubt}` : `${this.name} has no ${file}`);
+  }
+}
+
+/** Python writes numbers that JSON lacks. It indents, so such a value ends its line, which no text does. */
+const PYTHON_NUMBERS = /(?<= )(NaN|-?Infinity)(?=,?\r?\n)/g;
+
+function asJson(number: string): string {
+  return number === "NaN" ? "null" : number.replace("Infinity", "1e999");
+}
+
+/** `name` is a folder, the address of one on the web, or else a model on the hub. */
+export async function modelFiles(name: string, options: HubOptions = {}): Promise<ModelFiles> {
+  check("fromPretrained", "the name", name, is.text);
+  const folder = await platform.folder(name);
+  if (folder) return new ModelFiles(folder, inFolder(folder));
+  const url = platform.url(name);
+  if (url) return new ModelFiles(url, onTheWeb(url, options));
+  if (!HUB_NAME.test(name))
+    throw new Error(`${name} is no folder, nor a name on the hub such as openai-community/gpt2`);
+  checkPath("the revision", options.revision ?? "main");
+  return new ModelFiles(name, platform.hub(name, options));
+}
+
+/** Opens `STEM.safetensors`, or its shards. The caller closes it. */
+export async function openWeights(files: ModelFiles, stem = "model"): Promise<SafetensorsFile> {
+  const whole = await files.find(`${stem}.safetensors`);
+  if (whole) return openSafetensors(whole);
+  const index = await files.text(`${stem}.safetensors.index.json`);
+  if (index === null) {
+    const { message } = files.missing(`${stem}.safetensors`);
+    throw new Error(
+      `${message}. Weights in a pickle, such as pytorch_model.bin, must be converted to safetensors first.`,
+    );
+  }
+  const shards: Source[] = [];
+  for (const name of shardsIn(index)) {
+    const shard = await files.find(stem.replace(/[^/]*$/, "") + name);
+    if (!shard) throw files.missing(name);
+    shards.push(shard);
+  }
+  return openSafetensors(shards);
+}
+
+export function saveText(path: string, text: string): Promise<void> {
+  return storage.write(path, new TextEncoder().encode(text));
+}
+
+export function saveJson(path: string, value: unknown): Promise<void> {
+  return saveText(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+function inFolder(folder: string): Place {
+  return {
+    async find(file: string): Promise<string | null> {
+      const path = `${folder}/${file}`;
+      const at = path.lastIndexOf("/");
+      return (await storage.list(path.slice(0, at))).some(({ name }) => name === path.slice(at + 1)) ? path : null;
+    },
+  };
+}
+
+/** It is left to the platform's own cache, and never gets the hub's token. */
+function onTheWeb(url: string, options: HubOptions): Place {
+  return {
+    async find(file: string): Promise<Blob | null> {
+      const response = await request(`${url.replace(/\/$/, "")}/${encodePath(file)}`, {}, { signal: options.signal });
+      // Servers of single-page apps answer with the page where there is no file.
+      const isPage = response.headers.get("content-type")?.startsWith("text/html");
+      return response.ok && !isPage ? withProgress(response, file, options).blob() : null;
+    },
+  };
+}
