@@ -14,7 +14,8 @@ import { split } from "./kernels/partition-kernel.ts";
 import type { Platform } from "./platform/platform.ts";
 import { CpuExecutable } from "./runtime/executable.ts";
 import type { HeapAllocation } from "./runtime/heap.ts";
-import { addressOf, Machine } from "./runtime/machine.ts";
+import { Host } from "./runtime/host.ts";
+import { addressOf } from "./runtime/machine.ts";
 import type { InstructionSet } from "./x86/instructions.ts";
 
 /** Nothing binds buffers here; this only keeps a fused kernel's streams within what prefetchers follow. */
@@ -26,16 +27,16 @@ export class CpuBackend implements Backend {
   readonly limits: BackendLimits;
   readonly #platform: Platform;
   #description: string | undefined;
-  #running: Machine | undefined;
+  #running: Host | undefined;
 
   constructor(platform: Platform, target: Target, native: boolean | InstructionSet = false) {
     this.#platform = platform;
-    this.#running = new Machine(platform, target, native);
+    this.#running = new Host(platform, target, native);
     this.limits = { maxBuffers: MAX_BUFFERS, maxBytes: this.#running.heap.capacity, alignment: CACHE_LINE };
   }
 
   get info(): BackendInfo {
-    const { targets, pool, whyNotNative } = this.#machine;
+    const { targets, pool, whyNotNative } = this.#host.machine;
     const target = targets.portable;
     const platform = this.#platform;
     const whyOneThread = platform.cores === 1 ? "there is one core" : "the `threads` option is 1";
@@ -55,7 +56,7 @@ export class CpuBackend implements Backend {
   }
 
   allocate(bytes: number): Allocation {
-    return this.#machine.heap.allocate(bytes);
+    return this.#host.heap.allocate(bytes);
   }
 
   free(allocation: Allocation): void {
@@ -63,7 +64,7 @@ export class CpuBackend implements Backend {
   }
 
   write(allocation: Allocation, data: Float32Array | Int32Array, byteOffset = 0): void {
-    const { ints, floats } = this.#machine.memory;
+    const { ints, floats } = this.#host.machine.memory;
     (data instanceof Int32Array ? ints : floats).set(data, firstWord(allocation, byteOffset, data.byteLength));
   }
 
@@ -74,7 +75,7 @@ export class CpuBackend implements Backend {
   readSync(allocation: Allocation, byteOffset: number, bytes: number, spare?: ArrayBuffer): ArrayBuffer {
     const start = firstWord(allocation, byteOffset, bytes);
     const copy = spare ?? new ArrayBuffer(bytes);
-    new Int32Array(copy).set(this.#machine.memory.ints.subarray(start, start + bytes / 4));
+    new Int32Array(copy).set(this.#host.machine.memory.ints.subarray(start, start + bytes / 4));
     return copy;
   }
 
@@ -87,30 +88,29 @@ export class CpuBackend implements Backend {
   }
 
   prepare(plan: Plan): Executable {
-    return new CpuExecutable(this.#machine, plan);
+    return new CpuExecutable(this.#host, plan);
   }
 
   memory(): MemoryUsage {
-    const { heap, memory, fixedBytes } = this.#machine;
+    const { heap, size, fixedBytes } = this.#host;
     return {
       usedBytes: fixedBytes + heap.usedBytes,
       peakBytes: fixedBytes + heap.peakBytes,
-      reservedBytes: memory.size,
+      reservedBytes: size,
     };
   }
 
   resetPeak(): void {
-    const { heap } = this.#machine;
+    const { heap } = this.#host;
     heap.peakBytes = heap.usedBytes;
   }
 
   dispose(): void {
-    this.#running?.pool.dispose();
-    this.#running?.kernels.clear();
+    this.#running?.machine.dispose();
     this.#running = undefined;
   }
 
-  get #machine(): Machine {
+  get #host(): Host {
     if (!this.#running) throw new Error("the CPU backend has been disposed");
     return this.#running;
   }

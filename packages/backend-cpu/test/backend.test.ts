@@ -91,6 +91,13 @@ test("kernels work up to the end of 4 GiB", async () => {
   expect(backend.memory().reservedBytes).toBeGreaterThan(2 ** 32 - 2 ** 21);
 });
 
+test.skipIf(Number.parseInt(process.versions.node, 10) >= 24)("the error at 4 GiB names the ways out", () => {
+  const backend = backendOn({});
+  backend.allocate(3 * 2 ** 30);
+  expect(() => backend.allocate(2 ** 30)).toThrow(/the limit is 4294967296\. To make room, run on Node 24.*quantize/);
+  expect(backend.allocate(2 ** 29).bytes).toBe(2 ** 29);
+});
+
 test("new shapes of a known class compile nothing", async () => {
   const backend = backendOn({}, 1);
   const jobOf = (n: number): Job => {

@@ -1,79 +1,9 @@
 import type { Backend } from "@kindling/graph";
-import { checkJob, convolutionPasses, Job, matmul, runJob } from "@kindling/kernel-suite";
+import { checkJob, Job, runJob } from "@kindling/kernel-suite";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createCpuBackend } from "../src/index.ts";
+import { BLOCKING_CASES } from "./blocking-cases.ts";
 import { tiers } from "./tiers.ts";
-
-const depthwise = { batch: 3, height: 9, width: 9, inputs: 1, outputs: 1, groups: 22, window: 3 };
-
-/** Shapes just past each limit at which the generators cut work into blocks, tiles or tasks. */
-const CASES: Record<string, (job: Job, view: object) => void> = {
-  "several blocks of columns and of depth": (job, view) => {
-    const { left, right, ...spec } = matmul(35, 259, 387);
-    job.contract({ ...spec, left: { ...left, ...view }, right });
-  },
-  "several blocks of rows": (job, view) => {
-    const { left, right, ...spec } = matmul(1031, 9, 390, "tt");
-    job.contract({ ...spec, left: { ...left, ...view }, right });
-  },
-  "every height of the last tile, at a depth of 1 and of 2": (job, view) => {
-    for (let rows = 13; rows <= 25; rows++) {
-      const { left, right, ...spec } = matmul(rows, 32, 1 + (rows % 2));
-      job.contract({ ...spec, left: { ...left, ...view }, right });
-    }
-  },
-  "too deep to keep a block of columns packed": (job, view) => {
-    const { left, right, ...spec } = matmul(53, 131, 1700);
-    job.contract({ ...spec, left: { ...left, ...view }, right });
-  },
-  "like products in a row, of which none may use what another packed": (job, view) => {
-    for (let i = 0; i < 3; i++) {
-      const { left, right, ...spec } = matmul(200, 40, 70);
-      job.contract({ ...spec, left, right: { ...right, ...view } });
-    }
-  },
-  "a deep product in parts": (job, view) => {
-    const { left, right, ...spec } = matmul(21, 30, 4099, "tn");
-    job.contract({ ...spec, left: { ...left, ...view }, right, parts: "asked" });
-  },
-  "depthwise convolutions": (job, view) => {
-    for (const spec of Object.values(convolutionPasses(depthwise))) {
-      job.contract({ ...spec, left: { ...spec.left, ...view } });
-    }
-  },
-  "a map wider than a tile, with values for each column": (job, view) =>
-    job.map([70, 2051], (body) =>
-      body.output(
-        body.input(view).mul(
-          body
-            .input({ order: [1] })
-            .abs()
-            .add(1),
-        ),
-      ),
-    ),
-  "a transposition": (job, view) => job.map([301, 403], (body) => body.output(body.input(view), { order: [1, 0] })),
-  "column sums wider than a tile": (job, view) =>
-    job.loop({ sizes: [261, 2051], over: [0] }, (body) => body.rowOutput(body.reduce("sum", body.input(view)))),
-  "rows at and past the limit of scratch": (job, view) => {
-    for (const length of [16_384, 16_385]) {
-      job.loop({ sizes: [5, length], over: [1] }, (body) => {
-        const costly = body.input(view).div(4).abs();
-        body.output(costly.sub(body.reduce("sum", costly)));
-      });
-    }
-  },
-  "a group with more members than one launch takes": (job, view) =>
-    job.group(
-      Array.from({ length: 2500 }, (_, i) => 1 + (i % 90)),
-      (body) => body.output(body.input(view).add(1)),
-    ),
-  "lines too long to sort in scratch": (job, view) => {
-    const sizes = [7, 49_200];
-    const [source, target] = [job.input(sizes, view), job.output(sizes, { type: "i32" })];
-    job.kernels.push({ kind: "sort", sizes, type: "f32", descending: true, source, target });
-  },
-};
 
 describe.each(await tiers())("native: %s", (native) => {
   let one: Backend;
@@ -89,7 +19,7 @@ describe.each(await tiers())("native: %s", (native) => {
     many.dispose();
   });
 
-  for (const [title, build] of Object.entries(CASES)) {
+  for (const [title, build] of Object.entries(BLOCKING_CASES)) {
     test(`${title}: agrees with the reference`, async () => {
       const job = new Job(many, title);
       build(job, {});

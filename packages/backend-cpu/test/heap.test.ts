@@ -54,7 +54,7 @@ test("running out names the size and the limit, and changes nothing", () => {
   const held = heap.allocate(640_000);
   expect(() => heap.allocate(640_000)).toThrow(OutOfMemoryError);
   expect(() => heap.allocate(640_000)).toThrow(
-    `allocate 640000 bytes; 640000 bytes are in use, and the limit is 1047488`,
+    `allocate 640000 bytes; 640000 bytes are in use, and the limit is 1048576`,
   );
   heap.free(held);
   expect(heap.allocate(640_000).address).toBe(START);

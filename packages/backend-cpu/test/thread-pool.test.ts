@@ -10,12 +10,13 @@ import { encodeModule } from "../src/wasm/module.ts";
 
 test.each([2, 3, 7])("%i threads run each task once, and none that a job does not have", (threads) => {
   const counts = scratchAddress(threads);
-  const memory = new LinearMemory(counts + 4096, true);
-  const pool = new ThreadPool(platform, memory, { library: encodeModule({}, true) }, threads);
+  const target = { threads, sharedMemory: true };
+  const memory = new LinearMemory(counts + 4096, target);
+  const pool = new ThreadPool(platform, memory, { library: encodeModule({}, target) }, target);
   onTestFinished(() => pool.dispose());
   const fn = new FunctionBuilder(3);
   fn.let(atomic.sub(fn.parameters[0].mul(4).add(counts), -1));
-  const bytes = encodeModule({ run: fn }, true);
+  const bytes = encodeModule({ run: fn }, target);
   const kernel = { id: 1, bytes, run: instantiate(bytes, { memory: memory.wasm }).run };
 
   const counted = memory.ints.subarray(counts / 4, counts / 4 + 1000);

@@ -39,10 +39,18 @@ export type Op =
   | "store"
   | "prefetch"
   | "memorySize"
-  | `pointer.${"of" | "add" | "spare"}`
+  | "inSegment"
+  | `pointer.${"of" | "add" | "page" | "spare"}`
   | `atomic.${"load" | "sub" | "wakeOne"}`
   | `vec.${"constant" | "shuffle" | "load" | "loadSplat" | "loadFirst" | "loadLane" | "store" | "storeLane" | "storeMasked"}`
   | `i32v.${"splat" | "lane" | "allTrue" | "shl" | "shr" | "ushr"}`;
+
+const accesses = new Map<Op, boolean>();
+
+/** Whether its first operand is an address. */
+export function isAccess(op: Op): boolean {
+  return accesses.get(op) ?? (accesses.set(op, /load|store|prefetch|atomic/.test(op)).get(op) as boolean);
+}
 
 /** What goes in a lane, for vectors of any width. */
 export type ForLane = (lane: number, lanes: number) => number;

@@ -57,7 +57,7 @@ export class Evaluator<Partition extends BodyPartition> {
     this.#kernel = kernel;
     this.analysis = analysis;
     const addresses = (list: "loads" | "stores"): Int[] =>
-      analysis.pattern[list].map((_, ref) => kernel.int(({ body }) => ({ address: body[list][ref] })));
+      analysis.pattern[list].map((_, ref) => kernel.address(({ body }) => body[list][ref]));
     const indices = analysis.pattern.indices.map((_, ref) => kernel.int(({ body }) => body.indices[ref].offset));
     const cursors = { loads: addresses("loads"), stores: addresses("stores"), indices };
     this.#scope = { depth: 0, cursors, uniforms: new Map(), saved: new Map() };

@@ -1,12 +1,14 @@
 import type { Access } from "@kindling/graph";
 import { FunctionBuilder, type Value } from "../builder/function.ts";
 import { type Int, i32 } from "../builder/int.ts";
+import { inSegment, withSegments } from "../builder/segments.ts";
 import { type Vec, vec } from "../builder/vector.ts";
 import { KEPT, SCRATCH } from "./memory-map.ts";
 import type { Target } from "./target.ts";
 
 /** One word of a launch's arguments: known now, or filled in by each run. */
-export type Argument = number | { readonly address: Access } | { readonly number: number };
+export type Argument = Word | { readonly address: Access } | { readonly pageOf: Access };
+type Word = number | { readonly number: number };
 
 /** Memory that a run borrows from the heap, for what does not fit in a thread's scratch or is shared by threads. */
 export const WORKSPACE: Access = { buffer: -1, offset: 0, strides: [] };
@@ -68,11 +70,19 @@ export class KernelBuilder<Partition extends Work> {
     this.once = fn.bookmark();
   }
 
-  int(read: (partition: Partition) => Argument): Int {
-    return this.once(i32.load(this.#list, this.#declare(read)));
+  int(read: (partition: Partition) => Word): Int {
+    return this.once(this.#load(read));
   }
 
-  splat(read: (partition: Partition) => Argument): Vec {
+  /** Where an access starts. */
+  address(read: (partition: Partition) => Access): Int {
+    const address = this.#load((partition) => ({ address: read(partition) }));
+    if (!this.target.wide) return this.once(address);
+    const page = this.#load((partition) => ({ pageOf: read(partition) }));
+    return this.once(inSegment(address, page));
+  }
+
+  splat(read: (partition: Partition) => Word): Vec {
     return this.once(vec.loadSplat(this.#list, this.#declare(read)));
   }
 
@@ -95,9 +105,13 @@ export class KernelBuilder<Partition extends Work> {
   finish(): GeneratedKernel<Partition> {
     const readers = this.#readers;
     return {
-      fn: this.fn,
+      fn: this.target.wide ? withSegments(this.fn, true) : this.fn,
       argumentsOf: (partition) => readers.map((read) => read(partition)),
     };
+  }
+
+  #load(read: (partition: Partition) => Argument): Int {
+    return i32.load(this.#list, this.#declare(read));
   }
 
   #declare(read: (partition: Partition) => Argument): number {

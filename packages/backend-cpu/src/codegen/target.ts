@@ -10,6 +10,8 @@ export interface Target {
   /** Whether multiply-adds are fused. */
   readonly relaxedSimd: boolean;
   readonly sharedMemory: boolean;
+  /** Whether the memory has 64-bit addresses, and so may pass 4 GiB. */
+  readonly wide?: boolean;
   readonly vectorRegisters: 16 | 32;
   /** May shape tasks, but never the order of a sum. */
   readonly threads: number;

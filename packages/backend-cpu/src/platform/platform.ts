@@ -20,6 +20,8 @@ export interface WorkerCode {
 /** What a worker needs to join a pool. */
 export interface WorkerData extends WorkerCode {
   readonly memory: WebAssembly.Memory;
+  /** Whether the memory counts its pages in bigints. */
+  readonly wide: boolean;
   readonly claimLoop: Uint8Array;
   readonly thread: number;
   /** The address of this thread's scratch. */

@@ -35,5 +35,5 @@ function run(module: Uint8Array<ArrayBuffer>): ArrayBuffer {
 function storing(value: Vec): Uint8Array<ArrayBuffer> {
   const store = new FunctionBuilder(0);
   store.do(vec.store(int(0), value));
-  return encodeModule({ store }, false);
+  return encodeModule({ store }, { sharedMemory: false });
 }

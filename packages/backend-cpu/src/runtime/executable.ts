@@ -4,16 +4,55 @@ import { CONTROL, FAULT, scratchAddress } from "../codegen/memory-map.ts";
 import { partitionKernel } from "../kernels/partition-kernel.ts";
 import type { NativeTier } from "../platform/platform.ts";
 import { customLaunch } from "./custom-launch.ts";
+import type { Host } from "./host.ts";
 import { kernelLaunches } from "./kernel-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
 
 export class CpuExecutable implements Executable {
+  readonly #host: Host;
+  readonly #plan: Plan;
+
+  constructor(host: Host, plan: Plan) {
+    this.#host = host;
+    this.#plan = plan;
+    this.#prepared();
+  }
+
+  run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
+    const prepared = this.#prepared();
+    const { allocation, bytes } = prepared.workspace;
+    if (bytes === 0) {
+      prepared.run(allocations, numbers, report);
+      return;
+    }
+    const { heap } = this.#host;
+    const workspace = heap.allocate(bytes);
+    try {
+      // Making room may have moved the heap to another machine.
+      this.#prepared().run([...allocations.slice(0, allocation), workspace], numbers, report);
+    } finally {
+      heap.free(workspace);
+    }
+  }
+
+  dispose(): void {
+    // A plan holds no device memory, and its code belongs to the kernel cache.
+  }
+
+  #prepared(): PreparedPlan {
+    const { prepared, machine } = this.#host;
+    return (prepared.get(this) ?? prepared.set(this, new PreparedPlan(machine, this.#plan)).get(this)) as PreparedPlan;
+  }
+}
+
+/** A plan's launches on one machine. */
+class PreparedPlan {
   readonly #machine: Machine;
   readonly #launches: readonly Launch[];
   readonly #checkExtents: ReturnType<NativeTier["extentCheck"]> | undefined;
   readonly #isCustom: readonly boolean[];
   /** A buffer in an allocation after the plan's own, which each run adds if it has any bytes. */
-  readonly #workspace: PlanBuffer;
+  readonly workspace: PlanBuffer;
 
   constructor(machine: Machine, plan: Plan) {
     const { kernels, buffers } = plan;
@@ -23,12 +62,12 @@ export class CpuExecutable implements Executable {
     );
     this.#machine = machine;
     this.#isCustom = kernels.map(({ kind }) => kind === "custom");
-    this.#workspace = {
+    this.workspace = {
       allocation: buffers.reduce((count, { allocation }) => Math.max(count, allocation + 1), 0),
       byteOffset: 0,
       bytes: partitioned.flat().reduce((most, { partition }) => Math.max(most, partition.workspaceBytes ?? 0), 0),
     };
-    const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? this.#workspace : buffers[buffer]);
+    const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? this.workspace : buffers[buffer]);
     this.#launches = kernels.flatMap((kernel, position) =>
       kernel.kind === "custom"
         ? customLaunch(machine, position, kernel, buffers)
@@ -38,24 +77,6 @@ export class CpuExecutable implements Executable {
 
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
     this.#checkExtents?.(allocations, numbers);
-    const { allocation, bytes } = this.#workspace;
-    if (bytes === 0) {
-      this.#launchAll(allocations, numbers, report);
-      return;
-    }
-    const workspace = this.#machine.heap.allocate(bytes);
-    try {
-      this.#launchAll([...allocations.slice(0, allocation), workspace], numbers, report);
-    } finally {
-      this.#machine.heap.free(workspace);
-    }
-  }
-
-  dispose(): void {
-    // A plan holds no device memory, and its code belongs to the kernel cache.
-  }
-
-  #launchAll(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
     const launches = this.#launches;
     let started = report.time ? performance.now() : 0;
     for (let i = 0; i < launches.length; i++) {

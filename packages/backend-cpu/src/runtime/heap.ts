@@ -12,6 +12,10 @@ const END_SLACK = CACHE_LINE;
 export interface Growable {
   readonly size: number;
   readonly maxBytes: number;
+  /** What a user can do once it is full. */
+  readonly advice?: string;
+  /** Hears of the size that is needed before it grows, and may then raise `maxBytes`. */
+  prepareFor?(size: number): void;
   growTo(size: number): boolean;
 }
 
@@ -34,11 +38,11 @@ export interface HeapAllocation extends Allocation {
 export class Heap {
   usedBytes = 0;
   peakBytes = 0;
-  /** The largest allocation that an empty heap could hold. */
+  /** The largest allocation that an empty heap could hold. It stays under 4 GiB, as kernels count bytes in 32 bits. */
   readonly capacity: number;
   readonly #memory: Growable;
   readonly #waiting: Chunk[][] = Array.from({ length: SMALL_BYTES / CACHE_LINE + 1 }, () => []);
-  readonly #bins: Set<Chunk>[] = Array.from({ length: binOf(2 ** 32) + 1 }, () => new Set());
+  readonly #bins: Set<Chunk>[] = Array.from({ length: binOf(2 ** 34) + 1 }, () => new Set());
   /** The free space at the end, which may be empty. It is in no bin, and is used only when no hole fits. */
   readonly #top: Chunk;
 
@@ -64,6 +68,13 @@ export class Heap {
     this.usedBytes -= chunk.size;
     if (chunk.size <= SMALL_BYTES) this.#waiting[chunk.size / CACHE_LINE].push(chunk);
     else this.#release(chunk);
+  }
+
+  /** The start and the end of each range that may be in use. */
+  *ranges(): Generator<[number, number]> {
+    for (let chunk = this.#top.before; chunk; chunk = chunk.before) {
+      if (!chunk.isFree) yield [chunk.address, chunk.address + chunk.size];
+    }
   }
 
   #carve(size: number): Chunk {
@@ -103,6 +114,7 @@ export class Heap {
   #grow(size: number): void {
     const memory = this.#memory;
     const needed = this.#top.address + size + END_SLACK;
+    memory.prepareFor?.(needed);
     const generous = Math.min(memory.maxBytes, memory.size + Math.max(MIN_GROWTH, memory.size / 4));
     if (!memory.growTo(Math.max(needed, generous)) && !memory.growTo(needed)) throw this.#outOfMemory(size);
   }
@@ -125,8 +137,12 @@ export class Heap {
   }
 
   #outOfMemory(size: number): OutOfMemoryError {
-    const inUse = `${this.usedBytes} bytes are in use, and the limit is ${this.capacity}`;
-    return new OutOfMemoryError(`out of CPU memory: cannot allocate ${size} bytes; ${inUse}`);
+    const { maxBytes, advice } = this.#memory;
+    const reason =
+      size > this.capacity
+        ? `the limit for one tensor is ${this.capacity}`
+        : `${this.usedBytes} bytes are in use, and the limit is ${maxBytes}${advice ? `. ${advice}` : ""}`;
+    return new OutOfMemoryError(`out of CPU memory: cannot allocate ${size} bytes; ${reason}`);
   }
 }
 

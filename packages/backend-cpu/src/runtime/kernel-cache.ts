@@ -62,7 +62,7 @@ export function webAssemblyTier(target: Target, memory: WebAssembly.Memory, libr
   return {
     target,
     compile(run: FunctionBuilder): KernelCode {
-      const bytes = encodeModule({ run }, target.sharedMemory);
+      const bytes = encodeModule({ run }, target);
       return { bytes, run: instantiate(bytes, env).run as KernelCode["run"] };
     },
   };

@@ -1,4 +1,5 @@
 import type { Allocation, PlanBuffer } from "@kindling/graph";
+import { PAGE_BYTES } from "../builder/int.ts";
 import type { Argument, PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { ARGUMENTS } from "../codegen/memory-map.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
@@ -34,6 +35,8 @@ class KernelLaunch implements Launch {
   readonly #kernel: CompiledKernel;
   readonly #words: number[] = [];
   readonly #addresses: { word: number; allocation: number }[] = [];
+  /** In a wide memory: the words that take the page which the address before them counts from. */
+  readonly #pages: { word: number; allocation: number }[] = [];
   /** Numbers of the run to add to a word, after a shift left that turns elements into bytes. */
   readonly #numbers: { word: number; position: number; shift: number }[] = [];
   #tasks = 0;
@@ -58,6 +61,9 @@ class KernelLaunch implements Launch {
       else if ("number" in argument) {
         this.#words.push(0);
         this.#numbers.push({ word, position: argument.number, shift: 0 });
+      } else if ("pageOf" in argument) {
+        this.#words.push(0);
+        this.#pages.push({ word, allocation: locate(argument.pageOf.buffer).allocation });
       } else {
         const { buffer, offset, shift } = argument.address;
         this.#words.push((locate(buffer).byteOffset + 4 * offset) | 0);
@@ -73,6 +79,11 @@ class KernelLaunch implements Launch {
     const words = this.#words;
     for (let i = 0; i < words.length; i++) ints[FIRST_WORD + i] = words[i];
     for (const { word, allocation } of this.#addresses) ints[word] += addressOf(allocations[allocation]);
+    for (const { word, allocation } of this.#pages) {
+      // A page further down, as a kernel's sums of offsets may pass below the allocation on their way.
+      ints[word] = Math.floor(addressOf(allocations[allocation]) / PAGE_BYTES) - 1;
+      ints[word - 1] -= ints[word] * PAGE_BYTES;
+    }
     for (const { word, position, shift } of this.#numbers) ints[word] += numbers[position] << shift;
     if (this.#tasks > 1 && this.#cycles >= WORTH_SHARING_CYCLES) pool.runShared(this.#kernel, this.#tasks);
     else pool.runAlone(this.#kernel, this.#tasks);

@@ -1,20 +1,24 @@
+import { PAGE_BYTES } from "../builder/int.ts";
 import { CONTROL } from "../codegen/memory-map.ts";
-import { MAX_PAGES, PAGE_BYTES } from "../wasm/module.ts";
+import { type MemoryType, maxPages } from "../wasm/module.ts";
 
 /** The WebAssembly memory, and views of it that stay current as it grows. */
 export class LinearMemory {
   readonly wasm: WebAssembly.Memory;
   readonly maxBytes: number;
+  readonly wide: boolean;
   bytes!: Uint8Array;
   ints!: Int32Array;
   floats!: Float32Array;
 
-  constructor(initialBytes: number, shared: boolean) {
+  constructor(initialBytes: number, type: MemoryType) {
+    this.wide = type.wide ?? false;
+    const rest = { shared: type.sharedMemory, ...(this.wide && { address: "i64" as const }) };
     const initial = Math.ceil(initialBytes / PAGE_BYTES);
     // A shared memory reserves its maximum at once, which phones and 32-bit systems refuse.
-    for (let maximum = MAX_PAGES; ; maximum /= 2) {
+    for (let maximum = maxPages(type); ; maximum /= 2) {
       try {
-        this.wasm = new WebAssembly.Memory({ initial, maximum, shared });
+        this.wasm = new WebAssembly.Memory({ initial: this.#pages(initial), maximum: this.#pages(maximum), ...rest });
         this.maxBytes = maximum * PAGE_BYTES;
         break;
       } catch (error) {
@@ -31,14 +35,20 @@ export class LinearMemory {
   /** Returns whether the memory now has at least this size. */
   growTo(size: number): boolean {
     if (size > this.maxBytes) return false;
+    if (size <= this.size) return true;
     try {
-      this.wasm.grow(Math.ceil((size - this.size) / PAGE_BYTES));
+      this.wasm.grow(this.#pages(Math.ceil((size - this.size) / PAGE_BYTES)));
     } catch (error) {
       if (error instanceof RangeError) return false;
       throw error;
     }
     this.#refresh();
     return true;
+  }
+
+  /** A wide memory counts in bigints, which an engine that lacks such memory refuses. */
+  #pages(count: number): number {
+    return (this.wide ? BigInt(count) : count) as number;
   }
 
   #refresh(): void {

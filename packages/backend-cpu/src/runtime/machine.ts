@@ -6,29 +6,24 @@ import type { Targets } from "../kernels/partition-kernel.ts";
 import type { NativeTier, Platform } from "../platform/platform.ts";
 import { encodeModule } from "../wasm/module.ts";
 import type { InstructionSet } from "../x86/instructions.ts";
-import { Heap, type HeapAllocation } from "./heap.ts";
+import type { HeapAllocation } from "./heap.ts";
 import { KernelCache, webAssemblyTier } from "./kernel-cache.ts";
 import { LinearMemory } from "./linear-memory.ts";
 import { ThreadPool } from "./thread-pool.ts";
 
-/** Everything that kernels run on. */
+/** Everything that kernels run on, over one memory. */
 export class Machine {
   readonly targets: Targets;
   readonly native: NativeTier | undefined;
   /** Why there is no machine code, if there is none. */
   readonly whyNotNative: string | undefined;
   readonly memory: LinearMemory;
-  readonly heap: Heap;
   readonly kernels: KernelCache;
   readonly pool: ThreadPool;
-  /** The bytes below the heap: the fixed areas and every thread's scratch. */
-  readonly fixedBytes: number;
 
   constructor(platform: Platform, target: Target, native: boolean | InstructionSet) {
-    const library = encodeModule(generateLibrary(target), target.sharedMemory);
-    this.fixedBytes = scratchAddress(target.threads);
-    this.memory = new LinearMemory(this.fixedBytes, target.sharedMemory);
-    this.heap = new Heap(this.memory, this.fixedBytes);
+    this.memory = new LinearMemory(scratchAddress(target.threads), target);
+    const library = encodeModule(generateLibrary(target), target);
     let tier: NativeTier | undefined;
     try {
       if (!native) throw new Error("the `native` option is false");
@@ -40,7 +35,12 @@ export class Machine {
     this.native = tier;
     this.targets = { portable: target, native: tier?.target };
     this.kernels = new KernelCache([webAssemblyTier(target, this.memory.wasm, library), ...(tier ? [tier] : [])]);
-    this.pool = new ThreadPool(platform, this.memory, { library, connect: tier?.connect }, target.threads);
+    this.pool = new ThreadPool(platform, this.memory, { library, connect: tier?.connect }, target);
+  }
+
+  dispose(): void {
+    this.pool.dispose();
+    this.kernels.clear();
   }
 }
 

@@ -1,4 +1,5 @@
 import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, SHARE, scratchAddress } from "../codegen/memory-map.ts";
+import type { Target } from "../codegen/target.ts";
 import type { Platform, WorkerCode } from "../platform/platform.ts";
 import { generateClaimLoop } from "./claim-loop.ts";
 import { type CompiledKernel, instantiate } from "./kernel-cache.ts";
@@ -29,12 +30,13 @@ export class ThreadPool {
   #kernel: CompiledKernel | undefined;
   #taskError: unknown;
 
-  constructor(platform: Platform, memory: LinearMemory, code: WorkerCode, threads: number) {
+  constructor(platform: Platform, memory: LinearMemory, code: WorkerCode, target: Target) {
+    const { threads } = target;
     this.#platform = platform;
     this.#memory = memory;
     this.#code = code;
     this.threads = threads;
-    this.#claimLoop = generateClaimLoop(threads);
+    this.#claimLoop = generateClaimLoop(target);
     this.#spinMilliseconds = threads > platform.cores ? 0 : SPIN_MILLISECONDS;
     if (platform.startsWorkersLate) this.#startWorkers();
   }
@@ -126,7 +128,8 @@ export class ThreadPool {
   }
 
   #startWorkers(): void {
-    const shared = { memory: this.#memory.wasm, ...this.#code, spinMilliseconds: this.#spinMilliseconds };
+    const { wasm: memory, wide } = this.#memory;
+    const shared = { memory, wide, ...this.#code, spinMilliseconds: this.#spinMilliseconds };
     const onError = (message: string): void => {
       this.failure ??= `a worker could not start: ${message}`;
     };

@@ -6,7 +6,7 @@ import { MAX_CACHED_KERNELS } from "./kernel-cache.ts";
  * their code come through shared memory. It reads a job only after claiming one of its tasks, since the main thread
  * leaves the job alone until all of them have finished.
  */
-export const WORKER_SOURCE = `function work({ memory, library, claimLoop, thread, scratch, spinMilliseconds }, enter) {
+export const WORKER_SOURCE = `function work({ memory, wide, library, claimLoop, thread, scratch, spinMilliseconds }, enter) {
   const control = new Int32Array(memory.buffer);
   const bytes = new Uint8Array(memory.buffer);
   const instantiate = (code, env) => new WebAssembly.Instance(new WebAssembly.Module(code), { env }).exports;
@@ -21,7 +21,7 @@ export const WORKER_SOURCE = `function work({ memory, library, claimLoop, thread
   function currentKernel() {
     if (control[${CONTROL.codeBytes}] === 0) return runMachineCode;
     // Growing by nothing makes this thread's code see the memory's present size.
-    if (pages !== control[${CONTROL.pages}]) pages = memory.grow(0);
+    if (pages !== control[${CONTROL.pages}]) pages = Number(memory.grow(wide ? 0n : 0));
     const id = control[${CONTROL.codeId}];
     if (!kernels.has(id)) {
       if (kernels.size >= ${MAX_CACHED_KERNELS}) kernels.delete(kernels.keys().next().value);

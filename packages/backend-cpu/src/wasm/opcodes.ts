@@ -25,13 +25,24 @@ const VECTOR: Record<LaneOp | "i32v.splat" | "i32v.allTrue", number> = {
 };
 
 const [GET, CONSTANT, DROP] = [0x20, 0x41, 0x1a];
+const I64 = { constant: 0x42, add: 0x7c, shl: 0x86, fromSigned: 0xac, fromUnsigned: 0xad };
 const simd = (opcode: number): Code => [0xfd, unsigned(opcode)];
 /** Atomic accesses must state their alignment. The others promise none. */
 const atomically = (opcode: number): Code => [0xfe, opcode, 2, 0];
 const eachLane = (value: ForLane): number[] => Array.from({ length: MIN_LANES }, (_, lane) => value(lane, MIN_LANES));
 
-export function encodeExpression(expression: Expression): Code {
-  return [expression.args.map(encodeExpression), instructionOf(expression)];
+/** If `wide`, the memory has 64-bit addresses, and the expression's accesses are all through pointers. */
+export function encodeExpression(expression: Expression, wide: boolean): Code {
+  const operands = expression.args.map((arg) => encodeExpression(arg, wide));
+  if (wide && expression.op === "prefetch") return [];
+  return [operands, (wide && wideInstructionOf(expression)) || instructionOf(expression)];
+}
+
+function wideInstructionOf({ op, args }: Expression): Code | undefined {
+  if (op === "pointer.of") return I64.fromUnsigned;
+  if (op === "pointer.page") return [I64.fromUnsigned, I64.constant, 16, I64.shl];
+  if (op === "pointer.add") return [args[1].op === "constant" ? I64.fromSigned : I64.fromUnsigned, I64.add];
+  return op === "memorySize" ? [CONSTANT, 0] : undefined;
 }
 
 function instructionOf({ op, number, forLane = (): number => 0 }: Expression): Code {

@@ -1,4 +1,4 @@
-import type { Expression, Op } from "../builder/expression.ts";
+import { type Expression, isAccess, type Op } from "../builder/expression.ts";
 import type { FunctionBuilder, Statement, Value } from "../builder/function.ts";
 import { type Int, int } from "../builder/int.ts";
 import type { Label } from "./assembler.ts";
@@ -35,17 +35,6 @@ export interface FlatFunction {
 export const HEAP = int(0);
 export const NO_INDEX = int(0);
 
-const ACCESSES = new Set<Op>([
-  "load",
-  "store",
-  "prefetch",
-  "vec.load",
-  "vec.loadSplat",
-  "vec.store",
-  "vec.storeLane",
-  "vec.storeMasked",
-]);
-
 export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatFunction {
   const operations: Operation[] = [];
   const types = [...fn.variables];
@@ -64,6 +53,7 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
 
   const addressOf = (address: Expression): Input[] => {
     if (address.type === "int") return [HEAP, input(address)];
+    if (address.op === "pointer.of") return addressOf(address.args[0]);
     return address.op === "pointer.add" ? address.args.map(input) : [input(address), NO_INDEX];
   };
 
@@ -83,7 +73,7 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
     let operation: Operation;
     if (op === "variable" || op === "constant" || op === "vec.constant") {
       operation = { op: "move", result, inputs: [input(source)] };
-    } else if (ACCESSES.has(op)) {
+    } else if (isAccess(op)) {
       operation = { op, result, source, inputs: [...addressOf(args[0]), ...args.slice(1).map(input)] };
     } else if (op === "select") {
       const values = args.slice(0, 2).map(input);
@@ -94,7 +84,7 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
 
     // Most instructions overwrite one operand, the first or an fma's addend, so the result must be none of the others.
     const overwritten = op === "f32v.fma" ? 2 : op === "vec.select" ? 2 : 0;
-    if (!ACCESSES.has(op) && operation.inputs.some((each, i) => each === result && i !== overwritten)) {
+    if (!isAccess(op) && operation.inputs.some((each, i) => each === result && i !== overwritten)) {
       const temporary = types.push(types[result]) - 1;
       operations.push({ ...operation, result: temporary }, { op: "move", result, inputs: [temporary] });
     } else operations.push(operation);

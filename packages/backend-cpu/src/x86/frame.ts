@@ -9,7 +9,7 @@ export const INTEGER_REGISTERS = [RBX, RSI, RDI, RBP, 8, 9, 10, 11, 12, 13, 14];
 
 /** At a call, the stack pointer is a multiple of this, and the arguments are the words that it points to. */
 export const STACK_ALIGNMENT = 64;
-export const MAX_ARGUMENTS = 16;
+export const MAX_ARGUMENTS = 32;
 const RETURN_ADDRESS_BYTES = 8;
 
 /**

@@ -1,3 +1,4 @@
+import { PAGE_BYTES } from "../builder/int.ts";
 import { type Assembler, type Memory, type Operand, RAX, RCX, RDX } from "./assembler.ts";
 import { type FlatFunction, HEAP, type Input, type Operation } from "./flatten.ts";
 import { type Frame, HEAP_REGISTER } from "./frame.ts";
@@ -40,6 +41,11 @@ export class IntegerCode {
       case "pointer.of":
       case "pointer.add":
         code.integer("lea", target, op === "pointer.of" ? this.memory(HEAP, a) : this.memory(a, b), true);
+        break;
+      case "pointer.page":
+        this.#load(target, a);
+        code.immediate("imul", target, PAGE_BYTES, true);
+        code.integer("add", target, HEAP_REGISTER, true);
         break;
       case "pointer.spare":
         code.integer("lea", target, this.#frame.spareVector, true);

@@ -133,9 +133,9 @@ describe.each(await instructionSets())("%s", (set) => {
     relaxedSimd: hasRelaxedSimd(),
     vectorRegisters: 16,
   } as const;
-  const memory = new LinearMemory(2 * START, true);
+  const memory = new LinearMemory(2 * START, { sharedMemory: true });
   const native = platform.startNativeTier(memory, target, set);
-  const portable = webAssemblyTier(target, memory.wasm, encodeModule({}, true));
+  const portable = webAssemblyTier(target, memory.wasm, encodeModule({}, target));
 
   function resultsOn({ target: { lanes }, compile }: Tier, seed: string): Int32Array {
     const random = new Random(seed);
@@ -171,7 +171,7 @@ describe.each(await instructionSets())("%s", (set) => {
 
   test("a call with more arguments than a frame has room for is refused", () => {
     const fn = new FunctionBuilder(3);
-    fn.call(new FunctionBuilder(17), ...Array(17).fill(0));
-    expect(() => native.compile(fn)).toThrow("more than 16 arguments");
+    fn.call(new FunctionBuilder(33), ...Array(33).fill(0));
+    expect(() => native.compile(fn)).toThrow("more than 32 arguments");
   });
 });

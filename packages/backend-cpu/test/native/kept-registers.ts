@@ -44,7 +44,7 @@ export function lostRegisters(system: keyof typeof ABIS, convention: Convention,
   const { args, integers, vectors } = ABIS[system];
   // Unlike `import`, this follows NODE_PATH, which leads to the build for Windows.
   const koffi = createRequire(import.meta.url)("koffi");
-  const memory = new LinearMemory(2048, true);
+  const memory = new LinearMemory(2048, { sharedMemory: true });
   const heap = Number(koffi.address(memory.bytes));
   const pages = executableMemory(koffi);
   const kernel = pages.place(compileFunctions({ fn: crowdedKernel(REGISTERS[set].lanes) }, set, {}).bytes, memory);

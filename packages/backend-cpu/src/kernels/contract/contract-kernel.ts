@@ -166,7 +166,7 @@ class ContractGenerator {
 
   #operand(side: "left" | "right", lines: Group, batch: readonly Int[]): { address: Int; lines: Int; depth: Int } {
     const kernel = this.#kernel;
-    const base = kernel.int((partition) => ({ address: partition[side].access }));
+    const base = kernel.address((partition) => partition[side].access);
     const strides = batch.map((_, axis) => kernel.int((partition) => partition[side].batchStrides[axis]));
     return {
       address: kernel.fn.let(offsetBy(base, batch, strides)),

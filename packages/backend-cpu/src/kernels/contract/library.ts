@@ -1,4 +1,5 @@
 import type { Functions } from "../../builder/function.ts";
+import { withSegments } from "../../builder/segments.ts";
 import type { Target } from "../../codegen/target.ts";
 import { multiply } from "./micro-kernel.ts";
 import { fillOffsets } from "./offsets.ts";
@@ -8,11 +9,13 @@ import { tilingOf } from "./tiling.ts";
 /** The hot loops of every contraction. They are compiled apart from the kernels, and so only once. */
 export function generateLibrary(target: Target): Functions {
   const { lanes, panelRows, tileColumns, readsLeftInPlace } = tilingOf(target);
-  return {
+  const library = {
     fillOffsets: fillOffsets(lanes),
     packLeft: pack(lanes, panelRows, lanes),
     packRight: pack(lanes, tileColumns, target.machineCode ? lanes : tileColumns),
     multiply: multiply(target, "packed"),
     ...(readsLeftInPlace && { multiplyInPlace: multiply(target, "inPlace") }),
   };
+  if (!target.wide) return library;
+  return Object.fromEntries(Object.entries(library).map(([name, fn]) => [name, withSegments(fn, false)]));
 }

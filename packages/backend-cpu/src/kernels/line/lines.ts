@@ -90,7 +90,7 @@ export class LineKernelBuilder<Partition extends LinePartition> extends KernelBu
       const [tileIndex] = coordinates.splice(-1);
       const lines = Array.from({ length: accessCount }, (_, i): Line => {
         const bytesAlong = (axis: number): Int => this.int(({ accesses }) => 4 * accesses[i].strides[axis]);
-        const base = this.int(({ accesses }) => ({ address: accesses[i] }));
+        const base = this.address(({ accesses }) => accesses[i]);
         const start = fn.let(offsetBy(base, coordinates, outerAxes.map(bytesAlong)));
         const step = bytesAlong(outerRank + 1);
         const strideAcross = this.int(({ accesses }) => accesses[i].strides[outerRank]);

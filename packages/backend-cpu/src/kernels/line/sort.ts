@@ -39,9 +39,7 @@ function generate(order: Order, rank: number, inScratch: boolean, target: Target
   const kernel = new LineKernelBuilder(target, rank);
   const { fn, length } = kernel;
   const bytes = fn.let(length.mul(ENTRY_BYTES));
-  const room = inScratch
-    ? kernel.scratch
-    : kernel.int(() => ({ address: WORKSPACE })).add(kernel.task.mul(bytes.shl(1)));
+  const room = inScratch ? kernel.scratch : kernel.address(() => WORKSPACE).add(kernel.task.mul(bytes.shl(1)));
   const [entries, spare] = [fn.variable(room), fn.variable(room.add(bytes))];
   const entryAt = (position: Int): Int => entries.add(position.mul(ENTRY_BYTES));
 
