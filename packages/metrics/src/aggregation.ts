@@ -1,7 +1,8 @@
 import { onesLike, type Tensor, t, where } from "@kindling/tensor";
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { is } from "@kindling/tensor/internal";
 import type { Input, Measured, MetricDefinition, StateDeclaration, Totals } from "./core/definition.ts";
 import { Metric } from "./core/metric.ts";
+import { settingsOf } from "./core/options.ts";
 import { once } from "./core/stateless.ts";
 
 const STRATEGIES = ["warn", "ignore", "error", "disable"] as const;
@@ -24,7 +25,7 @@ interface Aggregate<Value> {
 
 function aggregation<Value>(kind: string, options: unknown, aggregate: Aggregate<Value>): MetricDefinition<Value> {
   const strategy = is.either(is.oneOf(...STRATEGIES), t.number).default("warn");
-  const { nanStrategy } = checkOptions("", options, { nanStrategy: strategy });
+  const { nanStrategy } = settingsOf(options, { nanStrategy: strategy });
   const dropsNan = nanStrategy === "warn" || nanStrategy === "ignore";
   return {
     key: `${kind} ${nanStrategy}`,

@@ -1,9 +1,9 @@
 import { conv2d, pad, stack, type Tensor, tensor } from "@kindling/tensor";
-import { checkOptions, is, type Option, show, type Type } from "@kindling/tensor/internal";
+import { is, type Option, show, type Type } from "@kindling/tensor/internal";
 import { assertSameShape, type MetricDefinition, type Pair } from "./core/definition.ts";
 import { Metric } from "./core/metric.ts";
 import { times, total } from "./core/numbers.ts";
-import { choice, orNull, someOf } from "./core/options.ts";
+import { choice, orNull, settingsOf, someOf } from "./core/options.ts";
 import { perSample, type Reduced } from "./core/per-sample.ts";
 import { stateless } from "./core/stateless.ts";
 
@@ -58,7 +58,7 @@ function clamped(preds: Tensor, target: Tensor, range: DataRange): Tensor[] {
 }
 
 function signalToNoise<Value>(options: unknown): MetricDefinition<Value> {
-  const settings = checkOptions("", options, {
+  const settings = settingsOf(options, {
     ...imageRules(),
     base: is.positive.default(10),
     dim: orNull(is.either(is.integer, someOf(is.integer))),
@@ -85,7 +85,7 @@ function signalToNoise<Value>(options: unknown): MetricDefinition<Value> {
 }
 
 function structuralSimilarity<Value>(options: unknown): MetricDefinition<Value> {
-  const settings = checkOptions("", options, {
+  const settings = settingsOf(options, {
     ...imageRules(),
     gaussianKernel: is.boolean.default(true),
     sigma: is.positive.default(1.5),

@@ -1,9 +1,9 @@
 import { onesLike, type Tensor, where } from "@kindling/tensor";
-import { checkOptions, is, show } from "@kindling/tensor/internal";
+import { is, show } from "@kindling/tensor/internal";
 import { checkedLabels } from "./classification/task.ts";
 import type { Measured, MetricDefinition } from "./core/definition.ts";
 import { Metric } from "./core/metric.ts";
-import { orNull } from "./core/options.ts";
+import { orNull, settingsOf } from "./core/options.ts";
 import { stateless } from "./core/stateless.ts";
 
 export interface PerplexityOptions {
@@ -12,7 +12,7 @@ export interface PerplexityOptions {
 }
 
 function meanLogLikelihood(options: unknown): MetricDefinition<number> {
-  const { ignoreIndex } = checkOptions("", options, { ignoreIndex: orNull(is.integer) });
+  const { ignoreIndex } = settingsOf(options, { ignoreIndex: orNull(is.integer) });
   return {
     higherIsBetter: false,
     key: `perplexity ${ignoreIndex}`,

@@ -1,9 +1,9 @@
 import { onesLike, stack, type Tensor, where } from "@kindling/tensor";
-import { type Checked, checkOptions, is, type Rule } from "@kindling/tensor/internal";
+import { type Checked, is, type Rule } from "@kindling/tensor/internal";
 import { assertSameShape, type Input, type Measured, type MetricDefinition, type Totals } from "./core/definition.ts";
 import { Metric } from "./core/metric.ts";
 import { ratio, rowsOf, total } from "./core/numbers.ts";
-import { choice, orNull } from "./core/options.ts";
+import { choice, orNull, settingsOf } from "./core/options.ts";
 import { once } from "./core/stateless.ts";
 
 /** Scores of documents, how relevant each is, and the query that each belongs to. */
@@ -39,7 +39,7 @@ function retrieval<Table extends Record<string, Rule>>(
     emptyTargetAction: choice("neg", "pos", "skip", "error"),
     ignoreIndex: orNull(is.integer),
   };
-  const settings = checkOptions("", options, { ...common, ...rules });
+  const settings = settingsOf(options, { ...common, ...rules });
   const { topK, emptyTargetAction, ignoreIndex } = settings as Checked<typeof common>;
   return {
     higherIsBetter: true,

@@ -188,6 +188,67 @@ describe("a module that eval() cannot reach", () => {
     expect(probe.forward()).toBe(true);
   });
 
+  test("follows generators, getters and methods that are fields", async () => {
+    class Many extends nn.Module {
+      readonly #probe = new Probe();
+      arrow = () => this.#probe.forward();
+      get got() {
+        return this.#probe.forward();
+      }
+      *[Symbol.iterator]() {
+        for (let i = 0; i < 2; i++) yield this.#probe.forward();
+      }
+      async *stream() {
+        yield this.#probe.forward();
+      }
+    }
+    const model = new Many();
+    for (const mode of [true, false, true]) {
+      model.train(mode);
+      const { arrow } = model;
+      expect([arrow(), model.got, ...model, (await model.stream().next()).value]).toEqual(Array(5).fill(mode));
+    }
+  });
+
+  class Late extends nn.Module {
+    visible = new Probe();
+    readonly #hidden;
+    constructor(hidden) {
+      super();
+      this.#hidden = hidden;
+    }
+    async predict(wait = Promise.resolve()) {
+      await wait;
+      return [this.visible.forward(), this.#hidden.forward()];
+    }
+    async *stream() {
+      yield await this.#hidden;
+      yield await Promise.resolve().then(() => this.#hidden.forward());
+    }
+  }
+
+  test("after an await it is refused, unless it has been given a mode", async () => {
+    for (const hidden of [new Probe(), new nn.Sequential(new Probe())]) {
+      const model = new Late(hidden);
+      expect(await model.predict()).toEqual([true, true]);
+      await expect(model.eval().predict()).rejects.toThrow("an async method of Late");
+      const stream = model.stream();
+      await stream.next();
+      await expect(stream.next()).rejects.toThrow("an async method of Late");
+      hidden.eval();
+      expect(await model.predict()).toEqual([false, false]);
+    }
+  });
+
+  test("other models go on training while one awaits in eval mode", async () => {
+    const [ran, told, later] = [new Probe(), new Probe().train(), new Probe()];
+    ran.forward();
+    const waiting = new Late(new Probe().eval()).eval().predict();
+    expect([ran.forward(), told.forward(), later.training]).toEqual([true, true, true]);
+    await waiting;
+    expect(later.forward()).toBe(true);
+  });
+
   test("drops nothing and learns no statistics", () => {
     const input = randn([4, 2, 2]);
     const [norm, attention] = [new nn.BatchNorm1d(2), new nn.MultiheadAttention(2, 1, { dropout: 0.9 })];

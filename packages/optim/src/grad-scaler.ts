@@ -51,7 +51,7 @@ export class GradScaler implements Stateful {
   #stepped = new Set<Optimizer>();
 
   constructor(options: GradScalerOptions = {}) {
-    this.#options = checkOptions("GradScaler", options, RULES);
+    this.#options = checkOptions(["GradScaler", this], options, RULES);
   }
 
   /** The loss times the current scale. */

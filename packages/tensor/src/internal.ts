@@ -15,6 +15,7 @@ export { atomically, Transaction } from "./execution/transaction.ts";
 export { allocate, writeElements } from "./host/upload.ts";
 export { declaredOps } from "./ops/op.ts";
 export { type Checked, check, checkOptions, type Rule, type Rules } from "./options/check.ts";
+export { fixOptions } from "./options/fix.ts";
 export * as is from "./options/is.ts";
 export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
 export { moveState, walkState } from "./state/walk.ts";

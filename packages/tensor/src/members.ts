@@ -61,18 +61,27 @@ for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors
 }
 
 // PyTorch's ways to change a tensor would only give the handle a property.
-for (const [name, instead] of [
-  ["data", "Call assign(value)."],
-  ["requires_grad", "Set requiresGrad."],
-]) {
-  const member: unknown = Reflect.get(Tensor.prototype, name);
-  Object.defineProperty(Tensor.prototype, name, {
-    get: (): unknown => member,
-    set(): never {
-      throw opError(`setting a tensor's ${name} would have no effect. ${instead}`, TypeError);
-    },
-  });
+function refuseToSet(name: string, instead: string): never {
+  throw opError(`setting a tensor's ${name} would have no effect. ${instead}`, TypeError);
 }
+
+Object.defineProperty(Tensor.prototype, "data", {
+  get: () => members.data,
+  set: () => refuseToSet("data", "Call assign(value)."),
+});
+
+// It hears only of names that a tensor does not have, so ops never meet it.
+const unknownNames: ProxyHandler<object> = {
+  set(target: object, name: string | symbol, value: unknown, tensor: Tensor): boolean {
+    if (name === "requires_grad") refuseToSet(name, "Set requiresGrad.");
+    // A number, a slice, or the text of a list or of a mask.
+    if (typeof name === "string" && /^[-\d:.]|\(/.test(name)) {
+      refuseToSet("elements by index", "Make a new one with where(), maskedFill() or scatter(), and assign() that.");
+    }
+    return Reflect.set(target, name, value, tensor);
+  },
+};
+Object.setPrototypeOf(Tensor.prototype, new Proxy({}, unknownNames));
 
 for (const [name, fn] of Object.entries<unknown>(methods)) {
   Object.defineProperty(Tensor.prototype, name, {

@@ -1,4 +1,6 @@
 import { getRandomState, setRandomState } from "@kindling/tensor";
+import { lastManualSeed } from "@kindling/tensor/internal";
+import { EarlyStopping } from "./callbacks/early-stopping.ts";
 import { describeExperiment } from "./checkpoint/experiment.ts";
 import { CheckpointRestorer } from "./checkpoint/restore.ts";
 import { CheckpointSaver } from "./checkpoint/save.ts";
@@ -88,7 +90,9 @@ export class Session implements TrainerLink {
     const { module } = this.call;
     return this.#betweenSetupAndTeardown(async () => {
       this.#assertCanFit();
-      if (!module.training) module.train();
+      if (module.training)
+        module.training = true; // Said outright, so that it is not taken for a hidden module.
+      else module.train();
       const [loop, optimization] = await this.#withCheckpoint((restorer) =>
         this.#prepareFit(train, validation, restorer),
       );
@@ -204,8 +208,9 @@ export class Session implements TrainerLink {
       { ...shared, module, monitor, batchesPerStep: (epoch) => trainer.batchesPerStep(epoch) },
     );
     this.optimization = optimization;
-    const experiment = describeExperiment(module, configuration, source, settings);
-    if (ckptPath === "last") await restorer?.assertBelongsTo(experiment);
+    const { seed } = await strategy.broadcast(lastManualSeed());
+    const experiment = describeExperiment(module, configuration, source, settings, seed);
+    if (ckptPath === "last") await restorer?.assertBelongsTo(experiment, this.#isFinished());
     const shouldStop = (): boolean => trainer.shouldStop;
     const loop = new FitLoop({ ...shared, source, optimization, validation, checkpoints, abort, shouldStop });
 
@@ -214,6 +219,14 @@ export class Session implements TrainerLink {
     await hooks.all("onFitStart");
     Object.assign(progress, await restorer?.loadTraining(training, settings.maxEpochs));
     return [loop, optimization];
+  }
+
+  /** Whether the checkpoint that was loaded leaves nothing to train. */
+  #isFinished(): boolean {
+    const { epoch, globalStep } = this.progress;
+    const { maxEpochs, maxSteps } = this.trainer.settings;
+    const hasStopped = this.call.callbacks.some((each) => each instanceof EarlyStopping && each.stoppedEpoch !== null);
+    return epoch >= maxEpochs || globalStep >= maxSteps || hasStopped;
   }
 
   #openEvaluation(kind: Evaluation, loaders: unknown, signal?: AbortSignal): EvaluationLoop {

@@ -1,7 +1,7 @@
 import { withStableSplits } from "@kindling/data/internal";
 import type { StateDict } from "@kindling/nn";
 import type { Optimizer } from "@kindling/optim";
-import { check, checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
+import { check, checkOptions, fixOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
 import { host } from "#host";
 import { ModelCheckpoint } from "./callbacks/model-checkpoint.ts";
 import { Timer } from "./callbacks/timer.ts";
@@ -70,7 +70,8 @@ export class Trainer {
     this.#lacksLimit = !isLimited && !isTimed && !settings.fastDevRun;
     const { communicator } = settings;
     this.#strategy = communicator && communicator.worldSize > 1 ? new DataParallel(communicator) : SINGLE_PROCESS;
-    this.settings = this.#lacksLimit ? { ...settings, maxEpochs: DEFAULT_MAX_EPOCHS } : settings;
+    this.settings = Object.freeze(this.#lacksLimit ? { ...settings, maxEpochs: DEFAULT_MAX_EPOCHS } : settings);
+    fixOptions(this, this.settings, { ...settings, maxTime: null, communicator: null });
     this.#defaultCallbacks = defaultCallbacks(settings);
     this.loggers = settings.logger === true ? [new CsvLogger()] : [settings.logger || []].flat();
   }

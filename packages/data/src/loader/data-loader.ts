@@ -77,7 +77,7 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
   constructor(source: Indexed<S>, options?: DataLoaderOptions<S, Joined>);
   constructor(source: Indexed<S> | IterableDataset<S>, options?: DataLoaderOptions<S, Joined>);
   constructor(source: Indexed<S> | IterableDataset<S>, options: DataLoaderOptions<S, Joined> = {}) {
-    const { batchSize, seed, ...settings } = checkOptions("DataLoader", options, {
+    const { batchSize, seed, ...settings } = checkOptions(["DataLoader", this], options, {
       batchSize: is.whole(1).default(1),
       shuffle: is.boolean.default(false),
       sampler: is.optional(is.having("a sampler", "indices")),

@@ -24,7 +24,7 @@ export class WeightedRandomSampler implements Sampler {
 
   constructor(weights: ArrayLike<number>, options: WeightedRandomSamplerOptions = {}) {
     const rules = { numSamples: is.whole(1).default(weights.length), replacement: is.boolean.default(true) };
-    const { numSamples, replacement } = checkOptions("WeightedRandomSampler", options, rules);
+    const { numSamples, replacement } = checkOptions(["WeightedRandomSampler", this], options, rules);
     this.#weights = Float64Array.from(weights);
     this.#replacement = replacement;
     const bad = this.#weights.findIndex((weight) => !(weight >= 0 && Number.isFinite(weight)));

@@ -1,7 +1,7 @@
 import { arange, onesLike, type Tensor, where } from "@kindling/tensor";
-import { type Checked, checkOptions, is, type Rule, show } from "@kindling/tensor/internal";
+import { type Checked, is, type Rule, show } from "@kindling/tensor/internal";
 import { assertSameShape, type Measured, type MetricDefinition, type Totals } from "../core/definition.ts";
-import { choice, orNull } from "../core/options.ts";
+import { choice, orNull, settingsOf } from "../core/options.ts";
 
 export type TaskKind = "binary" | "multiclass" | "multilabel";
 
@@ -81,7 +81,7 @@ export function resolveTask<Table extends Record<string, Rule>>(
     ignoreIndex: orNull(is.integer),
     ...rules,
   };
-  const resolved = checkOptions("", options, allRules as Table) as Checked<Table> &
+  const resolved = settingsOf(options, allRules as Table) as Checked<Table> &
     Partial<Task & MulticlassOptions & MultilabelOptions>;
   const { numClasses, numLabels, input = null, ignoreIndex = null, threshold = 0.5, topK = 1 } = resolved;
   const size = numClasses ?? numLabels ?? 1;

@@ -21,7 +21,7 @@ import {
   type Pair,
   slotsOf,
 } from "./definition.ts";
-import { named } from "./options.ts";
+import { defining, named } from "./options.ts";
 import { assertLoadable, type MetricState } from "./state-dict.ts";
 import { acrossProcesses } from "./sync.ts";
 
@@ -64,7 +64,7 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   /** `definition` may be a function, so that errors about options get the metric's name. */
   constructor(name: string, definition: MetricDefinition<Value> | (() => MetricDefinition<Value>)) {
     this.name = name;
-    this.#definition = typeof definition === "function" ? named(name, definition) : definition;
+    this.#definition = typeof definition === "function" ? defining(this, definition) : definition;
     this.higherIsBetter = this.#definition.higherIsBetter ?? null;
     const accumulator = new Accumulator(named(name, () => slotsOf(this.#definition)));
     accumulator.owners++;

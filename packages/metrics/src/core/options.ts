@@ -1,4 +1,4 @@
-import { is, type Option, type Type } from "@kindling/tensor/internal";
+import { type Checked, checkOptions, is, type Option, type Rules, type Type } from "@kindling/tensor/internal";
 
 /** One of `choices`; by default the first. */
 export function choice<const T>(...choices: T[]): Option<T> {
@@ -27,4 +27,25 @@ export function named<R>(name: string, fn: () => R): R {
     if (error instanceof Error && !error.message.startsWith(`${name}: `)) error.message = `${name}: ${error.message}`;
     throw error;
   }
+}
+
+let beingDefined: object | undefined;
+
+/** Runs the function that defines `metric`. */
+export function defining<R>(metric: { readonly name: string }, define: () => R): R {
+  const outer = beingDefined;
+  beingDefined = metric;
+  try {
+    return named(metric.name, define);
+  } finally {
+    beingDefined = outer;
+  }
+}
+
+/** The checked options of the metric that is being defined. */
+export function settingsOf<Given, Table extends Rules<NoInfer<Given & {}>>>(
+  given: Given,
+  rules: Table,
+): Checked<Table, Given & {}> {
+  return checkOptions(["", beingDefined], given, rules);
 }

@@ -1,8 +1,9 @@
 import { stack, type Tensor } from "@kindling/tensor";
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { is } from "@kindling/tensor/internal";
 import type { Measured, MetricDefinition, Pair } from "../core/definition.ts";
 import { Metric } from "../core/metric.ts";
 import { squeezed, times, total } from "../core/numbers.ts";
+import { settingsOf } from "../core/options.ts";
 import { stateless } from "../core/stateless.ts";
 import { columns, type OutputsOption, outputsOf, type PerOutput } from "./outputs.ts";
 
@@ -14,7 +15,7 @@ function correlation<Value>(
   reduction: "moments" | "cat",
   productsOf: (pairs: Float64Array, output: number, numOutputs: number) => Products,
 ): MetricDefinition<Value> {
-  const { numOutputs } = checkOptions("", options, { numOutputs: is.whole(1).default(1) });
+  const { numOutputs } = settingsOf(options, { numOutputs: is.whole(1).default(1) });
   return {
     higherIsBetter: true,
     key: `${reduction} of pairs ${numOutputs}`,

@@ -1,8 +1,9 @@
 import type { Tensor } from "@kindling/tensor";
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { is } from "@kindling/tensor/internal";
 import type { Measured, MetricDefinition, Pair } from "../core/definition.ts";
 import { Metric } from "../core/metric.ts";
 import { squeezed } from "../core/numbers.ts";
+import { settingsOf } from "../core/options.ts";
 import { stateless } from "../core/stateless.ts";
 import { columns, type OutputsOption, type PerOutput } from "./outputs.ts";
 
@@ -33,13 +34,13 @@ function meanError<Value>(
 }
 
 const outputs = (options: unknown): { numOutputs: number } =>
-  checkOptions("", options, { numOutputs: is.whole(1).default(1) });
+  settingsOf(options, { numOutputs: is.whole(1).default(1) });
 
 /** The mean of (preds - target)², or its root. */
 export class MeanSquaredError<N extends number = 1> extends Metric<Pair, PerOutput<N>> {
   constructor(options?: MeanSquaredErrorOptions<N>) {
     super("MeanSquaredError", () => {
-      const settings = checkOptions("", options, {
+      const settings = settingsOf(options, {
         squared: is.boolean.default(true),
         numOutputs: is.whole(1).default(1),
       });

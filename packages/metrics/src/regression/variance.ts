@@ -1,9 +1,9 @@
 import { stack, type Tensor } from "@kindling/tensor";
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { is } from "@kindling/tensor/internal";
 import type { Measured, MetricDefinition, Pair, Totals } from "../core/definition.ts";
 import { Metric } from "../core/metric.ts";
 import { rowsOf, total, weightedMean } from "../core/numbers.ts";
-import { choice } from "../core/options.ts";
+import { choice, settingsOf } from "../core/options.ts";
 import { stateless } from "../core/stateless.ts";
 import { columns, outputsOf } from "./outputs.ts";
 
@@ -26,8 +26,8 @@ type Combined<O> = O extends "raw_values" ? number[] : number;
 function explained<Value>(options: unknown, countsBias: boolean): MetricDefinition<Value> {
   const rules = { multioutput: choice("uniform_average", "raw_values", "variance_weighted") };
   const { multioutput, adjusted } = countsBias
-    ? checkOptions("", options, { ...rules, adjusted: is.whole(0).default(0) })
-    : { ...checkOptions("", options, rules), adjusted: 0 };
+    ? settingsOf(options, { ...rules, adjusted: is.whole(0).default(0) })
+    : { ...settingsOf(options, rules), adjusted: 0 };
   return {
     higherIsBetter: true,
     key: "target and error moments",

@@ -1,8 +1,8 @@
 import { type Tensor, where } from "@kindling/tensor";
-import { checkOptions, is, show } from "@kindling/tensor/internal";
+import { is, show } from "@kindling/tensor/internal";
 import { assertSameShape, type Pair } from "../core/definition.ts";
 import { Metric } from "../core/metric.ts";
-import { choice } from "../core/options.ts";
+import { choice, settingsOf } from "../core/options.ts";
 import { perSample, type Reduced } from "../core/per-sample.ts";
 import { stateless } from "../core/stateless.ts";
 
@@ -29,7 +29,7 @@ function assertRows(preds: Tensor, target: Tensor): void {
 export class CosineSimilarity<R extends RowReduction = "sum"> extends Metric<Pair, Reduced<R>> {
   constructor(options?: CosineSimilarityOptions<R>) {
     super("CosineSimilarity", () => {
-      const { reduction } = checkOptions("", options, { reduction: choice("sum", "mean", "none") });
+      const { reduction } = settingsOf(options, { reduction: choice("sum", "mean", "none") });
       const length = (rows: Tensor): Tensor => rows.square().sum({ dim: 1 }).sqrt();
       const cosines = (preds: Tensor, target: Tensor): Tensor => {
         assertRows(preds, target);
@@ -50,7 +50,7 @@ export const cosineSimilarity = /* @__PURE__ */ stateless(CosineSimilarity);
 export class KLDivergence<R extends RowReduction = "mean"> extends Metric<Pair, Reduced<R>> {
   constructor(options?: KLDivergenceOptions<R>) {
     super("KLDivergence", () => {
-      const { logProb, reduction } = checkOptions("", options, {
+      const { logProb, reduction } = settingsOf(options, {
         logProb: is.boolean.default(false),
         reduction: choice("mean", "sum", "none"),
       });

@@ -86,7 +86,7 @@ export class BootStrapper<Inputs extends AnyInputs, Value extends NestedArray<nu
   constructor(metric: Metric<Inputs, Value>, options?: BootstrapOptions) {
     super(NAME, keptInputs(asMetric(NAME, metric).higherIsBetter) as MetricDefinition<never>);
     this.parts.set("template", metric.blank());
-    this.settings = checkOptions(NAME, options, {
+    this.settings = checkOptions([NAME, this], options, {
       numBootstraps: is.whole(2).default(10),
       quantile: orNull(someOf(is.fraction)),
       raw: is.boolean.default(false),

@@ -18,7 +18,7 @@ export class ClasswiseWrapper<Inputs extends AnyInputs> extends Wrapper<Inputs, 
     super("ClasswiseWrapper", [["metric", metric]], metric?.higherIsBetter);
     const areLabels = (labels: unknown): boolean =>
       someOf(is.string).accepts(labels) && new Set(labels as string[]).size === (labels as string[]).length;
-    this.settings = checkOptions(this.name, options, {
+    this.settings = checkOptions([this.name, this], options, {
       labels: orNull(is.that("a list of distinct strings", areLabels)),
       prefix: orNull(is.string),
       postfix: orNull(is.string),

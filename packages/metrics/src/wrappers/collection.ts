@@ -72,7 +72,7 @@ export class MetricCollection<M extends Members = Members> extends Wrapper<Input
 
   private setAffixes(options?: AffixOptions): this {
     const { prefix, postfix } = this.affixes;
-    this.affixes = checkOptions(NAME, options, {
+    this.affixes = checkOptions([NAME, this], options, {
       prefix: is.string.default(prefix),
       postfix: is.string.default(postfix),
     });

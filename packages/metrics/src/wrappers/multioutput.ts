@@ -1,5 +1,5 @@
 import type { Communicator, Tensor } from "@kindling/tensor";
-import { checkOptions, is, show } from "@kindling/tensor/internal";
+import { checkOptions, fixOptions, is, show } from "@kindling/tensor/internal";
 import type { AnyMetric, Commit, Metric } from "../core/metric.ts";
 import { times } from "../core/numbers.ts";
 import { type AnyInputs, asMetric, Wrapper } from "./wrapper.ts";
@@ -32,6 +32,7 @@ export class MultioutputWrapper<Inputs extends AnyInputs, Value> extends Wrapper
       higherIsBetter,
     );
     this.settings = settings;
+    fixOptions(this, settings);
   }
 
   /** @internal */

@@ -1,5 +1,5 @@
 import type { Communicator, Tensor } from "@kindling/tensor";
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { checkOptions, fixOptions, is } from "@kindling/tensor/internal";
 import type { AnyMetric, Commit, Metric } from "../core/metric.ts";
 import { times } from "../core/numbers.ts";
 import { type AnyInputs, asMetric, Wrapper } from "./wrapper.ts";
@@ -20,6 +20,7 @@ export class Running<Inputs extends AnyInputs, Value> extends Wrapper<Inputs, Va
       higherIsBetter,
     );
     this.isMergeable = false;
+    fixOptions(this, { window });
   }
 
   /** @internal */

@@ -25,7 +25,7 @@ export class MetricTracker<Inputs extends AnyInputs, Value> extends Wrapper<Inpu
 
   constructor(metric: Metric<Inputs, Value>, options?: TrackerOptions) {
     super(NAME, [["template", asMetric(NAME, metric).blank()]], metric.higherIsBetter);
-    this.maximize = checkOptions(NAME, options, { maximize: orNull(is.boolean) }).maximize;
+    this.maximize = checkOptions([NAME, this], options, { maximize: orNull(is.boolean) }).maximize;
   }
 
   /** The number of steps that were started. */

@@ -1,6 +1,7 @@
 import { onRollback } from "@kindling/tensor/internal";
+import { nameOf } from "../checks.ts";
 import type { Module } from "./module.ts";
-import { currentCall, pathsUnder } from "./running.ts";
+import { awaiting, currentCall, layerError, pathsUnder } from "./running.ts";
 
 interface Mode {
   readonly training: boolean;
@@ -29,7 +30,10 @@ export function isTraining(module: Module): boolean {
   // From the module outwards, up to the first caller that is in eval mode.
   const inner: Module[] = [];
   for (; call && modeOf(call.module).training; call = call.caller) inner.push(call.module);
-  if (!call) return true;
+  if (!call) {
+    if (inner.length > 0 && !inner.some((each) => modes.has(each))) assertStandsAlone(inner[inner.length - 1]);
+    return true;
+  }
   const { time } = modeOf(call.module);
   if (inner.some((each) => modeOf(each).time > time)) return true;
   for (; call; call = call.caller) {
@@ -37,6 +41,21 @@ export function isTraining(module: Module): boolean {
     if (inner.some((each) => reachable.has(each))) return true;
   }
   return false;
+}
+
+/**
+ * After an `await`, nothing tells whose method is running. So a module that was never given a mode, and never ran by
+ * itself, may be hidden in one that is awaiting.
+ */
+function assertStandsAlone(module: Module): void {
+  if (awaiting.length === 0) modes.set(module, INITIAL);
+  const holder = awaiting.find((each) => !modeOf(each).training && !pathsUnder(each).has(module));
+  if (!holder) return;
+  throw layerError(
+    module,
+    `it is in training mode while an async method of ${nameOf(holder)} is under way in eval mode. After an await, eval() ` +
+      "holds only for modules in ordinary fields. Keep it in one, or call eval() or train() on it yourself.",
+  );
 }
 
 function modeOf(module: Module): Mode {

@@ -6,9 +6,9 @@ import { nameOf } from "../checks.ts";
 import { formatSummary, formatTree, type SummaryOptions, settingsOf } from "./describe.ts";
 import { type ForwardHook, type ForwardPreHook, type HookHandle, Hooks } from "./hooks.ts";
 import { isTraining, setTraining } from "./mode.ts";
-import { runAs, trackMethods } from "./running.ts";
+import { runAs, tracked, trackMethods } from "./running.ts";
 import { type LoadOptions, type LoadResult, loadState, type StateDict } from "./state-dict.ts";
-import { admitContainers, fieldsOf, refusal, Watched, wrapForward } from "./watched.ts";
+import { admitContainers, fieldsOf, refusal, Watched, wrapMethod } from "./watched.ts";
 
 /** What to do in place of setting a tensor's property on a module. */
 const TENSOR_PROPERTIES = new Map([
@@ -43,7 +43,7 @@ export abstract class Module extends Watched implements Stateful {
     // It is shadowed on this instance alone, so that `super.forward` reaches the bare method and hooks run once.
     const forward: unknown = Reflect.get(this, "forward");
     if (typeof forward !== "function") return;
-    const value = this[wrapForward](forward as Forward);
+    const value = this.#withHooks(forward as Forward);
     Object.defineProperty(this, "forward", { value, writable: true, configurable: true });
   }
 
@@ -216,7 +216,16 @@ export abstract class Module extends Watched implements Stateful {
   }
 
   /** @internal */
-  override [wrapForward](forward: Forward): Forward {
+  override [wrapMethod](key: string | symbol, method: Forward): Forward {
+    if (key === "forward") return this.#withHooks(method);
+    // One that uses `this` or a layer is a method written as a field. Others, such as ops, stay the very same function.
+    return !method.prototype && /\b(this|forward)\b/.test(String(method)) ? tracked(method, this) : method;
+  }
+
+  /** @internal */
+  [refuseExtra]?(forward: Forward, inputs: unknown[]): void;
+
+  #withHooks(forward: Forward): Forward {
     // Read once, as each read through the proxy takes time.
     const [hooks, { length }] = [this.#hooks, forward];
     return (...inputs: unknown[]): unknown =>
@@ -225,9 +234,6 @@ export abstract class Module extends Watched implements Stateful {
         return hooks.around(this, forward, inputs);
       });
   }
-
-  /** @internal */
-  [refuseExtra]?(forward: Forward, inputs: unknown[]): void;
 
   #state(): Map<string, Tensor> {
     const state = new Map<string, Tensor>();

@@ -1,3 +1,4 @@
+import { Tensor } from "@kindling/tensor";
 import { context, type Layer, walkState, withDeepStack, withModuleCall } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
 import type { Module } from "./module.ts";
@@ -56,27 +57,54 @@ export function withRoot<R>(module: Module, fn: () => R): R {
 export function runAs<R>(module: Module, fn: () => R): R {
   const caller = currentCall();
   const root = caller?.root ?? module;
-  return withModuleCall({ module, root, caller }, root === module ? context.layer : placeOf(module, root), fn);
+  const layer = root === module ? context.layer : placeOf(module, root);
+  return following(module, withModuleCall({ module, root, caller }, layer, fn));
 }
 
-const tracked = new WeakSet<object>();
+type Method = (...args: unknown[]) => unknown;
 
-const TRACKING: ProxyHandler<(...args: unknown[]) => unknown> = {
-  apply(method: (...args: unknown[]) => unknown, module: Module, args: unknown[]): unknown {
-    const caller = currentCall();
-    return withModuleCall({ module, root: caller?.root ?? null, caller }, context.layer, () =>
-      method.apply(module, args),
-    );
-  },
-};
+/** Makes `method` count as running in `owner`, or by default in the module that it is called on. */
+export function tracked(method: Method, owner?: Module): Method {
+  return new Proxy(method, {
+    apply(_: Method, self: Module, args: unknown[]): unknown {
+      const [module, caller] = [owner ?? self, currentCall()];
+      const call = { module, root: caller?.root ?? null, caller };
+      return following(
+        module,
+        withModuleCall(call, context.layer, () => method.apply(self, args)),
+      );
+    },
+  });
+}
+
+/** The modules whose methods have returned a promise that has yet to settle, once for each. */
+export const awaiting: Module[] = [];
+
+/** A method that returns a promise or a generator has not finished. */
+function following<R>(module: Module, result: R): R {
+  if (result instanceof Tensor) return result;
+  if (result instanceof Promise) {
+    awaiting.push(module);
+    return result.finally(() => awaiting.splice(awaiting.indexOf(module), 1)) as R;
+  }
+  const generator = Object(result);
+  if (!/Generator$/.test(generator[Symbol.toStringTag])) return result;
+  for (const name of ["next", "return", "throw"]) generator[name] = tracked(generator[name], module);
+  return result;
+}
+
+const trackedClasses = new WeakSet<object>();
 
 /** Lets the other methods of the classes above `base` count as running too, since `predict` may call layers itself. */
 export function trackMethods(prototype: object, base: object): void {
-  if (prototype === base || tracked.has(prototype)) return;
-  tracked.add(prototype);
-  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
-    const isMethod = typeof value === "function" && name !== "constructor" && name !== "forward";
-    if (isMethod) Reflect.set(prototype, name, new Proxy(value, TRACKING));
+  if (prototype === base || trackedClasses.has(prototype)) return;
+  trackedClasses.add(prototype);
+  for (const name of [...Object.getOwnPropertyNames(prototype), Symbol.iterator, Symbol.asyncIterator]) {
+    const { value, get } = Object.getOwnPropertyDescriptor(prototype, name) ?? {};
+    if (get) Reflect.defineProperty(prototype, name, { get: tracked(get) });
+    else if (typeof value === "function" && name !== "constructor" && name !== "forward") {
+      Reflect.set(prototype, name, tracked(value));
+    }
   }
   trackMethods(Object.getPrototypeOf(prototype), base);
 }

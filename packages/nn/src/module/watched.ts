@@ -5,8 +5,8 @@ import { admit, admitContents } from "./fields.ts";
 /** The key of the method that says why a module takes no new field of some name, if it does not. */
 export const refusal: unique symbol = Symbol();
 
-/** The key of the method that turns a `forward` into one that runs hooks. */
-export const wrapForward: unique symbol = Symbol();
+/** The key of the method that gives what to store for a function in a field. */
+export const wrapMethod: unique symbol = Symbol();
 
 const targets = new WeakMap<Watched, object>();
 
@@ -36,8 +36,8 @@ export abstract class Watched {
         const old: unknown = Object.getOwnPropertyDescriptor(target, key)?.value;
         const path = (): string => `${nameOf(target)}.${String(key)}`;
         admitContents(value, old, path);
-        if (key === "forward" && enumerable && typeof value === "function") field.value = proxy[wrapForward](value);
-        else if ("value" in field) field.value = admit(proxy, key, value, path);
+        if ("value" in field) field.value = admit(proxy, key, value, path);
+        if (enumerable && typeof value === "function") field.value = proxy[wrapMethod](key, value);
         if (context.journal) restoreOnRollback(target, key, field.value);
         return Reflect.defineProperty(target, key, field);
       },
@@ -51,7 +51,7 @@ export abstract class Watched {
   abstract [refusal](key: string, value: unknown): string | undefined;
 
   /** @internal */
-  abstract [wrapForward](forward: unknown): unknown;
+  abstract [wrapMethod](key: string | symbol, method: unknown): unknown;
 }
 
 /** A failed step takes back what it did to a field that holds tensors or modules. Other fields are the user's own. */

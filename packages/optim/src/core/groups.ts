@@ -66,11 +66,18 @@ export function resolveSettings<Options extends OptimizerOptions>(
 export function revocable(group: ParamGroup): ParamGroup {
   return new Proxy(group, {
     set(target: ParamGroup, key: string, value: unknown): boolean {
+      const meant = key in target ? null : Object.keys(target).find((name) => isSpelledAs(name, String(key)));
+      if (meant) throw new TypeError(`a parameter group has no setting ${key}. It is called ${meant}.`);
       const before: unknown = Reflect.get(target, key);
       onRollback(() => Reflect.set(target, key, before));
       return Reflect.set(target, key, value);
     },
   });
+}
+
+/** Other names are the user's own, as in PyTorch. */
+function isSpelledAs(name: string, key: string): boolean {
+  return name.toLowerCase() === key.replaceAll("_", "").toLowerCase().replace("learningrate", "lr");
 }
 
 const GROUP_RULES = { name: is.optional(is.string), initialLr: is.optional(is.finite) };

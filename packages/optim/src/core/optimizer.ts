@@ -1,5 +1,5 @@
 import { compile, type Device, enableGrad, noGrad, type Stateful, type Tensor } from "@kindling/tensor";
-import { check, is, moveState, onRollback, stateFields } from "@kindling/tensor/internal";
+import { check, fixOptions, is, moveState, onRollback, stateFields } from "@kindling/tensor/internal";
 import { type Cohort, formCohorts, type ParameterState } from "./cohort.ts";
 import {
   type OptimizerOptions,
@@ -38,6 +38,7 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
     this.defaults = resolveSettings(spec.name, spec, options, spec.defaults, {});
     for (const group of toGroups(spec.name, params)) this.addParamGroup(group);
     this.#isMade = true;
+    fixOptions(this, this.paramGroups[0], spec.defaults, "Set it on each of its paramGroups.");
     // A subclass's own `step` may never reach this class's.
     const step: (closure?: () => unknown) => unknown = this.step;
     const value = (closure?: () => unknown): unknown => this.#hooks.around(this as Optimizer, step, closure);

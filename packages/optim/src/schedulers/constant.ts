@@ -14,11 +14,11 @@ export interface ConstantLROptions {
 export class ConstantLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: ConstantLROptions = {}) {
     const rules = { factor: positiveFraction.default(1 / 3), totalIters: is.whole(1).default(5) };
-    const { factor, totalIters } = checkOptions("ConstantLR", options, rules);
-    super("ConstantLR", optimizer, (epoch, { lr }) => {
+    const settings = checkOptions("ConstantLR", options, rules);
+    const { factor, totalIters } = settings;
+    super("ConstantLR", optimizer, settings, (epoch, { lr }) => {
       if (epoch === 0) return lr * factor;
       return epoch === totalIters ? lr / factor : lr;
     });
-    this.definition = { factor };
   }
 }

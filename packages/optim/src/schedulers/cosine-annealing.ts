@@ -16,15 +16,15 @@ export interface CosineAnnealingLROptions extends CosineOptions {
 export class CosineAnnealingLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: CosineAnnealingLROptions) {
     const rules = { tMax: is.whole(1), etaMin: is.nonNegative.default(0) };
-    const { tMax, etaMin } = checkOptions("CosineAnnealingLR", options, rules);
-    super("CosineAnnealingLR", optimizer, (epoch, { lr, baseLr }) => {
+    const settings = checkOptions("CosineAnnealingLR", options, rules);
+    const { tMax, etaMin } = settings;
+    super("CosineAnnealingLR", optimizer, settings, (epoch, { lr, baseLr }) => {
       if (epoch === 0) return lr;
       const heightAt = (at: number): number => Math.cos((Math.PI * at) / (2 * tMax)) ** 2;
       const leavesLowest = (epoch - 1) % (2 * tMax) === tMax;
       if (leavesLowest) return lr + (baseLr - etaMin) * heightAt(epoch);
       return etaMin + ((lr - etaMin) * heightAt(epoch)) / heightAt(epoch - 1);
     });
-    this.definition = { etaMin };
   }
 }
 
@@ -38,17 +38,18 @@ export interface CosineAnnealingWarmRestartsOptions extends CosineOptions {
 /** Lowers the rate along half a cosine, then starts again from the top. */
 export class CosineAnnealingWarmRestarts extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: CosineAnnealingWarmRestartsOptions) {
-    const { t0, tMult, etaMin } = checkOptions("CosineAnnealingWarmRestarts", options, {
+    const settings = checkOptions("CosineAnnealingWarmRestarts", options, {
       t0: is.whole(1),
       tMult: is.whole(1).default(1),
       etaMin: is.nonNegative.default(0),
     });
+    const { t0, tMult, etaMin } = settings;
     super(
       "CosineAnnealingWarmRestarts",
       optimizer,
+      settings,
       (epoch, { baseLr }) => etaMin + ((baseLr - etaMin) * (1 + Math.cos(Math.PI * progress(epoch, t0, tMult)))) / 2,
     );
-    this.definition = { t0, tMult, etaMin };
   }
 }
 

@@ -21,11 +21,12 @@ export abstract class CycleScheduler extends LRScheduler {
   /** Empty unless it cycles the momentum. */
   readonly #cycled: readonly WithMomentum[];
 
-  protected constructor(name: string, optimizer: Optimizer, cycleMomentum: boolean, rule: CycleRule) {
+  protected constructor(name: string, optimizer: Optimizer, settings: MomentumOptions, rule: CycleRule) {
+    const { cycleMomentum } = settings;
     if (cycleMomentum && !("momentum" in optimizer.defaults || "betas" in optimizer.defaults)) {
       throw new TypeError(`${name}: ${optimizer.name} has no momentum to cycle. Pass cycleMomentum: false.`);
     }
-    super(name, optimizer);
+    super(name, optimizer, settings);
     this.#rule = rule;
     this.#cycled = cycleMomentum ? optimizer.paramGroups : [];
     this.rewind();

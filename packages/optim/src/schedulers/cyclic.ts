@@ -44,7 +44,7 @@ export class CyclicLR extends CycleScheduler {
       return { triangular: 1, triangular2: 0.5 ** (cycle - 1), exp_range: gamma ** epoch }[mode];
     };
 
-    super(NAME, optimizer, settings.cycleMomentum, (epoch, index) => {
+    super(NAME, optimizer, settings, (epoch, index) => {
       const position = epoch % (up + down);
       const level = (position <= up ? position / up : (up + down - position) / down) * heightAt(epoch);
       const between = (from: PerGroup<number>, to: PerGroup<number>): number =>
@@ -54,6 +54,5 @@ export class CyclicLR extends CycleScheduler {
         momentum: between(settings.maxMomentum, settings.baseMomentum),
       };
     });
-    this.definition = { ...settings, scaleFn: undefined };
   }
 }

@@ -10,8 +10,8 @@ export interface ExponentialLROptions {
 /** Multiplies the rate by `gamma` at every step. */
 export class ExponentialLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: ExponentialLROptions) {
-    const { gamma } = checkOptions("ExponentialLR", options, { gamma: is.nonNegative });
-    super("ExponentialLR", optimizer, (epoch, { lr }) => (epoch > 0 ? lr * gamma : lr));
-    this.definition = { gamma };
+    const settings = checkOptions("ExponentialLR", options, { gamma: is.nonNegative });
+    const { gamma } = settings;
+    super("ExponentialLR", optimizer, settings, (epoch, { lr }) => (epoch > 0 ? lr * gamma : lr));
   }
 }

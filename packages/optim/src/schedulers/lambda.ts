@@ -10,7 +10,8 @@ export interface LambdaLROptions {
 /** Scales the starting rate by a function of the step. The function is not part of the state dict. */
 export class LambdaLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: LambdaLROptions) {
-    const { lrLambda } = checkOptions("LambdaLR", options, { lrLambda: perGroup("LambdaLR", optimizer, is.func) });
-    super("LambdaLR", optimizer, (epoch, { baseLr, index }) => baseLr * ofGroup(lrLambda, index)(epoch));
+    const settings = checkOptions("LambdaLR", options, { lrLambda: perGroup("LambdaLR", optimizer, is.func) });
+    const { lrLambda } = settings;
+    super("LambdaLR", optimizer, settings, (epoch, { baseLr, index }) => baseLr * ofGroup(lrLambda, index)(epoch));
   }
 }

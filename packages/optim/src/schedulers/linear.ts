@@ -15,17 +15,17 @@ export interface LinearLROptions {
 /** Scales the rate by a factor that moves in a straight line for `totalIters` steps: the usual warm-up. */
 export class LinearLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: LinearLROptions = {}) {
-    const { startFactor, endFactor, totalIters } = checkOptions("LinearLR", options, {
+    const settings = checkOptions("LinearLR", options, {
       startFactor: positiveFraction.default(1 / 3),
       endFactor: is.fraction.default(1),
       totalIters: is.whole(1).default(5),
     });
-    super("LinearLR", optimizer, (epoch, { lr }) => {
+    const { startFactor, endFactor, totalIters } = settings;
+    super("LinearLR", optimizer, settings, (epoch, { lr }) => {
       if (epoch === 0) return lr * startFactor;
       if (epoch > totalIters) return lr;
       const factorAt = (at: number): number => startFactor * (totalIters - at) + endFactor * at;
       return (lr * factorAt(epoch)) / factorAt(epoch - 1);
     });
-    this.definition = { startFactor, endFactor };
   }
 }

@@ -12,8 +12,13 @@ export interface MultiStepLROptions {
 export class MultiStepLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: MultiStepLROptions) {
     const rules = { milestones: is.listOf(is.whole(0)), gamma: is.nonNegative.default(0.1) };
-    const { milestones, gamma } = checkOptions("MultiStepLR", options, rules);
-    super("MultiStepLR", optimizer, (epoch, { lr }) => lr * gamma ** milestones.filter((at) => at === epoch).length);
-    this.definition = { milestones: String(milestones), gamma };
+    const settings = checkOptions("MultiStepLR", options, rules);
+    const { milestones, gamma } = settings;
+    super(
+      "MultiStepLR",
+      optimizer,
+      settings,
+      (epoch, { lr }) => lr * gamma ** milestones.filter((at) => at === epoch).length,
+    );
   }
 }

@@ -45,7 +45,7 @@ export class OneCycleLR extends CycleScheduler {
     const rise = pctStart * totalSteps - 1;
     const turns = threePhase ? [0, rise, 2 * rise, totalSteps - 1] : [0, rise, totalSteps - 1];
 
-    super(NAME, optimizer, settings.cycleMomentum, (epoch, index) => {
+    super(NAME, optimizer, settings, (epoch, index) => {
       if (epoch > totalSteps) throw new RangeError(`${NAME}: stepped ${epoch} times, but totalSteps is ${totalSteps}`);
       const peak = ofGroup(settings.maxLr, index);
       const first = peak / settings.divFactor;
@@ -57,7 +57,6 @@ export class OneCycleLR extends CycleScheduler {
         momentum: follow([high, low, high, high]),
       };
     });
-    this.definition = { ...settings, totalSteps: undefined, epochs: undefined };
   }
 }
 

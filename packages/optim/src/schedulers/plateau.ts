@@ -44,10 +44,9 @@ export class ReduceLROnPlateau extends LRScheduler {
       minLr: perGroup(NAME, optimizer, is.nonNegative).default(0),
       eps: is.nonNegative.default(1e-8),
     });
-    super(NAME, optimizer);
+    super(NAME, optimizer, settings);
     this.#options = settings;
     this.#best = settings.mode === "min" ? Infinity : -Infinity;
-    this.definition = settings;
   }
 
   /** Takes the metric's latest value. NaN counts as no improvement. */

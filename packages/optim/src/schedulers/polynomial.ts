@@ -13,10 +13,10 @@ export interface PolynomialLROptions {
 export class PolynomialLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: PolynomialLROptions = {}) {
     const rules = { totalIters: is.whole(1).default(5), power: is.nonNegative.default(1) };
-    const { totalIters, power } = checkOptions("PolynomialLR", options, rules);
-    super("PolynomialLR", optimizer, (epoch, { lr }) =>
+    const settings = checkOptions("PolynomialLR", options, rules);
+    const { totalIters, power } = settings;
+    super("PolynomialLR", optimizer, settings, (epoch, { lr }) =>
       epoch === 0 || epoch > totalIters ? lr : lr * ((totalIters - epoch) / (totalIters - epoch + 1)) ** power,
     );
-    this.definition = { power };
   }
 }

@@ -1,4 +1,14 @@
-import { atomically, check, context, is, isPlainObject, onRollback, show, type Type } from "@kindling/tensor/internal";
+import {
+  atomically,
+  check,
+  context,
+  fixOptions,
+  is,
+  isPlainObject,
+  onRollback,
+  show,
+  type Type,
+} from "@kindling/tensor/internal";
 import type { ParamGroup } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 
@@ -15,6 +25,9 @@ export interface SchedulerState {
 
 const EPOCH = is.numberThat("a whole number of -1 or more", (value) => Number.isInteger(value) && value >= -1);
 
+/** Lengths follow a run's limits, and the text of a function may be a minifier's. */
+const NOT_DEFINING = /^(tMax|total.*|epochs|scaleFn|lrLambda)$/;
+
 /** Changes an optimizer's learning rates as training goes on. Call `step()` after the optimizer's. */
 export abstract class LRScheduler {
   /** Such as `"StepLR"`. Unlike the class's name, it survives minification. */
@@ -22,15 +35,20 @@ export abstract class LRScheduler {
   readonly optimizer: Optimizer;
   /** How many times it has stepped since it was made. */
   lastEpoch = 0;
-  /** @internal What tells it from another of its class, except for lengths, which follow a run's limits. */
-  definition: object = {};
+  /** @internal What tells it from another of its class. */
+  definition: object;
   #baseLrs: readonly number[] = [];
   #lastLrs: readonly number[];
 
-  protected constructor(name: string, optimizer: Optimizer) {
+  protected constructor(name: string, optimizer: Optimizer, settings: object = {}) {
     this.name = name;
     this.optimizer = optimizer;
     groupsOf(name, optimizer);
+    fixOptions(this, settings);
+    const defining = Object.entries(settings).filter(([key]) => !NOT_DEFINING.test(key));
+    this.definition = Object.fromEntries(
+      defining.map(([key, value]) => [key, Array.isArray(value) ? String(value) : value]),
+    );
     this.#baseLrs = this.baseLrs;
     this.#lastLrs = this.#currentLrs();
   }
@@ -131,8 +149,8 @@ export type RateRule = (epoch: number, group: { lr: number; baseLr: number; inde
 export abstract class FormulaScheduler extends LRScheduler {
   readonly #rule: RateRule;
 
-  protected constructor(name: string, optimizer: Optimizer, rule: RateRule) {
-    super(name, optimizer);
+  protected constructor(name: string, optimizer: Optimizer, settings: object, rule: RateRule) {
+    super(name, optimizer, settings);
     this.#rule = rule;
     this.rewind();
     this.step();

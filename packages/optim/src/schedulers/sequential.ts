@@ -1,4 +1,4 @@
-import { checkOptions, is, show } from "@kindling/tensor/internal";
+import { checkOptions, fixOptions, is, show } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
 import { CompositeScheduler, schedulerList } from "./composite.ts";
 import type { LRScheduler } from "./scheduler.ts";
@@ -24,6 +24,7 @@ export class SequentialLR extends CompositeScheduler {
     }
     super("SequentialLR", optimizer, schedulers);
     this.#milestones = milestones;
+    fixOptions(this, { milestones });
     this.rewind();
     this.step();
   }

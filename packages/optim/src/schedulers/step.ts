@@ -12,8 +12,8 @@ export interface StepLROptions {
 export class StepLR extends FormulaScheduler {
   constructor(optimizer: Optimizer, options: StepLROptions) {
     const rules = { stepSize: is.whole(1), gamma: is.nonNegative.default(0.1) };
-    const { stepSize, gamma } = checkOptions("StepLR", options, rules);
-    super("StepLR", optimizer, (epoch, { lr }) => (epoch > 0 && epoch % stepSize === 0 ? lr * gamma : lr));
-    this.definition = { stepSize, gamma };
+    const settings = checkOptions("StepLR", options, rules);
+    const { stepSize, gamma } = settings;
+    super("StepLR", optimizer, settings, (epoch, { lr }) => (epoch > 0 && epoch % stepSize === 0 ? lr * gamma : lr));
   }
 }

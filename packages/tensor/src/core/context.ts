@@ -21,6 +21,8 @@ interface Context {
   journal: Journal | null;
   /** Where the outermost compiled function has called ops that can fail, by their place in its plan. */
   callSites: Map<number, Origin> | null;
+  /** Is given the stack of the first op, unless it has one. */
+  firstOp: { stack?: string } | null;
   /** The outermost op that is running. */
   origin: Origin | null;
   /** The innermost call of a module's method, which only `nn` can read, and the place that errors and profiles name. */
@@ -39,6 +41,7 @@ const current: Context = {
   buffering: false,
   journal: null,
   callSites: null,
+  firstOp: null,
   origin: null,
   moduleCall: null,
   layer: null,

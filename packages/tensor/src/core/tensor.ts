@@ -52,8 +52,8 @@ export interface Tensor extends Members, MethodsOf<typeof import("../ops/methods
  */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: members.ts installs the rest
 export class Tensor {
-  readonly shape: Shape;
-  readonly dtype: DType;
+  readonly #shape: Shape;
+  readonly #dtype: DType;
   /** @internal */
   readonly cell: Cell;
   /** @internal Whether it was made from another handle's storage. */
@@ -65,8 +65,8 @@ export class Tensor {
   #expiry: string | null = null;
 
   private constructor(view: View, dtype: DType) {
-    this.shape = view.shape;
-    this.dtype = dtype;
+    this.#shape = view.shape;
+    this.#dtype = dtype;
     this.cell = new Cell(view);
   }
 
@@ -88,6 +88,14 @@ export class Tensor {
     if (view) return view;
     const tensor = `a ${this.dtype} tensor of shape ${formatShape(this.shape)}`;
     throw opError(this.#expiry ? `${tensor} was freed when ${this.#expiry}` : `${tensor} was used after dispose()`);
+  }
+
+  get shape(): Shape {
+    return this.#shape;
+  }
+
+  get dtype(): DType {
+    return this.#dtype;
   }
 
   get device(): Device {

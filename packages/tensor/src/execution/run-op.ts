@@ -9,7 +9,8 @@ import { buffered } from "./buffered.ts";
  */
 export function runOp<R>(op: string, body: () => R, inputs?: readonly unknown[]): R {
   if (context.origin) return body();
-  const { layer, checkResult } = context;
+  const { layer, checkResult, firstOp } = context;
+  if (firstOp) firstOp.stack ??= callSite().stack;
   if (!checkResult) return runAs({ op, layer }, body);
   return runAs({ op, layer, trace: callSite() }, () => {
     const result = body();

@@ -1,4 +1,5 @@
 import { isPlainObject, type Option, show, type Type, unknownOption } from "@kindling/dispatch";
+import { fixOptions } from "./fix.ts";
 
 /** As in an op's signature: `type.default(x)` or `is.optional(type)`, or a bare type for an option that is required. */
 export type Rule = Option | Type;
@@ -15,6 +16,9 @@ export type Checked<Table, Given = unknown> = {
     | (Table[Name] extends { readonly defaultValue: undefined } ? undefined : never);
 };
 
+/** The name that opens an error. A constructor adds the object that it makes, on which setting an option then throws. */
+type Caller = string | readonly [name: string, made?: object];
+
 /** Returns `value` if it has the type. `where` opens the message otherwise, unless it is empty. */
 export function check<Value>(where: string, name: string, value: Value, type: Type): Value {
   return type.accepts(value) ? value : fail(where, `${name} must be ${type.name}, not ${show(value)}`);
@@ -25,11 +29,12 @@ export function check<Value>(where: string, name: string, value: Value, type: Ty
  * are copied, so that the caller may go on changing theirs.
  */
 export function checkOptions<Given, Table extends Rules<NoInfer<Given & {}>>>(
-  where: string,
+  caller: Caller,
   given: Given,
   rules: Table,
 ): Checked<Table, Given & {}>;
-export function checkOptions(where: string, given: unknown = {}, rules: Record<string, Rule>): object {
+export function checkOptions(caller: Caller, given: unknown = {}, rules: Record<string, Rule>): object {
+  const [where, made] = typeof caller === "string" ? [caller] : caller;
   const options: Record<string, unknown> = Object(given);
   const names = Object.keys(options);
   const unknown = names.find((name) => !Object.hasOwn(rules, name));
@@ -47,6 +52,7 @@ export function checkOptions(where: string, given: unknown = {}, rules: Record<s
     const chosen = value === undefined ? (rule as Option).defaultValue : value;
     if (chosen !== undefined) checked[name] = Array.isArray(chosen) ? [...chosen] : chosen;
   }
+  if (made) fixOptions(made, checked, rules);
   return checked;
 }
 

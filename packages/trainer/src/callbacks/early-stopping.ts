@@ -47,13 +47,13 @@ const NAME = "EarlyStopping";
 /** Ends `fit` when a logged value has stopped improving. It checks each fresh value once. */
 export class EarlyStopping extends Callback {
   override readonly stateKey: string;
+  readonly monitor: string;
   bestScore: number;
   /** How many checks in a row have brought no improvement. */
   waitCount = 0;
   stoppedEpoch: number | null = null;
   readonly #options: EarlyStoppingOptions;
   readonly #mode: "min" | "max";
-  readonly #monitor: string;
   /** The stamp of the last value that it checked. */
   #seen = 0;
   #check: Check | null = null;
@@ -61,8 +61,8 @@ export class EarlyStopping extends Callback {
 
   constructor(monitor: string, options?: EarlyStoppingOptions) {
     super();
-    this.#monitor = Callback.checkOptions(NAME, { monitor }, (is) => ({ monitor: is.text })).monitor;
-    this.#options = Callback.checkOptions(NAME, options, (is) => ({
+    this.monitor = Callback.checkOptions(NAME, { monitor }, (is) => ({ monitor: is.text })).monitor;
+    this.#options = Callback.checkOptions([NAME, this], options, (is) => ({
       mode: is.optional(is.oneOf("min", "max")),
       patience: is.optional(is.whole(0)),
       minDelta: is.optional(is.nonNegative),
@@ -120,7 +120,7 @@ export class EarlyStopping extends Callback {
 
   async #checkValue(trainer: Trainer, epoch: number, validationOnly: boolean): Promise<void> {
     const { minDelta, restoreBestWeights, strict } = this.#options;
-    const reading = await trainer.monitor(this.#monitor, { after: this.#seen, validationOnly, strict, owner: NAME });
+    const reading = await trainer.monitor(this.monitor, { after: this.#seen, validationOnly, strict, owner: NAME });
     if (!reading) return;
     this.#seen = reading.stamp;
     const score = reading.value;

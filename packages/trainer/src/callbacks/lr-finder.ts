@@ -38,7 +38,7 @@ export class LearningRateFinder extends Callback {
 
   constructor(options?: LearningRateFinderOptions) {
     super();
-    this.#options = Callback.checkOptions(NAME, options, (is) => ({
+    this.#options = Callback.checkOptions([NAME, this], options, (is) => ({
       minLr: is.positive.default(1e-8),
       maxLr: is.positive.default(1),
       numTrainingSteps: is.whole(2).default(100),

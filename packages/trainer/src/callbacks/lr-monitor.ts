@@ -19,7 +19,7 @@ export class LearningRateMonitor extends Callback {
 
   constructor(options?: LearningRateMonitorOptions) {
     super();
-    this.#options = Callback.checkOptions(NAME, options, (is) => ({
+    this.#options = Callback.checkOptions([NAME, this], options, (is) => ({
       loggingInterval: is.optional(is.oneOf("step", "epoch")),
       logMomentum: is.optional(is.boolean),
       logWeightDecay: is.optional(is.boolean),

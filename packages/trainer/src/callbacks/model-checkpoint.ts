@@ -61,7 +61,7 @@ export class ModelCheckpoint extends Callback {
 
   constructor(options?: ModelCheckpointOptions) {
     super();
-    this.#options = Callback.checkOptions(NAME, options, (is) => ({
+    this.#options = Callback.checkOptions([NAME, this], options, (is) => ({
       dirpath: is.optional(is.text),
       filename: is.optional(is.that("a name without a folder", isFileName)),
       autoInsertMetricName: is.optional(is.boolean),

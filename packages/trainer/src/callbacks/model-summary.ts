@@ -9,7 +9,7 @@ export class ModelSummary extends Callback {
   /** `maxDepth` is how many levels of sub-modules to list: 1 by default, and `Infinity` for all. */
   constructor(options?: { readonly maxDepth?: number }) {
     super();
-    this.#maxDepth = Callback.checkOptions("ModelSummary", options, (is) => ({
+    this.#maxDepth = Callback.checkOptions(["ModelSummary", this], options, (is) => ({
       maxDepth: is.either(is.whole(0), is.oneOf(Infinity)).default(1),
     })).maxDepth;
   }

@@ -28,7 +28,7 @@ export class Profiler extends Callback {
 
   constructor(options?: ProfilerOptions) {
     super();
-    this.#options = Callback.checkOptions("Profiler", options, (is) => ({
+    this.#options = Callback.checkOptions(["Profiler", this], options, (is) => ({
       skipBatches: is.whole(0).default(3),
       batches: is.whole(0).default(10),
       print: is.boolean.default(true),

@@ -29,7 +29,7 @@ export class ProgressBar extends Callback {
 
   constructor(options?: ProgressBarOptions) {
     super();
-    this.#options = Callback.checkOptions("ProgressBar", options, (is) => ({
+    this.#options = Callback.checkOptions(["ProgressBar", this], options, (is) => ({
       unit: is.optional(is.text),
       refreshSeconds: is.optional(is.positive),
     }));

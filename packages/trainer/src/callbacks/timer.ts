@@ -21,7 +21,7 @@ export class Timer extends Callback {
 
   constructor(options?: TimerOptions) {
     super();
-    const { duration, interval } = Callback.checkOptions("Timer", options, (is) => ({
+    const { duration, interval } = Callback.checkOptions(["Timer", this], options, (is) => ({
       duration: is.optional(is.anything),
       interval: is.oneOf("step", "epoch").default("step"),
     }));

@@ -39,7 +39,7 @@ export class WeightAveraging extends Callback {
 
   constructor(options?: WeightAveragingOptions) {
     super();
-    this.#options = Callback.checkOptions("WeightAveraging", options, (is) => ({
+    this.#options = Callback.checkOptions(["WeightAveraging", this], options, (is) => ({
       decay: is.fraction.default(0.999),
       updateEveryNSteps: is.whole(1).default(1),
       startStep: is.whole(0).default(0),

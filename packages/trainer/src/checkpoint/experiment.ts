@@ -4,6 +4,7 @@ import type { BatchSource } from "../data/batch-source.ts";
 import type { TrainingModule } from "../hooks/module.ts";
 import type { Configuration } from "../optimization/configuration.ts";
 import type { TrainerSettings } from "../options.ts";
+import { warn } from "../support/warn.ts";
 
 /** What tells one experiment from another, by path, as a run began. Limits on its length are no part of it. */
 export type Experiment = Record<string, string>;
@@ -16,6 +17,7 @@ export function describeExperiment(
   { optimizers, schedulers }: Configuration,
   source: BatchSource,
   { accumulateGradBatches, gradientClipVal }: TrainerSettings,
+  seed: number | undefined,
 ): Experiment {
   const groupsOf = ({ paramGroups }: Optimizer): object[] =>
     paramGroups.map(({ params, initialLr, lr, ...rest }) => ({ ...rest, lr: initialLr ?? lr, tensors: params.length }));
@@ -32,6 +34,7 @@ export function describeExperiment(
     data,
     accumulateGradBatches,
     gradientClipVal,
+    seed,
   });
 }
 
@@ -43,20 +46,29 @@ function settingsOf(layer: object): object {
   return { ...settings, class: type.name.length > 3 ? type.name : undefined };
 }
 
-/** Of a checkpoint that does not record its experiment, only the `hparams` can be compared. */
+/**
+ * Of a checkpoint that does not record its experiment, only the `hparams` can be compared. A run that has more to do
+ * goes on from its own random state, whatever seed this process has; a finished one must not pass for another seed's.
+ */
 export function assertSameExperiment(
   now: Experiment,
   saved: Experiment | undefined,
   hparams: object,
   sameRanks: boolean,
+  isFinished: boolean,
 ): void {
   const then = saved ?? leavesOf({ hparams });
   const differences = Object.keys({ ...then, ...now })
     // Outside `hparams`, a setting that only one side has comes from another release, or is refused on loading.
     .filter((path) => path.startsWith("hparams.") || (path in then && path in now))
     .filter((path) => then[path] !== now[path] && (sameRanks || !DEPENDS_ON_RANKS.test(path)))
+    .filter((path) => isFinished || path !== "seed")
     .map((path) => `${path} was ${then[path] ?? "absent"}, and is now ${now[path] ?? "absent"}`);
-  if (differences.length === 0) return;
+  if (differences.length === 0) {
+    if (then.seed && now.seed && then.seed !== now.seed)
+      warn(`"last" carries on with its seed ${then.seed}, not ${now.seed}`);
+    return;
+  }
   throw new Error(
     `it belongs to another experiment: ${differences.slice(0, 8).join("; ")}. Give each experiment a ` +
       "defaultRootDir or dirpath of its own, or resume this one all the same with its path as ckptPath.",

@@ -75,11 +75,11 @@ export class CheckpointRestorer {
     });
   }
 
-  assertBelongsTo(now: Experiment): Promise<void> {
+  assertBelongsTo(now: Experiment, isFinished: boolean): Promise<void> {
     const { experiment, worldSize } = this.#training();
     const sameRanks = worldSize === this.#owners.strategy.worldSize;
     return naming(this.#source.path, async () =>
-      assertSameExperiment(now, experiment, this.#checkpoint.hparams, sameRanks),
+      assertSameExperiment(now, experiment, this.#checkpoint.hparams, sameRanks, isFinished),
     );
   }
 

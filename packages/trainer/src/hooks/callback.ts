@@ -42,9 +42,12 @@ export interface Callback extends Hooks<Lead>, Saved {
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: every merged member is optional
 // biome-ignore lint/complexity/noStaticOnlyClass: it is a base class
 export abstract class Callback {
-  /** Checks a constructor's options against a rule for each, and fills in their defaults. */
+  /**
+   * Checks a constructor's options against a rule for each, and fills in their defaults. Given `[name, this]`, it also
+   * makes setting an option on the callback throw.
+   */
   static checkOptions<Given, Table extends Rules<NoInfer<Given & {}>>>(
-    name: string,
+    name: string | readonly [name: string, callback: Callback],
     options: Given,
     rules: (types: typeof is) => Table,
   ): Checked<Table, Given & {}> {

@@ -28,7 +28,7 @@ export abstract class FileLogger implements Logger {
   #savedAt = 0;
 
   protected constructor(name: string, options: FileLoggerOptions) {
-    const given = checkOptions(name, options, {
+    const given = checkOptions([name, this], options, {
       dir: is.optional(is.text),
       flushLogsEveryNSteps: is.whole(1).default(100),
     });

@@ -4,14 +4,16 @@ import {
   type Device,
   defaultDevice,
   detectAnomaly,
+  OutOfMemoryError,
   scope,
   type Tensor,
   withPrecision,
 } from "@kindling/tensor";
-import { nextMacrotask, onRollback, Transaction } from "@kindling/tensor/internal";
+import { nextMacrotask, onRollback, Transaction, within } from "@kindling/tensor/internal";
 import type { HookRunner } from "../hooks/hook-runner.ts";
 import type { TrainingModule } from "../hooks/module.ts";
 import type { Logbook } from "../logging/logbook.ts";
+import { NonFiniteError } from "../logging/loss-check.ts";
 import type { TrainerSettings } from "../options.ts";
 
 /** About a frame: the longest that the loop goes on without letting input, timers and signals in. */
@@ -25,6 +27,8 @@ interface Fallback {
   restore?(): void;
 }
 
+type FirstOp = { stack?: string };
+
 /** What every loop does with a batch: it brings it to the device, runs its steps whole or not at all, and frees it. */
 export class BatchRunner {
   hasHadBatch = false;
@@ -35,10 +39,13 @@ export class BatchRunner {
   readonly #hooks: HookRunner;
   readonly #logs: Logbook;
   readonly #compiled = new Map<string, (body: () => unknown) => unknown>();
+  /** For each name of a part, where it first called an op; and that of the batch's first part. */
+  readonly #firstOps = new Map<string, FirstOp>();
+  #firstOp: FirstOp | undefined;
   #device: Device | undefined;
   #transaction: Transaction | undefined;
   /** The earliest batch that was undone. A GPU tells of it only when the next may have begun. */
-  #failure: (Fallback & { readonly error: unknown }) | null = null;
+  #failure: (Fallback & { readonly error: unknown; readonly firstOp?: FirstOp }) | null = null;
   #lastYield = performance.now();
 
   constructor(module: TrainingModule, settings: TrainerSettings, hooks: HookRunner, logs: Logbook) {
@@ -76,9 +83,10 @@ export class BatchRunner {
     this.throwIfFailed();
     const transaction = new Transaction(this.device);
     this.#transaction = transaction;
+    this.#firstOp = undefined;
     transaction.run(() =>
       onRollback((error) => {
-        this.#failure = { ...fallback, error };
+        this.#failure = { ...fallback, error, firstOp: this.#firstOp };
       }),
     );
     try {
@@ -96,8 +104,13 @@ export class BatchRunner {
   runPart<R>(name: string, isLast: boolean, body: () => R): R {
     const { precision, detectAnomaly: detects } = this.#settings;
     const transaction = this.#transaction as Transaction;
+    const firstOp = this.#firstOps.get(name) ?? {};
+    this.#firstOps.set(name, firstOp);
+    this.#firstOp ??= firstOp;
     const step = (): R => {
-      const result = withRoot(this.#module, () => (detects ? detectAnomaly(body) : body()));
+      const result = withRoot(this.#module, () =>
+        within("firstOp", firstOp, detects ? () => detectAnomaly(body) : body),
+      );
       this.#logs.readback.send();
       return result;
     };
@@ -117,19 +130,17 @@ export class BatchRunner {
   async recover(thrown: unknown): Promise<unknown> {
     await this.#logs.readback.recover();
     if (!this.#failure) return thrown;
-    const { error, place, restore } = this.#failure;
+    const { error, place, restore, firstOp } = this.#failure;
     this.#failure = null;
     restore?.();
-    if (error instanceof Error && !error.message.includes(place())) {
-      const { message, stack } = error;
-      const placed = `${message}\nIt happened in ${place()}, which was undone.`;
-      Reflect.set(error, "message", placed);
-      Reflect.set(
-        error,
-        "stack",
-        stack?.replace(message, () => placed),
-      );
-    }
+    if (!(error instanceof Error)) return error;
+    const { message, stack = "" } = error;
+    const placed = message.includes(place()) ? message : `${message}\nIt happened in ${place()}, which was undone.`;
+    // These are found once the user's step has returned, so none of its frames is left.
+    const isLate = firstOp?.stack && (error instanceof NonFiniteError || error instanceof OutOfMemoryError);
+    const start = isLate ? `\nThe step's first op was\n${firstOp.stack?.replace(/^Error.*\n/, "")}` : "";
+    Reflect.set(error, "message", placed);
+    Reflect.set(error, "stack", stack.replace(message, () => placed) + start);
     return error;
   }
 

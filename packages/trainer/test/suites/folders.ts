@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { DataLoader, fromFunction } from "@kindling/data";
 import * as nn from "@kindling/nn";
 import { Adam, ChainedScheduler, CosineAnnealingLR, ExponentialLR } from "@kindling/optim";
+import { manualSeed } from "@kindling/tensor";
 import { expect, test } from "vitest";
-import { CsvLogger, loadCheckpoint, ModelCheckpoint, type TrainerOptions } from "../../src/index.ts";
+import { CsvLogger, EarlyStopping, loadCheckpoint, ModelCheckpoint, type TrainerOptions } from "../../src/index.ts";
 import { quiet, repeated, Slope } from "../support/models.ts";
 import { captured, scratch } from "../support/scratch.ts";
 
@@ -121,4 +122,27 @@ test.each<[Experiment, string]>([
   const longer = { ...other, options: { ...other.options, maxEpochs: 3 } };
   expect((await fitLast(scratch(), longer, checkpointCallback?.bestModelPath as string)).globalStep).toBeGreaterThan(8);
   expect((await fitLast(root, { options: { maxEpochs: 3 } })).globalStep).toBe(12);
+});
+
+test.each<[string, () => TrainerOptions]>([
+  ["epochs", () => ({ maxEpochs: 2 })],
+  ["steps", () => ({ maxSteps: 3 })],
+  ["stopping early", () => ({ maxEpochs: 9, callbacks: [new EarlyStopping("one", { patience: 1 })] })],
+])('"last" does not pass off a run that %s ended as that of the next seed', async (_, options) => {
+  captured("warnings");
+  const root = scratch();
+  const fit = (seed: number) => {
+    manualSeed(seed);
+    const model = new Slope({
+      onTrainEpochEnd() {
+        this.log("one", 1);
+      },
+    });
+    return quiet({ ...options(), logger: true, defaultRootDir: root }).fit(model, repeated(2), { ckptPath: "last" });
+  };
+  await fit(1);
+  const before = filesIn(root);
+  await expect(fit(2)).rejects.toThrow("seed was 1, and is now 2");
+  expect(filesIn(root)).toEqual(before);
+  await fit(1);
 });

@@ -128,7 +128,7 @@ export function testFailedBatches() {
         expect(error.message, where).toMatch(MESSAGES[cause]);
         const step = Math.floor(batch / (options.accumulateGradBatches ?? 1));
         expect(error.message, where).toContain(`step ${step} (epoch 0, batch ${batch})`);
-        if (cause === "label" || cause === "throw") expect(error.stack, where).toContain("trainingStep");
+        expect(error.stack, where).toMatch(/at .*trainingStep .*failures\.ts/);
         expect(state, where).toEqual(before[batch]);
         if (cause === "loss") continue;
         const path = `${scratch()}/failed.ckpt`;

@@ -2,7 +2,7 @@ import { DataLoader, fromFunction } from "@kindling/data";
 import { MeanAbsoluteError } from "@kindling/metrics";
 import * as nn from "@kindling/nn";
 import * as optim from "@kindling/optim";
-import { manualSeed, ones, type Tensor, tensor } from "@kindling/tensor";
+import { manualSeed, ones, setRandomState, type Tensor, tensor } from "@kindling/tensor";
 import { type OptimizerConfiguration, Trainer, type TrainerOptions, TrainingModule } from "../../src/index.ts";
 
 export type Pair = [Tensor, Tensor];
@@ -101,7 +101,9 @@ export const NOISY_OPTIONS = { maxEpochs: 3, accumulateGradBatches: 2, logEveryN
 
 /** A model and its loaders, of five shuffled and augmented batches and of two plain ones. */
 export function noisy(seed = 1) {
-  manualSeed(seed);
+  // Another seed only scrambles what a checkpoint must restore. It is not meant as another experiment.
+  manualSeed(1);
+  setRandomState({ seed, counter: 0 });
   const pointAt = (i: number, noise: number): [Float32Array, number] => [
     Float32Array.of(Math.sin(i), Math.cos(3 * i), noise),
     Math.sin(i) - Math.cos(3 * i),
