@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { fileIn, findAdapter, type SoftwareAdapter } from "./find.ts";
 import { canTest } from "./skip.ts";
 
+export { rewriteShaders, withFastMath } from "./fast-math.ts";
 export { findAdapter, type SoftwareAdapter, softwareAdapters } from "./find.ts";
 export { canTest };
 

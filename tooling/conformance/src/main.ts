@@ -7,7 +7,8 @@ import { MODES, runTopic, TOPICS } from "./run.ts";
 const USAGE = `Usage: pnpm conformance [options]
 
   --golden DIR    a folder in the format of golden/README.md (default: that one)
-  --device NAME   cpu (default), webgpu, or reference: a slow interpreter of the kernels
+  --device NAME   cpu (default); webgpu; fast-math: webgpu with the liberties that a driver may take;
+                  or reference: a slow interpreter of the kernels
   --native SET    on the CPU: avx2, avx512, or off for WebAssembly (default: the widest that works)
   --mode NAME     eager (default) or compiled
   --only TOPIC    ${Object.keys(TOPICS).join(", ")}

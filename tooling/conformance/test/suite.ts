@@ -42,8 +42,8 @@ export function testTopics(device: string, topics = Object.keys(TOPICS), options
 export const FIRST_HALF = ["ops", "optimizers"];
 
 export function testTopicsOnSwiftShader(topics: string[]): void {
-  describe.runIf(canTestOn("swiftshader"))("SwiftShader", () => {
+  describe.runIf(canTestOn("swiftshader"))("SwiftShader with fast math", () => {
     beforeAll(() => useSoftwareAdapter("swiftshader"));
-    testTopics("webgpu", topics);
+    testTopics("fast-math", topics);
   });
 }

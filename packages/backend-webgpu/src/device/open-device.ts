@@ -32,6 +32,6 @@ export async function openDevice(options: WebGpuOptions): Promise<GPUDevice> {
   });
 }
 
-function isSoftware({ isFallbackAdapter, architecture }: GPUAdapterInfo): boolean {
+export function isSoftware({ isFallbackAdapter, architecture }: GPUAdapterInfo): boolean {
   return isFallbackAdapter || ["swiftshader", "software", "warp"].includes(architecture);
 }

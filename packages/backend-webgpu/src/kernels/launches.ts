@@ -1,4 +1,4 @@
-import type { ContractKernel, Kernel, LoopKernel } from "@kindling/graph";
+import { type ContractKernel, type Kernel, type LoopKernel, sizeOf } from "@kindling/graph";
 import { withLoweredMath } from "../wgsl/point.ts";
 import type { Launch } from "../wgsl/shader.ts";
 import { contractLaunch, splitContraction } from "./contract/contract.ts";
@@ -28,6 +28,23 @@ export function launchesOf(kernel: Kernel, target: Target, reserve: ReserveScrat
       return scatterLaunches(kernel, target, reserve);
     case "custom":
       return [customLaunch(kernel)];
+  }
+}
+
+/** A trip to memory takes about as long as this many multiplications. */
+const ELEMENT_WORK = 32;
+
+/** Roughly what each launch of a kernel costs, in multiplications. */
+export function workOf(kernel: Kernel): number {
+  switch (kernel.kind) {
+    case "contract":
+      return sizeOf(kernel.sizes);
+    case "group":
+      return kernel.members.reduce((sum, member) => sum + workOf(member), 0);
+    case "custom":
+      return ELEMENT_WORK * [kernel.output, ...kernel.inputs].reduce((sum, { shape }) => sum + sizeOf(shape), 0);
+    default:
+      return ELEMENT_WORK * sizeOf(kernel.sizes);
   }
 }
 

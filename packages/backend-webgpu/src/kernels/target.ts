@@ -9,5 +9,13 @@ export interface Target {
   readonly matrices?: { readonly size: number; readonly subgroupSize: number };
 }
 
+/**
+ * The most work that goes to the device at once, in multiplications: a third of a second on a slow GPU of its make.
+ * Systems end a command buffer that runs for seconds.
+ */
+export function mostWork({ cores }: Target): number {
+  return cores * 2 ** 29;
+}
+
 /** Reserves memory for the launches of one kernel, and gives its buffer number. */
 export type ReserveScratch = (elements: number) => number;

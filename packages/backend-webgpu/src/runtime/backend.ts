@@ -10,7 +10,7 @@ import type {
 } from "@kindling/graph";
 import type { Capabilities } from "../device/capabilities.ts";
 import { partsFor } from "../kernels/launches.ts";
-import type { Target } from "../kernels/target.ts";
+import { mostWork, type Target } from "../kernels/target.ts";
 import type { WebGpuBackend } from "../public-types.ts";
 import type { WebGpuCounters } from "./counters.ts";
 import { DeviceQueue } from "./device-queue.ts";
@@ -44,7 +44,7 @@ export class DeviceBackend implements WebGpuBackend {
     this.#gpu = new Gpu(device);
     this.#heap = new Heap(limits, options.memoryLimit);
     this.#pipelines = new Pipelines(this.#gpu);
-    this.#queue = new DeviceQueue(this.#gpu, this.#pipelines, limits.maxBytes);
+    this.#queue = new DeviceQueue(this.#gpu, this.#pipelines, limits.maxBytes, mostWork(target));
   }
 
   allocate(bytes: number): Allocation {

@@ -3,6 +3,7 @@ import { roundUp } from "../integers.ts";
 import { PARAM_BYTES } from "../wgsl/link.ts";
 import type { Failures } from "./failures.ts";
 import { type Gpu, Usage, watch } from "./gpu.ts";
+import { Receipts } from "./receipts.ts";
 
 const PARAM_BUFFER_BYTES = 2 ** 20;
 /** Data up to this size travels with the parameters when it must wait its turn. */
@@ -11,14 +12,23 @@ const INLINE_BYTES = 2 ** 16;
 const DISPATCHES_PER_SUBMIT = 256;
 const LARGE_PLAN = 8;
 
+/** A part in the end of a submit. */
+interface Closing {
+  /** Adds the last commands. */
+  encode(encoder: GPUCommandEncoder): void;
+  submitted(): void;
+}
+
 /**
  * The commands that have not been submitted, and the parameters of their dispatches. They go as one command buffer,
- * after one upload, when the program yields or enough have gathered.
+ * after one upload, when the program yields or enough have gathered. A long run takes several.
  */
 export class Commands {
   readonly paramBuffer: GPUBuffer;
   readonly params = new Int32Array(PARAM_BUFFER_BYTES / 4);
+  readonly receipts: Receipts;
   readonly #gpu: Gpu;
+  readonly #mostWork: number;
   readonly #failures: Failures;
   readonly #paramAlignment: number;
   readonly #dynamicOffset = [0];
@@ -27,13 +37,16 @@ export class Commands {
   #pass: GPUComputePassEncoder | undefined;
   #pipeline: GPUComputePipeline | undefined;
   #runs: RunReport[] = [];
-  #afterSubmit: (() => void)[] = [];
+  #closings: Closing[] = [];
+  #work = 0;
   #dispatches = 0;
   #hasLargePlan = false;
   #isScheduled = false;
 
-  constructor(gpu: Gpu, failures: Failures) {
+  constructor(gpu: Gpu, failures: Failures, mostWork: number) {
+    this.receipts = new Receipts(gpu);
     this.#gpu = gpu;
+    this.#mostWork = mostWork;
     this.#failures = failures;
     this.#paramAlignment = gpu.device.limits.minUniformBufferOffsetAlignment / 4;
     // The last dispatch's binding reaches past its own parameters.
@@ -48,25 +61,27 @@ export class Commands {
     this.#runs.push(report);
   }
 
-  /** Makes room in `params`, which may take a submit, and gives its position. */
-  reserve(words: number): number {
-    if (roundUp(this.#paramWords, this.#paramAlignment) + words > this.params.length) {
+  /** Makes room for some work and its words in `params`, which may take a submit, and gives their position. */
+  reserve(words: number, work = 0): number {
+    const isFull = roundUp(this.#paramWords, this.#paramAlignment) + words > this.params.length;
+    if (isFull || this.#work + work > this.#mostWork) {
       const unfinished = this.#runs.slice(-1);
       this.submit();
       this.#runs = unfinished;
     }
     const position = roundUp(this.#paramWords, this.#paramAlignment);
     this.#paramWords = position + words;
+    this.#work += work;
     return position;
   }
 
-  dispatch(pipeline: GPUComputePipeline, bindGroup: GPUBindGroup, params: number, width: number, height: number): void {
+  dispatch(pipeline: GPUComputePipeline, bindGroup: GPUBindGroup, params: number, workgroups: number): void {
     const pass = this.#pass ?? this.beginPass();
     if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
     this.#pipeline = pipeline;
     this.#dynamicOffset[0] = params * 4;
     pass.setBindGroup(0, bindGroup, this.#dynamicOffset);
-    pass.dispatchWorkgroups(width, height);
+    pass.dispatchWorkgroups(workgroups);
     this.#dispatches++;
     this.#gpu.counters.dispatches++;
   }
@@ -105,14 +120,16 @@ export class Commands {
     return this.#encoder;
   }
 
-  /** Calls `notify` as soon as the commands so far have been submitted. */
-  onSubmit(notify: () => void): void {
-    this.#afterSubmit.push(notify);
+  onSubmit(closing: Closing): void {
+    this.#closings.push(closing);
   }
 
   submit(): void {
     if (!this.#encoder) return;
+    this.receipts.count(this.#pass ?? this.beginPass());
     const encoder = this.encoder();
+    const closings = this.#closings.splice(0);
+    for (const closing of closings) closing.encode(encoder);
     const { device, counters } = this.#gpu;
     const [, failure] = watch(device, () => {
       if (this.#paramWords > 0) this.#gpu.upload(this.paramBuffer, 0, this.params.subarray(0, this.#paramWords));
@@ -123,8 +140,9 @@ export class Commands {
     this.#encoder = undefined;
     this.#paramWords = 0;
     this.#dispatches = 0;
+    this.#work = 0;
     this.#hasLargePlan = false;
     this.#runs = [];
-    for (const notify of this.#afterSubmit.splice(0)) notify();
+    for (const closing of closings) closing.submitted();
   }
 }

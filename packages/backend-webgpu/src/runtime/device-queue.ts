@@ -1,5 +1,5 @@
 import type { RunReport } from "@kindling/graph";
-import { GATED, Header } from "../wgsl/link.ts";
+import { Header } from "../wgsl/link.ts";
 import { Commands } from "./commands.ts";
 import type { Dispatch, DispatchList } from "./dispatch-list.ts";
 import { Failures, failureOf } from "./failures.ts";
@@ -36,13 +36,13 @@ export class DeviceQueue {
   /** How many faults have been thrown. */
   #thrown = 0;
 
-  constructor(gpu: Gpu, pipelines: Pipelines, maxBytes: number) {
+  constructor(gpu: Gpu, pipelines: Pipelines, maxBytes: number, mostWork: number) {
     this.#gpu = gpu;
     this.#failures = new Failures(gpu.device);
-    this.#commands = new Commands(gpu, this.#failures);
+    this.#commands = new Commands(gpu, this.#failures, mostWork);
     this.#readbacks = new Readbacks(gpu, this.#commands, this.#failures);
     this.#faults = new FaultRecord(gpu, this.#commands, this.#readbacks);
-    this.#slabs = new Slabs(gpu, this.#commands, pipelines, this.#faults, maxBytes);
+    this.#slabs = new Slabs(gpu, this.#commands, this.#readbacks, pipelines, this.#faults, maxBytes);
   }
 
   get reservedBytes(): number {
@@ -160,16 +160,17 @@ export class DeviceQueue {
       const commits = dispatch.kernel >= commitFrom;
       if (commits && this.#faults.hasSkipped) break;
       if (commits) this.#faults.updateGate();
-      const first = commands.reserve(dispatch.params.length);
+      const first = commands.reserve(dispatch.params.length, dispatch.work);
       params.set(dispatch.params, first);
+      params[first + Header.firstGroup] = dispatch.firstGroup;
       for (const { param, allocation } of dispatch.addresses)
         params[first + param] += allocations[allocation].start / 4;
       for (const { param, number } of dispatch.numbers) params[first + param] += numbers[number];
       if (dispatch.hasGuards) params[first + Header.run] = runNumber;
-      if (commits) params[first + Header.gridWidth] |= GATED;
+      if (commits) params[first + Header.isGated] = 1;
       timer?.start(dispatch.kernel, report);
       const pipeline = dispatch.pipeline.compiled as GPUComputePipeline;
-      commands.dispatch(pipeline, this.#slabs.bindGroup(dispatch.slabs), first, dispatch.width, dispatch.height);
+      commands.dispatch(pipeline, this.#slabs.bindGroup(dispatch.slabs), first, dispatch.workgroups);
     }
     timer?.finish(report);
   }

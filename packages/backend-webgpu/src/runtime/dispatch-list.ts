@@ -1,7 +1,7 @@
 import { buffersOf, type Plan, type PlanBuffer } from "@kindling/graph";
-import { ceilDiv, roundUp } from "../integers.ts";
-import { launchesOf } from "../kernels/launches.ts";
-import type { Target } from "../kernels/target.ts";
+import { ceilDiv, range, roundUp } from "../integers.ts";
+import { launchesOf, workOf } from "../kernels/launches.ts";
+import { mostWork, type Target } from "../kernels/target.ts";
 import { LruCache } from "../lru-cache.ts";
 import { Header, PARAM_BYTES } from "../wgsl/link.ts";
 import type { Launch } from "../wgsl/shader.ts";
@@ -14,8 +14,10 @@ export interface Dispatch {
   readonly kernel: number;
   readonly pipeline: Pipeline;
   readonly slabs: SlabSet;
-  readonly width: number;
-  readonly height: number;
+  /** Some or all of a launch's workgroups, and their share of its work. */
+  readonly firstGroup: number;
+  readonly workgroups: number;
+  readonly work: number;
   readonly params: Int32Array;
   /** Which parameters a run adds an allocation's address to, and which a number. */
   readonly addresses: readonly { readonly param: number; readonly allocation: number }[];
@@ -23,7 +25,7 @@ export interface Dispatch {
   readonly hasGuards: boolean;
 }
 
-const MAX_GRID_WIDTH = 65535;
+const MAX_WORKGROUPS = 65535;
 const CACHED_PLACEMENTS = 16;
 
 /** A plan as dispatches. They depend on which slab each allocation is in, but not on its address there. */
@@ -33,6 +35,7 @@ export class DispatchList {
   readonly hasGuards: boolean;
   readonly #plan: Plan;
   readonly #pipelines: Pipelines;
+  readonly #mostWork: number;
   readonly #launches: Launch[][];
   readonly #byPlacement = new LruCache<Dispatch[]>(CACHED_PLACEMENTS);
   #inFirstSlab: Dispatch[] | undefined;
@@ -40,6 +43,7 @@ export class DispatchList {
   constructor(plan: Plan, target: Target, pipelines: Pipelines) {
     this.#plan = plan;
     this.#pipelines = pipelines;
+    this.#mostWork = mostWork(target);
     this.hasGuards = plan.kernels.some((_, kernel) => this.#guards(kernel));
     this.#launches = plan.kernels.map((kernel) => {
       let reserved = 0;
@@ -72,8 +76,17 @@ export class DispatchList {
 
   #place(slabOf: (buffer: number) => number): Dispatch[] {
     return this.#launches.flatMap((launches, kernel) =>
-      shareDispatches(launches, slabOf).map((members) => this.#dispatchOf(kernel, members, slabOf)),
+      shareDispatches(launches, slabOf).flatMap((members) => this.#cut(this.#dispatchOf(kernel, members, slabOf))),
     );
+  }
+
+  #cut(whole: Dispatch): Dispatch[] {
+    const pieces = Math.max(ceilDiv(whole.workgroups, MAX_WORKGROUPS), ceilDiv(whole.work, this.#mostWork));
+    const each = ceilDiv(whole.workgroups, pieces);
+    return range(ceilDiv(whole.workgroups, each)).map((i) => {
+      const workgroups = Math.min(each, whole.workgroups - i * each);
+      return { ...whole, firstGroup: i * each, workgroups, work: (whole.work * workgroups) / whole.workgroups };
+    });
   }
 
   #dispatchOf(kernel: number, members: readonly Launch[], slabOf: (buffer: number) => number): Dispatch {
@@ -96,10 +109,6 @@ export class DispatchList {
       }
       for (const { param, number } of member.numbers) numbers.push({ param: first + param, number });
     }
-    const height = ceilDiv(workgroups, MAX_GRID_WIDTH);
-    const width = ceilDiv(workgroups, height);
-    params[Header.workgroups] = workgroups;
-    params[Header.gridWidth] = width;
     params[Header.members] = members.length;
     const pipeline = this.#pipelines.get(
       members[0],
@@ -110,8 +119,9 @@ export class DispatchList {
       kernel,
       pipeline,
       slabs: { slabs, key: slabs.join() },
-      width,
-      height,
+      firstGroup: 0,
+      workgroups,
+      work: workOf(this.#plan.kernels[kernel]),
       params,
       addresses,
       numbers,

@@ -2,8 +2,8 @@ import type { RunReport } from "@kindling/graph";
 import type { Commands } from "./commands.ts";
 import { type Gpu, Usage } from "./gpu.ts";
 import type { Readbacks } from "./readbacks.ts";
+import { FAULT_BYTES } from "./receipts.ts";
 
-const RECORD_BYTES = 32;
 const GATE_BYTES = 16;
 /** A program that never reads must not keep its runs' reports for ever. */
 const MOST_UNCHECKED_RUNS = 4096;
@@ -31,7 +31,7 @@ export class FaultRecord {
   #isGateStale = false;
 
   constructor(gpu: Gpu, commands: Commands, readbacks: Readbacks) {
-    this.buffer = gpu.createBuffer(RECORD_BYTES, Usage.storage | Usage.copySource | Usage.copyTarget);
+    this.buffer = commands.receipts.buffer;
     this.gate = gpu.createBuffer(GATE_BYTES, Usage.uniform | Usage.copyTarget);
     this.#commands = commands;
     this.#readbacks = readbacks;
@@ -60,7 +60,7 @@ export class FaultRecord {
     const [runs, earlier] = [this.#runs, this.#first];
     if (runs.length === 0) return earlier;
     this.#runs = [];
-    const record = this.#readbacks.read(this.buffer, 0, RECORD_BYTES);
+    const record = this.#readbacks.read(this.buffer, 0, FAULT_BYTES);
     this.#first = Promise.all([earlier, record]).then(
       ([before, bytes]) => {
         const [failed, run, site, value, detail] = new Int32Array(bytes);
@@ -72,7 +72,7 @@ export class FaultRecord {
   }
 
   clear(): void {
-    this.#commands.encoder().clearBuffer(this.buffer);
+    this.#commands.encoder().clearBuffer(this.buffer, 0, FAULT_BYTES);
     this.#runs = [];
     this.#first = undefined;
     this.hasSkipped = false;

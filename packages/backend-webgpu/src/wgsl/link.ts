@@ -4,11 +4,8 @@ import { type AccessorKind, accessorName, type Launch } from "./shader.ts";
 /** The most parameters that a dispatch can be given, in bytes. */
 export const PARAM_BYTES = 16384;
 
-/** The words that open every dispatch's parameters. The fourth is always 0. */
-export const Header = { workgroups: 0, gridWidth: 1, members: 2, run: 2, words: 4 } as const;
-
-/** Added to the grid's width, which is less, for a dispatch that must do nothing once a guard has failed. */
-export const GATED = 2 ** 16;
+/** The words that open every dispatch's parameters. A gated one does nothing once a guard has failed. The fourth is 0. */
+export const Header = { firstGroup: 0, isGated: 1, members: 2, run: 2, words: 4 } as const;
 
 /** Module-scope names carry a prefix, since a custom kernel shares the module. */
 export const ENTRY_POINT = "kindling_main";
@@ -102,9 +99,8 @@ let thread = subgroup * subgroupSize + subgroupThread;`;
 function entryPoint(launch: Launch): string {
   return `@compute @workgroup_size(${launch.threads}) fn ${ENTRY_POINT}(@builtin(workgroup_id) grid: vec3u,
 ${launch.subgroups ? SUBGROUP_THREAD : "@builtin(local_invocation_index) thread: u32) {"}
-if (kindling_params[0][${Header.gridWidth}] >= ${GATED}u && kindling_gate.x != 0u) { return; }
-let dispatched = grid.y * (kindling_params[0][${Header.gridWidth}] % ${GATED}u) + grid.x;
-if (dispatched >= kindling_params[0][${Header.workgroups}]) { return; }
+if (kindling_params[0][${Header.isGated}] != 0u && kindling_gate.x != 0u) { return; }
+let dispatched = kindling_params[0][${Header.firstGroup}] + grid.x;
 ${launch.shareable ? findMember(ceilDiv(launch.params.length, 4)) : "let group = dispatched;"}
 ${launch.body}
 }`;

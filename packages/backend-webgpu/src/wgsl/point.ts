@@ -3,10 +3,12 @@ import { range } from "../integers.ts";
 import { LruCache } from "../lru-cache.ts";
 import { isVectorAlong } from "./axes.ts";
 import { REPORT_FAULT } from "./link.ts";
-import { component, constant, fromBits, primitive, toBits, typeName, type Value, widen } from "./scalar.ts";
+import { component, constant, fromBits, pinned, primitive, toBits, typeName, type Value, widen } from "./scalar.ts";
 import type { Position, Shader } from "./shader.ts";
 
 export type SizedBody = Body & { readonly sizes: readonly number[] };
+
+const ROUNDING_OPS: ReadonlySet<PrimitiveOp> = new Set(["add", "sub", "mul", "div", "fma", "sqrt"]);
 
 const loweredPrograms = new LruCache<Body["program"]>(512);
 
@@ -83,7 +85,7 @@ export class Point {
   }
 
   #named(value: Value): Value {
-    return { ...value, code: this.#shader.let("v", value.code) };
+    return { ...value, code: this.#shader.let("v", value.code, typeName(value.type, value.wide)) };
   }
 
   #compute(index: number): Value {
@@ -106,15 +108,9 @@ export class Point {
       default: {
         // Math functions were lowered, and reductions and products are inherited.
         const op = instruction.op as PrimitiveOp;
-        return {
-          code: primitive(
-            op,
-            type,
-            args.map((arg) => widen(arg, wide)),
-          ),
-          type,
-          wide,
-        };
+        const widened = args.map((arg) => widen(arg, wide));
+        const result = { code: primitive(op, type, widened), type, wide };
+        return type === "f32" && ROUNDING_OPS.has(op) ? pinned(this.#named(result)) : result;
       }
     }
   }

@@ -6,8 +6,8 @@ export interface Value {
   readonly code: string;
   readonly type: ScalarType;
   readonly wide: boolean;
-  /** Set for constants that are not NaN. */
-  readonly ordered?: boolean;
+  /** Set for a constant. */
+  readonly known?: number;
 }
 
 export function typeName(type: ScalarType | "u32", wide: boolean): string {
@@ -33,7 +33,7 @@ export function fromBits(bits: string, type: ScalarType, wide: boolean): Value {
 
 /** WGSL has no constant infinity or NaN, and may fold `x * 0` as if there were none, so these come from a parameter. */
 export function constant(value: number, type: ScalarType): Value {
-  const known = { type, wide: false, ordered: !Number.isNaN(value) };
+  const known = { type, wide: false, known: value };
   if (type === "bool") return { ...known, code: String(value !== 0) };
   if (type === "i32") return { ...known, code: `i32(${value})` };
   const [bits] = new Uint32Array(Float32Array.of(value).buffer);
@@ -41,10 +41,30 @@ export function constant(value: number, type: ScalarType): Value {
   return { ...known, code: `bitcast<f32>(0x${bits.toString(16)}u${plain ? "" : ` | ${OPAQUE_ZERO}`})` };
 }
 
-/** Tests the bits, since WGSL may assume that `x != x` is false. */
+/**
+ * The same float, which a compiler can no longer trace to its arithmetic. WGSL lets it fuse or reorder that with the
+ * next operation in one place and not in another, and then a value that is computed twice would differ from itself.
+ */
+export function pinned(value: Value): Value {
+  return fromBits(`${toBits(value)} | ${typeName("u32", value.wide)}(${OPAQUE_ZERO})`, "f32", value.wide);
+}
+
+/** A compiler that assumes finite floats folds a test for NaN that it recognises, even one on the bits. */
 function isNan(value: Value): string {
   const bits = typeName("u32", value.wide);
-  return `((${toBits(value)} & ${bits}(0x7fffffffu)) > ${bits}(0x7f800000u))`;
+  return `((${toBits(value)} & ${bits}(0x7fffffffu | ${OPAQUE_ZERO})) > ${bits}(0x7f800000u))`;
+}
+
+/** An integer that is ordered against the infinities as the float is. */
+function rank({ code, wide }: Value): string {
+  const [int, bits] = [typeName("i32", wide), `bitcast<${typeName("i32", wide)}>(${code})`];
+  return `(${bits} ^ ((${bits} >> ${typeName("u32", wide)}(31u)) & ${int}(0x7fffffff)))`;
+}
+
+/** Rounds a `vec4f`. Loss scaling needs an overflow to be infinite, where some devices give the largest float16. */
+export function toFloat16(values: string): string {
+  const infinite = `bitcast<vec4f>((bitcast<vec4u>(${values}) & vec4(0x80000000u)) | vec4(0x7f800000u | ${OPAQUE_ZERO}))`;
+  return `vec4h(select(${values}, ${infinite}, abs(${values}) >= vec4f(65520)))`;
 }
 
 const OPERATORS = { add: "+", sub: "-", mul: "*", and: "&", or: "|", eq: "==", ne: "!=", lt: "<", le: "<=" };
@@ -55,7 +75,9 @@ export function primitive(op: PrimitiveOp, type: ScalarType, args: readonly Valu
   const [first] = args;
   const result = typeName(type, first.wide);
   const bits = typeName("u32", first.wide);
-  const maybeNan = args.filter((arg) => arg.type === "f32" && !arg.ordered);
+  const maybeNan = args.filter((arg) => arg.type === "f32" && Number.isNaN(arg.known ?? Number.NaN));
+  // WGSL leaves a comparison of floats with infinity undefined.
+  const [left, right] = args.some(({ known = 0 }) => Math.abs(known) === Infinity) ? args.map(rank) : [a, b];
   switch (op) {
     case "add":
     case "sub":
@@ -91,9 +113,9 @@ export function primitive(op: PrimitiveOp, type: ScalarType, args: readonly Valu
     case "eq":
     case "lt":
     case "le":
-      return [`((${a}) ${OPERATORS[op]} (${b}))`, ...maybeNan.map((arg) => `!${isNan(arg)}`)].join(" & ");
+      return [`((${left}) ${OPERATORS[op]} (${right}))`, ...maybeNan.map((arg) => `!${isNan(arg)}`)].join(" & ");
     case "ne":
-      return [`(${a} != ${b})`, ...maybeNan.map(isNan)].join(" | ");
+      return [`((${left}) != (${right}))`, ...maybeNan.map(isNan)].join(" | ");
     case "isNan":
       return isNan(first);
     case "select":

@@ -120,8 +120,8 @@ export class Shader {
     this.#lines.push(...lines);
   }
 
-  let(name: string, value: string): string {
-    return this.#define("let", name, value);
+  let(name: string, value: string, type?: string): string {
+    return this.#define("let", name, value, type);
   }
 
   var(name: string, value: string): string {
@@ -187,9 +187,9 @@ export class Shader {
     };
   }
 
-  #define(keyword: string, name: string, value: string): string {
+  #define(keyword: string, name: string, value: string, type?: string): string {
     const unique = `${name}_${this.#names++}`;
-    this.line(`${keyword} ${unique} = ${value};`);
+    this.line(`${keyword} ${unique}${type ? `: ${type}` : ""} = ${value};`);
     return unique;
   }
 

@@ -17,6 +17,7 @@ import type { Device } from "../core/devices.ts";
 import { type DType, dtypeOf, scalarTypeOf } from "../core/dtype.ts";
 import { broadcastShapes } from "../core/shape.ts";
 import { Tensor } from "../core/tensor.ts";
+import { withinBufferLimit } from "./pack.ts";
 import { record } from "./record.ts";
 
 type MapOperation = Extract<Operation, { kind: "map" }>;
@@ -58,6 +59,8 @@ export interface MapOptions {
 }
 
 const SCALAR: Shape = [];
+/** A kernel may read this many storages on every device. */
+const ALWAYS_READABLE = 5;
 
 /** Computes `formula` at every element. Maps fuse with each other, and into reductions and contractions. */
 export function map(formula: Formula, args: readonly MapOperand[], options?: MapOptions): Tensor {
@@ -67,7 +70,8 @@ export function map(formula: Formula, args: readonly MapOperand[], options?: Map
   for (const operand of operands) if ("shape" in operand) shape = broadcastShapes(shape, operand.shape);
   const strides = options?.order ? denseStrides(shape, options.order) : stridesLikeOperands(shape, operands);
   const dtype = options?.dtype ?? dtypeOf(operation.fn.body.type);
-  return record(operation, operands, { shape, strides, dtype, device: options?.device });
+  const readable = operands.length > ALWAYS_READABLE ? withinBufferLimit(operands) : operands;
+  return record(operation, readable, { shape, strides, dtype, device: options?.device });
 }
 
 /** A number of the given dtype that is data. The caller checks that it fits. */

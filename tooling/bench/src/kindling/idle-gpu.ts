@@ -24,6 +24,7 @@ const inert: object = new Proxy({}, { get: (_, name) => (name === "then" ? undef
 
 /** A device that accepts every command and runs none, so that a step of any size can be counted without a GPU. */
 export function idleGpu({ vendor, subgroupSize, storageBuffers, bindingBytes, workgroupBytes }: GpuModel): GPUDevice {
+  let submits = 0;
   const device = {
     adapterInfo: { vendor, description: "an idle GPU", subgroupMinSize: subgroupSize },
     features: new Set(subgroupSize ? ["subgroups"] : []),
@@ -34,7 +35,7 @@ export function idleGpu({ vendor, subgroupSize, storageBuffers, bindingBytes, wo
       maxComputeWorkgroupStorageSize: workgroupBytes,
       minUniformBufferOffsetAlignment: 256,
     },
-    queue: inert,
+    queue: withInertRest({ submit: ({ length }: unknown[]): number => (submits += length) }),
     lost: new Promise((): void => {}),
     popErrorScope: async (): Promise<null> => null,
     createComputePipelineAsync: async (): Promise<object> => ({}),
@@ -42,8 +43,13 @@ export function idleGpu({ vendor, subgroupSize, storageBuffers, bindingBytes, wo
       withInertRest({
         size,
         mapState: "mapped",
-        mapAsync: async (): Promise<void> => {},
-        getMappedRange: (_: number, bytes: number): ArrayBuffer => new ArrayBuffer(bytes),
+        // A read opens with the count of the submits that have run.
+        async mapAsync(this: { receipt: number }): Promise<void> {
+          this.receipt = submits;
+        },
+        getMappedRange(this: { receipt: number }, _: number, bytes: number): ArrayBuffer {
+          return new Int32Array(bytes / 4).fill(this.receipt, 0, 1).buffer;
+        },
       }),
   };
   return withInertRest(device) as GPUDevice;

@@ -1,4 +1,5 @@
 import { range } from "../../integers.ts";
+import { toFloat16 } from "../../wgsl/scalar.ts";
 import { ENABLE_SUBGROUPS, type Shader } from "../../wgsl/shader.ts";
 import type { Multiplier } from "./multiplier.ts";
 import type { TileLoader } from "./tile-loader.ts";
@@ -86,7 +87,7 @@ class StagedMatrices {
   stage(): void {
     const shader = this.#shader;
     this.#loader.deliver(({ outer, depth, register }) => {
-      const halves = shader.let("halves", `vec4h(${register})`);
+      const halves = shader.let("halves", toFloat16(register));
       const at = shader.let("at", this.#offset(outer, depth));
       shader.line(...range(4).map((e) => `${this.#role}Slice[${at} + ${e}u] = ${halves}[${e}];`));
     });

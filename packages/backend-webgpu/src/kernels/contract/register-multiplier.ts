@@ -1,5 +1,5 @@
 import { range } from "../../integers.ts";
-import { constant } from "../../wgsl/scalar.ts";
+import { toFloat16 } from "../../wgsl/scalar.ts";
 import type { Shader } from "../../wgsl/shader.ts";
 import type { Multiplier } from "./multiplier.ts";
 import type { TileLoader } from "./tile-loader.ts";
@@ -85,9 +85,4 @@ class StagedSlice {
     const line = this.#loader.alongDepth ? `${vector} * ${this.#quadsDeep}u + ${quad}` : `${quad} * 4u + ${vector}`;
     return `${this.#name}[(${line}) * ${this.#lineLength}u + ${block}]`;
   }
-}
-
-/** Loss scaling relies on an overflow becoming infinite, where some devices would round to the largest float16. */
-function toFloat16(values: string): string {
-  return `vec4h(select(${values}, ${values} * ${constant(Infinity, "f32").code}, abs(${values}) >= vec4f(65520)))`;
 }
