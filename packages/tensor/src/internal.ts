@@ -13,6 +13,8 @@ export { withDeepStack } from "./core/errors.ts";
 export { onRollback } from "./core/journal.ts";
 export { atomically, Transaction } from "./execution/transaction.ts";
 export { allocate, writeElements } from "./host/upload.ts";
+export { recur } from "./ops/layers/recurrent/recur.ts";
+export * from "./ops/layers/recurrent/recurrences.ts";
 export { declaredOps } from "./ops/op.ts";
 export { type Checked, check, checkOptions, type Rule, type Rules } from "./options/check.ts";
 export { fixOptions } from "./options/fix.ts";

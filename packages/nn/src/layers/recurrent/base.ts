@@ -1,10 +1,9 @@
 import { type Shape, Tensor, zeros } from "@kindling/tensor";
-import { is, show } from "@kindling/tensor/internal";
+import { type CellWeights, is, type Recurrence, show } from "@kindling/tensor/internal";
 import { assertSizes } from "../../checks.ts";
 import { layerError } from "../../module/running.ts";
 import { Layer } from "../layer.ts";
 import { newParameter, resetUniform } from "../weights.ts";
-import type { CellWeights, Recurrence } from "./recurrences.ts";
 
 export interface ElmanOptions {
   readonly nonlinearity?: "tanh" | "relu";

@@ -1,9 +1,8 @@
 import { scope, type Tensor } from "@kindling/tensor";
-import { is } from "@kindling/tensor/internal";
+import { ELMAN, GRU_STEP, is, LSTM_STEP, project, type Recurrence, stepOnce } from "@kindling/tensor/internal";
 import { reserve } from "../../module/fields.ts";
 import { optionsOf } from "../layer.ts";
 import { ELMAN_RULES, type ElmanOptions, Recurrent } from "./base.ts";
-import { ELMAN, GRU_STEP, LSTM_STEP, type Recurrence } from "./recurrences.ts";
 
 export interface CellOptions {
   readonly bias?: boolean;
@@ -39,7 +38,7 @@ export abstract class RecurrentCell extends Recurrent {
     this.checkInput(input, ["batch"]);
     return scope(() => {
       const state = this.initialState(given, [...input.shape.slice(0, -1), this.hiddenSize], input);
-      return this.recurrence.step(this.recurrence.project(input, this), state, this);
+      return stepOnce(this.recurrence, project(this.recurrence, input, this), state, this);
     });
   }
 }

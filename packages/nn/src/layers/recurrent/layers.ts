@@ -1,12 +1,20 @@
 import { cat, dropout, scope, stack, type Tensor } from "@kindling/tensor";
-import { is, show } from "@kindling/tensor/internal";
+import {
+  type CellWeights,
+  ELMAN,
+  GRU_STEP,
+  is,
+  LSTM_STEP,
+  type Recurrence,
+  recur,
+  show,
+} from "@kindling/tensor/internal";
 import { nameOf } from "../../checks.ts";
 import { guarded, reserve } from "../../module/fields.ts";
 import { layerError } from "../../module/running.ts";
 import { refusal } from "../../module/watched.ts";
 import { optionsOf } from "../layer.ts";
 import { ELMAN_RULES, type ElmanOptions, Recurrent } from "./base.ts";
-import { type CellWeights, ELMAN, GRU_STEP, LSTM_STEP, type Recurrence } from "./recurrences.ts";
 
 export interface RecurrentOptions {
   readonly numLayers?: number;
@@ -71,20 +79,24 @@ export abstract class RecurrentLayers extends Recurrent {
     const batch = input.ndim === 3 ? [input.shape[1 - timeDim]] : [];
     const stateShape = [this.numLayers * this.#directions.length, ...batch, this.hiddenSize];
     return scope(() => {
-      const initial = this.initialState(given, stateShape, input).map((part) => part.unbind());
+      const batched = (tensor: Tensor): Tensor => (batch.length > 0 ? tensor : tensor.unsqueeze(1));
+      const asGiven = (tensor: Tensor): Tensor => (batch.length > 0 ? tensor : tensor.squeeze(1).clone());
+      const initial = this.initialState(given, stateShape, input).map((part) => batched(part).unbind());
       const final: Tensor[][] = [];
-      let sequence = input;
+      let sequence = timeDim === 0 ? batched(input) : input.transpose(0, 1);
       for (let layer = 0; layer < this.numLayers; layer++) {
         if (layer > 0 && this.dropout > 0) sequence = dropout(sequence, { p: this.dropout, training: this.training });
         const outputs = this.#directions.map((reverse) => {
           const start = initial.map((part) => part[final.length]);
-          const [output, state] = this.#scan(sequence, timeDim, start, layer, reverse);
+          const weights = this.#weightsOf(layer, reverse);
+          const [output, ...state] = recur(sequence, start, weights, { cell: this.recurrence, reverse });
           final.push(state);
           return output;
         });
         sequence = outputs.length === 1 ? outputs[0] : cat(outputs, { dim: -1 });
       }
-      return [sequence, initial.map((_, part) => stack(final.map((state) => state[part])))];
+      const output = timeDim === 0 ? asGiven(sequence) : sequence.transpose(0, 1).contiguous();
+      return [output, initial.map((_, part) => asGiven(stack(final.map((state) => state[part]))))];
     });
   }
 
@@ -93,18 +105,9 @@ export abstract class RecurrentLayers extends Recurrent {
     return this.bidirectional ? [false, true] : [false];
   }
 
-  #scan(sequence: Tensor, timeDim: number, start: Tensor[], layer: number, reverse: boolean): Scanned {
-    const { recurrence } = this;
+  #weightsOf(layer: number, reverse: boolean): CellWeights {
     const [weightIh, weightHh, biasIh, biasHh] = namesOf(layer, reverse).map(([, name]) => this.weights[name] ?? null);
-    const weights = { weightIh, weightHh, biasIh, biasHh };
-    const steps = recurrence.project(sequence, weights).unbind({ dim: timeDim });
-    if (reverse) steps.reverse();
-    let state = start;
-    const outputs = steps.map((projected) => {
-      state = scope(() => recurrence.step(projected, state, weights));
-      return state[0];
-    });
-    return [stack(reverse ? outputs.reverse() : outputs, { dim: timeDim }), state];
+    return { weightIh, weightHh, biasIh, biasHh };
   }
 }
 

@@ -131,11 +131,11 @@ function mishGradient(grad: Tensor, x: Tensor): Tensor {
   return grad.mul(gate.add(x.mul(gateSlope)));
 }
 
-function logistic(x: Expr): Expr {
+export function logistic(x: Expr): Expr {
   return x.neg().exp().add(1).reciprocal();
 }
 
-function oneMinus(x: Expr): Expr {
+export function oneMinus(x: Expr): Expr {
   return x.fma(-1, 1);
 }
 
