@@ -17,6 +17,8 @@ export interface ImageOptions {
   readonly channels?: 1 | 3;
   /** Reduces a deeper image to 8 bits a channel. By default one of 16 bits keeps them. */
   readonly depth?: 8;
+  /** What is transparent is laid on white (the default), or with `"ignore"` keeps its colour, as in Pillow. */
+  readonly transparency?: "white" | "ignore";
 }
 
 export const IMAGE_OPTIONS = {
@@ -24,6 +26,7 @@ export const IMAGE_OPTIONS = {
   fit: is.oneOf("stretch", "crop").default("stretch"),
   channels: is.oneOf(1, 3).default(3),
   depth: is.optional(is.oneOf(8)),
+  transparency: is.oneOf("white", "ignore").default("white"),
 };
 
 /** Decodes an image file: upright, and with anything transparent laid on white. */
@@ -32,12 +35,15 @@ export async function loadImage(source: Source, options: ImageOptions = {}): Pro
 }
 
 export function readImage(source: Source, options: Checked<typeof IMAGE_OPTIONS, ImageOptions>): Promise<Image> {
-  const { size, fit, channels, depth } = options;
+  const { size, fit, channels, depth, transparency } = options;
   const sides = size && sidesOf(size);
   const resize = sides ? { height: sides[0], width: sides[1], fit } : undefined;
   return explaining(nameOf(source, "the image"), async () => {
     const bytes = await readSource(source, MAX_BYTES);
-    return toPlanes(await explaining("cannot decode it", () => decode(bytes, { resize, depth })), channels);
+    return toPlanes(
+      await explaining("cannot decode it", () => decode(bytes, { resize, depth, transparency })),
+      channels,
+    );
   });
 }
 

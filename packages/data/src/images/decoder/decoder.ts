@@ -11,6 +11,7 @@ export interface Decoding {
   readonly resize?: Resize;
   /** Allows a deeper image to be reduced. */
   readonly depth?: 8;
+  readonly transparency: "white" | "ignore";
 }
 
 /** Red, green, blue and one unused value for each pixel, row after row. */

@@ -1,7 +1,10 @@
 import type { Sharp } from "sharp";
 import { type Decoded, type Decoder, type Decoding, MAX_PIXELS } from "./decoder.ts";
 
-export const decode: Decoder = async (bytes: Uint8Array, { resize, depth }: Decoding): Promise<Decoded> => {
+export const decode: Decoder = async (
+  bytes: Uint8Array,
+  { resize, depth, transparency }: Decoding,
+): Promise<Decoded> => {
   const image = await open(bytes);
   const stored = await image.metadata();
   if (stored.depth !== "uchar" && stored.depth !== "ushort") {
@@ -13,8 +16,7 @@ export const decode: Decoder = async (bytes: Uint8Array, { resize, depth }: Deco
   const isInk = stored.space === "cmyk" && stored.channels === 4;
   if (isInk) image.pipelineColourspace("cmyk").toColourspace("cmyk");
   else
-    image
-      .flatten({ background: "white" })
+    (transparency === "white" ? image.flatten({ background: "white" }) : image)
       .toColourspace(isDeep ? "rgb16" : "srgb")
       .ensureAlpha();
   const { data, info } = await image.raw({ depth: isDeep ? "ushort" : "uchar" }).toBuffer({ resolveWithObject: true });

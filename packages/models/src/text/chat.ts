@@ -1,0 +1,60 @@
+import { Template } from "@huggingface/jinja";
+
+/** One turn of a conversation. A template may read more fields, such as `tool_calls`. */
+export interface ChatMessage {
+  readonly role: string;
+  readonly content?: unknown;
+  readonly [field: string]: unknown;
+}
+
+export type Span = readonly [start: number, end: number];
+
+/** Noncharacters, which no text holds. */
+const [OPEN, CLOSE] = ["\ufdd0", "\ufdd1"];
+const GENERATION = /\{%(-?)\s*(end)?generation\s*(-?)%\}/g;
+
+/** A model's template, which is data: the interpreter gives it nothing but its variables. */
+export class ChatTemplate {
+  readonly #template: Template;
+  readonly #marksTurns: boolean;
+
+  constructor(source: string) {
+    const marked = source.replace(
+      GENERATION,
+      (_, left, end, right) => `{%${left} if true %}${end ? CLOSE : OPEN}{% endif ${right}%}`,
+    );
+    this.#template = new Template(marked);
+    this.#marksTurns = marked !== source;
+  }
+
+  render(messages: readonly ChatMessage[], variables: object): string {
+    return this.#marked(messages, variables).replace(/[\ufdd0\ufdd1]/g, "");
+  }
+
+  /**
+   * Where the assistant's turns are in what `render` gives: by the template's `generation` tags, or else each turn's
+   * own text and the special token that ends it. That text is found by rendering again with a mark in its place,
+   * since a template may write a turn differently when it is the last.
+   */
+  assistantSpans(messages: readonly ChatMessage[], variables: object, specials: readonly string[]): Span[] {
+    const text = this.#marked(messages, variables);
+    if (this.#marksTurns) {
+      const turns = Array.from(text.matchAll(/\ufdd0[^\ufdd1]*/g));
+      return turns.map(({ 0: turn, index }, i) => [index - 2 * i, index - 2 * i + turn.length - 1]);
+    }
+    return messages.flatMap(({ role }, i): Span[] => {
+      if (role !== "assistant") return [];
+      const other = this.#marked(messages.with(i, { role, content: OPEN }), variables);
+      let [start, end] = [0, text.length];
+      while (start < end && text[start] === other[start]) start++;
+      while (end > start && text[end - 1] === other[other.length - text.length + end - 1]) end--;
+      const next = text.length - text.slice(end).trimStart().length;
+      const ending = specials.find((token) => text.startsWith(token, next));
+      return [[start, ending ? next + ending.length : end]];
+    });
+  }
+
+  #marked(messages: readonly ChatMessage[], variables: object): string {
+    return this.#template.render({ ...variables, messages });
+  }
+}
