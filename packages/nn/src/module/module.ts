@@ -261,8 +261,15 @@ export interface UnaryModule extends Module {
   forward(input: Tensor): Tensor;
 }
 
-function stateNamesOf(type: object): Readonly<Record<string, string>> {
-  return type === Module ? {} : { ...stateNamesOf(Object.getPrototypeOf(type)), ...(type as typeof Module).stateNames };
+const allStateNames = new WeakMap<object, typeof Module.stateNames>([[Module, {}]]);
+
+function stateNamesOf(type: object): typeof Module.stateNames {
+  const names = allStateNames.get(type) ?? {
+    ...stateNamesOf(Object.getPrototypeOf(type)),
+    ...(type as typeof Module).stateNames,
+  };
+  allStateNames.set(type, names);
+  return names;
 }
 
 function named<T>(name: string, value: T): [string, T] {

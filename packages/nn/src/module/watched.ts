@@ -1,3 +1,4 @@
+import { Tensor } from "@kindling/tensor";
 import { context, onRollback, walkState } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
 import { admit, admitContents } from "./fields.ts";
@@ -67,10 +68,18 @@ function restoreOnRollback(target: object, key: string | symbol, value: unknown)
 
 /** `Object.entries`, which is slow on a proxy. */
 export function fieldsOf(module: Watched): [name: string, value: unknown][] {
-  return Object.keys(targets.get(module) ?? module).map((name) => [name, Reflect.get(module, name)]);
+  const target = targets.get(module) ?? module;
+  return Object.keys(target).map((name) => [name, Reflect.get(target, name, module)]);
 }
 
 /** Admits what was put in a module's containers since it last looked. True if that changed any. */
 export function admitContainers(module: Watched, path: string): boolean {
-  return fieldsOf(module).some(([name, value]) => admitContents(value, null, () => `${path}.${name}`));
+  return fieldsOf(module).some(
+    ([name, value]) => mayHoldState(value) && admitContents(value, null, () => `${path}.${name}`),
+  );
+}
+
+/** A quick way past most fields, as it is slow to ask a module or a tensor what else it is. */
+function mayHoldState(value: unknown): boolean {
+  return typeof value === "object" && value !== null && !(value instanceof Tensor) && !targets.has(value as Watched);
 }

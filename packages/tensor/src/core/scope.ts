@@ -15,7 +15,9 @@ export function runInScope<R>(caller: string, fn: () => R): R {
   const made: Tensor[] = [];
   let result: R | undefined;
   try {
-    result = assertSynchronous(caller, withScope(made, fn));
+    const value = withScope(made, fn);
+    // Asking a tensor whether it is of another class takes the slow way, past the trap in members.ts.
+    result = value instanceof Tensor ? value : assertSynchronous(caller, value);
     return result;
   } finally {
     const returned = typeof result === "object" && !(result instanceof Tensor) ? reachableFrom(result) : null;
@@ -36,6 +38,8 @@ export function adopt(tensor: Tensor): void {
 
 function reachableFrom(root: unknown): Set<unknown> {
   const found = new Set([root]);
-  for (const value of found) for (const [, child] of childrenOf(value)) found.add(child);
+  for (const value of found) {
+    if (!(value instanceof Tensor)) for (const [, child] of childrenOf(value)) found.add(child);
+  }
   return found;
 }

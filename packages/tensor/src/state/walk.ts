@@ -27,9 +27,10 @@ export function walkState(root: unknown, { repeats = false }: WalkOptions = {}):
   const visit = (value: unknown, path: string, owner: Stateful | null): void => {
     if (seen.has(value)) return;
     seen.add(value);
-    const stateful = isStateful(value);
+    const isLeaf = value instanceof Tensor;
+    const stateful = !isLeaf && isStateful(value);
     if (stateful || isTensor(value)) entries.push({ path, value, owner });
-    for (const [name, child] of childrenOf(value)) {
+    for (const [name, child] of isLeaf ? [] : childrenOf(value)) {
       visit(child, path && name ? `${path}.${name}` : path || name, stateful ? value : owner);
     }
     // Only the ancestors stay marked, which is enough to stop at a cycle.
