@@ -51,10 +51,15 @@ test("small kernels start no worker, and large ones finish even if none can star
 });
 
 test("a worker takes tasks, and its failure becomes an error that names the kernel", async () => {
-  const broken = "kernels.set(id, () => { throw new Error('a trap in a worker'); }); void (";
-  const backend = backendOn({
-    startWorker: (source, ...rest) => platform.startWorker(source.replace("kernels.set(", broken), ...rest),
-  });
+  const broken = (source: string) => `(data) => {
+    const { Instance } = WebAssembly;
+    WebAssembly.Instance = function (...args) {
+      const instance = new Instance(...args);
+      return instance.exports.run ? { exports: { run() { throw new Error("a trap in a worker"); } } } : instance;
+    };
+    (${source})(data);
+  }`;
+  const backend = backendOn({ startWorker: (source, ...rest) => platform.startWorker(broken(source), ...rest) });
   const prepared = new PreparedJob(mapOf(backend, 1_000_000));
   const allocations = prepared.upload();
   const runOften = () => {

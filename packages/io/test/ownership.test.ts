@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { storage } from "../src/storage/node.ts";
 import { scratchFolder } from "./helpers.ts";
@@ -37,8 +38,10 @@ async function owner(folder: string, rest: string) {
     process.stdout.write(String(Boolean(await storage.lock(process.argv[1]))), () => { ${rest} });`;
   const child = spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", program, folder]);
   onTestFinished(() => void child.kill("SIGKILL"));
-  const ended = once(child, "exit");
-  expect(String(await once(child.stdout, "data"))).toBe("true");
+  const ended = once(child, "close");
+  const complaint = text(child.stderr);
+  const failed = ended.then(() => complaint).then((stderr) => `it ended without a word: ${stderr}`);
+  expect(String(await Promise.race([once(child.stdout, "data"), failed]))).toBe("true");
   return { child, ended };
 }
 

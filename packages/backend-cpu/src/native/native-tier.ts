@@ -39,16 +39,11 @@ export function startNativeTier(memory: LinearMemory, portable: Target, wanted?:
   // A shared memory never moves.
   const entry = pages.place(entryStub(convention, Number(koffi.address(memory.bytes))), memory);
   const enter = callable(entry, ENTRY_TYPES);
-  // koffi sets up a thread's stack for calls only when that thread loads a library.
-  const connect = `(() => {
-    const koffi = require(${JSON.stringify(path)});
-    koffi.load(${JSON.stringify(SYSTEM_LIBRARY)});
-    return koffi.decode(${entry}n, koffi.proto("void", ${JSON.stringify(ENTRY_TYPES)}));
-  })()`;
+  const connection = { addon: path, systemLibrary: SYSTEM_LIBRARY, entry, types: ENTRY_TYPES };
   for (const set of candidates) {
     const { lanes, vectors } = REGISTERS[set];
     const target = { ...portable, lanes, vectorRegisters: vectors, relaxedSimd: true, machineCode: set };
-    const tier = { target, connect, extentCheck, compile: compilerFor(set, target, pages, memory, enter) };
+    const tier = { target, connection, extentCheck, compile: compilerFor(set, target, pages, memory, enter) };
     if (passesSelfTest(tier, memory)) return tier;
   }
   throw new Error(`the code for ${candidates.join(" and ")} failed its self-test`);

@@ -4,17 +4,28 @@ import type { Tier } from "../runtime/kernel-cache.ts";
 import type { LinearMemory } from "../runtime/linear-memory.ts";
 import type { InstructionSet } from "../x86/instructions.ts";
 
+/** Runs one task of the machine code at `address`. */
+export type Enter = (address: number, task: number, argumentList: number, scratch: number) => void;
+
+/** What a worker needs to make its own `Enter`. */
+export interface Connection {
+  /** The path of koffi. */
+  readonly addon: string;
+  readonly systemLibrary: string | null;
+  readonly entry: number;
+  readonly types: string[];
+}
+
 export interface NativeTier extends Tier {
-  /** JavaScript that gives a worker its function `enter(address, task, argumentList, scratch)`. */
-  readonly connect: string;
+  readonly connection: Connection;
   /** Gives what each run of a plan must call first. It throws if a kernel would leave its allocations. */
   extentCheck(plan: Plan): (allocations: readonly Allocation[], numbers: Int32Array) => void;
 }
 
 /** What kernels call on a worker. */
 export interface WorkerCode {
-  readonly library: Uint8Array;
-  readonly connect?: NativeTier["connect"];
+  readonly library: Uint8Array<ArrayBuffer>;
+  readonly connection?: Connection;
 }
 
 /** What a worker needs to join a pool. */
@@ -22,7 +33,7 @@ export interface WorkerData extends WorkerCode {
   readonly memory: WebAssembly.Memory;
   /** Whether the memory counts its pages in bigints. */
   readonly wide: boolean;
-  readonly claimLoop: Uint8Array;
+  readonly claimLoop: Uint8Array<ArrayBuffer>;
   readonly thread: number;
   /** The address of this thread's scratch. */
   readonly scratch: number;

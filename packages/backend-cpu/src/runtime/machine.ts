@@ -35,7 +35,7 @@ export class Machine {
     this.native = tier;
     this.targets = { portable: target, native: tier?.target };
     this.kernels = new KernelCache([webAssemblyTier(target, this.memory.wasm, library), ...(tier ? [tier] : [])]);
-    this.pool = new ThreadPool(platform, this.memory, { library, connect: tier?.connect }, target);
+    this.pool = new ThreadPool(platform, this.memory, { library, connection: tier?.connection }, target);
   }
 
   dispose(): void {
