@@ -84,7 +84,7 @@ export class CpuBackend implements Backend {
   }
 
   split(kernel: SplittableKernel): number {
-    return split(kernel);
+    return split(kernel, this.#host.machine.targets);
   }
 
   prepare(plan: Plan): Executable {

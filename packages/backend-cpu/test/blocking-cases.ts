@@ -37,6 +37,32 @@ export const BLOCKING_CASES: Record<string, (job: Job, view: object) => void> = 
       job.contract({ ...spec, left: { ...spec.left, ...view } });
     }
   },
+  "depthwise convolutions with several blocks of channels, and with a stride": (job, view) => {
+    for (const more of [
+      { groups: 263, window: 5, batch: 1 },
+      { stride: 2, width: 50 },
+      { outputs: 2, dilation: 2 },
+    ]) {
+      for (const spec of Object.values(convolutionPasses({ ...depthwise, ...more }))) {
+        job.contract({ ...spec, left: { ...spec.left, ...view } });
+      }
+    }
+  },
+  "3 by 3 convolutions in tiles: odd and even, with an epilogue": (job, view) => {
+    for (const [batch, height, width] of [
+      [1, 13, 12],
+      [2, 10, 11],
+      [2, 11, 11],
+    ]) {
+      const passes = convolutionPasses({ batch, height, width, inputs: 70, outputs: 67, window: 3 });
+      const spec = passes[batch === 1 ? "input gradient" : "forward with weights as stored"];
+      job.contract({ ...spec, left: { ...spec.left, ...view } }, (body) => {
+        const biased = body.product().add(body.input({ order: [4] }));
+        body.rowOutput(biased.add(body.input({ order: [0, 1, 2, 4] })).max(0));
+        body.rowOutput(biased.mul(body.number(3)), { order: [0, 4, 1, 2] });
+      });
+    }
+  },
   "a map wider than a tile, with values for each column": (job, view) =>
     job.map([70, 2051], (body) =>
       body.output(

@@ -5,6 +5,7 @@ import type { Target } from "../codegen/target.ts";
 import { alignOperands, asLoop } from "./contract/as-loop.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
 import { isMatrixProduct, splitContraction } from "./contract/partition.ts";
+import { suitsWinograd, winograd } from "./convolution/winograd.ts";
 import { scanKernel } from "./line/scan.ts";
 import { scatterKernel } from "./line/scatter.ts";
 import { sortKernel } from "./line/sort.ts";
@@ -31,6 +32,7 @@ export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, targets: 
     case "loop":
       return [loopOn(targets, kernel)];
     case "contract":
+      if (suitsWinograd(kernel, targets.native ?? target)) return convolveInTiles(kernel, targets);
       return usesGemm(kernel) ? [contractKernel(kernel, targets.native ?? target)] : contractInLoops(kernel, targets);
     case "scan":
       return [scanKernel(kernel, target)];
@@ -41,14 +43,21 @@ export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, targets: 
   }
 }
 
-/** Depends on shapes alone, since it changes the order of a sum. */
-export function split(kernel: LoopKernel | ContractKernel): number {
+/** Depends on shapes and the tier alone, since it changes the order of a sum. */
+export function split(kernel: LoopKernel | ContractKernel, { portable, native }: Targets): number {
   if (kernel.kind === "loop") return splitLoop(kernel);
+  if (suitsWinograd(kernel, native ?? portable)) return 1;
   return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
 }
 
 function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedKernel {
   return loopKernel(kernel, native && suitsMachineCode(kernel) ? native : portable);
+}
+
+function convolveInTiles(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {
+  const { kernels, workspaceBytes } = winograd(kernel);
+  const [first, ...others] = kernels.flatMap((each) => partitionKernel(each, targets));
+  return [{ ...first, partition: { ...first.partition, workspaceBytes } }, ...others];
 }
 
 function contractInLoops(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {

@@ -14,6 +14,8 @@ type Ranks = Readonly<Record<Group, number>>;
 type Form = Pick<ContractPartition, "leftForm" | "transposes">;
 type Span = ReturnType<typeof spanOf>;
 
+const MULTIPLIERS = { packed: "multiply", inPlace: "multiplyInPlace", depthwise: "multiplyDepthwise" };
+
 export function contractKernel(kernel: ContractKernel, target: Target): PartitionedKernel<ContractPartition> {
   const partition = partitionContraction(kernel, target);
   const { batch, rows, columns, depth } = partition.sizes;
@@ -67,7 +69,8 @@ class ContractGenerator {
     const kernel = this.#kernel;
     const { fn } = kernel;
     const tiling = tilingOf(kernel.target);
-    const isPacked = this.#form.leftForm === "packed";
+    const { leftForm } = this.#form;
+    const isPacked = leftForm === "packed";
     const area = (name: Area): Int => kernel.scratch.add(areasOf(tiling)[name]);
     const fillOffsets = (table: Int, axes: Int, start: Int, count: Int): void =>
       fn.call("fillOffsets", table, axes, start, count);
@@ -101,16 +104,9 @@ class ContractGenerator {
 
         // With one block of depth no sums are kept, so every strip can use the same, warm, place.
         const sums = fn.let(allSums.add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
-        const panels = [isPacked ? area("packedLeft") : left.address, count, packedRight, columns.count];
-        fn.call(
-          isPacked ? "multiply" : "multiplyInPlace",
-          sums,
-          this.#pitch,
-          ...panels,
-          depth,
-          k.ne(part.start),
-          kernel.scratch,
-        );
+        const inPlace = leftForm === "depthwise" ? left.address.add(columns.start.shl(2)) : left.address;
+        const panels = [isPacked ? area("packedLeft") : inPlace, count, packedRight, columns.count];
+        fn.call(MULTIPLIERS[leftForm], sums, this.#pitch, ...panels, depth, k.ne(part.start), kernel.scratch);
         fn.if(k.add(depth).eq(part.end), () => {
           const strip = { start: row, count, end: fn.let(row.add(count)) };
           if (!this.#form.transposes) return this.#epilogue(sums, this.#pitch, ["rows", strip], ["columns", columns]);

@@ -14,6 +14,7 @@ export function generateLibrary(target: Target): Functions {
     packLeft: pack(lanes, panelRows, lanes),
     packRight: pack(lanes, tileColumns, target.machineCode ? lanes : tileColumns),
     multiply: multiply(target, "packed"),
+    multiplyDepthwise: multiply(target, "depthwise"),
     ...(readsLeftInPlace && { multiplyInPlace: multiply(target, "inPlace") }),
   };
   if (!target.wide) return library;

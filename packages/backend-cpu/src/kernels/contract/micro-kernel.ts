@@ -4,8 +4,11 @@ import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import { multiplyAdd, type Target } from "../../codegen/target.ts";
 import { areasOf, panelBytes, tilingOf } from "./tiling.ts";
 
-/** Whether the left operand is in packed panels, or where it lies, to be read through its two tables of offsets. */
-export type LeftForm = "packed" | "inPlace";
+/**
+ * Whether the left operand is in packed panels, or where it lies, to be read through its two tables of offsets. In a
+ * depthwise convolution it lies there too, but has an element for each column, side by side.
+ */
+export type LeftForm = "packed" | "inPlace" | "depthwise";
 
 /**
  * `multiply(sums, pitch, left, rows, right, columns, depth, accumulate, scratch)` multiplies by packed panels, tile by
@@ -41,7 +44,7 @@ export function multiply(target: Target, form: LeftForm): FunctionBuilder {
               rowSums.add(column.shl(2)),
               pitch,
               accumulate,
-              ...leftRows,
+              ...(form === "depthwise" ? leftRows.with(0, left.add(column.shl(2))) : leftRows),
             );
           const widestFirst = ([width, ...narrower]: number[]): void =>
             narrower.length === 0
@@ -88,8 +91,10 @@ function multiplyTile(target: Target, form: LeftForm, height: number, width: num
   const step = (): void => {
     const columns = tile[0].map((_, c) => fn.let(vec.load(right, c * vectorBytes)));
     for (const [r, [address, offset]] of left.values().entries()) {
-      const factor = fn.let(vec.loadSplat(address, offset));
-      for (const [c, sum] of tile[r].entries()) sum.set(multiplyAdd(target, factor, columns[c], sum));
+      const shared = form === "depthwise" ? undefined : fn.let(vec.loadSplat(address, offset));
+      for (const [c, sum] of tile[r].entries()) {
+        sum.set(multiplyAdd(target, columns[c], shared ?? vec.load(address, c * vectorBytes), sum));
+      }
     }
     left.advance();
     right.set(right.add(4 * tileColumns));

@@ -1,4 +1,5 @@
 import { type Affine, type ContractionAxes, type ContractKernel, contractionAxes } from "@kindling/graph";
+import { MIN_LANES } from "../../builder/vector.ts";
 import { cyclesPerVector } from "../../codegen/body-pattern.ts";
 import { product, roundUp } from "../../codegen/sizes.ts";
 import type { LeftForm } from "./micro-kernel.ts";
@@ -6,6 +7,8 @@ import type { Tiling } from "./tiling.ts";
 
 /** A left operand whose depth steps further than this, in elements, would fall out of the cache if it were not packed. */
 const MAX_STEP_IN_PLACE = 64;
+/** With more columns than this, each element of the left operand is better used for all of them at once. */
+const MAX_DEPTHWISE_COLUMNS = 16;
 /** For one element: to pack it, to move it by itself, and to do so across cache lines. */
 const CYCLES = { packed: 0.5, strided: 2, acrossLines: 8 };
 
@@ -20,7 +23,34 @@ export interface Orientation {
   readonly cycles: number;
 }
 
+/**
+ * If the operands' elements go together lane by lane, as the channels of a depthwise convolution do: the axes with
+ * that one as the columns, and the kernel with the operand that slides on its left.
+ */
+export function asDepthwise(given: ContractKernel): Pick<Orientation, "kernel" | "axes"> | undefined {
+  const lane = contractionAxes(given).batch.find(
+    (axis) => given.left.strides[axis] === 1 || given.right.strides[axis] === 1,
+  );
+  if (lane === undefined || given.sizes[lane] < MIN_LANES) return undefined;
+  for (const kernel of [given, { ...given, left: given.right, right: given.left }]) {
+    const { left } = kernel;
+    const natural = contractionAxes(kernel);
+    const [, rows, columns] = extentsOf(kernel, natural);
+    const { depth } = natural;
+    const isReadable = left.strides[lane] === 1 && depth.every((axis) => left.strides[axis] >= 0);
+    if (!isReadable || depth.length === 0 || rows < 2 || columns > MAX_DEPTHWISE_COLUMNS) continue;
+    const batch = [...natural.batch.filter((axis) => axis !== lane), ...natural.columns];
+    return { kernel, axes: { batch, rows: natural.rows, columns: [lane], depth } };
+  }
+  return undefined;
+}
+
 export function orient(kernel: ContractKernel, tiling: Tiling): Orientation {
+  const depthwise = asDepthwise(kernel);
+  if (depthwise) {
+    const orientation = { ...depthwise, leftForm: "depthwise", transposes: false } as const;
+    return { ...orientation, cycles: cyclesOf(orientation, tiling) };
+  }
   const kernels = [kernel, { ...kernel, left: kernel.right, right: kernel.left }];
   // Transposing pays where it saves packing a large operand, which only one that is read in place does.
   const ways = tiling.readsLeftInPlace ? [false, true] : [false];

@@ -6,7 +6,7 @@ import type { Target } from "../../codegen/target.ts";
 import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
 import type { LeftForm } from "./micro-kernel.ts";
 import { axisList } from "./offsets.ts";
-import { extentsOf, orient } from "./orientation.ts";
+import { asDepthwise, extentsOf, orient } from "./orientation.ts";
 import { tilingOf } from "./tiling.ts";
 
 export interface Operand {
@@ -89,16 +89,23 @@ export function partitionContraction(given: ContractKernel, target: Target): Con
 
 /** A product is split when it is deep, and too small to cut into enough blocks that are still worth packing. */
 export function splitContraction(kernel: ContractKernel): number {
-  const axes = contractionAxes(kernel);
+  const axes = asDepthwise(kernel)?.axes ?? contractionAxes(kernel);
   const [batch, rows, columns, depth] = extentsOf(kernel, axes);
   if (batch * Math.ceil(rows / 64) * Math.ceil(columns / 64) >= 16 || depth < 2048) return 1;
+  // Parts that shared cache lines, as a filter's rows do, would each read all of the operand.
+  const [outer, ...inner] = axes.depth;
+  const interleaves = ({ strides }: Access): boolean =>
+    Math.abs(strides[outer]) < 16 && inner.some((axis) => Math.abs(strides[axis]) > Math.abs(strides[outer]));
+  if (interleaves(kernel.right) && columns >= 256) return 1;
   const worthwhile = Math.min(depth / 512, (batch * rows * columns * depth) / 500_000);
-  return clamp(2 ** Math.floor(Math.log2(worthwhile)), 1, Math.min(32, kernel.sizes[axes.depth[0]]));
+  return clamp(2 ** Math.floor(Math.log2(worthwhile)), 1, Math.min(32, kernel.sizes[outer]));
 }
 
-/** Whether both operands are reused, so that packing them pays. */
+/** Whether an operand is reused enough for packing it to pay. */
 export function isMatrixProduct(kernel: ContractKernel): boolean {
   const axes = contractionAxes(kernel);
   const [, rows, columns] = extentsOf(kernel, axes);
-  return axes.depth.length > 0 && rows > 1 && columns > 1 && rows * columns >= 16;
+  return (
+    (axes.depth.length > 0 && rows > 1 && columns > 1 && rows * columns >= 16) || asDepthwise(kernel) !== undefined
+  );
 }

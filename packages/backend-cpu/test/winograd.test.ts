@@ -1,0 +1,43 @@
+import type { Backend } from "@kindling/graph";
+import { convolutionPasses, Job, runJob } from "@kindling/kernel-suite";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createCpuBackend } from "../src/index.ts";
+import { suitsWinograd } from "../src/kernels/convolution/winograd.ts";
+import { tiers } from "./tiers.ts";
+
+const WIDEST = { lanes: 16, vectorRegisters: 32, machineCode: "avx512" };
+
+/** A kernel that is cut into parts is never done in tiles, and one part is the whole. */
+async function bothWays(backend: Backend, sizes: object, view: (job: Job) => object): Promise<Float32Array[]> {
+  const job = new Job(backend);
+  const spec = convolutionPasses({ inputs: 64, outputs: 64, window: 3, ...sizes })["forward with weights as stored"];
+  job.contract({ ...spec, left: { ...spec.left, ...view(job) }, right: { ...spec.right, ...view(job) } });
+  const [kernel] = job.kernels;
+  expect(suitsWinograd(kernel, WIDEST)).toBe(true);
+  const result = async () => new Float32Array((await runJob(job)).buffers[kernel.stores[0].buffer].buffer);
+  const tiled = await result();
+  job.kernels[0] = { ...kernel, parts: { count: 1, length: 3, stride: 0 } };
+  return [tiled, await result()];
+}
+
+describe.each(await tiers())("native: %s", (native) => {
+  const start = async () => {
+    const backend = await createCpuBackend({ threads: 2, native });
+    onTestFinished(() => backend.dispose());
+    return backend;
+  };
+
+  test.each([
+    { batch: 2, height: 45, width: 43 },
+    { batch: 7, height: 17, width: 18 },
+  ])("whole numbers come out as they do directly, over several passes: %o", async (sizes) => {
+    const [tiled, direct] = await bothWays(await start(), sizes, () => ({}));
+    expect(tiled.every((value, i) => value === direct[i])).toBe(true);
+  });
+
+  test("other numbers agree to rounding", async () => {
+    const [tiled, direct] = await bothWays(await start(), { batch: 2, height: 20, width: 20 }, (job) => job.uniform());
+    const largest = (values: Float32Array) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+    expect(largest(tiled.map((value, i) => value - direct[i])) / largest(direct)).toBeLessThan(2e-6);
+  });
+});
