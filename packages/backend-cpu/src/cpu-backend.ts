@@ -1,5 +1,6 @@
 import type {
   Allocation,
+  AttentionProblem,
   Backend,
   BackendInfo,
   BackendLimits,
@@ -10,6 +11,7 @@ import type {
 } from "@kindling/graph";
 import { CACHE_LINE } from "./codegen/memory-map.ts";
 import type { Target } from "./codegen/target.ts";
+import { fusesAttention } from "./kernels/attention/attention-kernel.ts";
 import { split } from "./kernels/partition-kernel.ts";
 import type { Platform } from "./platform/platform.ts";
 import { CpuExecutable } from "./runtime/executable.ts";
@@ -85,6 +87,10 @@ export class CpuBackend implements Backend {
 
   split(kernel: SplittableKernel): number {
     return split(kernel, this.#host.machine.targets);
+  }
+
+  fuses(problem: AttentionProblem): boolean {
+    return fusesAttention(problem);
   }
 
   prepare(plan: Plan): Executable {

@@ -1,3 +1,4 @@
+import type { AttentionProblem } from "./ir/attention.ts";
 import type { ContractKernel, Kernel, LoopKernel } from "./ir/kernel.ts";
 
 /** A range of device memory. Backends add what they need to find it. */
@@ -117,6 +118,8 @@ export interface Backend {
    * has too few results to fill the device; 1 to leave it whole.
    */
   split(kernel: SplittableKernel): number;
+  /** Whether to record a fused kernel for this. Otherwise the op records its composite of the other kinds. */
+  fuses?(problem: AttentionProblem): boolean;
   /** Returns at once; compilation may go on in the background. */
   prepare(plan: Plan): Executable;
 

@@ -4,10 +4,12 @@ export type { KernelDescription, KernelSource } from "./inspect/describe-kernel.
 export { type ExplainedKernel, type ExplainedPlan, Explanation } from "./inspect/explanation.ts";
 export { type KernelTiming, type KernelTotal, Profile, Profiler } from "./inspect/profile.ts";
 export * from "./ir/analysis.ts";
+export type * from "./ir/attention.ts";
 export { Expr, type ExprLike, type FaultMessage } from "./ir/expr.ts";
 export type * from "./ir/kernel.ts";
 export { type Instruction, type Opcode, type Program, ProgramBuilder } from "./ir/program.ts";
 export * from "./ir/scalar-ops.ts";
+export { expOfNonPositive } from "./math/exp.ts";
 export { lowerMath } from "./math/lower-math.ts";
 export * from "./record/layout.ts";
 export * from "./record/operation.ts";

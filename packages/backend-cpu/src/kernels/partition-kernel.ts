@@ -2,6 +2,7 @@ import type { ContractKernel, CustomKernel, Kernel, LoopKernel } from "@kindling
 import type { PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { product } from "../codegen/sizes.ts";
 import type { Target } from "../codegen/target.ts";
+import { attentionKernels } from "./attention/attention-kernel.ts";
 import { alignOperands, asLoop } from "./contract/as-loop.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
 import { isMatrixProduct, splitContraction } from "./contract/partition.ts";
@@ -25,6 +26,7 @@ export interface Targets {
 export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, targets: Targets): PartitionedKernel[] {
   const target = targets.portable;
   if (kernel.kind === "group") return kernel.members.flatMap((member) => partitionKernel(member, targets));
+  if (kernel.kind === "attention") return attentionKernels(kernel, targets.native ?? target);
   const longest = Math.max(...kernel.sizes);
   if (longest > MAX_EXTENT)
     throw new RangeError(`an axis of ${longest} is longer than the CPU's limit of ${MAX_EXTENT}`);

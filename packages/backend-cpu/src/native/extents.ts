@@ -31,6 +31,10 @@ export function extentCheck({
   };
   const visit = (kernel: Kernel): void => {
     if (kernel.kind === "group") kernel.members.forEach(visit);
+    if (kernel.kind === "attention") {
+      for (const each of [...Object.values(kernel.loads), ...Object.values(kernel.stores)])
+        include(each, each.sizes, 0);
+    }
     // A kernel that gathers stays in WebAssembly.
     if (
       (kernel.kind !== "loop" && kernel.kind !== "contract") ||

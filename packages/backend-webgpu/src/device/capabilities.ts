@@ -27,6 +27,8 @@ export async function capabilitiesOf(device: GPUDevice): Promise<Capabilities> {
   const subgroups = features.has("subgroups") && (await compiles(device, SUBGROUP_PROBE));
   const matrices = subgroups && float16 && features.has(SUBGROUP_MATRIX) ? await matricesOf(device) : undefined;
   const largest = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize, 2 ** 31);
+  // Each buffer may be in a slab of its own, and one binding holds the fault record.
+  const maxBuffers = Math.min(limits.maxStorageBuffersPerShaderStage, 32) - 1;
   return {
     info: {
       description: adapterInfo.description || `${adapterInfo.vendor} ${adapterInfo.architecture}`.trim() || "a GPU",
@@ -39,14 +41,14 @@ export async function capabilitiesOf(device: GPUDevice): Promise<Capabilities> {
       },
     },
     limits: {
-      // Each buffer may be in a slab of its own, and one binding holds the fault record.
-      maxBuffers: Math.min(limits.maxStorageBuffersPerShaderStage, 32) - 1,
+      maxBuffers,
       maxBytes: largest - (largest % ALIGNMENT),
       alignment: ALIGNMENT,
     },
     target: {
       cores: CORES[adapterInfo.vendor] ?? 32,
       workgroupBytes: limits.maxComputeWorkgroupStorageSize,
+      maxBuffers,
       subgroupSize: subgroups ? (adapterInfo.subgroupMinSize ?? 4) : 1,
       matrices,
     },

@@ -1,6 +1,7 @@
 import { type ContractKernel, type Kernel, type LoopKernel, sizeOf } from "@kindling/graph";
 import { withLoweredMath } from "../wgsl/point.ts";
 import type { Launch } from "../wgsl/shader.ts";
+import { attentionLaunches } from "./attention/attention.ts";
 import { contractLaunch, splitContraction } from "./contract/contract.ts";
 import { customLaunch } from "./custom.ts";
 import { scanLaunches } from "./line/scan.ts";
@@ -26,6 +27,8 @@ export function launchesOf(kernel: Kernel, target: Target, reserve: ReserveScrat
       return sortLaunches(kernel, reserve);
     case "scatter":
       return scatterLaunches(kernel, target, reserve);
+    case "attention":
+      return attentionLaunches(kernel, target);
     case "custom":
       return [customLaunch(kernel)];
   }

@@ -3,6 +3,7 @@ export interface Target {
   /** Roughly how many workgroups the device runs side by side at full speed. */
   readonly cores: number;
   readonly workgroupBytes: number;
+  readonly maxBuffers: number;
   /** The smallest subgroup, or 1 without subgroups. */
   readonly subgroupSize: number;
   /** Square subgroup matrices that multiply float16 into float32. */

@@ -1,5 +1,6 @@
 import type {
   Allocation,
+  AttentionProblem,
   BackendInfo,
   BackendLimits,
   Executable,
@@ -9,6 +10,7 @@ import type {
   SplittableKernel,
 } from "@kindling/graph";
 import type { Capabilities } from "../device/capabilities.ts";
+import { fusesAttention } from "../kernels/attention/attention.ts";
 import { partsFor } from "../kernels/launches.ts";
 import { mostWork, type Target } from "../kernels/target.ts";
 import type { WebGpuBackend } from "../public-types.ts";
@@ -72,6 +74,10 @@ export class DeviceBackend implements WebGpuBackend {
 
   split(kernel: SplittableKernel): number {
     return partsFor(kernel, this.#target);
+  }
+
+  fuses(problem: AttentionProblem): boolean {
+    return fusesAttention(problem, this.#target);
   }
 
   prepare(plan: Plan): Executable {

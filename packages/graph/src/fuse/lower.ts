@@ -1,8 +1,10 @@
-import type { Op, Read, Region, Value } from "../flow/dataflow.ts";
+import { type Op, type Read, type Region, readsOf, type Value } from "../flow/dataflow.ts";
 import type { FusedKernel } from "../flow/fused-kernel.ts";
+import type { Matrices } from "../ir/attention.ts";
 import type { Access, CustomBuffer, Kernel } from "../ir/kernel.ts";
 import type { Reducer } from "../ir/scalar-ops.ts";
 import { broadcastStrides, memoryOrder, type Shape } from "../record/layout.ts";
+import { type AttentionOperation, programOf } from "../record/operation.ts";
 import { BodyBuilder } from "./body-builder.ts";
 import { Inliner, type Inlining } from "./inliner.ts";
 import { collapse, type Nest, reorder } from "./nest.ts";
@@ -10,10 +12,11 @@ import { collapse, type Nest, reorder } from "./nest.ts";
 /** Gives each stored result its kernels. It goes backwards, since a reader may decide that a map must be stored. */
 export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
   const kernels: FusedKernel[] = [];
+  const further = ops.filter(({ operation }) => operation.kind === "output");
   for (const op of ops.toReversed()) {
     if (!plan.stored.has(op.output)) continue;
     const pinned = op.operation.kind === "assemble" || op.operation.kind === "scatter";
-    for (const { kernel, inlined = [] } of lowerOp(op, plan).reverse()) {
+    for (const { kernel, inlined = [] } of lowerOp(op, plan, further).reverse()) {
       kernels.push({ kernel, nodes: [...new Set([op.node, ...inlined])], phase: op.phase, pinned });
     }
   }
@@ -25,7 +28,7 @@ interface Lowered {
   readonly inlined?: Iterable<number>;
 }
 
-function lowerOp(op: Op, plan: Inlining): Lowered[] {
+function lowerOp(op: Op, plan: Inlining, further: readonly Op[]): Lowered[] {
   const { operation, output, layout } = op;
   const reads = op.args as readonly Read[];
   switch (operation.kind) {
@@ -55,6 +58,12 @@ function lowerOp(op: Op, plan: Inlining): Lowered[] {
       } as const;
       return [copyInto(plan, output, layout, base), { kernel }];
     }
+    case "attention": {
+      const outputs = further.filter(({ args }) => (args[0] as Read).value === output);
+      return [{ kernel: attention(op, operation, outputs) }];
+    }
+    case "output":
+      return [];
     case "custom": {
       const whole = ({ id, type }: Value, shape: Shape): CustomBuffer => ({ buffer: id, type, shape });
       const inputs = op.args.flatMap((arg) => (arg.kind === "read" ? [whole(arg.value, arg.shape)] : []));
@@ -107,6 +116,26 @@ function contraction({ args, output, layout }: Op, float16: boolean): Nest {
     ...body.finish([{ access, result: body.program.add({ op: "product" }, "f32") }]),
   };
   return collapse(reorder(nest, [...memoryOrder(layout.shape, layout.strides), ...depth]));
+}
+
+/** Further outputs that nothing needs are gone by now, and so are not stored. */
+function attention(op: Op, operation: AttentionOperation, further: readonly Op[]): Kernel {
+  const { hasBand, dropout } = operation;
+  const matrices = (value: Value, region: Region): Matrices => ({ ...accessTo(value, region), sizes: region.shape });
+  const loads = readsOf(op).map((read, i) => [operation.loads[i], matrices(read.value, read)]);
+  const stores = [op, ...further].map(({ operation: own, output, layout }) => [
+    operation.stores[own.kind === "output" ? own.index : 0],
+    matrices(output, layout),
+  ]);
+  const [scale, ...numbers] = op.args.flatMap((arg) => (arg.kind === "number" ? [arg.slot] : []));
+  return {
+    kind: "attention",
+    loads: Object.fromEntries(loads),
+    stores: Object.fromEntries(stores),
+    scale,
+    band: hasBand ? [numbers[0], numbers[1]] : undefined,
+    dropout: dropout ? { program: programOf(dropout), numbers: numbers.slice(hasBand ? 2 : 0) } : undefined,
+  };
 }
 
 function lines(

@@ -71,6 +71,8 @@ export function buffersOf(kernel: Kernel): { reads: number[]; writes: number[] }
       return { reads: ids(kernel.source), writes: ids(kernel.target) };
     case "scatter":
       return { reads: ids(kernel.source, kernel.index, kernel.target), writes: ids(kernel.target) };
+    case "attention":
+      return { reads: ids(...Object.values(kernel.loads)), writes: ids(...Object.values(kernel.stores)) };
     case "custom":
       return { reads: ids(...kernel.inputs), writes: ids(kernel.output) };
   }

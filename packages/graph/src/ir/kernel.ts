@@ -1,3 +1,4 @@
+import type { AttentionKernel } from "./attention.ts";
 import type { Program } from "./program.ts";
 import type { ScalarType } from "./scalar-ops.ts";
 
@@ -134,4 +135,5 @@ export interface CustomBuffer {
 }
 
 /** One launch on a device. A backend compiles each of these kinds. */
-export type Kernel = LoopKernel | ContractKernel | GroupKernel | ScanKernel | SortKernel | ScatterKernel | CustomKernel;
+export type Kernel =
+  LoopKernel | ContractKernel | GroupKernel | ScanKernel | SortKernel | ScatterKernel | AttentionKernel | CustomKernel;

@@ -97,6 +97,11 @@ function rename<K extends Kernel>(kernel: K, bufferOf: (value: number) => number
       return { ...kernel, source: move(kernel.source), target: move(kernel.target) };
     case "scatter":
       return { ...kernel, source: move(kernel.source), index: move(kernel.index), target: move(kernel.target) };
+    case "attention": {
+      const moveAll = (named: object): object =>
+        Object.fromEntries(Object.entries(named).map(([name, access]) => [name, move(access)]));
+      return { ...kernel, loads: moveAll(kernel.loads), stores: moveAll(kernel.stores) };
+    }
     case "custom":
       return { ...kernel, inputs: kernel.inputs.map(move), output: move(kernel.output) };
   }

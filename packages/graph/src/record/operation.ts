@@ -1,4 +1,6 @@
+import type { AttentionLoads, AttentionStores } from "../ir/attention.ts";
 import { Expr } from "../ir/expr.ts";
+import { type Program, ProgramBuilder } from "../ir/program.ts";
 import { MATH_OPS, type Reducer, type ScalarType } from "../ir/scalar-ops.ts";
 import type { Layout } from "./layout.ts";
 import type { View } from "./storage.ts";
@@ -51,6 +53,27 @@ export class ScalarFunction {
   }
 }
 
+/** The program of a function that neither gathers nor guards, with a `number` for each argument. */
+export function programOf({ body }: ScalarFunction): Program {
+  const builder = new ProgramBuilder();
+  const result = builder.addExpr(body, (leaf, type) =>
+    builder.add({ op: "number", ref: (leaf as { index: number }).index }, type),
+  );
+  return builder.finish([result]);
+}
+
+/** Operands are the `loads`, which all have the whole batch, and then the numbers of an `AttentionKernel`, in order. */
+export interface AttentionOperation {
+  readonly kind: "attention";
+  /** Plans tell these apart by it, so make each once. */
+  readonly id: number;
+  readonly loads: readonly (keyof AttentionLoads)[];
+  /** The node's own output, and then its further ones. */
+  readonly stores: readonly (keyof AttentionStores)[];
+  readonly hasBand: boolean;
+  readonly dropout: ScalarFunction | null;
+}
+
 /** What a node of the graph computes. */
 export type Operation =
   /** Operands are broadcast to the output's shape. */
@@ -65,6 +88,9 @@ export type Operation =
   | { readonly kind: "sort"; readonly dim: number; readonly descending: boolean }
   /** Operands are the base, then an index and a source that match it in every dimension but `dim`. */
   | { readonly kind: "scatter"; readonly dim: number; readonly mode: "add" | "set" }
+  | AttentionOperation
+  /** A further output of the node whose own output is its operand. It follows that node at once, and has no kernel. */
+  | { readonly kind: "output"; readonly index: number }
   /** Operands are row-major views of whole, distinct storages, and numbers. */
   | { readonly kind: "custom"; readonly source: object };
 

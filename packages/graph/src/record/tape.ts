@@ -157,7 +157,18 @@ export class Tape {
   }
 }
 
-const KINDS = { map: 0, reduce: 1, contract: 2, assemble: 3, scan: 4, sort: 5, scatter: 6, custom: 7 } as const;
+const KINDS = {
+  map: 0,
+  reduce: 1,
+  contract: 2,
+  assemble: 3,
+  scan: 4,
+  sort: 5,
+  scatter: 6,
+  custom: 7,
+  attention: 8,
+  output: 9,
+} as const;
 const sourceIds = new WeakMap<object, number>();
 let nextSourceId = 0;
 
@@ -178,6 +189,10 @@ function detailOf(operation: Operation): number {
       return 2 * operation.dim + Number(operation.descending);
     case "scatter":
       return 2 * operation.dim + Number(operation.mode === "add");
+    case "attention":
+      return operation.id;
+    case "output":
+      return operation.index;
     case "custom":
       if (!sourceIds.has(operation.source)) sourceIds.set(operation.source, nextSourceId++);
       return sourceIds.get(operation.source) as number;

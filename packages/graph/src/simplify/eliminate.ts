@@ -33,7 +33,7 @@ export function removeCommonSubexpressions(ops: readonly Op[]): Op[] {
 }
 
 function keyOf({ operation, args, layout, phase }: Op): string | null {
-  if (operation.kind === "custom" || operation.kind === "assemble") return null;
+  if (operation.kind === "custom" || operation.kind === "assemble" || operation.kind === "attention") return null;
   const what = operation.kind === "map" ? operation.fn.id : JSON.stringify(operation);
   return `${phase}|${what}|${layout.shape}/${layout.strides}|${args.map(argumentKey).join("|")}`;
 }

@@ -30,7 +30,7 @@ export interface ReferenceOptions {
 }
 
 /** An interpreter that defines what kernels mean, and throws on any misuse of the IR or of memory. */
-export function referenceBackend(options: ReferenceOptions = {}): Required<Backend> {
+export function referenceBackend(options: ReferenceOptions = {}): Required<Omit<Backend, "fuses">> {
   return new ReferenceBackend(options);
 }
 

@@ -37,7 +37,7 @@ export function checkKernel(kernel: Kernel, plan: Plan, device: Device): void {
     if (kernel.kind === "loop") checkLoop(kernel);
     else checkContraction(kernel, device);
     checkWritesOnce(partsOf(kernel).flatMap(writesOf), plan);
-  } else {
+  } else if (kernel.kind !== "attention") {
     const { sizes, source, target } = kernel;
     const reads = kernel.kind === "scatter" ? [source, kernel.index] : [source];
     checkAffines(sizes, [...reads, target], plan);

@@ -49,7 +49,8 @@ export function runKernel(kernel: Kernel, machine: Machine): void {
       custom(kernel, machine);
       break;
     default:
-      kernel satisfies never;
+      kernel.kind satisfies "attention";
+      throw new Error("the reference fuses no attention, whose oracle is its composite");
   }
 }
 

@@ -1,20 +1,6 @@
 import { expect, test } from "vitest";
-import { runOp } from "../../../src/execution/run-op.ts";
 import * as k from "../../../src/index.ts";
-import { attendInBlocks } from "../../../src/ops/layers/attention/blocked.ts";
-import { attendAtOnce, type Operands } from "../../../src/ops/layers/attention/whole.ts";
-import { nextKey } from "../../../src/random/generator.ts";
-import {
-  expectClose,
-  expectMatches,
-  forRandomCases,
-  Plain,
-  range,
-  scrambled,
-  sum,
-  toPlain,
-  toTensor,
-} from "./oracle.ts";
+import { expectClose, expectMatches, forRandomCases, Plain, range, sum, toPlain, toTensor } from "./oracle.ts";
 
 const attention = k.scaledDotProductAttention;
 
@@ -63,34 +49,38 @@ test("attention matches its definition", () => {
   });
 });
 
-test("blocks of queries give what the whole matrix does", () => {
-  forRandomCases(30, (random) => {
-    const [queries, keys] = random.ints(2, 2, 9);
-    const shape = [2, 3, queries, keys];
-    const sometimes = (size: number) => random.pick(size, size, 1);
-    const shapes = [[2, 3, queries, 4], [2, sometimes(3), keys, 4], [2, sometimes(3), keys, 3], shape.map(sometimes)];
-    const leaves = shapes.map((own) => scrambled(random.values(own), random));
-    for (const leaf of leaves) leaf.requiresGrad = true;
-    const mask = random.pick(null, leaves[3], leaves[3].gt(0));
-    const operands: Operands = [leaves[0], leaves[1], leaves[2], mask];
-    const inputs = mask?.requiresGrad ? leaves : leaves.slice(0, 3);
-    const dropout = random.flip() ? { rate: 0.3, key: nextKey() } : null;
-    const blocking = {
-      shape,
-      firstQuery: 0,
-      scale: 0.6,
-      band: random.flip() ? { lowest: -queries, highest: 0 } : null,
-      dropout,
-      blockSize: random.int(1, 4),
-    };
-    const createGraph = random.unit() < 0.3;
-    const [whole, blocked] = [attendAtOnce, attendInBlocks].map((attend) => {
-      const result = runOp("attention", () => attend(operands, blocking));
-      const grads = k.grad(result.sin().sum(), inputs, { createGraph });
-      return [result, ...grads, ...(createGraph ? k.grad(grads[0].sin().sum(), inputs) : [])];
-    });
-    for (const [i, actual] of blocked.entries()) expectClose(actual, toPlain(whole[i]));
+test("with a bias to train and a long context, blocks of queries give what the fused kernel does", () => {
+  const [q, key, v, bias] = [[6000, 2], [6000, 2], [6000, 3], [6000]].map((shape) =>
+    k.randn(shape, { requiresGrad: true }),
+  );
+  const options = { isCausal: true, window: 900, segmentIds: k.arange(6000).ge(2500).to("int32") };
+  const answers = (mask: k.Tensor) => {
+    const result = attention(q, key, v, mask, options);
+    return [result, ...k.grad(result.sin().sum(), [q, key, v])];
+  };
+  const expected = answers(bias.detach());
+  const { plans } = k.explain(() => {
+    for (const [i, actual] of k.compile(answers)(bias).entries()) expectClose(actual, toPlain(expected[i]));
   });
+  expect(plans[0].kernels.map(({ kind }) => kind)).not.toContain("attention");
+  expect(plans[0].arenaBytes).toBeLessThan(6000 * 6000 * 4 * 0.6);
+});
+
+test("a checkpoint computes both outputs of the fused kernel again", () => {
+  const x = k.randn([2, 70, 8], { requiresGrad: true });
+  const block = () => attention(x.sin(), x, x, { isCausal: true }).square().sum();
+  const [plain, again] = [block, () => k.checkpoint(block)].map((loss) => k.compile(() => k.grad(loss(), x)[0])());
+  expect(again.dataSync()).toEqual(plain.dataSync());
+});
+
+test.each([1, 70])("a NaN reaches the queries that see it, and huge logits stay finite (%i queries)", (queries) => {
+  const [q, key] = [k.randn([queries, 16]), k.randn([150, 16])];
+  const spoilt = key.maskedFill(k.arange(150).eq(100).unsqueeze(1), Number.NaN);
+  expect(attention(q, spoilt, key).dataSync().every(Number.isNaN)).toBe(true);
+  expect(attention(q, spoilt, key, k.arange(150).ne(100)).dataSync().every(Number.isFinite)).toBe(true);
+  const lowest = k.full([150], -3.4028234663852886e38);
+  expectClose(attention(q, key, key, lowest), toPlain(key.mean(0).expand([queries, 16])));
+  expectClose(attention(q, key, key, { scale: 1e6 }), toPlain(key.indexSelect(0, q.matmul(key.t()).argmax(1))));
 });
 
 test("dropout zeroes weights at its rate and scales the rest", () => {
@@ -128,8 +118,8 @@ test.each([
       return Math.max(...plans.map((plan) => plan.arenaBytes));
     });
   const [short, long] = [peakAt(2048), peakAt(4096)];
-  expect(long).toBeLessThan(2 * short);
-  expect(long).toBeLessThan(4096 * 4096 * 4 * 0.5);
+  expect(long).toBeLessThanOrEqual(2 * short);
+  expect(long).toBeLessThan(4096 * 4 * 32);
 });
 
 test("mistakes are named", () => {

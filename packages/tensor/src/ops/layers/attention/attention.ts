@@ -3,14 +3,13 @@ import type { Shape } from "@kindling/graph";
 import { formatShape, opError } from "../../../core/errors.ts";
 import { broadcastShapes } from "../../../core/shape.ts";
 import type { Tensor } from "../../../core/tensor.ts";
-import { nextKey } from "../../../random/generator.ts";
 import { op, tensorType } from "../../op.ts";
 import { assertFloat } from "../../promotion.ts";
 import { assertBetween } from "../arguments.ts";
-import { attendInBlocks, blockSizeFor } from "./blocked.ts";
-import { assertMask, bandOf, segmentsOf, withinSegments } from "./masks.ts";
-import type { SoftmaxSettings } from "./weights.ts";
-import { attendAtOnce, type Operands } from "./whole.ts";
+import { attendComposite, type WithSegments } from "./composite.ts";
+import { attendFused, canFuse } from "./fused.ts";
+import { assertMask, bandOf, segmentsOf } from "./masks.ts";
+import { dropoutOf, type SoftmaxSettings } from "./weights.ts";
 
 const HEADS = -3;
 
@@ -34,13 +33,13 @@ export const scaledDotProductAttention = op("scaledDotProductAttention", {
   },
   returns: tensorType,
   meta: { category: "attention" },
-}).implement((query, key, value, given, { dropoutP, scale, enableGqa, segmentIds, ...reach }) => {
+}).implement((query, key, value, mask, { dropoutP, scale, enableGqa, segmentIds, ...reach }) => {
   assertFloat({ query, key, value });
   assertBetween("dropoutP", dropoutP, 0, 1);
   const sharing = enableGqa ? headsPerKey(query, key, value) : 1;
   const full = scoresShape(query, key, value, sharing);
-  if (given) assertMask(given, full);
-  const mask = segmentIds ? withinSegments(given, segmentsOf(segmentIds, full, reach.queryOffset)) : given;
+  if (mask) assertMask(mask, full);
+  const segments = segmentIds && segmentsOf(segmentIds, full, reach.queryOffset);
 
   // The query heads that share a key head get a dimension of their own, along which keys and values broadcast.
   const heads = full.at(HEADS) ?? 1;
@@ -51,20 +50,14 @@ export const scaledDotProductAttention = op("scaledDotProductAttention", {
   };
   const aligned = (x: Tensor): Tensor =>
     sharing === 1 && x.ndim === full.length ? x : x.reshape(grouped([...full.slice(x.ndim).fill(1), ...x.shape]));
-  const operands: Operands = [aligned(query), aligned(key), aligned(value), mask && aligned(mask)];
+  const operands = [query, key, value, mask, segments].map((x) => x && aligned(x)) as WithSegments;
   const settings: SoftmaxSettings = {
     shape: grouped(full),
-    firstQuery: 0,
     scale: scale ?? 1 / Math.sqrt(query.size(-1) || 1),
     band: bandOf(reach, full),
-    dropout: dropoutP > 0 ? { rate: dropoutP, key: nextKey() } : null,
+    dropout: dropoutOf(dropoutP),
   };
-
-  const blockSize = blockSizeFor(full);
-  const result =
-    blockSize < query.size(-2)
-      ? attendInBlocks(operands, { ...settings, blockSize })
-      : attendAtOnce(operands, settings);
+  const result = (canFuse(operands, settings) ? attendFused : attendComposite)(operands, settings);
   return sharing === 1 ? result : result.reshape(full.with(-1, value.size(-1)));
 });
 

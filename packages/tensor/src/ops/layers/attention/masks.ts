@@ -41,9 +41,10 @@ export function segmentsOf(ids: Tensor, scores: Shape, queryOffset: number): Ten
   );
 }
 
-/** A mask that also hides the keys of other segments. */
-export function withinSegments(mask: Tensor | null, segments: Tensor): Tensor {
-  const same = segments.transpose(-1, -2).eq(segments);
+/** A mask that also hides the keys of other segments than a query's. */
+export function withinSegments(mask: Tensor | null, ofKeys: Tensor | null, ofQueries = ofKeys): Tensor | null {
+  if (!ofKeys || !ofQueries) return mask;
+  const same = ofQueries.transpose(-1, -2).eq(ofKeys);
   if (!mask) return same;
   return mask.dtype === "bool" ? mask.logicalAnd(same) : where(same, mask, -Infinity);
 }
