@@ -112,7 +112,7 @@ export class AttentionBuilder extends KernelBuilder<AttentionPartition> {
   #matrix(read: (partition: AttentionPartition) => Matrices, batch: readonly Int[]): Matrix {
     const step = (axis: number): Int => this.int((partition) => 4 * read(partition).strides[axis]);
     const rank = batch.length;
-    const first = this.int((partition) => ({ address: read(partition) }));
+    const first = this.address(read);
     return {
       address: this.fn.let(offsetBy(first, batch, [...batch.keys()].map(step))),
       rowStep: step(rank),
