@@ -46,6 +46,8 @@ export function workOf(kernel: Kernel): number {
       return kernel.members.reduce((sum, member) => sum + workOf(member), 0);
     case "custom":
       return ELEMENT_WORK * [kernel.output, ...kernel.inputs].reduce((sum, { shape }) => sum + sizeOf(shape), 0);
+    case "attention":
+      return 4 * sizeOf(kernel.loads.query.sizes) * sizeOf(kernel.loads.key.sizes.slice(-2, -1));
     default:
       return ELEMENT_WORK * sizeOf(kernel.sizes);
   }

@@ -50,7 +50,7 @@ export function pinned(value: Value): Value {
 }
 
 /** A compiler that assumes finite floats folds a test for NaN that it recognises, even one on the bits. */
-function isNan(value: Value): string {
+export function isNan(value: Value): string {
   const bits = typeName("u32", value.wide);
   return `((${toBits(value)} & ${bits}(0x7fffffffu | ${OPAQUE_ZERO})) > ${bits}(0x7f800000u))`;
 }

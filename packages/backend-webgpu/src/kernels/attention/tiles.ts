@@ -1,10 +1,12 @@
 import type { Matrices } from "@kindling/graph";
 import { Point } from "../../wgsl/point.ts";
-import { constant, fromBits } from "../../wgsl/scalar.ts";
+import { constant, fromBits, isNan, pinned, type Value } from "../../wgsl/scalar.ts";
 import { type Block, FOUR, type Workgroup } from "./workgroup.ts";
 
 /** WGSL may assume that there are no infinities, so this stands for the logit of a key that is hidden. */
 export const LOWEST = `vec4(${constant(-3.4028234663852886e38, "f32").code})`;
+
+const floats = (code: string): Value => ({ code, type: "f32", wide: true });
 
 const MINUS_INFINITY_BITS = "vec4(0xff800000u)";
 
@@ -14,7 +16,7 @@ const MINUS_INFINITY_BITS = "vec4(0xff800000u)";
  */
 const RELATIVE_WEIGHTS = `fn relativeWeights(logits: vec4f, largest: vec4f) -> vec4f {
 let difference = logits - largest;
-let isNan = (bitcast<vec4u>(difference) & vec4(0x7fffffffu)) > vec4(0x7f800000u);
+let isNan = ${isNan(floats("difference"))};
 let weights = exp(clamp(difference, vec4(-87.0), vec4f()));
 return select(select(weights, vec4f(), difference < vec4(-87.0)), difference, isNan);
 }`;
@@ -65,7 +67,8 @@ export function forEachTile(group: Workgroup, body: (tile: Tile) => void): void 
     shader.when([isSeen], () => {
       const logits = group.dots(own, other, first).map((scores, r) => {
         const { visible, added } = masks[r];
-        return shader.let("logits", `select(${LOWEST}, fma(${scores}, ${scale}, ${added}), ${visible})`);
+        const logit = pinned(floats(`fma(${scores}, ${scale}, ${added})`)).code;
+        return shader.let("logits", `select(${LOWEST}, ${logit}, ${visible})`);
       });
       body({
         first,
@@ -112,7 +115,7 @@ function dropoutAt(group: Workgroup, { queries, keys }: Places): string {
   const rows = `${group.index} * ${group.lengthOf(kernel.loads.query)} + vec4(${queries})`;
   const places = [rows, `vec4(${keys})`].map((bits) => fromBits(shader.let("places", bits), "i32", true));
   const body = { program, numbers: [-1, -1, ...numbers], loads: [], stores: [], indices: [], guards: [], sizes: [] };
-  const inherited = (position: number): (typeof places)[number] | undefined => {
+  const inherited = (position: number): Value | undefined => {
     const instruction = program.instructions[position];
     return instruction.op === "number" ? places[instruction.ref] : undefined;
   };
