@@ -6,7 +6,6 @@ import { host } from "#host";
 import { ModelCheckpoint } from "./callbacks/model-checkpoint.ts";
 import { Timer } from "./callbacks/timer.ts";
 import { isLoader } from "./data/batch-source.ts";
-import { DataParallel } from "./data-parallel/data-parallel.ts";
 import { SINGLE_PROCESS, type Strategy } from "./data-parallel/strategy.ts";
 import { callbacksFor, defaultCallbacks } from "./default-callbacks.ts";
 import type { Callback } from "./hooks/callback.ts";
@@ -69,7 +68,7 @@ export class Trainer {
     );
     this.#lacksLimit = !isLimited && !isTimed && !settings.fastDevRun;
     const { communicator } = settings;
-    this.#strategy = communicator && communicator.worldSize > 1 ? new DataParallel(communicator) : SINGLE_PROCESS;
+    this.#strategy = communicator && communicator.worldSize > 1 ? host.dataParallel(communicator) : SINGLE_PROCESS;
     this.settings = Object.freeze(this.#lacksLimit ? { ...settings, maxEpochs: DEFAULT_MAX_EPOCHS } : settings);
     fixOptions(this, this.settings, { ...settings, maxTime: null, communicator: null });
     this.#defaultCallbacks = defaultCallbacks(settings);

@@ -5,7 +5,7 @@ import CRC32C from "crc-32/crc32c.js";
 import { flatten, unflatten } from "../support/json.ts";
 import { metricsIn } from "../support/metrics.ts";
 import { type Bucket, bucketsOf, download, upload } from "./buckets.ts";
-import { assertSameOnAllRanks, type Strategy } from "./strategy.ts";
+import type { Strategy } from "./strategy.ts";
 
 /** Every rank holds the whole model and trains it on a share of the data, with gradients that are averaged. */
 export class DataParallel implements Strategy {
@@ -26,7 +26,7 @@ export class DataParallel implements Strategy {
   async connect(module: Module): Promise<void> {
     const named = [...module.namedParameters(), ...module.namedBuffers()];
     const outline = named.map(([name, { dtype, shape }]) => `${name}: ${dtype} [${shape.join(", ")}]`);
-    assertSameOnAllRanks("the model", await this.gather("the start of a run", outline));
+    await this.assertSame("the model", "the start of a run", outline);
     await this.#copyFromRankZero(bucketsOf(named.map(([, weight]) => weight)));
     this.#buffers = bucketsOf(module.buffers());
     this.#parameters = bucketsOf(module.parameters());
@@ -35,6 +35,17 @@ export class DataParallel implements Strategy {
 
   shareBuffers(): Promise<void> {
     return this.#copyFromRankZero(this.#buffers);
+  }
+
+  async assertSame(what: string, occasion: string, lines: readonly string[]): Promise<void> {
+    const all = await this.gather(occasion, lines);
+    for (const [rank, other] of all.entries()) {
+      for (let line = 0; line < Math.max(all[0].length, other.length); line++) {
+        if (all[0][line] === other[line]) continue;
+        const [ours, theirs] = [all[0][line] ?? "nothing more", other[line] ?? "nothing more"];
+        throw new Error(`${what} must be the same on every rank, but rank 0 has ${ours} and rank ${rank} has ${theirs}`);
+      }
+    }
   }
 
   async assertSameWeights(occasion: string): Promise<void> {

@@ -15,6 +15,8 @@ export interface Strategy {
   shareBuffers?(): Promise<void>;
   /** Averages the gradients, between backward and clipping. Where there is one, the step is compiled on either side. */
   exchangeGradients?(parameters: readonly Tensor[]): Promise<void>;
+  /** Throws on every rank unless all describe `what` in the same lines. */
+  assertSame?(what: string, occasion: string, lines: readonly string[]): Promise<void>;
   /** Throws on every rank unless all have the same parameters, bit for bit. */
   assertSameWeights(occasion: string): Promise<void>;
   /** Every rank's plain data, by rank. It throws if they name different occasions. */
@@ -39,15 +41,3 @@ export const SINGLE_PROCESS: Strategy = {
   onAnyRank: async (value: boolean): Promise<boolean> => value,
   computeMetric: (metric: AnyMetric): Promise<unknown> => metric.compute(),
 };
-
-/** Throws unless every rank has given the same description. */
-export function assertSameOnAllRanks(what: string, descriptions: readonly (readonly string[])[]): void {
-  const [first] = descriptions;
-  for (const [rank, other] of descriptions.entries()) {
-    for (let line = 0; line < Math.max(first.length, other.length); line++) {
-      if (first[line] === other[line]) continue;
-      const [ours, theirs] = [first[line] ?? "nothing more", other[line] ?? "nothing more"];
-      throw new Error(`${what} must be the same on every rank, but rank 0 has ${ours} and rank ${rank} has ${theirs}`);
-    }
-  }
-}

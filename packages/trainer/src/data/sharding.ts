@@ -1,16 +1,16 @@
 import { DataLoader, type Shard } from "@kindling/data";
-import { assertSameOnAllRanks, type Strategy } from "../data-parallel/strategy.ts";
+import type { Strategy } from "../data-parallel/strategy.ts";
 import { release, snapshot } from "../support/tensors.ts";
 import type { BatchSource } from "./batch-source.ts";
 
 /** Shards fit together only if every rank cuts them from the same order of the same data. */
 export async function alignSources(strategy: Strategy, sources: readonly BatchSource[]): Promise<void> {
-  if (strategy.worldSize === 1) return;
+  if (!strategy.assertSame) return;
   const outline = sources.map(({ loader, batchSize, wholeLength }) => {
     const count = wholeLength < Infinity ? wholeLength : "uncounted";
     return `${count} batches${loader instanceof DataLoader ? ` of ${batchSize}` : ""}`;
   });
-  assertSameOnAllRanks("the data, which the trainer shards,", await strategy.gather("its loaders", outline));
+  await strategy.assertSame("the data, which the trainer shards,", "its loaders", outline);
   const seeds = await strategy.broadcast(sources.map(({ seed }) => seed));
   for (const [index, source] of sources.entries()) source.seed = seeds[index];
 }

@@ -1,3 +1,5 @@
+import type { Communicator } from "@kindling/tensor";
+import { DataParallel } from "../data-parallel/data-parallel.ts";
 import type { Host } from "./host.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
@@ -22,6 +24,7 @@ function listener(signal: NodeJS.Signals): void {
 export const host: Host = {
   terminalWidth: (): number | null => (process.stderr.isTTY ? process.stderr.columns || 80 : null),
   write: (text: string): void => void process.stderr.write(text),
+  dataParallel: (communicator: Communicator): DataParallel => new DataParallel(communicator),
   async interruptibly(
     fit: () => Promise<void>,
     stop: () => void,
