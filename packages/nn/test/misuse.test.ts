@@ -32,6 +32,8 @@ describe("setting a field", () => {
     [() => new Scaler(), "dtype", () => "int32", "keep their dtypes"],
     [() => new Scaler(), "eval", () => true, "Call train() or eval()"],
     [() => new Scaler(), "training", () => "no", "training must be true or false"],
+    [() => new nn.Linear(2, 3), "outFeatures", () => 10, "size of the weights"],
+    [() => new nn.Embedding(2, 3), "numEmbeddings", () => 10, "size of the weights"],
     [() => new nn.LeakyReLU(), "negativeSlope", () => 0.2, "an option of the constructor"],
     [() => new nn.CrossEntropyLoss(), "reduction", () => "sum", "an option of the constructor"],
     [() => new nn.BatchNorm1d(1), "trackRunningStats", () => false, "an option of the constructor"],
@@ -79,6 +81,11 @@ describe("setting a field", () => {
   test("a parameter may be replaced by another, or removed", () => {
     const layer = Object.assign(new nn.Linear(1, 1), { weight: nn.parameter(tensor([[3]])), bias: null });
     expect([Object.keys(layer.stateDict()), values(layer.forward(ones([1])))]).toEqual([["weight"], [3]]);
+  });
+
+  test("a size may follow the weights", () => {
+    const layer = Object.assign(new nn.Linear(1, 1), { weight: nn.parameter(ones([4, 1])), outFeatures: 4 });
+    expect(layer.outFeatures).toBe(4);
   });
 
   test("a buffer stays one, outlives a scope, and leaves the old handle alone", () => {

@@ -113,6 +113,10 @@ export class GradScaler implements Stateful {
     if (!isPlainObject(saved)) throw new TypeError("GradScaler.loadStateDict: this is not what stateDict() returns");
     assertTensor("GradScaler.loadStateDict: scale", saved.scale, { dtype: "float32", shape: [] });
     assertTensor("GradScaler.loadStateDict: growthTracker", saved.growthTracker, { dtype: "int32", shape: [] });
+    const before = this.#state;
+    onRollback(() => {
+      this.#state = before;
+    });
     this.#state = { scale: saved.scale.clone().keep(), growthTracker: saved.growthTracker.clone().keep() };
     this.#endIteration();
   }

@@ -268,3 +268,30 @@ test("a state dict brings the groups that were added, which the program may then
   for (const { optimizer, params } of [first, second]) descend(optimizer, params);
   expect(second.params.map(values)).toEqual(first.params.map(values));
 });
+
+test("a failed step takes back the states that it loaded", async () => {
+  const params = fresh();
+  const [optimizer, scaler] = [new optim.Adam(params), new optim.GradScaler({ growthInterval: 1 })];
+  const scheduler = new optim.ExponentialLR(optimizer, { gamma: 0.5 });
+  const step = () => {
+    scaler.scale(lossOf(params)).backward();
+    scaler.step(optimizer);
+    scaler.update();
+    scheduler.step();
+  };
+  const read = async () => {
+    const { state, paramGroups } = optimizer.stateDict();
+    const tensors = Object.values(state).flatMap(Object.values);
+    return [tensors.map(values), paramGroups, scheduler.stateDict(), await scaler.getScale()];
+  };
+  step();
+  const saved = [optimizer, scheduler, scaler].map((owner) => [owner, owner.stateDict()]);
+  step();
+  const before = await read();
+  const load = compile(() => {
+    for (const [owner, state] of saved) owner.loadStateDict(state);
+    throw new Error("on purpose");
+  });
+  expect(load).toThrow("on purpose");
+  expect(await read()).toEqual(before);
+});

@@ -31,11 +31,13 @@ export function callbacksFor(
   settings: TrainerSettings,
   defaults: readonly Callback[],
   module?: TrainingModule,
-): Callback[] {
+): readonly Callback[] {
   const given = [...settings.callbacks, ...[module?.configureCallbacks?.() ?? []].flat()];
   const isReplaced = ({ constructor: type }: Callback): boolean => given.some((callback) => callback instanceof type);
   const saves = (callback: Callback): boolean => callback instanceof ModelCheckpoint;
-  return [...given, ...defaults.filter((callback) => !isReplaced(callback))]
+  const all = [...given, ...defaults.filter((callback) => !isReplaced(callback))]
     .filter((callback) => !(settings.fastDevRun && (saves(callback) || callback instanceof EarlyStopping)))
     .sort((a, b) => Number(saves(a)) - Number(saves(b)));
+  // Users see this list, and nothing would call one that they added to it.
+  return Object.freeze(all);
 }

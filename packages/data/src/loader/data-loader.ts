@@ -1,5 +1,5 @@
 import { type Device, getRandomState } from "@kindling/tensor";
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { checkOptions, fixOptions, is } from "@kindling/tensor/internal";
 import { wholeNumber } from "../checks.ts";
 import {
   asDataset,
@@ -94,6 +94,7 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
     else if (shuffle || sampler) {
       throw new TypeError("DataLoader: only an indexed dataset can be reordered. Use shuffled(stream, bufferSize).");
     }
+    fixOptions(this, { dataset: source });
     this.batchSize = batchSize;
     this.#options = settings;
     this.#seed = seed;

@@ -1,4 +1,4 @@
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { checkOptions, fixOptions, is } from "@kindling/tensor/internal";
 import { wholeNumber } from "../checks.ts";
 import type { Random } from "../random.ts";
 
@@ -25,6 +25,7 @@ export class WeightedRandomSampler implements Sampler {
   constructor(weights: ArrayLike<number>, options: WeightedRandomSamplerOptions = {}) {
     const rules = { numSamples: is.whole(1).default(weights.length), replacement: is.boolean.default(true) };
     const { numSamples, replacement } = checkOptions(["WeightedRandomSampler", this], options, rules);
+    fixOptions(this, { weights });
     this.#weights = Float64Array.from(weights);
     this.#replacement = replacement;
     const bad = this.#weights.findIndex((weight) => !(weight >= 0 && Number.isFinite(weight)));

@@ -20,6 +20,8 @@ export function describeSettings() {
     ["a callback", () => new k.WeightAveraging(), "decay", 0.5],
     ["a logger", () => new k.CsvLogger(), "flushLogsEveryNSteps", 1],
     ["a loader", () => new k.data.DataLoader([1]), "shuffle", true],
+    ["a loader", () => new k.data.DataLoader([1]), "dataset", [2]],
+    ["a sampler", () => new k.data.WeightedRandomSampler([1]), "weights", [2]],
     ["a metric", () => new k.metrics.BinaryAccuracy(), "threshold", 0.9],
     ["a metric", () => new k.metrics.MeanSquaredError(), "squared", false],
     ["a wrapper", () => new k.metrics.BootStrapper(new k.metrics.MeanMetric()), "numBootstraps", 3],
@@ -38,6 +40,39 @@ export function describeSettings() {
     expect(() => Object.assign(group, { weight_decay: 1 })).toThrow("called weightDecay");
     expect(() => Object.assign(group, { learningRate: 1 })).toThrow("called lr");
     expect(() => Object.assign(new k.Trainer().settings, { maxEpochs: 2 })).toThrow(TypeError);
+  });
+
+  test("lists that nothing would read again cannot be changed", () => {
+    expect(() => new k.Trainer().callbacks.push({})).toThrow(TypeError);
+    expect(() => new k.optim.ExponentialLR(sgd(), { gamma: 1 }).baseLrs.fill(1)).toThrow(TypeError);
+  });
+
+  test("a hook that is spelled as in Lightning is refused", async () => {
+    class Model extends k.TrainingModule {
+      predictStep() {}
+      shared_step() {}
+    }
+    class Ported extends Model {
+      validation_step() {}
+    }
+    const predict = (model: Model, callbacks: object[]) =>
+      new k.Trainer({ enableProgressBar: false, callbacks }).predict(model, [1]);
+    await expect(predict(new Ported(), [])).rejects.toThrow("Name it validationStep");
+    await expect(predict(new Model(), [{ on_train_end() {} }])).rejects.toThrow("Name it onTrainEnd");
+    expect(await predict(new Model(), [])).toHaveLength(1);
+  });
+
+  test("an integer product does not wrap when something is added to it", async () => {
+    const [large, one] = [k.full([1, 1], 2 ** 30, { dtype: "int32" }), k.ones([1, 1], { dtype: "int32" })];
+    for (const wraps of [
+      () => k.linear(large, one, large.flatten()),
+      () => k.addmm(large, large, one),
+      () => k.addmm(one, large, one, { alpha: 4 }),
+      () => k.addmm(large, one, one, { beta: 4 }),
+    ]) {
+      expect(wraps).toThrow("does not fit int32");
+    }
+    expect(await k.addmm(large, large, one, { alpha: 3, beta: -2 }).item()).toBe(2 ** 30);
   });
 
   test("a subclass may keep an option in a field of its own", () => {
@@ -61,6 +96,9 @@ export function describeSettings() {
     for (const change of [{ shape: [4] }, { dtype: "int32" }, { device: "cpu" }]) {
       expect(() => Object.assign(x, change)).toThrow(TypeError);
     }
+    x.shape.pop();
+    x.shape[0] = 9;
+    expect(x.shape).toEqual([2, 2]);
     expect([Object.assign(x, { name: "mine" }).name, await x.sum().item()]).toEqual(["mine", 4]);
   });
 }

@@ -1,10 +1,12 @@
 import { type Checked, checkOptions, type Rules, show } from "@kindling/tensor/internal";
 import { type Forward, Module, refuseExtra } from "../module/module.ts";
 import { layerError } from "../module/running.ts";
-import { refusal } from "../module/watched.ts";
+import { refusal, refusalToChange } from "../module/watched.ts";
 
 /** For each class of layer, the rules of its constructor's options. */
 const rulesByClass = new WeakMap<object, object>();
+
+const SIZE = /^((in|out|num)(Features|Channels)|numEmbeddings|embeddingDim)$/;
 
 /** The checked options of a layer that is being made. `type` is `new.target`. */
 export function optionsOf<Given, Table extends Rules<NoInfer<Given & {}>>>(
@@ -22,6 +24,14 @@ export abstract class Layer extends Module {
   override [refusal](key: string, value: unknown): string | undefined {
     const isOption = Object.hasOwn(rulesByClass.get(this.constructor) ?? {}, key);
     return isOption ? "It is an option of the constructor: make a new layer." : super[refusal](key, value);
+  }
+
+  /** @internal */
+  override [refusalToChange](key: string, value: unknown): string | undefined {
+    const old: unknown = SIZE.test(key) ? Reflect.get(this, key) : undefined;
+    if (old === undefined || old === value || this.parameters().some(({ shape }) => shape.includes(value as number)))
+      return;
+    return "It only tells the size of the weights. Make a new layer, or replace those first.";
   }
 
   /** @internal */

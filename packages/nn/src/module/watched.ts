@@ -6,6 +6,9 @@ import { admit, admitContents } from "./fields.ts";
 /** The key of the method that says why a module takes no new field of some name, if it does not. */
 export const refusal: unique symbol = Symbol();
 
+/** The same for a field that it has. */
+export const refusalToChange: unique symbol = Symbol();
+
 /** The key of the method that gives what to store for a function in a field. */
 export const wrapMethod: unique symbol = Symbol();
 
@@ -18,7 +21,8 @@ const targets = new WeakMap<Watched, object>();
 export abstract class Watched {
   constructor() {
     const assertMaySet = (key: string | symbol, value?: unknown): void => {
-      const reason = typeof key === "string" && !Object.hasOwn(this, key) && proxy[refusal](key, value);
+      if (typeof key !== "string") return;
+      const reason = Object.hasOwn(this, key) ? proxy[refusalToChange]?.(key, value) : proxy[refusal](key, value);
       if (reason) throw new TypeError(`${nameOf(this)}: changing ${key} in this way would have no effect. ${reason}`);
     };
     const proxy: Watched = new Proxy(this, {
@@ -50,6 +54,9 @@ export abstract class Watched {
 
   /** @internal */
   abstract [refusal](key: string, value: unknown): string | undefined;
+
+  /** @internal */
+  [refusalToChange]?(key: string, value: unknown): string | undefined;
 
   /** @internal */
   abstract [wrapMethod](key: string | symbol, method: unknown): unknown;

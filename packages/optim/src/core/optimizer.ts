@@ -27,7 +27,7 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
   readonly #spec: OptimizerSpec<OptimizerOptions>;
   readonly #hooks = new StepHooks();
   /** The groups that only a state dict has added, which the program may go on to add as it did the first time. */
-  readonly #loadedGroups = new Set<ParamGroup>();
+  #loadedGroups = new Set<ParamGroup>();
   /** An optimizer that was made in a step which failed keeps its first groups. */
   readonly #isMade: boolean = false;
   #states = new Map<Tensor, ParameterState>();
@@ -134,10 +134,15 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
     const groups = this.paramGroups as readonly ParamGroup[] as ParamGroup[];
     const own = groups.filter((group) => !this.#loadedGroups.has(group));
     const { settings, added, states } = readStateDict(this.#spec, own, saved, [...named]);
+    const [oldStates, oldLoaded, oldGroups] = [this.#states, this.#loadedGroups, [...groups]];
+    const oldSettings = groups.map((group) => ({ ...group }));
+    onRollback(() => {
+      [this.#states, this.#loadedGroups] = [oldStates, oldLoaded];
+      groups.splice(0, Infinity, ...oldGroups.map((group, index) => Object.assign(group, oldSettings[index])));
+    });
     for (const tensor of this.#stateTensors()) tensor.dispose();
     this.#states = states;
-    this.#loadedGroups.clear();
-    for (const group of added) this.#loadedGroups.add(group);
+    this.#loadedGroups = new Set(added);
     groups.splice(0, Infinity, ...own, ...added);
     for (const [index, group] of groups.entries()) {
       delete group.initialLr;

@@ -55,10 +55,11 @@ export abstract class LRScheduler {
 
   /** Each group's rate before any scheduling. A group that is added later starts from the rate that it is given. */
   get baseLrs(): readonly number[] {
-    return this.optimizer.paramGroups.map((group, index) => {
+    const lrs = this.optimizer.paramGroups.map((group, index) => {
       group.initialLr ??= group.lr;
       return this.#baseLrs[index] ?? group.initialLr;
     });
+    return Object.freeze(lrs);
   }
 
   set baseLrs(lrs: readonly number[]) {
@@ -98,6 +99,7 @@ export abstract class LRScheduler {
   /** Restores its progress and the optimizer's rates. If anything does not fit, it throws and changes nothing. */
   loadStateDict(saved: SchedulerState): void {
     this.checkState(saved);
+    if (context.journal) this.#undoIfStepFails();
     this.lastEpoch = saved.lastEpoch;
     this.baseLrs = [...saved.baseLrs];
     this.#lastLrs = [...saved.lastLrs];

@@ -90,8 +90,9 @@ export class Tensor {
     throw opError(this.#expiry ? `${tensor} was freed when ${this.#expiry}` : `${tensor} was used after dispose()`);
   }
 
+  /** The size of each dimension. It is a copy, as other tensors share the original. */
   get shape(): Shape {
-    return this.#shape;
+    return [...this.#shape];
   }
 
   get dtype(): DType {
@@ -103,17 +104,17 @@ export class Tensor {
   }
 
   get ndim(): number {
-    return this.shape.length;
+    return this.#shape.length;
   }
 
   /** The number of elements. */
   numel(): number {
-    return sizeOf(this.shape);
+    return sizeOf(this.#shape);
   }
 
   /** The size of one dimension; a negative `dim` counts from the end. */
   size(dim: number): number {
-    return this.shape[resolveDim(dim, this.ndim)] ?? 1;
+    return this.#shape[resolveDim(dim, this.ndim)] ?? 1;
   }
 
   /** Set by `parameter` and `buffer`. */

@@ -31,7 +31,7 @@ export function checkedTotal(terms: readonly Tensor[], total: (...terms: Tensor[
   return map(unwrapped, [result, total(...terms.map((term) => map(toFloat, [term])))]);
 }
 
-/** The same for running sums, where rounding could add up. */
-export function checkedRunningSum(sums: Tensor, terms: Tensor): Tensor {
+/** The same for `sums` whose last `terms` are known, such as running sums, where rounding could add up. */
+export function checkedAddition(sums: Tensor, terms: Tensor): Tensor {
   return sums.dtype === "int32" ? map(unwrappedStep, [sums, terms]) : sums;
 }

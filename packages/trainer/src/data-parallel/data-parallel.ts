@@ -43,7 +43,9 @@ export class DataParallel implements Strategy {
       for (let line = 0; line < Math.max(all[0].length, other.length); line++) {
         if (all[0][line] === other[line]) continue;
         const [ours, theirs] = [all[0][line] ?? "nothing more", other[line] ?? "nothing more"];
-        throw new Error(`${what} must be the same on every rank, but rank 0 has ${ours} and rank ${rank} has ${theirs}`);
+        throw new Error(
+          `${what} must be the same on every rank, but rank 0 has ${ours} and rank ${rank} has ${theirs}`,
+        );
       }
     }
   }

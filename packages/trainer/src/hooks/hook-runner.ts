@@ -5,6 +5,19 @@ type Method = (...args: unknown[]) => unknown;
 type CallbackHook = keyof Callback & string;
 type ModuleHook = keyof TrainingModule & string;
 
+const LIGHTNING_HOOK =
+  /^(on_(train|validation|test|predict|fit|before|after|save|load)_|(training|validation|test|predict)_step$|configure_)/;
+
+/** A hook with Lightning's spelling would never be called. */
+function assertSpelling(target: object): void {
+  for (let holder = target; holder; holder = Object.getPrototypeOf(holder)) {
+    for (const name of Object.getOwnPropertyNames(holder)) {
+      const meant = LIGHTNING_HOOK.test(name) && name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+      if (meant && !(meant in target)) throw new TypeError(`${name} would never be called. Name it ${meant}.`);
+    }
+  }
+}
+
 /** Calls hooks, and knows which one is running. */
 export class HookRunner {
   readonly callbacks: readonly Callback[];
@@ -18,6 +31,7 @@ export class HookRunner {
   #timeInChildren = 0;
 
   constructor(link: TrainerLink, module: TrainingModule, callbacks: readonly Callback[]) {
+    for (const target of [module, ...callbacks]) assertSpelling(target);
     this.callbacks = callbacks;
     this.#link = link;
     this.#module = module;

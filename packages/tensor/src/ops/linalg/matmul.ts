@@ -4,6 +4,7 @@ import { formatShape, opError } from "../../core/errors.ts";
 import { broadcastShapes } from "../../core/shape.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
+import { checkedTotal } from "../../primitives/totals.ts";
 import { input, op, tensorType } from "../op.ts";
 import { assertAddend, assertMultipliable, assertRanks, MATMUL_OP } from "./arguments.ts";
 import { type Pattern, product } from "./product.ts";
@@ -45,6 +46,8 @@ export const addmm = op("addmm", {
   if (x.dtype !== "float32" && !(Number.isInteger(alpha) && Number.isInteger(beta))) {
     throw opError(`alpha ${alpha} and beta ${beta} must be whole numbers for ${x.dtype} tensors`, TypeError);
   }
+  if (x.dtype === "int32")
+    return checkedTotal([product(a, b, pattern), x], (sums, y) => sums.mul(alpha).add(y.mul(beta)));
   const addend = beta === 1 ? x : beta === 0 ? x.maskedFill(filled([], 1, "bool", x.device), 0) : x.mul(beta);
   return alpha === 1 ? product(a, b, pattern, addend) : product(a, b, pattern).mul(alpha).add(addend);
 });

@@ -6,7 +6,7 @@ import { contract } from "../../primitives/contract.ts";
 import { viewOf } from "../../primitives/copy.ts";
 import { Formula, map } from "../../primitives/map.ts";
 import { reduce } from "../../primitives/reduce.ts";
-import { checkedTotal } from "../../primitives/totals.ts";
+import { checkedAddition, checkedTotal } from "../../primitives/totals.ts";
 
 /** A number for each dimension of a tensor. Dimensions of different tensors that share one run together. */
 export type Labels = readonly number[];
@@ -40,7 +40,7 @@ const labelled = differentiable<[Tensor, Tensor, Tensor | null], { pattern: Patt
   forward([left, right, addend], { pattern }, { save, needs }): Tensor {
     save(needs[1] ? left : null, needs[0] ? right : null);
     const sums = checkedTotal([left, right], (a, b) => sumOfProducts(a, b, pattern));
-    const result = addend ? map(plus, [sums, addend]) : sums;
+    const result = addend ? checkedAddition(map(plus, [sums, addend]), addend) : sums;
     return left.dtype === "uint8" ? map(lowByte, [result], { dtype: "uint8" }) : result;
   },
   backward(grad, { saved: [left, right], attributes: { pattern, strides }, needs, shapes }): (Tensor | false)[] {

@@ -4,7 +4,7 @@ import { resolveDim } from "../../core/shape.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
 import { scan } from "../../primitives/lines.ts";
-import { checkedRunningSum, checkedTotal } from "../../primitives/totals.ts";
+import { checkedAddition, checkedTotal } from "../../primitives/totals.ts";
 import { input, op, tensorType } from "../op.ts";
 import { cat } from "../shape/functions.ts";
 import { aligned, finished, reduceOver, reduction, type Span, spanOf, widened } from "./span.ts";
@@ -29,7 +29,7 @@ function accumulate(running: (inputs: [Tensor], dim: number) => Tensor, x: Tenso
 
 const runningSum = differentiable<[Tensor], number>({
   name: "cumsum",
-  forward: ([x], dim) => checkedRunningSum(scan("sum", x, dim), x),
+  forward: ([x], dim) => checkedAddition(scan("sum", x, dim), x),
   backward: (grad, { attributes: dim }) => [grad.flip([dim]).cumsum(dim).flip([dim])],
 });
 
