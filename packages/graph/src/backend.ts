@@ -112,6 +112,8 @@ export interface Backend {
   readSync?(allocation: Allocation, byteOffset: number, bytes: number): ArrayBuffer;
   /** Resolves when all queued work has finished, and rejects if any of it failed. */
   synchronize(): Promise<void>;
+  /** Present without `readSync`: whether all work so far succeeds. A failure is still thrown by the next read. */
+  hasSucceeded?(): Promise<boolean>;
 
   /**
    * Into how many parts, at most, to cut the outermost reduced axis of a contraction or a one-pass reduction that

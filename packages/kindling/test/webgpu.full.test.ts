@@ -5,6 +5,7 @@ import { useGpu } from "./suites/gpu-devices.ts";
 import { describeGpuHazards } from "./suites/gpu-hazards.ts";
 import { describeGpuTraining } from "./suites/gpu-training.ts";
 import { describeMistakes } from "./suites/mistakes.ts";
+import { describeReplay } from "./suites/replay.ts";
 
 describe.runIf(canTestOn("swiftshader"))("what must not go wrong", () => {
   describeGpuHazards("default");
@@ -16,6 +17,7 @@ describeGpuTraining();
 describe.runIf(canTestOn("swiftshader"))("SwiftShader at the default limits", () => {
   beforeAll(async () => void (await useGpu("swiftshader", { limits: "default" })));
   describeCompiledSteps();
+  describeReplay();
 });
 
 // These have large products, which lavapipe runs faster.

@@ -47,5 +47,6 @@ export * from "./ops/methods.ts";
 export type { OpMeta } from "./ops/op.ts";
 export { type KernelCall, runKernel } from "./primitives/custom.ts";
 export { getRandomState, manualSeed, type RandomState, setRandomState } from "./random/generator.ts";
+export { replay } from "./replay/replay.ts";
 export type { Communicator, Exchangeable } from "./state/communicator.ts";
 export { buffer, parameter } from "./state/roles.ts";

@@ -11,6 +11,7 @@ export { context, type Layer, within, withModuleCall } from "./core/context.ts";
 export { disposeWhenReplaced, registerDevice, useDevice } from "./core/devices.ts";
 export { withDeepStack } from "./core/errors.ts";
 export { onRollback } from "./core/journal.ts";
+export { settingChanged } from "./core/trace.ts";
 export { atomically, Transaction } from "./execution/transaction.ts";
 export { allocate, writeElements } from "./host/upload.ts";
 export { recur } from "./ops/layers/recurrent/recur.ts";
@@ -20,4 +21,5 @@ export { type Checked, check, checkOptions, type Rule, type Rules } from "./opti
 export { fixOptions } from "./options/fix.ts";
 export * as is from "./options/is.ts";
 export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
+export { addHook } from "./state/hooks.ts";
 export { moveState, walkState } from "./state/walk.ts";

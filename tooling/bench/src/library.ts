@@ -33,6 +33,8 @@ export interface Setup {
   native?: boolean | "avx2" | "avx512";
   /** Whether products run in float16, with loss scaling. */
   mixed?: boolean;
+  /** Whether Kindling's models take their steps through `replay`. */
+  replay?: boolean;
   /** More of Dawn's toggles. */
   dawnToggles?: readonly string[];
 }

@@ -18,6 +18,7 @@ export const USAGE = `Usage: pnpm bench [options] [workload...]
   --device cpu|webgpu  where to run (default: cpu)
   --adapter NAME       run WebGPU on ${softwareAdapters.join(" or ")}, whose times say nothing about a GPU
   --mixed              mixed-float16 precision, for Kindling on a GPU
+  --replay             run Kindling's models with replay in place of compile
   --browser            run Kindling's CPU device in headless Chromium
   --threads N          for Kindling's CPU device and PyTorch (default: Kindling's own)
   --native NAME        Kindling's machine code: ${NATIVE_NAMES.join(", ")} (default: auto). avx2 pins PyTorch too
@@ -61,6 +62,7 @@ export function parseOptions(args: string[]): Options {
       native: text,
       peer: { type: "string", multiple: true },
       mixed: flag,
+      replay: flag,
       browser: flag,
       peers: flag,
       json: flag,
@@ -68,7 +70,7 @@ export function parseOptions(args: string[]): Options {
       help: flag,
     },
   });
-  const { mixed, browser, json, smoke, help } = values;
+  const { mixed, replay, browser, json, smoke, help } = values;
   const named = values.peer?.map((name: string): string => oneOf("peer", name, PEER_NAMES));
   const peers = PEERS.filter(({ peer }: Entrant): boolean => values.peers || Boolean(named?.includes(peer)));
   const alone = peers.length === 0;
@@ -96,7 +98,7 @@ export function parseOptions(args: string[]): Options {
     workloads.set(name, smoke ? shrink(workload) : workload);
   }
   const dawnToggles = adapter && testBackendOptions.dawnToggles;
-  const setup = { device, threads, native, mixed, dawnToggles };
+  const setup = { device, threads, native, mixed, replay, dawnToggles };
   return { ...setup, adapter, browser, check, peers, peersNamed: !values.peers, json, smoke, help, seconds, workloads };
 }
 

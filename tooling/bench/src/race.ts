@@ -45,9 +45,19 @@ const SETTLE_MS = 30;
 /** One lane's measurement. It yields whenever it is another's turn. */
 async function* measure(
   { peer, library, startProcess, workload, threads, headStart }: Lane,
-  { device, threads: everyLanesThreads, native, mixed, dawnToggles, seconds, browser, execArgv = [] }: RaceOptions,
+  {
+    device,
+    threads: everyLanesThreads,
+    native,
+    mixed,
+    replay,
+    dawnToggles,
+    seconds,
+    browser,
+    execArgv = [],
+  }: RaceOptions,
 ): AsyncGenerator<void, Result> {
-  const setup = { device, threads: threads ?? everyLanesThreads, native, mixed, dawnToggles };
+  const setup = { device, threads: threads ?? everyLanesThreads, native, mixed, replay, dawnToggles };
   const contestant = browser ? await startBrowser() : (startProcess?.(setup) ?? startNode(execArgv));
   const budget = seconds * 1000;
   try {

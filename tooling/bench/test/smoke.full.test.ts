@@ -63,6 +63,7 @@ test.runIf(canTestOn("lavapipe"))("Kindling runs in mixed precision, which an ad
 });
 
 test.each([
+  [["host", "mlp"], "mlp, replay"],
   [["cliffs"], "1025x1025x1025 nn"],
   [["ceiling"], "bare micro-kernel"],
   [["batch", "mlp"], "mlp, batch 20"],

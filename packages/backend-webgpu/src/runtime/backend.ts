@@ -72,6 +72,10 @@ export class DeviceBackend implements WebGpuBackend {
     return this.#queue.synchronize();
   }
 
+  hasSucceeded(): Promise<boolean> {
+    return this.#queue.hasSucceeded();
+  }
+
   split(kernel: SplittableKernel): number {
     return partsFor(kernel, this.#target);
   }

@@ -108,6 +108,15 @@ export class DeviceQueue {
     });
   }
 
+  hasSucceeded(): Promise<boolean> {
+    const look = async (): Promise<boolean> => {
+      if (this.#failures.fatal) return false;
+      const [, fault] = await Promise.all([this.#readbacks.read(this.#faults.buffer, 0, 4), this.#faults.first()]);
+      return !fault;
+    };
+    return new Promise((resolve) => this.#queue.add(() => void resolve(look().catch(() => false))));
+  }
+
   dispose(): void {
     this.#failures.fatal ??= new Error("webgpu: the backend has been disposed");
     this.#commands.submit();

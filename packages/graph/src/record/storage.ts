@@ -30,6 +30,8 @@ export class Storage {
   failure: unknown = null;
   /** @internal The latest run that it depends on and that may have failed unnoticed, or 0. */
   riskyRun = 0;
+  /** @internal The run in which it took an old value's place. It outlasts that run's failure, but what follows from it does not. */
+  inheritedIn = 0;
   /** @internal Its position among the stream's residents, and their clock when it was last used. */
   residence = -1;
   /** @internal */

@@ -7,9 +7,9 @@ import type { Node, Operand, Operation, Origin } from "../record/operation.ts";
 import { recordAgain } from "../record/record-again.ts";
 import { BYTES_PER_ELEMENT, Storage, type View } from "../record/storage.ts";
 import { Tape } from "../record/tape.ts";
+import { execute } from "./execute.ts";
 import { InFlight } from "./in-flight.ts";
 import { PlanCache } from "./plan-cache.ts";
-import { replay } from "./replay.ts";
 import { Residents } from "./residents.ts";
 import { Run } from "./run.ts";
 
@@ -24,6 +24,8 @@ export class Stream {
   readonly residents: Residents;
   /** Null where a run has finished by the time it returns. */
   readonly inFlight: InFlight | null;
+  /** @internal Is told of each upload. */
+  onWrite: Stream["write"] | undefined;
   #tape = new Tape();
   readonly #plans = new PlanCache();
   #afterFlush: (() => void)[] = [];
@@ -31,12 +33,17 @@ export class Stream {
   constructor(backend: Backend) {
     this.backend = backend;
     this.residents = new Residents(backend);
-    this.inFlight = backend.readSync ? null : new InFlight();
+    this.inFlight = backend.readSync ? null : new InFlight(backend);
   }
 
   /** How many ops are buffered. */
   get buffered(): number {
     return this.#tape.nodes.length;
+  }
+
+  /** @internal */
+  bufferedFrom(position: number): Node[] {
+    return this.#tape.nodes.slice(position);
   }
 
   /** Whether the buffered ops are all constants, whose results no failure can have spoiled. */
@@ -60,6 +67,7 @@ export class Stream {
   }
 
   write(storage: Storage, start: number, data: Float32Array | Int32Array): void {
+    this.onWrite?.(storage, start, data);
     this.residents.use(storage);
     if (data.length > 0) this.backend.write(storage.allocation as Allocation, data, start * BYTES_PER_ELEMENT);
   }
@@ -207,7 +215,7 @@ export class Stream {
       const plan = cached ?? this.#plans.add(tape.key, compileTape(tape, this.backend, options));
       const run = new Run(plan, nodes, cached === undefined, this.inFlight);
       for (let i = 0; i < observers.length; i++) observers[i](run);
-      replay(run, tape, this);
+      execute(run, tape, this);
     } catch (error) {
       failure = error;
       throw error;

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noConfusingVoidType: a hook that only looks must be able to return nothing
 
 import { Tensor } from "@kindling/tensor";
-import { check, is, show } from "@kindling/tensor/internal";
+import { addHook, check, is, show } from "@kindling/tensor/internal";
 import type { Module } from "./module.ts";
 import { layerError } from "./running.ts";
 
@@ -19,15 +19,13 @@ export interface HookHandle {
   remove(): void;
 }
 
-/** The hooks of one module. Each is boxed, so that the same function can be added twice and removed once. */
+/** The hooks of one module. */
 export class Hooks {
   readonly before = new Set<{ hook: ForwardPreHook }>();
   readonly after = new Set<{ hook: ForwardHook }>();
 
   static add<Hook>(hooks: Set<{ hook: Hook }>, hook: Hook): HookHandle {
-    const box = { hook: check("", "a hook", hook, is.func) };
-    hooks.add(box);
-    return { remove: (): void => void hooks.delete(box) };
+    return addHook(hooks, check("", "a hook", hook, is.func));
   }
 
   around(module: Module, forward: (...inputs: unknown[]) => unknown, given: unknown[]): unknown {

@@ -1,4 +1,4 @@
-import { onRollback } from "@kindling/tensor/internal";
+import { onRollback, settingChanged } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
 import type { Module } from "./module.ts";
 import { awaiting, currentCall, layerError, pathsUnder } from "./running.ts";
@@ -16,6 +16,7 @@ let clock = 0;
 export function setTraining(module: Module, training: boolean): void {
   const [before, after] = [modeOf(module), { training, time: ++clock }];
   modes.set(module, after);
+  if (training !== before.training) settingChanged();
   onRollback(() => modeOf(module) === after && modes.set(module, before));
 }
 

@@ -1,5 +1,5 @@
 import { Tensor } from "@kindling/tensor";
-import { context, onRollback, walkState } from "@kindling/tensor/internal";
+import { context, onRollback, settingChanged, walkState } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
 import { admit, admitContents } from "./fields.ts";
 
@@ -43,6 +43,7 @@ export abstract class Watched {
         admitContents(value, old, path);
         if ("value" in field) field.value = admit(proxy, key, value, path);
         if (enumerable && typeof value === "function") field.value = proxy[wrapMethod](key, value);
+        if (field.value !== old) settingChanged();
         if (context.journal) restoreOnRollback(target, key, field.value);
         return Reflect.defineProperty(target, key, field);
       },

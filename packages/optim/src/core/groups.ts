@@ -1,5 +1,5 @@
 import { Tensor } from "@kindling/tensor";
-import { checkOptions, is, onRollback, show, type Type } from "@kindling/tensor/internal";
+import { checkOptions, is, onRollback, settingChanged, show, type Type } from "@kindling/tensor/internal";
 
 export interface OptimizerOptions {
   /** The learning rate. */
@@ -69,6 +69,7 @@ export function revocable(group: ParamGroup): ParamGroup {
       const meant = key in target ? null : Object.keys(target).find((name) => isSpelledAs(name, String(key)));
       if (meant) throw new TypeError(`a parameter group has no setting ${key}. It is called ${meant}.`);
       const before: unknown = Reflect.get(target, key);
+      if (before !== value) settingChanged();
       onRollback(() => Reflect.set(target, key, before));
       return Reflect.set(target, key, value);
     },

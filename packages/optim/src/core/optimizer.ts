@@ -1,5 +1,5 @@
 import { compile, type Device, enableGrad, noGrad, type Stateful, type Tensor } from "@kindling/tensor";
-import { check, fixOptions, is, moveState, onRollback, stateFields } from "@kindling/tensor/internal";
+import { check, fixOptions, is, moveState, onRollback, settingChanged, stateFields } from "@kindling/tensor/internal";
 import { type Cohort, formCohorts, type ParameterState } from "./cohort.ts";
 import {
   type OptimizerOptions,
@@ -73,6 +73,7 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
     } as ParamGroup);
     if (this.paramGroups[0]?.initialLr !== undefined) group.initialLr ??= group.lr;
     (this.paramGroups as ParamGroup<Options>[]).push(group as ParamGroup<Options>);
+    settingChanged();
     if (this.#isMade) onRollback(() => (this.paramGroups as ParamGroup<Options>[]).pop());
   }
 

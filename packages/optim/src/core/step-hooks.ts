@@ -1,4 +1,4 @@
-import { check, is } from "@kindling/tensor/internal";
+import { addHook, check, is } from "@kindling/tensor/internal";
 import type { Optimizer } from "./optimizer.ts";
 
 type Closure = (() => unknown) | undefined;
@@ -13,16 +13,14 @@ export interface StepHookHandle {
   remove(): void;
 }
 
-/** The hooks of one optimizer. Each is boxed, so that the same function can be added twice and removed once. */
+/** The hooks of one optimizer. */
 export class StepHooks {
   readonly before = new Set<{ hook: StepPreHook }>();
   readonly after = new Set<{ hook: StepPostHook }>();
   #isStepping = false;
 
   static add<Hook>(hooks: Set<{ hook: Hook }>, hook: Hook): StepHookHandle {
-    const box = { hook: check("", "a step hook", hook, is.func) };
-    hooks.add(box);
-    return { remove: (): void => void hooks.delete(box) };
+    return addHook(hooks, check("", "a step hook", hook, is.func));
   }
 
   /** The hooks run once, although a subclass's `step` calls `super.step`. */

@@ -1,9 +1,11 @@
 import type { Shape, View } from "@kindling/graph";
 import { Cell } from "../core/cell.ts";
+import { context } from "../core/context.ts";
 import { opError } from "../core/errors.ts";
 import { assertAlike } from "../core/identity.ts";
 import { onRollback, willChange } from "../core/journal.ts";
 import { Tensor } from "../core/tensor.ts";
+import { noteRead, settingChanged } from "../core/trace.ts";
 import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
 import { type Edge, GraphNode } from "./node.ts";
@@ -24,6 +26,7 @@ export class Leaf extends GraphNode {
 
   /** A new handle to the gradient. */
   read(): Tensor | null {
+    if (context.trace) noteRead(context.trace, this.grad);
     if (!this.grad.view) return null;
     const handle = Tensor.of(this.grad.view, "float32");
     handle.cell.connect(this.grad.edge);
@@ -61,6 +64,8 @@ export function setRequiresGrad(tensor: Tensor, value: boolean): void {
   // A tensor that a failed step has made and kept stays as it was made.
   const leaf = leafOf(tensor);
   if (leaf) onRollback(() => Object.assign(leaf, { active: !value }));
+  // A function may make tensors of its own that require gradients.
+  if (tensor.isKept) settingChanged();
   ensureLeaf(tensor, "requiresGrad").active = value;
 }
 

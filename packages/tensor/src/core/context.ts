@@ -2,6 +2,7 @@ import type { Origin } from "@kindling/graph";
 import type { Segment } from "../autograd/checkpoint.ts";
 import type { Journal } from "./journal.ts";
 import type { Tensor } from "./tensor.ts";
+import type { Trace } from "./trace.ts";
 
 /** How products and convolutions are computed. Tensors and sums are float32 either way. */
 export type Precision = "float32" | "mixed-float16";
@@ -32,6 +33,8 @@ interface Context {
   precision: Precision;
   /** Set by `detectAnomaly`. Without `inputs`, an infinity is taken to be meant. */
   checkResult: ((result: unknown, inputs?: readonly unknown[]) => void) | null;
+  /** Set while `replay` watches a function. */
+  trace: Trace | null;
   /** The innermost `checkpoint`. */
   segment: Segment | null;
 }
@@ -48,6 +51,7 @@ const current: Context = {
   gradEnabled: true,
   precision: "float32",
   checkResult: null,
+  trace: null,
   segment: null,
 };
 

@@ -7,11 +7,13 @@ export type Undo = (error: unknown) => void;
 
 /** Calls `undo` if the running step fails. On a GPU that may be after later steps, which are undone first. */
 export function onRollback(undo: Undo): void {
+  if (context.trace) context.trace.hostChanges++;
   context.journal?.onRollback(undo);
 }
 
 /** Call it before state changes: a handle's value, or a gradient. */
 export function willChange(cell: Cell): void {
+  context.trace?.writes.add(cell);
   if (context.journal?.isOpen) context.journal.remember(cell);
   else cell.version++;
 }
@@ -99,7 +101,7 @@ export class Journal implements Revocable {
       before.release();
       this.#before?.delete(cell);
     }
-    for (const { inFlight, backend } of this.#awaited) inFlight?.close(this, backend.memory().usedBytes);
+    for (const { inFlight } of this.#awaited) inFlight?.close(this);
   }
 
   get heldBytes(): number {
@@ -126,8 +128,13 @@ export class Journal implements Revocable {
     for (const undo of undos.reverse()) within("journal", null, () => undo(error));
   }
 
-  #forget(): void {
+  releaseOldValues(): void {
     for (const before of this.#before?.values() ?? []) before.release();
-    this.#before = this.#undos = null;
+    this.#before = null;
+  }
+
+  #forget(): void {
+    this.releaseOldValues();
+    this.#undos = null;
   }
 }

@@ -10,6 +10,7 @@ import type { DType, TensorData } from "./dtype.ts";
 import { formatShape, opError } from "./errors.ts";
 import { adopt } from "./scope.ts";
 import { resolveDim } from "./shape.ts";
+import { noteRead } from "./trace.ts";
 import { VERSION } from "./version.ts";
 
 /** Parameters and buffers are a module's state: what `stateDict()` saves. */
@@ -85,6 +86,7 @@ export class Tensor {
   /** @internal */
   get view(): View {
     const { view } = this.cell;
+    if (context.trace) noteRead(context.trace, this.cell);
     if (view) return view;
     const tensor = `a ${this.dtype} tensor of shape ${formatShape(this.shape)}`;
     throw opError(this.#expiry ? `${tensor} was freed when ${this.#expiry}` : `${tensor} was used after dispose()`);

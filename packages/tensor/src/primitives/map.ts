@@ -59,8 +59,6 @@ export interface MapOptions {
 }
 
 const SCALAR: Shape = [];
-/** A kernel may read this many storages on every device. */
-const ALWAYS_READABLE = 5;
 
 /** Computes `formula` at every element. Maps fuse with each other, and into reductions and contractions. */
 export function map(formula: Formula, args: readonly MapOperand[], options?: MapOptions): Tensor {
@@ -70,8 +68,7 @@ export function map(formula: Formula, args: readonly MapOperand[], options?: Map
   for (const operand of operands) if ("shape" in operand) shape = broadcastShapes(shape, operand.shape);
   const strides = options?.order ? denseStrides(shape, options.order) : stridesLikeOperands(shape, operands);
   const dtype = options?.dtype ?? dtypeOf(operation.fn.body.type);
-  const readable = operands.length > ALWAYS_READABLE ? withinBufferLimit(operands) : operands;
-  return record(operation, readable, { shape, strides, dtype, device: options?.device });
+  return record(operation, withinBufferLimit(operands), { shape, strides, dtype, device: options?.device });
 }
 
 /** A number of the given dtype that is data. The caller checks that it fits. */

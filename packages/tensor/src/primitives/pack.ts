@@ -2,10 +2,16 @@ import type { Operand, Storage } from "@kindling/graph";
 import { dtypeOf } from "../core/dtype.ts";
 import { record } from "./record.ts";
 
+/** A kernel may read this many storages on every device. */
+const ALWAYS_READABLE = 5;
+
 /** A kernel may read only so many storages. Where there are more, it reads those of each type from one copy. */
 export function withinBufferLimit(operands: readonly Operand[]): readonly Operand[] {
+  if (operands.length <= ALWAYS_READABLE || operands.filter(({ storage }) => storage).length <= ALWAYS_READABLE) {
+    return operands;
+  }
   const storages = [...new Set(operands.flatMap(({ storage }) => storage ?? []))];
-  const most = (storages[0]?.stream.backend.limits.maxBuffers ?? Infinity) - 1;
+  const most = storages[0].stream.backend.limits.maxBuffers - 1;
   if (storages.length <= most) return operands;
 
   // The largest stay where they are, as far as that leaves room for a copy of each of the three types.

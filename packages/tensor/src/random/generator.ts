@@ -1,4 +1,5 @@
 import type { DataNumber, Expr } from "@kindling/graph";
+import { context } from "../core/context.ts";
 import { onRollback } from "../core/journal.ts";
 import { dataNumber } from "../primitives/map.ts";
 
@@ -66,7 +67,9 @@ export function nextKey(): [DataNumber, DataNumber] {
       words.reduce((hash, word) => scrambleNumber((hash ^ word) + GOLDEN_RATIO), start),
       "int32",
     );
-  return [key(0x243f6a88), key(0x13198a2e)];
+  const keys: [DataNumber, DataNumber] = [key(0x243f6a88), key(0x13198a2e)];
+  context.trace?.keys.push(keys);
+  return keys;
 }
 
 /** 32 random bits for each i32 `position` under a key. Integer arithmetic only, so all devices agree. */

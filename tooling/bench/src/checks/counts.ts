@@ -33,7 +33,6 @@ export const counts: Check = {
         yield { subject, value: Number(cost.readbacks), unit: "readbacks", atMost: 0 };
         yield { subject, value: Number(cost.uploadedBytes) / 1e3, unit: "kB uploaded" };
         yield { subject, value: cost.kernelBytes / 1e6, unit: "MB in kernels' buffers" };
-        yield { subject, value: cost.hostMs, unit: "ms of JavaScript" };
       }
     }
   },

@@ -7,6 +7,7 @@ import {
   type Precision,
   randint,
   randn,
+  replay,
   scope,
   synchronize,
   type Tensor,
@@ -28,6 +29,11 @@ import {
 /** BERT's rate for fine-tuning. At Adam's default, its loss rises at first. */
 const ENCODER_LR = 2e-5;
 
+interface Mode {
+  readonly precision: Precision;
+  readonly wrap: typeof compile;
+}
+
 async function job(run: () => Tensor, { returnsLoss }: { returnsLoss: boolean }): Promise<Job> {
   await synchronize();
   let latest: Tensor | undefined;
@@ -48,7 +54,7 @@ function op(shapes: number[][], f: (...inputs: Tensor[]) => Tensor): Promise<Job
   return job((): Tensor => f(...inputs), { returnsLoss: false });
 }
 
-function train(model: Model, x: Tensor, y: Tensor, precision: Precision, lr: number = 1e-3): Promise<Job> {
+function train(model: Model, x: Tensor, y: Tensor, { precision, wrap }: Mode, lr: number = 1e-3): Promise<Job> {
   const optimizer = new optim.Adam(model.parameters(), { lr });
   const scaler = new optim.GradScaler({ enabled: precision !== "float32" });
   const step = (): Tensor => {
@@ -59,12 +65,12 @@ function train(model: Model, x: Tensor, y: Tensor, precision: Precision, lr: num
     scaler.update();
     return loss;
   };
-  return job(compile(step, { precision }), { returnsLoss: true });
+  return job(wrap(step, { precision }), { returnsLoss: true });
 }
 
-function infer(model: Model, x: Tensor, precision: Precision): Promise<Job> {
+function infer(model: Model, x: Tensor, { precision, wrap }: Mode): Promise<Job> {
   model.eval();
-  const forward = compile((input: Tensor): Tensor => noGrad((): Tensor => model.forward(input)), { precision });
+  const forward = wrap((input: Tensor): Tensor => noGrad((): Tensor => model.forward(input)), { precision });
   return job((): Tensor => forward(x), { returnsLoss: false });
 }
 
@@ -89,10 +95,11 @@ function product(
   return job((): Tensor => matmul(a, b), { returnsLoss: false });
 }
 
-export function buildersFor(precision: Precision): Required<Builders> {
+export function buildersFor(precision: Precision, replays: boolean): Required<Builders> {
+  const mode = { precision, wrap: replays ? replay : compile };
   const matmul = compile((a: Tensor, b: Tensor): Tensor => a.matmul(b), { precision });
   const run = (model: Model, x: Tensor, classes: number, inference?: boolean, lr?: number): Promise<Job> =>
-    inference ? infer(model, x, precision) : train(model, x, randint(classes, [x.shape[0]]), precision, lr);
+    inference ? infer(model, x, mode) : train(model, x, randint(classes, [x.shape[0]]), mode, lr);
   const classify = (model: Model, shape: number[]): Promise<Job> => run(model, randn(shape), CLASSES);
   const recurrent =
     (Layer: typeof nn.LSTM | typeof nn.GRU) =>
@@ -119,7 +126,7 @@ export function buildersFor(precision: Precision): Required<Builders> {
       classify(separable(channels), [batch, channels, side, side]),
     gpt({ batch, ...size }: Sizes["gpt"]): Promise<Job> {
       const { vocab, context } = size;
-      return train(new Gpt(size), randint(vocab, [batch, context]), randint(vocab, [batch * context]), precision);
+      return train(new Gpt(size), randint(vocab, [batch, context]), randint(vocab, [batch * context]), mode);
     },
   };
 }

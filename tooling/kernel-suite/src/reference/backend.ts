@@ -30,7 +30,7 @@ export interface ReferenceOptions {
 }
 
 /** An interpreter that defines what kernels mean, and throws on any misuse of the IR or of memory. */
-export function referenceBackend(options: ReferenceOptions = {}): Required<Omit<Backend, "fuses">> {
+export function referenceBackend(options: ReferenceOptions = {}): Backend & Required<Pick<Backend, "readSync">> {
   return new ReferenceBackend(options);
 }
 

@@ -10,11 +10,12 @@ import type { Stream } from "./stream.ts";
  * The run's allocations are the inputs', then the new results', then the arena's slabs. A result that is the `heir` of
  * an old value (see `Storage.inherit`) takes that one's allocation, if it is written after the plan's last check.
  */
-export function replay(run: Run, tape: Tape, { backend, residents, inFlight }: Stream): void {
+export function execute(run: Run, tape: Tape, { backend, residents, inFlight }: Stream): void {
   const { inputs, nodes, numbers } = tape;
   const { executable, ownBytes, firstSlab, outputs, checkingKernels } = run.plan;
   const bequests = bequestsOf(run, tape, residents);
-  if (bequests) run.commitFrom = checkingKernels;
+  const overwritesState = bequests !== undefined || inputs.some(hasHeir);
+  if (overwritesState) run.commitFrom = checkingKernels;
 
   const allocations = new Array<Allocation>(inputs.length + ownBytes.length);
   let held = 0;
@@ -31,7 +32,7 @@ export function replay(run: Run, tape: Tape, { backend, residents, inFlight }: S
     for (let i = firstToFree; i < held; i++) if (!bequests?.has(i)) backend.free(allocations[i]);
   }
 
-  const riskyRun = inFlight && (bequests || checkingKernels > 0) ? run.id : (inFlight?.latestRisk(inputs) ?? 0);
+  const riskyRun = inFlight && (overwritesState || checkingKernels > 0) ? run.id : (inFlight?.latestRisk(inputs) ?? 0);
   for (let i = 0; i < outputs.length; i++) {
     const { node, allocation } = outputs[i];
     const { storage } = nodes[node].output;
@@ -39,15 +40,19 @@ export function replay(run: Run, tape: Tape, { backend, residents, inFlight }: S
     if (owner) residents.remove(owner);
     residents.add(storage, allocations[allocation]);
     // Should the run fail, an heir is left with the old value, which is what a rollback would give it.
-    storage.riskyRun = inFlight && owner?.heir ? inFlight.latestRisk([owner]) : riskyRun;
+    storage.riskyRun = inFlight && owner?.heir ? inFlight.unsettled(owner.riskyRun) : riskyRun;
+    if (owner?.heir) storage.inheritedIn = run.id;
   }
 }
 
-/** The old values that are not inputs and give a result their allocation. Null if the run overwrites no state at all. */
-function bequestsOf(run: Run, { inputs, nodes }: Tape, residents: Residents): Map<number, Storage> | null {
+function hasHeir({ heir }: Storage): boolean {
+  return heir !== null;
+}
+
+/** The old values that are not inputs and give a result their allocation, if there are any. */
+function bequestsOf(run: Run, { inputs, nodes }: Tape, residents: Residents): Map<number, Storage> | undefined {
   const { outputs } = run.plan;
-  let bequests: Map<number, Storage> | null = null;
-  for (let i = 0; i < inputs.length; i++) if (inputs[i].heir) bequests ??= new Map();
+  let bequests: Map<number, Storage> | undefined;
   for (let i = 0; i < outputs.length; i++) {
     const { node, allocation, isLate } = outputs[i];
     const { storage } = nodes[node].output;

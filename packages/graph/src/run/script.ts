@@ -1,0 +1,79 @@
+import type { DataNumber, Node, Operand } from "../record/operation.ts";
+import type { Storage } from "../record/storage.ts";
+import type { Stream } from "./stream.ts";
+
+interface Piece {
+  readonly start: number;
+  readonly data: Float32Array | Int32Array;
+}
+
+/** What a stream is given from now until `end`, to give it again on other inputs. */
+export class Script {
+  nodes: readonly Node[] = [];
+  readonly uploads: Map<Storage, Piece[]> = new Map();
+  readonly #stream: Stream;
+  readonly #first: number;
+  /** Each node's position, by its result. */
+  #positions = new Map<Storage | undefined, number>();
+  /** For each operand of each node in turn, the position of the node that makes it, or -1. */
+  #makers: number[] = [];
+
+  constructor(stream: Stream) {
+    this.#stream = stream;
+    this.#first = stream.buffered;
+    stream.onWrite = (storage: Storage, start: number, data: Piece["data"]): void => {
+      this.uploads.set(storage, [...(this.uploads.get(storage) ?? []), { start, data: data.slice() }]);
+    };
+  }
+
+  end(): void {
+    this.#stream.onWrite = undefined;
+    this.nodes = this.#stream.bufferedFrom(this.#first);
+    this.#positions = new Map(this.nodes.map(({ output }, position) => [output.storage, position]));
+    this.#makers = this.nodes.flatMap(({ operands }) =>
+      operands.map(({ storage }) => this.#positions.get(storage) ?? -1),
+    );
+  }
+
+  get hasBackward(): boolean {
+    return this.nodes[0]?.phase !== this.nodes.at(-1)?.phase;
+  }
+
+  /** Whether it uses no storage from outside but `inputs`, and nothing retains its own but `outputs`, once each. */
+  hasOnly(inputs: readonly Storage[], outputs: readonly Storage[]): boolean {
+    const own = new Set([...this.uploads.keys(), ...this.nodes.map(({ output }) => output.storage)]);
+    const known = new Set([...inputs, ...own]);
+    const used = this.nodes.flatMap(({ operands }) => operands.flatMap(({ storage }) => storage ?? []));
+    const references = [...own].reduce((sum, storage) => sum + storage.references, 0);
+    return (
+      [...used, ...outputs].every((storage) => known.has(storage)) &&
+      references === outputs.filter((storage) => own.has(storage)).length
+    );
+  }
+
+  /** Buffers it again with other inputs and some other numbers. Gives what now stands for each of its storages. */
+  play(inputs: Map<Storage, Storage>, numbers: ReadonlyMap<Operand, DataNumber>): (storage: Storage) => Storage {
+    const stream = this.#stream;
+    for (const [storage, pieces] of this.uploads) {
+      const again = stream.adopt(stream.allocate(storage.length, storage.type));
+      for (const { start, data } of pieces) stream.write(again, start, data);
+      inputs.set(storage, again);
+    }
+    const { nodes } = this;
+    const made = new Array<Storage>(nodes.length);
+    let next = 0;
+    const current = (operand: Operand): Operand => {
+      const maker = this.#makers[next++];
+      if (!operand.storage) return (numbers.size > 0 && numbers.get(operand)) || operand;
+      const storage = maker < 0 ? (inputs.get(operand.storage) as Storage) : made[maker];
+      return { storage, shape: operand.shape, strides: operand.strides, offset: operand.offset };
+    };
+    for (let i = 0; i < nodes.length; i++) {
+      const { operation, operands, output, origin, phase } = nodes[i];
+      for (let before = i > 0 ? nodes[i - 1].phase : phase; before < phase; before++) stream.nextPhase();
+      const { storage, shape, strides } = output;
+      made[i] = stream.record(operation, operands.map(current), storage.type, shape, strides, origin).storage;
+    }
+    return (storage: Storage): Storage => inputs.get(storage) ?? made[this.#positions.get(storage) as number];
+  }
+}

@@ -1,0 +1,118 @@
+import { describe, expect, test } from "vitest";
+import * as k from "../../src/index.ts";
+import { nn, optim, type Tensor } from "../../src/index.ts";
+
+type Wrap = typeof k.compile;
+const valuesOf = (tensors: Tensor[]) => Promise.all(tensors.map((tensor) => tensor.toArray()));
+
+function training(wrap: Wrap) {
+  k.manualSeed(3);
+  const block = new nn.Sequential(new nn.Linear(4, 6), new nn.BatchNorm1d(6), new nn.Dropout({ p: 0.3 }));
+  const model = new nn.Sequential(block, new nn.Linear(6, 3));
+  const optimizer = new optim.Adam(model.parameters(), { lr: 0.01 });
+  const [xs, ys] = [k.randn([64, 4]), k.randint(3, [64])];
+  const scale = k.tensor(1);
+  const job = {
+    model,
+    optimizer,
+    scale,
+    calls: 0,
+    step: wrap(({ x, y }: { x: Tensor; y: Tensor }) => {
+      job.calls++;
+      optimizer.zeroGrad();
+      const logits = model.forward(x.add(k.tensor([1, 0, 2, 0]))).mul(scale);
+      const loss = nn.crossEntropy(logits, y);
+      loss.backward();
+      optimizer.step();
+      return { loss, rest: [logits, "text"] as const };
+    }),
+    batch: (i: number, size = 8) => ({ x: xs.narrow(0, i % 50, size), y: ys.narrow(0, i % 50, size) }),
+    state: () => valuesOf([...Object.values(model.stateDict()), ...model.parameters().flatMap((p) => p.grad ?? [])]),
+  };
+  return job;
+}
+type Job = ReturnType<typeof training>;
+
+export function describeReplay() {
+  describe("replay", () => {
+    const CHANGES: Record<string, (job: Job) => unknown> = {
+      nothing: () => {},
+      "the learning rate": ({ optimizer }) => Object.assign(optimizer.paramGroups[0], { lr: 0.1 }),
+      "the mode": ({ model }) => model.eval(),
+      "a frozen weight": ({ model }) => Object.assign(model.parameters()[0], { requiresGrad: false }),
+      "a hook": ({ model }) => model.registerForwardHook((_, __, output) => (output as Tensor).mul(2)),
+      "a tensor that the step only reads": ({ scale }) => scale.assign(k.tensor(3)),
+      "two weights that now share their storage": ({ model }) => model.parameters()[2].assign(model.parameters()[1]),
+      "cleared gradients": ({ optimizer }) => optimizer.zeroGrad(),
+      "a snapshot that is loaded later": ({ model, optimizer }) => {
+        model.loadStateDict(model.stateDict());
+        optimizer.loadStateDict(optimizer.stateDict());
+      },
+      "a short batch": (job) => job.step(job.batch(1, 5)),
+      "a step that fails": async (job) => {
+        const bad = { ...job.batch(0), y: k.full([8], 7, { dtype: "int32" }) };
+        await expect(async () => job.step(bad).loss.item()).rejects.toThrow(/crossEntropy.* 7 /);
+      },
+    };
+
+    test.each(Object.keys(CHANGES))("has compile's bits, and sees a change of %s at once", async (change) => {
+      const run = async (wrap: Wrap) => {
+        const job = training(wrap);
+        const results = [];
+        for (let i = 0; i < 28; i++) {
+          if (i === 12) await CHANGES[change](job);
+          const { loss, rest } = job.step(job.batch(i));
+          results.push(await valuesOf([loss, rest[0]]), rest[1]);
+        }
+        return { calls: job.calls, outcome: [results, await job.state(), k.getRandomState()] };
+      };
+      const [compiled, replayed] = [await run(k.compile), await run(k.replay)];
+      expect(replayed.outcome).toEqual(compiled.outcome);
+      expect(replayed.calls).toBeLessThan(compiled.calls / 2);
+    });
+
+    test("gradients accumulate, and memory stays flat", async () => {
+      const w = nn.parameter(k.tensor([1, 2]));
+      const step = k.replay((x: Tensor) => w.mul(x).add(k.tensor(1)).sum().backward());
+      const x = k.tensor([3, 4]);
+      const used = [];
+      for (let i = 0; i < 200; i++) {
+        step(x);
+        if (i % 100 === 50) used.push(await k.synchronize().then(() => k.memoryUsage().usedBytes));
+      }
+      expect(await w.grad?.toArray()).toEqual([600, 800]);
+      expect(used[1]).toBeLessThanOrEqual(used[0]);
+    });
+
+    test.each<[string, (x: Tensor, call: number) => unknown, RegExp]>([
+      ["a number", (x, call) => x.mul(call < 5 ? 1 : 2), /what it gave to mul/],
+      ["a branch", (x, call) => (call < 5 ? x.exp() : x.log()), /what it gave to log/],
+      ["an upload", (x, call) => x.add(k.tensor([call < 5 ? 1 : 2])), /what it gave to add/],
+      ["a result", (x, call) => [x.exp(), call < 5], /what it returned/],
+    ])("throws when %s varies", (_, fn, message) => {
+      let call = 0;
+      const step = k.replay((x: Tensor) => fn(x, call));
+      const x = k.tensor([1]);
+      expect(() => {
+        for (; call < 120; call++) step(x);
+      }).toThrow(message);
+    });
+
+    test("refuses what it could not repeat, and changes nothing then", async () => {
+      const w = nn.parameter(k.tensor([1]));
+      const scheduler = new optim.StepLR(new optim.SGD([w], { lr: 1 }), { stepSize: 1 });
+      const kept: unknown[] = [];
+      const thrice = (fn: () => unknown) => {
+        const step = k.replay(fn);
+        return () => [step(), step(), step()];
+      };
+      expect(thrice(() => scheduler.step())).toThrow(/changes state on the host/);
+      expect(scheduler.getLastLr()[0]).toBeCloseTo(0.01);
+      expect(thrice(() => void kept.push(w.detach().exp().keep()))).toThrow(/reads or keeps/);
+      expect(thrice(() => void kept.push(w.detach().exp().item()))).toThrow(/reads or keeps/);
+      expect(thrice(() => w.exp())).toThrow(/requires a gradient.*noGrad/);
+      expect(() => k.replay((x: Tensor) => x.exp())(w)).toThrow(/an argument requires a gradient/);
+      await Promise.all(kept);
+    });
+  });
+}

@@ -1,0 +1,166 @@
+import {
+  type DataNumber,
+  describeOrigin,
+  type Node,
+  type Operand,
+  Script,
+  type Storage,
+  sameNumbers,
+  type View,
+} from "@kindling/graph";
+import type { Cell } from "../core/cell.ts";
+import { within } from "../core/context.ts";
+import { streams } from "../core/devices.ts";
+import { willChange } from "../core/journal.ts";
+import { runInScope } from "../core/scope.ts";
+import { Tensor } from "../core/tensor.ts";
+import { settingsVersion, type Trace } from "../core/trace.ts";
+import { observeRuns } from "../execution/inspect.ts";
+import { viewOf } from "../primitives/copy.ts";
+import { nextKey } from "../random/generator.ts";
+import { mapTensors } from "./structure.ts";
+
+/** One call of a function: the ops that it recorded, the cells that they start from, and those that they end in. */
+export class Recording<R> {
+  readonly result: R;
+  /** What the function did that `play` cannot do again, if anything. */
+  readonly obstacle: string | undefined;
+  readonly #settings = settingsVersion();
+  readonly #script: Script;
+  readonly #keys: readonly DataNumber[][];
+  /** The arguments' views, and then those of `#cells`. */
+  readonly #sources: (View | null)[];
+  readonly #cells: Cell[];
+  readonly #changes: { readonly cell: Cell; readonly view: View | null; readonly succeeds: Storage | null }[];
+  readonly #results: View[] = [];
+  readonly #resultRest: unknown[] = [];
+
+  /** Calls `fn`, which has the handles `args` to itself, while ops are being buffered. */
+  constructor(args: readonly Tensor[], fn: () => R) {
+    const trace: Trace = { reads: new Map(), writes: new Set(), keys: [], hostChanges: 0 };
+    const argViews = args.map(({ view }) => view);
+    const scripts = streams.map((stream) => new Script(stream));
+    let [hasRun, needsBackward] = [false, false];
+    const detach = (tensor: Tensor): Tensor => {
+      needsBackward ||= tensor.requiresGrad;
+      this.#results.push(tensor.view);
+      return viewOf(tensor);
+    };
+    const stop = observeRuns(() => (hasRun = true));
+    try {
+      this.result = runInScope("replay", () =>
+        within("trace", trace, () => mapTensors(fn(), detach, this.#resultRest)),
+      );
+    } finally {
+      stop();
+      for (const script of scripts) script.end();
+    }
+
+    const used = scripts.filter(({ nodes }) => nodes.length > 0);
+    const script = used[0] ?? scripts[0];
+    const lasts = (cell: Cell): boolean => !cell.isReleased && !args.some((arg) => arg.cell === cell);
+    const reads = [...trace.reads].filter(([cell]) => lasts(cell));
+    this.#script = script;
+    this.#keys = trace.keys;
+    this.#cells = reads.map(([cell]) => cell);
+    this.#sources = [...argViews, ...reads.map(([, view]) => view)];
+    this.#changes = [...trace.writes]
+      .filter(lasts)
+      .map((cell) => ({ cell, view: cell.view, succeeds: cell.view?.storage.replaces ?? null }));
+
+    const kept = [...this.#results, ...this.#changes.map(({ view }) => view)];
+    const obstacles: [boolean, string][] = [
+      [hasRun, "reads a tensor"],
+      [used.length > 1, "uses more than one device"],
+      [
+        trace.hostChanges > trace.keys.length || this.#settings !== settingsVersion(),
+        "changes state on the host, as a scheduler, a metric or train() does",
+      ],
+      [!script.hasOnly(storagesOf(this.#sources), storagesOf(kept)), "reads or keeps a tensor that it does not return"],
+      [needsBackward && !script.hasBackward, "returns a tensor that requires a gradient, where noGrad would not"],
+    ];
+    this.obstacle = obstacles.find(([applies]) => applies)?.[1];
+  }
+
+  /** What each recorded storage stands for in a call with `args`, unless that call would record something else. */
+  bind(args: readonly Tensor[]): Map<Storage, Storage> | null {
+    if (this.#settings !== settingsVersion()) return null;
+    const bound = new Map<Storage, Storage>();
+    for (let i = 0; i < this.#sources.length; i++) {
+      const [was, is] = [this.#sources[i], i < args.length ? args[i].view : this.#cells[i - args.length].view];
+      if (!was || !is ? was !== is : !areAlike(was, is) || (bound.get(was.storage) ?? is.storage) !== is.storage) {
+        return null;
+      }
+      if (was && is) bound.set(was.storage, is.storage);
+    }
+    return new Set(bound.values()).size === bound.size ? bound : null;
+  }
+
+  play(bound: Map<Storage, Storage>): R {
+    const numbers = new Map(this.#keys.flatMap((key) => nextKey().map((fresh, i) => [key[i], fresh] as const)));
+    const storageFor = this.#script.play(bound, numbers);
+    const viewFor = ({ storage, shape, strides, offset }: View): View => ({
+      storage: storageFor(storage),
+      shape,
+      strides,
+      offset,
+    });
+    for (const { cell, view, succeeds } of this.#changes) {
+      const next = view && viewFor(view);
+      willChange(cell);
+      next?.storage.stream.residents.keep(next.storage);
+      if (succeeds) next?.storage.succeed(storageFor(succeeds));
+      cell.rebind(next);
+    }
+    const results = this.#results.values();
+    return mapTensors(this.result, ({ dtype }) => Tensor.of(viewFor(results.next().value as View), dtype));
+  }
+
+  /** Names the first thing that `later` did otherwise. */
+  differenceFrom(later: Recording<R>): string | undefined {
+    const [was, is] = [this.#describe(), later.#describe()];
+    const at = [...was, ...is].findIndex((_, i) => was[i] !== is[i]);
+    if (at < 0) return undefined;
+    const node: Node | undefined = later.#script.nodes[at];
+    return node ? `what it gave to ${describeOrigin(node.origin)}` : "what it returned or assigned";
+  }
+
+  /** A line for each op and each outcome, with storages by their place in the recording. */
+  #describe(): unknown[] {
+    const { nodes, uploads } = this.#script;
+    const storages = [...storagesOf(this.#sources), ...nodes.map(({ output }) => output.storage)];
+    const names = new Map<unknown, string>(storages.map((storage, i) => [storage, `#${i}`]));
+    for (const [storage, pieces] of uploads) names.set(storage, pieces.map(({ data }) => data).join());
+    for (const number of this.#keys.flat()) names.set(number, "random");
+    const describe = (operand: Operand | null): string => {
+      if (!operand || !("shape" in operand)) return names.get(operand) ?? String(operand?.value);
+      return `${names.get(operand.storage)} ${operand.shape} ${operand.strides} ${operand.offset}`;
+    };
+    return [
+      ...nodes.map(({ operation, operands, output }) => {
+        const what = JSON.stringify(operation, (_, value) => value?.id ?? value);
+        return `${what} ${[output, ...operands].map(describe)}`;
+      }),
+      ...this.#changes.flatMap(({ cell, view }) => [cell, describe(view)]),
+      ...this.#results.map(describe),
+      ...this.#resultRest.map((value) => (Number.isNaN(value) ? "NaN" : value)),
+      ...this.#cells,
+    ];
+  }
+}
+
+function storagesOf(views: readonly (View | null)[]): Storage[] {
+  return views.flatMap((view) => view?.storage ?? []);
+}
+
+function areAlike(a: View, b: View): boolean {
+  const [first, second] = [a.storage, b.storage];
+  return (
+    first.stream === second.stream &&
+    first.type === second.type &&
+    first.length === second.length &&
+    a.offset === b.offset &&
+    sameNumbers(a.shape, b.shape) &&
+    sameNumbers(a.strides, b.strides)
+  );
+}

@@ -1,0 +1,86 @@
+import { context } from "../core/context.ts";
+import type { Tensor } from "../core/tensor.ts";
+import { type CompileOptions, compile } from "../execution/compile.ts";
+import { runOp } from "../execution/run-op.ts";
+import { copy, viewOf } from "../primitives/copy.ts";
+import { Recording } from "./recording.ts";
+import { mapTensors, sameItems } from "./structure.ts";
+
+/** For as many kinds of arguments, such as a short last batch. */
+const MOST_RECORDINGS = 16;
+/** A prime, so that the checks meet every phase of a shorter period. */
+const MOST_CALLS_BETWEEN_CHECKS = 97;
+/** The first calls may make state, such as an optimizer's. */
+const OBSTACLES_ALLOWED = 2;
+
+interface Known<R> {
+  /** All that the call was given but the tensors' elements. */
+  readonly form: readonly unknown[];
+  readonly recording: Recording<R>;
+  /** How many calls lay between the last two checks, and how many are left until the next. */
+  readonly gap: number;
+  left: number;
+}
+
+/**
+ * Like `compile`, for a function whose JavaScript does the same on every call with arguments of the same shapes.
+ * Most calls then skip that JavaScript, and repeat the ops that it recorded on the present values of its tensors.
+ * Some calls run it to check, and throw if it did something else.
+ *
+ * Random ops stay random. A change of a learning rate, a module's field or mode, or what is frozen is seen at once,
+ * and the next call runs the function. No gradient flows into its arguments or out of its results.
+ */
+export function replay<This, Args extends unknown[], R>(
+  fn: (this: This, ...args: Args) => R,
+  options?: CompileOptions,
+): (this: This, ...args: Args) => R {
+  if (typeof fn !== "function") throw new TypeError(`replay: expected a function, not ${typeof fn}`);
+  const name = fn.name ? `replay(${fn.name})` : "replay";
+  let known: Known<R>[] = [];
+  let obstacles = 0;
+
+  function step(this: This, ...given: Args): R {
+    const tensors: Tensor[] = [];
+    const form: unknown[] = [this, context.gradEnabled, context.precision];
+    const own = (tensor: Tensor): Tensor => {
+      if (tensor.requiresGrad && context.gradEnabled) {
+        throw new Error(`${name}: an argument requires a gradient, which it would not get. Use compile().`);
+      }
+      form.push(tensor.dtype, tensor.shape.join());
+      // Slices of one tensor at many places then share a recording.
+      tensors.push(tensor.view.offset === 0 ? viewOf(tensor) : runOp("replay", () => copy(tensor)));
+      return tensors[tensors.length - 1];
+    };
+    const args = mapTensors(given, own, form);
+    // These look at each op as it is called.
+    if (context.trace || context.segment || context.checkResult) return fn.apply(this, args);
+
+    const earlier = known.find((each) => sameItems(each.form, form));
+    const bound = earlier?.recording.bind(tensors);
+    if (earlier && bound && earlier.left > 0) {
+      earlier.left--;
+      return earlier.recording.play(bound);
+    }
+
+    const recording = new Recording(tensors, () => fn.apply(this, args));
+    const { obstacle, result } = recording;
+    const difference = bound && (obstacle ? `it now ${obstacle}` : earlier?.recording.differenceFrom(recording));
+    obstacles = obstacle ? obstacles + 1 : 0;
+    if (difference) {
+      throw new Error(
+        `${name}: the function does not do the same on every call, so the calls since the last check may have been ` +
+          `wrong. What changed: ${difference}. Pass what varies as an argument, or use compile().`,
+      );
+    }
+    if (obstacles > OBSTACLES_ALLOWED) {
+      throw new Error(
+        `${name}: the function ${obstacle}, which a replay would skip. Do that outside, or use compile().`,
+      );
+    }
+    known = known.filter((each) => each !== earlier).slice(1 - MOST_RECORDINGS);
+    const gap = earlier && bound ? Math.min(2 * earlier.gap + 2, MOST_CALLS_BETWEEN_CHECKS - 1) : 0;
+    if (!obstacle) known.push({ form, recording, gap, left: gap });
+    return result;
+  }
+  return compile(Object.defineProperty(step, "name", { value: fn.name }), options);
+}
