@@ -22,4 +22,5 @@ export { fixOptions } from "./options/fix.ts";
 export * as is from "./options/is.ts";
 export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
 export { addHook } from "./state/hooks.ts";
+export { setSource, sourceOf } from "./state/roles.ts";
 export { moveState, walkState } from "./state/walk.ts";

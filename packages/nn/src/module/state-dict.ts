@@ -1,5 +1,5 @@
 import { scope, Tensor } from "@kindling/tensor";
-import { checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
+import { checkOptions, is, isPlainObject, show, sourceOf } from "@kindling/tensor/internal";
 
 /** Parameters and buffers by their paths, as PyTorch spells them. */
 export type StateDict = Record<string, Tensor>;
@@ -31,7 +31,8 @@ export function loadState(
   const sources = new Map<string, Tensor>(dict instanceof Map ? dict : Object.entries(dict));
   // A tied tensor has several names, and a file may hold it under only one.
   const loaded = new Set([...sources.keys()].map((key) => targets.get(key)));
-  const missingKeys = [...targets.keys()].filter((key) => !loaded.has(targets.get(key)));
+  // Checkpoints leave out the base of an adapter.
+  const missingKeys = [...targets].flatMap(([key, each]) => (loaded.has(each) || sourceOf(each) === "base" ? [] : key));
   const unexpectedKeys = [...sources.keys()].filter((key) => !targets.has(key));
   const pairs = [...sources].flatMap(([key, source]) => {
     const target = targets.get(key);

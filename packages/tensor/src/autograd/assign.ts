@@ -1,3 +1,4 @@
+import { context } from "../core/context.ts";
 import { opError } from "../core/errors.ts";
 import { assertAlike } from "../core/identity.ts";
 import { willChange } from "../core/journal.ts";
@@ -6,6 +7,7 @@ import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
 
 export function assign(target: Tensor, value: Tensor): void {
+  if (context.shapesOnly && target.role) return;
   runOp("assign", () => {
     if (target.isView) {
       throw opError(
@@ -19,6 +21,7 @@ export function assign(target: Tensor, value: Tensor): void {
     assertAlike(target, value, "value");
     const { view } = inLayoutOf(value, target.view);
     willChange(target.cell);
+    if (view.storage !== target.view.storage) target.source = null;
     if (target.isKept) view.storage.stream.residents.keep(view.storage);
     view.storage.succeed(target.view.storage);
     target.cell.rebind(view);

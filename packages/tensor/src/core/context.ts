@@ -37,6 +37,8 @@ interface Context {
   trace: Trace | null;
   /** The innermost `checkpoint`. */
   segment: Segment | null;
+  /** Whether parameters and buffers are made without values, for a module that a file is about to fill. */
+  shapesOnly: boolean;
 }
 
 const current: Context = {
@@ -53,6 +55,7 @@ const current: Context = {
   checkResult: null,
   trace: null,
   segment: null,
+  shapesOnly: false,
 };
 
 export const context: Readonly<Context> = current;

@@ -16,6 +16,12 @@ import { VERSION } from "./version.ts";
 /** Parameters and buffers are a module's state: what `stateDict()` saves. */
 export type Role = "parameter" | "buffer";
 
+/**
+ * Where a value that has not changed since can be had again: from the file that it was loaded from, or from the base
+ * model of an adapter, which checkpoints therefore leave out.
+ */
+export type Source = "file" | "base";
+
 /** What a tensor has from autograd and from the host. */
 export interface Members {
   /** Whether ops on it are recorded for `backward`. Only a tensor that no recorded op made can be switched. */
@@ -63,6 +69,8 @@ export class Tensor {
   isKept = false;
   /** @internal */
   assignedRole: Role | null = null;
+  /** @internal */
+  source: Source | null = null;
   #expiry: string | null = null;
 
   private constructor(view: View, dtype: DType) {

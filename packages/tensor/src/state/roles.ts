@@ -1,12 +1,13 @@
 import { denseStrides } from "@kindling/graph";
 import { ensureLeaf } from "../autograd/leaf.ts";
+import { context } from "../core/context.ts";
 import { opError } from "../core/errors.ts";
 import { isTensor } from "../core/identity.ts";
-import { type Role, Tensor } from "../core/tensor.ts";
+import { type Role, type Source, Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";
-import { inLayoutOf } from "../primitives/copy.ts";
+import { filled, inLayoutOf } from "../primitives/copy.ts";
 
 /** A trainable tensor that starts with the given value, and outlives any scope. */
 export function parameter(value: Tensor, options?: { requiresGrad?: boolean }): Tensor {
@@ -23,11 +24,23 @@ export function buffer(value: Tensor): Tensor {
   return state(value, "buffer");
 }
 
+export function sourceOf(tensor: Tensor): Source | null {
+  return tensor.source;
+}
+
+/** It holds until the tensor is assigned another value. */
+export function setSource(tensor: Tensor, source: Source | null): void {
+  tensor.source = source;
+}
+
 function state(value: Tensor, role: Role): Tensor {
   return runOp(role, () => {
     if (!isTensor(value)) throw opError(`expected a tensor, not ${typeof value}`, TypeError);
-    const { view } = inLayoutOf(value, { shape: value.shape, strides: denseStrides(value.shape) });
-    const result = Tensor.of(view, value.dtype).keep();
+    const { shape, dtype, device } = value;
+    const view = context.shapesOnly
+      ? { ...filled([], 0, dtype, device).view, shape, strides: shape.map(() => 0) }
+      : inLayoutOf(value, { shape, strides: denseStrides(shape) }).view;
+    const result = Tensor.of(view, dtype).keep();
     result.assignedRole = role;
     return result;
   });
