@@ -1,4 +1,24 @@
+export type { Architecture, Backbone, Head, Task } from "./architectures/architecture.ts";
+export { registerArchitecture } from "./architectures/table.ts";
+export type { GenerationCache } from "./blocks/cache.ts";
+export type { ModelInputs } from "./blocks/inputs.ts";
+export type { ModelConfig } from "./config/read.ts";
+export type { GenerateOptions } from "./generation/options.ts";
 export type { DownloadProgress, HubOptions } from "./hub/hub.ts";
+export type { LoraOptions } from "./lora/apply.ts";
+export * as lora from "./lora/index.ts";
+export {
+  AutoModel,
+  AutoModelForCausalLM,
+  AutoModelForImageClassification,
+  AutoModelForMaskedLM,
+  AutoModelForSeq2SeqLM,
+  AutoModelForSequenceClassification,
+  AutoModelForTokenClassification,
+  type AutoModelOutput,
+} from "./models/auto.ts";
+export type { AutoModelOptions, ClassifierOptions, PretrainedOptions } from "./models/from-pretrained.ts";
+export { type InputsWithLabels, type ModelOutput, PreTrainedModel } from "./models/pretrained.ts";
 export type { ChatMessage } from "./text/chat.ts";
 export {
   AutoTokenizer,
