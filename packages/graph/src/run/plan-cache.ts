@@ -12,6 +12,8 @@ interface Entry {
   readonly key: Int32Array;
   readonly plan: CompiledPlan;
   lastUse: number;
+  /** The entry that was wanted after this one last time. Programs repeat, so it is tried before any hashing. */
+  next: Entry | undefined;
 }
 
 /** Plans by key. When it is full, the half that was used least recently goes. */
@@ -20,22 +22,25 @@ export class PlanCache {
   #count = 0;
   #words = 0;
   #clock = 0;
+  #last: Entry | undefined;
 
   find(key: WordList): CompiledPlan | undefined {
-    const bucket = this.#buckets.get(key.hash());
-    if (!bucket) return undefined;
-    for (let i = 0; i < bucket.length; i++) {
-      if (!key.equals(bucket[i].key)) continue;
-      bucket[i].lastUse = ++this.#clock;
-      return bucket[i].plan;
-    }
-    return undefined;
+    const last = this.#last;
+    const entry = last?.next && key.equals(last.next.key) ? last.next : this.#lookUp(key);
+    if (last) last.next = entry;
+    this.#last = entry;
+    if (entry) entry.lastUse = ++this.#clock;
+    return entry?.plan;
   }
 
   add(key: WordList, plan: CompiledPlan): CompiledPlan {
     if (this.#count >= MAX_PLANS || this.#words + key.length > MAX_KEY_WORDS) this.#evict();
-    this.#insert({ hash: key.hash(), key: key.copy(), plan, lastUse: ++this.#clock });
+    this.#insert({ hash: key.hash(), key: key.copy(), plan, lastUse: ++this.#clock, next: undefined });
     return plan;
+  }
+
+  #lookUp(key: WordList): Entry | undefined {
+    return this.#buckets.get(key.hash())?.find((entry) => key.equals(entry.key));
   }
 
   #insert(entry: Entry): void {
@@ -47,9 +52,11 @@ export class PlanCache {
   #evict(): void {
     const newestFirst = [...this.#buckets.values()].flat().sort((a, b) => b.lastUse - a.lastUse);
     this.#buckets.clear();
+    this.#last = undefined;
     this.#count = 0;
     this.#words = 0;
     for (const entry of newestFirst) {
+      entry.next = undefined;
       const fits = this.#count < MAX_PLANS / 2 && this.#words + entry.key.length <= MAX_KEY_WORDS / 2;
       if (fits || this.#count < MIN_PLANS) this.#insert(entry);
       else entry.plan.executable.dispose();

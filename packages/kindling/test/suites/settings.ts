@@ -85,6 +85,10 @@ export function describeSettings() {
         this.patience = patience;
       }
     }
+    class Labelled extends k.metrics.BinaryAccuracy {
+      threshold = 0.25;
+    }
+    expect(new Labelled().clone().threshold).toBe(0.25);
     expect([new Declared("loss").patience, new Assigned(2).patience, new Assigned(4).patience]).toEqual([7, 2, 4]);
   });
 

@@ -256,7 +256,8 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     if (known) return known as this;
     const parts = new Map([...this.parts].map(([name, part]) => [name, part.blank(copies)]));
     const copy: this = Reflect.construct(Metric, [this.name, this.#definition], this.constructor);
-    Object.assign(copy, this, { parts, lastValue: null });
+    // Defined, as a subclass's field may have the name of an option, which cannot be assigned.
+    Object.assign(Object.defineProperties(copy, Object.getOwnPropertyDescriptors(this)), { parts, lastValue: null });
     copy.#state = { ...copy.#state, device: this.#placement() };
     copies.set(this, copy);
     return copy;

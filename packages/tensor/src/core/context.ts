@@ -72,9 +72,6 @@ export function within<K extends keyof Context, R>(key: K, value: Context[K], fn
 }
 
 // Every op or layer passes through the next five, where a computed key would cost a tenth of a small op's time.
-// Two of them take a function and its arguments apart, which saves a closure.
-
-type Runner = <R>(caller: string, fn: () => R) => R;
 
 export function withScope<R>(scope: Tensor[], fn: () => R): R {
   const previous = current.scope;
@@ -86,11 +83,11 @@ export function withScope<R>(scope: Tensor[], fn: () => R): R {
   }
 }
 
-export function withOrigin<R>(origin: Origin, run: Runner, body: () => R): R {
+export function withOrigin<R>(origin: Origin, fn: () => R): R {
   const previous = current.origin;
   current.origin = origin;
   try {
-    return run(origin.op, body);
+    return fn();
   } finally {
     current.origin = previous;
   }
@@ -118,14 +115,16 @@ export function withGradMode<R>(enabled: boolean, fn: () => R): R {
   }
 }
 
-export function withBuffering<R>(journal: Journal, run: Runner, caller: string, fn: () => R): R {
-  const previous = current.journal;
+export function withBuffering<R>(journal: Journal, scope: Tensor[], fn: () => R): R {
+  const { journal: previousJournal, scope: previousScope } = current;
   current.journal = journal;
+  current.scope = scope;
   current.buffering = true;
   try {
-    return run(caller, fn);
+    return fn();
   } finally {
-    current.journal = previous;
+    current.journal = previousJournal;
+    current.scope = previousScope;
     current.buffering = false;
   }
 }

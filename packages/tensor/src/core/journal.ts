@@ -79,8 +79,9 @@ export class Journal implements Revocable {
 
   /** Ends a step whose plans have all run, or on a GPU been queued. */
   commit(): void {
-    if (this.isOpen && (this.#awaited || !this.isEmpty)) this.#commitChanges();
+    if (!this.isOpen) return;
     this.isOpen = false;
+    if (this.#awaited || !this.isEmpty) this.#commitChanges();
   }
 
   #commitChanges(): void {
@@ -89,7 +90,6 @@ export class Journal implements Revocable {
       if (storage?.stream.inFlight?.latestRisk([storage])) this.dependOn(storage.stream);
       before.version = cell.version;
     }
-    this.isOpen = false;
     if (!this.#awaited) {
       for (const cell of this.#before?.keys() ?? []) cell.version++;
       this.#forget();

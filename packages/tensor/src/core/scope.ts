@@ -1,6 +1,7 @@
 import { childrenOf } from "./children.ts";
 import { leaveToCollector } from "./collector.ts";
-import { assertSynchronous, context, withScope } from "./context.ts";
+import { assertSynchronous, context, withBuffering, withScope } from "./context.ts";
+import type { Journal } from "./journal.ts";
 import { Tensor } from "./tensor.ts";
 
 /**
@@ -11,11 +12,12 @@ export function scope<R>(fn: () => R): R {
   return runInScope("scope", fn);
 }
 
-export function runInScope<R>(caller: string, fn: () => R): R {
+/** With a `journal`, the ops of `fn` are buffered, and their changes noted there. */
+export function runInScope<R>(caller: string, fn: () => R, journal?: Journal): R {
   const made: Tensor[] = [];
   let result: R | undefined;
   try {
-    const value = withScope(made, fn);
+    const value = journal ? withBuffering(journal, made, fn) : withScope(made, fn);
     // Asking a tensor whether it is of another class takes the slow way, past the trap in members.ts.
     result = value instanceof Tensor ? value : assertSynchronous(caller, value);
     return result;

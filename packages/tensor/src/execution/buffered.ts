@@ -1,5 +1,5 @@
 import { type CompileOptions, OutOfMemoryError } from "@kindling/graph";
-import { context, withBuffering } from "../core/context.ts";
+import { context } from "../core/context.ts";
 import { streams } from "../core/devices.ts";
 import { withDeepStack } from "../core/errors.ts";
 import { Journal } from "../core/journal.ts";
@@ -15,7 +15,7 @@ export function buffered<R>(caller: string, fn: () => R, options?: CompileOption
   const enclosing = context.journal?.isOpen ? context.journal : null;
   let journal = new Journal();
   try {
-    const result = withBuffering(journal, runInScope, caller, fn);
+    const result = runInScope(caller, fn, journal);
     // A synchronous read failed, and `fn` caught the error and went on.
     if (journal.failure) throw journal.failure.error;
     if (enclosing && !(enclosing.isEnding && caller === "compile")) {

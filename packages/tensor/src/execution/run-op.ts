@@ -20,9 +20,5 @@ export function runOp<R>(op: string, body: () => R, inputs?: readonly unknown[])
 }
 
 export function runAs<R>(origin: Origin, body: () => R): R {
-  return withOrigin(origin, context.buffering ? callBody : buffered, body);
-}
-
-function callBody<R>(_op: string, body: () => R): R {
-  return body();
+  return withOrigin(origin, context.buffering ? body : () => buffered(origin.op, body));
 }

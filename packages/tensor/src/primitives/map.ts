@@ -26,6 +26,8 @@ type MapOperation = Extract<Operation, { kind: "map" }>;
 export class Formula {
   readonly #build: (...args: Expr[]) => Expr;
   readonly #typed = new Map<number | string, MapOperation>();
+  /** Nearly every call has the types of the one before. */
+  #last: { readonly key: number | string; readonly operation: MapOperation } | undefined;
 
   constructor(build: (...args: Expr[]) => Expr) {
     this.#build = build;
@@ -35,11 +37,13 @@ export class Formula {
     let code = 1;
     for (let i = 0; i < operands.length; i++) code = 3 * code + typeCode(typeOf(operands[i]));
     const key = code <= Number.MAX_SAFE_INTEGER ? code : operands.map(typeOf).join();
+    if (this.#last?.key === key) return this.#last.operation;
     let operation = this.#typed.get(key);
     if (!operation) {
       operation = { kind: "map", fn: new ScalarFunction(operands.map(typeOf), this.#build) };
       this.#typed.set(key, operation);
     }
+    this.#last = { key, operation };
     return operation;
   }
 }
