@@ -21,6 +21,7 @@ DTYPES = {"float32": torch.float64, "int32": torch.int64, "uint8": torch.uint8, 
 DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 NON_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 FLOAT32 = torch.finfo(torch.float32)
+DIGITS = 8
 
 # The ops that are not a function of the same name and signature in torch.nn.functional, torch or Tensor.
 SPECIAL: dict[str, Callable[..., Any]] = {
@@ -66,7 +67,7 @@ def encode(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         return [encode(item) for item in value]
     if isinstance(value, float):
-        return float(f"{value:.8g}") if math.isfinite(value) else json.dumps(value)
+        return float(f"{value:.{DIGITS}g}") if math.isfinite(value) else json.dumps(value)
     return None if value is None else int(value)
 
 

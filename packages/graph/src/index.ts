@@ -1,11 +1,13 @@
 export * from "./backend.ts";
 export { type CompileOptions, SCHEDULES, type Schedule } from "./compile/options.ts";
+export { asLoop } from "./fuse/as-loop.ts";
 export type { KernelDescription, KernelSource } from "./inspect/describe-kernel.ts";
 export { type ExplainedKernel, type ExplainedPlan, Explanation } from "./inspect/explanation.ts";
 export { type KernelTiming, type KernelTotal, Profile, Profiler } from "./inspect/profile.ts";
 export * from "./ir/analysis.ts";
 export type * from "./ir/attention.ts";
 export { Expr, type ExprLike, type FaultMessage } from "./ir/expr.ts";
+export * from "./ir/formats.ts";
 export type * from "./ir/kernel.ts";
 export { type Instruction, type Opcode, type Program, ProgramBuilder } from "./ir/program.ts";
 export * from "./ir/scalar-ops.ts";

@@ -1,5 +1,6 @@
 import { init } from "../src/index.ts";
 import { describeCompiledSteps } from "./suites/compiled-steps.ts";
+import { describeFormats } from "./suites/formats.ts";
 import { describeMistakes } from "./suites/mistakes.ts";
 import { describeReplay } from "./suites/replay.ts";
 import { describeSettings } from "./suites/settings.ts";
@@ -8,5 +9,6 @@ await init({ device: "cpu" });
 
 describeCompiledSteps();
 describeReplay();
+describeFormats();
 describeSettings();
 describeMistakes({ loopSteps: 250 });

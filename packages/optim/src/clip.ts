@@ -1,4 +1,4 @@
-import { compile, noGrad, type Tensor, zeros } from "@kindling/tensor";
+import { compile, type DType, noGrad, type Tensor, zeros } from "@kindling/tensor";
 import { check, checkOptions, is } from "@kindling/tensor/internal";
 import { formula } from "./core/formula.ts";
 import { tensorsOf } from "./core/groups.ts";
@@ -51,16 +51,21 @@ function jointNorm(grads: Tensor[], p: number): Tensor {
   return p === 2 ? total.sqrt() : total.pow(1 / p);
 }
 
-/** The gradients that exist and have elements. */
+/** The gradients that exist and have elements, as float32. */
 export function gradientsOf(parameters: readonly Tensor[]): Tensor[] {
-  return parameters.flatMap((parameter) => (parameter.numel() > 0 && parameter.grad) || []);
+  const grads = parameters.flatMap((parameter) => (parameter.numel() > 0 && parameter.grad) || []);
+  return grads.map((grad) => inDtype(grad, "float32"));
 }
 
 export function mapGradients(parameters: readonly Tensor[], change: (grad: Tensor) => Tensor): void {
   for (const parameter of parameters) {
     const { grad } = parameter;
-    if (grad) parameter.grad = change(grad);
+    if (grad) parameter.grad = inDtype(change(grad), grad.dtype);
   }
+}
+
+function inDtype(tensor: Tensor, dtype: DType): Tensor {
+  return tensor.dtype === dtype ? tensor : tensor.to(dtype);
 }
 
 function distinct(where: string, parameters: Iterable<Tensor> | Tensor): Tensor[] {

@@ -142,6 +142,11 @@ export class GradScaler implements Stateful {
       const first = parameters.find((parameter) => parameter.numel() > 0 && parameter.grad);
       if (!first) return null;
       if (!this.#state) throw new Error("GradScaler: no loss has been scaled. Call scaler.scale(loss).backward().");
+      if (parameters.some(({ dtype, grad }) => dtype === "float16" && grad)) {
+        throw new TypeError(
+          "GradScaler: float16 gradients would vanish when unscaled. Use float32 or bfloat16 parameters.",
+        );
+      }
       const inverse = this.#stateOn(first.device).scale.reciprocal();
       mapGradients(parameters, (grad) => grad.mul(inverse));
       const counts = gradientsOf(parameters).map((grad) => countNonFinite(grad).sum());

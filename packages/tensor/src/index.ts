@@ -33,7 +33,7 @@ export {
   synchronize,
   useBackend,
 } from "./core/devices.ts";
-export type { DType, TensorData } from "./core/dtype.ts";
+export type { DType, Quantization, TensorData } from "./core/dtype.ts";
 export { scope } from "./core/scope.ts";
 export { type Role, Tensor } from "./core/tensor.ts";
 export { type CompileOptions, compile } from "./execution/compile.ts";

@@ -42,9 +42,9 @@ export function isClose(actual: number, expected: number, { rtol, atol }: Tolera
 
 async function assertTensor(label: string, actual: unknown, expected: GoldenTensor, allowed: Tolerance): Promise<void> {
   if (!(actual instanceof Tensor) || describe(actual) !== describe(expected)) throw mismatch(label, actual, expected);
-  const tolerance = expected.dtype === "float32" ? allowed : EXACT;
+  const tolerance = expected.dtype.includes("float") ? allowed : EXACT;
   // A decimal stands for the float32 nearest to it, which matters when nothing else is allowed for.
-  const rounded = expected.dtype === "float32" && allowed.rtol === 0 && allowed.atol === 0;
+  const rounded = expected.dtype.includes("float") && allowed.rtol === 0 && allowed.atol === 0;
   const wanted = rounded ? expected.data.map(Math.fround) : expected.data;
   const data = await actual.data();
   const wrong = wanted.flatMap((value, i) => (isClose(data[i], value, tolerance) ? [] : [i]));

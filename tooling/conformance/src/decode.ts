@@ -1,4 +1,4 @@
-import { type DType, type Tensor, tensor } from "@kindling/tensor";
+import { type DType, type Quantization, type Tensor, tensor } from "@kindling/tensor";
 import type { Case } from "./topic.ts";
 
 /** A tensor as the files hold it. */
@@ -6,6 +6,8 @@ export interface GoldenTensor {
   readonly dtype: DType;
   readonly shape: number[];
   readonly data: number[];
+  /** What to do to it before it is used. */
+  readonly quantization?: Quantization;
 }
 
 const NON_FINITE = new Set<unknown>(["NaN", "Infinity", "-Infinity"]);
@@ -26,8 +28,9 @@ export function isGoldenTensor(value: unknown): value is GoldenTensor {
   return typeof value === "object" && value !== null && "dtype" in value && "shape" in value && "data" in value;
 }
 
-export function toTensor({ dtype, shape, data }: GoldenTensor, requiresGrad = false): Tensor {
-  return tensor(data, { dtype, shape, requiresGrad });
+export function toTensor({ dtype, shape, data, quantization }: GoldenTensor, requiresGrad = false): Tensor {
+  const made = tensor(data, { dtype, shape, requiresGrad });
+  return quantization ? made.quantize(quantization) : made;
 }
 
 /**

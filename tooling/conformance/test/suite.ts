@@ -18,7 +18,8 @@ export const COUNTS: Record<string, number> = {
   files: 24,
 };
 
-const MORE_MODULES = fileURLToPath(new URL("../more-modules", import.meta.url));
+/** The topics that have further cases: their folder, and how many. */
+const MORE: Record<string, [string, number]> = { modules: ["more-modules", 64], ops: ["more-formats", 180] };
 
 async function expectAllToPass(topic: string, options: RunOptions, count: number) {
   const outcomes = [];
@@ -33,8 +34,10 @@ export function testTopics(device: string, topics = Object.keys(TOPICS), options
 
   describe.each(topics)("%s", (topic) => {
     test.each(MODES)("%s", (mode) => expectAllToPass(topic, { golden: openGolden(), mode }, COUNTS[topic]));
-    if (topic !== "modules") return;
-    test.each(MODES)("more, %s", (mode) => expectAllToPass(topic, { golden: openGolden(MORE_MODULES), mode }, 64));
+    if (!MORE[topic]) return;
+    const [folder, count] = MORE[topic];
+    const golden = openGolden(fileURLToPath(new URL(`../${folder}`, import.meta.url)));
+    test.each(MODES)("more, %s", (mode) => expectAllToPass(topic, { golden, mode }, count));
   });
 }
 

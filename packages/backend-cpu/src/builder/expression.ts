@@ -29,6 +29,9 @@ export type LaneOp =
   | `f32v.${"add" | "sub" | "mul" | "div" | "pmin" | "pmax" | "fma" | "fromI32" | "fromF64"}`
   | `f64v.${"add" | "mul" | "div" | "fromF32" | "fromI32"}`;
 
+/** The widths of elements that take less of memory than of a lane. */
+export type NarrowBits = 8 | 16;
+
 export type Op =
   | IntOp
   | LaneOp
@@ -36,13 +39,15 @@ export type Op =
   | "constant"
   | "select"
   | "load"
-  | "store"
+  | `store${"" | NarrowBits}`
   | "prefetch"
   | "memorySize"
   | "inSegment"
   | `pointer.${"of" | "add" | "page" | "spare"}`
   | `atomic.${"load" | "sub" | "wakeOne"}`
   | `vec.${"constant" | "shuffle" | "load" | "loadSplat" | "loadFirst" | "loadLane" | "store" | "storeLane" | "storeMasked"}`
+  | `vec.${"load" | "store"}${NarrowBits}`
+  | "vec.loadFloat16"
   | `i32v.${"splat" | "lane" | "allTrue" | "shl" | "shr" | "ushr"}`;
 
 const accesses = new Map<Op, boolean>();

@@ -1,4 +1,4 @@
-import { type Effect, Expression, effect, type IntOp, type Op } from "./expression.ts";
+import { type Effect, Expression, effect, type IntOp, type NarrowBits, type Op } from "./expression.ts";
 
 export type IntLike = Int | number;
 
@@ -121,6 +121,8 @@ export const i32 = {
   load: (address: Address | number, offset = 0): Int => new Int("load", [at(address)], offset),
   store: (address: Address | number, value: IntLike, offset = 0): Effect =>
     effect("store", [at(address), int(value)], offset),
+  /** Stores the low bits. */
+  storeNarrow: (bits: NarrowBits, address: Address, value: Int): Effect => effect(`store${bits}`, [address, value]),
 };
 
 /** On an i32 in shared memory, in WebAssembly. `sub` gives the value from before. */

@@ -1,4 +1,4 @@
-import { type Effect, Expression, effect, type ForLane, type LaneOp, type Op } from "./expression.ts";
+import { type Effect, Expression, effect, type ForLane, type LaneOp, type NarrowBits, type Op } from "./expression.ts";
 import { type Address, Int, type IntLike, int } from "./int.ts";
 
 /** As many 32-bit lanes as the target's vectors have. */
@@ -31,6 +31,13 @@ export const vec = {
   load: (address: Address, offset = 0): Vec => vector("vec.load", [address], offset),
   loadSplat: (address: Address, offset = 0): Vec => vector("vec.loadSplat", [address], offset),
   store: (address: Address, value: Vec, offset = 0): Effect => effect("vec.store", [address, value], offset),
+  /** An element for each lane, with zeros above. */
+  loadNarrow: (bits: NarrowBits, address: Address, offset = 0): Vec => vector(`vec.load${bits}`, [address], offset),
+  /** Above its element, each lane must have zeros. */
+  storeNarrow: (bits: NarrowBits, address: Address, value: Vec, offset = 0): Effect =>
+    effect(`vec.store${bits}`, [address, value], offset),
+  /** In machine code only. */
+  loadFloat16: (address: Address, offset = 0): Vec => vector("vec.loadFloat16", [address], offset),
   /** Machine code stores only lane 0 this way. */
   storeLane: (address: Address, value: Vec, lane: number): Effect =>
     effect("vec.storeLane", [address, value], 0, () => lane),

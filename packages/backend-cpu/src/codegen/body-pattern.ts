@@ -1,4 +1,5 @@
 import { type Affine, type Body, type Instruction, MATH_OPS, type Program } from "@kindling/graph";
+import { widthOf } from "./sizes.ts";
 
 /** Code is specialised on whether a stride is 0 and, on the last axis, whether it is 1. */
 export const ANY_STRIDE = 2;
@@ -9,6 +10,8 @@ export interface BodyPattern {
   readonly loads: readonly (readonly number[])[];
   readonly stores: readonly (readonly number[])[];
   readonly indices: readonly (readonly number[])[];
+  /** The bytes of an element. */
+  readonly widths: Readonly<Record<"loads" | "stores", readonly number[]>>;
 }
 
 export function patternOf({ program, loads, stores, indices }: Body): BodyPattern {
@@ -16,11 +19,12 @@ export function patternOf({ program, loads, stores, indices }: Body): BodyPatter
     strides.map((stride, axis) =>
       stride === 0 || (stride === 1 && axis === strides.length - 1) ? stride : ANY_STRIDE,
     );
-  return { program, loads: loads.map(classify), stores: stores.map(classify), indices: indices.map(classify) };
+  const widths = { loads: loads.map(widthOf), stores: stores.map(widthOf) };
+  return { program, loads: loads.map(classify), stores: stores.map(classify), indices: indices.map(classify), widths };
 }
 
-export function patternKey({ program, loads, stores, indices }: BodyPattern): string {
-  return `${loads.join(" ")}|${stores.join(" ")}|${indices.join(" ")}|${program.key}`;
+export function patternKey({ program, loads, stores, indices, widths }: BodyPattern): string {
+  return `${loads.join(" ")}|${stores.join(" ")}|${indices.join(" ")}|${widths.loads}|${widths.stores}|${program.key}`;
 }
 
 /** The same body over other axes. */

@@ -5,7 +5,7 @@ import type { BodyAnalysis } from "./body-analysis.ts";
 import { checkGuard, checkGuardLanes } from "./guards.ts";
 import { integerOp } from "./integer-ops.ts";
 import type { KernelBuilder, Work } from "./kernel-builder.ts";
-import { type Packet, type Range, sweepUnrolled } from "./sweep.ts";
+import { lowBits, type Packet, type Range, storeElement, sweepUnrolled } from "./sweep.ts";
 import { bitsOf, fromMemory, toMemory, vectorOp } from "./vector-ops.ts";
 
 export interface BodyPartition extends Work {
@@ -69,11 +69,12 @@ export class Evaluator<Partition extends BodyPartition> {
     const outer = this.#scope;
     const cursors = { ...outer.cursors };
     for (const list of LISTS) {
-      const packet = coordinate.mul(list === "indices" ? 1 : 4);
       cursors[list] = cursors[list].map((cursor, ref) =>
         this.analysis.pattern[list][ref][outer.depth] === 0
           ? cursor
-          : this.#kernel.fn.let(cursor.add(packet.mul(this.#stride(list, ref, outer.depth)))),
+          : this.#kernel.fn.let(
+              cursor.add(coordinate.mul(this.#width(list, ref)).mul(this.#stride(list, ref, outer.depth))),
+            ),
       );
     }
     this.#scope = { depth: outer.depth + 1, cursors, uniforms: new Map(outer.uniforms), saved: new Map(outer.saved) };
@@ -98,11 +99,11 @@ export class Evaluator<Partition extends BodyPartition> {
     this.#scope.saved.set(position, base);
   }
 
-  /** Where the current row starts, for each access whose row is one run of memory and is not that of every row. */
+  /** Where the current row starts, for each access whose row is one run of words and is not that of every row. */
   contiguousRows(list: "loads" | "stores"): Int[] {
     return this.#scope.cursors[list].filter((_, ref) => {
       const strides = this.analysis.pattern[list][ref];
-      return strides.at(-1) === 1 && strides.slice(0, -1).some(Boolean);
+      return strides.at(-1) === 1 && strides.slice(0, -1).some(Boolean) && this.#width(list, ref) === 4;
     });
   }
 
@@ -125,7 +126,12 @@ export class Evaluator<Partition extends BodyPartition> {
       use?.(packet, lookups[i]);
       for (const ref of stores) {
         const value = toMemory(lookups[i](results[ref]), instructions[results[ref]].type);
-        packet.store(this.#scope.cursors.stores[ref], value, this.#laneStride("stores", ref));
+        packet.store(
+          this.#scope.cursors.stores[ref],
+          value,
+          this.#laneStride("stores", ref),
+          this.#width("stores", ref),
+        );
       }
     }
   }
@@ -139,7 +145,7 @@ export class Evaluator<Partition extends BodyPartition> {
   storeUniform(ref: number): void {
     const result = this.analysis.results[ref];
     const value = toMemory(this.#uniform(result).vector, this.analysis.instructions[result].type);
-    this.#kernel.fn.do(vec.storeLane(this.#scope.cursors.stores[ref], value, 0));
+    this.#kernel.fn.do(storeElement(this.#scope.cursors.stores[ref], value, 0, this.#width("stores", ref)));
   }
 
   #evaluate(packet: Packet, roots: readonly number[]): Lookup {
@@ -180,9 +186,11 @@ export class Evaluator<Partition extends BodyPartition> {
       }
       case "load":
       case "gather": {
-        const address = cursors.loads[instruction.ref].add(scalars[0]?.shl(2) ?? 0);
+        const width = this.#width("loads", instruction.ref);
+        const address = cursors.loads[instruction.ref].add(scalars[0]?.mul(width) ?? 0);
         if (type === "f32") return this.#fromVector(vec.loadSplat(address), instruction);
-        return this.#fromScalar(type === "bool" ? i32.load(address).ne(0) : i32.load(address), instruction);
+        const bits = width === 4 ? i32.load(address) : i32.load(address).and(256 ** width - 1);
+        return this.#fromScalar(type === "bool" ? bits.ne(0) : bits, instruction);
       }
       case "index":
         return this.#fromScalar(cursors.indices[instruction.ref], instruction);
@@ -205,13 +213,14 @@ export class Evaluator<Partition extends BodyPartition> {
       case "load":
       case "gather": {
         const { ref } = instruction;
+        const width = this.#width("loads", ref);
         if (args.length > 0 && this.analysis.varying[args[0]]) {
-          const offsets = i32v.shl(get(args[0]), 2);
-          return fromMemory(packet.gather(i32v.add(this.#lanesOf(packet, "loads", ref), offsets)), type);
+          const addresses = i32v.add(this.#lanesOf(packet, "loads", ref), i32v.shl(get(args[0]), Math.log2(width)));
+          return fromMemory(lowBits(packet.gather(addresses), width), type);
         }
-        const offset = args.length > 0 ? this.#uniform(args[0]).scalar?.shl(2) : undefined;
+        const offset = args.length > 0 ? this.#uniform(args[0]).scalar?.mul(width) : undefined;
         const base = this.#scope.cursors.loads[ref].add(offset ?? 0);
-        return fromMemory(packet.load(base, this.#laneStride("loads", ref)), type);
+        return fromMemory(packet.load(base, this.#laneStride("loads", ref), width), type);
       }
       case "index":
         return this.#lanesOf(packet, "indices", instruction.ref);
@@ -235,9 +244,14 @@ export class Evaluator<Partition extends BodyPartition> {
   #lanesOf(packet: Packet, list: List, ref: number): Vec {
     const cursor = this.#scope.cursors[list][ref];
     if (this.analysis.pattern[list][ref].at(-1) === 0) return i32v.splat(cursor);
-    const stride = (this.#laneStride(list, ref) ?? int(1)).mul(list === "indices" ? 1 : 4);
+    const stride = (this.#laneStride(list, ref) ?? int(1)).mul(this.#width(list, ref));
     const spread = this.#kernel.once(i32v.mul(LANE_NUMBERS, i32v.splat(stride)));
     return i32v.add(i32v.splat(cursor.add(packet.coordinate.mul(stride))), spread);
+  }
+
+  /** What a step of 1 adds to a cursor. */
+  #width(list: List, ref: number): number {
+    return list === "indices" ? 1 : this.analysis.pattern.widths[list][ref];
   }
 
   #laneStride(list: List, ref: number): Int | undefined {

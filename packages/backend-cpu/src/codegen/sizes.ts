@@ -1,3 +1,10 @@
+import { type Access, FORMATS } from "@kindling/graph";
+
+/** The bytes of one element: a fraction, for a code of 4 bits. */
+export function widthOf({ format = "f32" }: Pick<Access, "format">): number {
+  return FORMATS[format].bits / 8;
+}
+
 export function product(sizes: readonly number[]): number {
   return sizes.reduce((total, size) => total * size, 1);
 }

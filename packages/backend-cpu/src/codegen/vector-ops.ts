@@ -1,4 +1,12 @@
-import type { Instruction, PrimitiveOp, Reducer, ScalarType } from "@kindling/graph";
+import {
+  type Expr,
+  type Instruction,
+  type PrimitiveOp,
+  programOf,
+  type Reducer,
+  ScalarFunction,
+  type ScalarType,
+} from "@kindling/graph";
 import type { FunctionBuilder } from "../builder/function.ts";
 import { f32v, f64v, halves, i32v, joinHalves, type Vec, vec, ZERO } from "../builder/vector.ts";
 import { blend, multiplyAdd, type Target } from "./target.ts";
@@ -62,6 +70,33 @@ export function vectorOp(
     case "bitcast":
       return a;
   }
+}
+
+/** A function of primitives, on vectors. */
+export function applyToVectors(
+  code: { fn: FunctionBuilder; target: Target },
+  types: readonly ScalarType[],
+  build: (...args: Expr[]) => Expr,
+  inputs: readonly Vec[],
+): Vec {
+  const { instructions, results } = programOf(new ScalarFunction(types, build));
+  const values: Vec[] = [];
+  for (const instruction of instructions) {
+    const { op, type, args } = instruction;
+    const operands = args.map((arg) => instructions[arg]);
+    if (op === "const") values.push(constantVector(instruction.value, type));
+    else if (op === "number") values.push(code.fn.let(inputs[instruction.ref]));
+    else {
+      const value = vectorOp(
+        code,
+        { op: op as PrimitiveOp, type },
+        operands,
+        args.map((arg) => values[arg]),
+      );
+      values.push(op === "bitcast" ? value : code.fn.let(value));
+    }
+  }
+  return values[results[0]];
 }
 
 /** One step of a reduction. `b` is evaluated more than once. */

@@ -1,9 +1,9 @@
-import type { ContractKernel, CustomKernel, Kernel, LoopKernel } from "@kindling/graph";
+import { asLoop, type ContractKernel, type CustomKernel, type Kernel, type LoopKernel } from "@kindling/graph";
 import type { PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { product } from "../codegen/sizes.ts";
 import type { Target } from "../codegen/target.ts";
 import { attentionKernels } from "./attention/attention-kernel.ts";
-import { alignOperands, asLoop } from "./contract/as-loop.ts";
+import { alignOperands } from "./contract/align-operands.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
 import { isMatrixProduct, splitContraction } from "./contract/partition.ts";
 import { suitsWinograd, winograd } from "./convolution/winograd.ts";

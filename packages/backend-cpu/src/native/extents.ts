@@ -1,9 +1,12 @@
-import type { Access, Allocation, Kernel, Plan } from "@kindling/graph";
+import { type Access, type Allocation, BLOCK, type Kernel, type Plan } from "@kindling/graph";
+import { roundUp, widthOf } from "../codegen/sizes.ts";
 
 /** The bytes of an allocation that accesses reach, before the run's number at `shift` moves them. */
 interface Extent {
   readonly allocation: number;
   readonly shift: number | undefined;
+  /** The bytes that each element of the shift moves them by. */
+  readonly width: number;
   first: number;
   end: number;
 }
@@ -17,17 +20,20 @@ export function extentCheck({
   buffers,
 }: Plan): (allocations: readonly Allocation[], numbers: Int32Array) => void {
   const merged = new Map<string, Extent>();
-  const include = ({ buffer, offset, strides, shift }: Access, sizes: readonly number[], extra: number): void => {
+  const include = (access: Access, sizes: readonly number[], extra: number): void => {
+    const { buffer, offset, strides, shift, scales } = access;
     const { allocation, byteOffset } = buffers[buffer];
     const reach = (limit: typeof Math.min): number =>
       strides.reduce((sum, stride, axis) => sum + limit(0, stride * (sizes[axis] - 1)), offset);
-    const [first, end] = [byteOffset + 4 * reach(Math.min), byteOffset + 4 * (reach(Math.max) + extra + 1)];
-    const known = merged.get(`${allocation} ${shift}`) ?? { allocation, shift, first, end };
-    merged.set(`${allocation} ${shift}`, {
-      ...known,
-      first: Math.min(first, known.first),
-      end: Math.max(end, known.end),
-    });
+    const cover = (start: number, width: number, multiple: number): void => {
+      const key = `${allocation} ${shift} ${width}`;
+      const first = start + width * reach(Math.min);
+      const end = start + width * roundUp(reach(Math.max) + extra + 1, multiple);
+      const known = merged.get(key) ?? { allocation, shift, width, first, end };
+      merged.set(key, { ...known, first: Math.min(first, known.first), end: Math.max(end, known.end) });
+    };
+    cover(byteOffset, widthOf(access), scales ? BLOCK : 1);
+    if (scales) cover(byteOffset + scales, widthOf({ format: "bf16" }) / BLOCK, BLOCK);
   };
   const visit = (kernel: Kernel): void => {
     if (kernel.kind === "group") kernel.members.forEach(visit);
@@ -52,8 +58,8 @@ export function extentCheck({
   const extents = [...merged.values()];
   return (allocations: readonly Allocation[], numbers: Int32Array): void => {
     for (let i = 0; i < extents.length; i++) {
-      const { allocation, shift, first, end } = extents[i];
-      const moved = shift === undefined ? 0 : 4 * numbers[shift];
+      const { allocation, shift, width, first, end } = extents[i];
+      const moved = shift === undefined ? 0 : width * numbers[shift];
       if (first + moved >= 0 && end + moved <= allocations[allocation].bytes) continue;
       throw new RangeError(
         `a kernel would reach bytes ${first + moved} to ${end + moved} of an allocation of ${allocations[allocation].bytes}`,

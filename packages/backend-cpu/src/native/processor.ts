@@ -6,7 +6,7 @@ export type Query = (instruction: "cpuid" | "xgetbv", eax: number) => Uint32Arra
 const bits = (...positions: number[]): number => positions.reduce((mask, position) => mask | (1 << position), 0);
 const has = (word: number, mask: number): boolean => (word & mask) === mask;
 
-const FMA_XSAVE_AVX = bits(12, 27, 28);
+const FMA_XSAVE_AVX_F16C = bits(12, 27, 28, 29);
 /** For each set, widest first: its bits in leaf 7's ebx, and those of the registers that the system must save. */
 const NEEDS: readonly (readonly [InstructionSet, features: number, saved: number])[] = [
   ["avx512", bits(5, 8, 16, 17), bits(1, 2, 5, 6, 7)],
@@ -15,7 +15,7 @@ const NEEDS: readonly (readonly [InstructionSet, features: number, saved: number
 
 /** The instruction sets that this processor has and its system has turned on, widest first. */
 export function instructionSets(query: Query): InstructionSet[] {
-  if (query("cpuid", 0)[0] < 7 || !has(query("cpuid", 1)[2], FMA_XSAVE_AVX)) return [];
+  if (query("cpuid", 0)[0] < 7 || !has(query("cpuid", 1)[2], FMA_XSAVE_AVX_F16C)) return [];
   const [features, saved] = [query("cpuid", 7)[1], query("xgetbv", 0)[0]];
   return NEEDS.filter((needs) => has(features, needs[1]) && has(saved, needs[2])).map(([set]) => set);
 }

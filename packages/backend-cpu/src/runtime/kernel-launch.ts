@@ -2,6 +2,7 @@ import type { Allocation, PlanBuffer } from "@kindling/graph";
 import { PAGE_BYTES } from "../builder/int.ts";
 import type { Argument, PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { ARGUMENTS } from "../codegen/memory-map.ts";
+import { widthOf } from "../codegen/sizes.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
 import { addressOf, type Launch, type Machine } from "./machine.ts";
 
@@ -66,9 +67,10 @@ class KernelLaunch implements Launch {
         this.#pages.push({ word, allocation: locate(argument.pageOf.buffer).allocation });
       } else {
         const { buffer, offset, shift } = argument.address;
-        this.#words.push((locate(buffer).byteOffset + 4 * offset) | 0);
+        const width = widthOf(argument.address);
+        this.#words.push((locate(buffer).byteOffset + width * offset) | 0);
         this.#addresses.push({ word, allocation: locate(buffer).allocation });
-        if (shift !== undefined) this.#numbers.push({ word, position: shift, shift: 2 });
+        if (shift !== undefined) this.#numbers.push({ word, position: shift, shift: Math.log2(width) });
       }
     }
   }

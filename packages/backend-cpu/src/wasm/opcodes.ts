@@ -45,6 +45,12 @@ function wideInstructionOf({ op, args }: Expression): Code | undefined {
   return op === "memorySize" ? [CONSTANT, 0] : undefined;
 }
 
+/** Moves the low bytes of the lanes together, by a swizzle. */
+function lowBytes(count: number): Code {
+  const sources = Array.from({ length: 16 }, (_, i) => (4 * Math.floor(i / count) + (i % count)) % 16);
+  return [simd(0x0c), sources, simd(0x0e)];
+}
+
 function instructionOf({ op, number, forLane = (): number => 0 }: Expression): Code {
   const offset = [0, unsigned(number)];
   switch (op) {
@@ -62,7 +68,9 @@ function instructionOf({ op, number, forLane = (): number => 0 }: Expression): C
       // An engine must keep a load that could trap.
       return [0x28, offset, DROP];
     case "store":
-      return [0x36, offset];
+    case "store8":
+    case "store16":
+      return [{ store: 0x36, store8: 0x3a, store16: 0x3b }[op], offset];
     case "atomic.load":
       return atomically(0x10);
     case "atomic.sub":
@@ -78,6 +86,14 @@ function instructionOf({ op, number, forLane = (): number => 0 }: Expression): C
     case "vec.loadFirst":
     case "vec.store":
       return [simd({ "vec.load": 0x00, "vec.loadSplat": 0x09, "vec.loadFirst": 0x5c, "vec.store": 0x0b }[op]), offset];
+    case "vec.load8":
+      return [simd(0x5c), offset, simd(0x89), simd(0xa9)];
+    case "vec.load16":
+      return [simd(0x04), offset];
+    case "vec.store8":
+      return [lowBytes(1), simd(0x5a), offset, 0];
+    case "vec.store16":
+      return [lowBytes(2), simd(0x5b), offset, 0];
     case "vec.loadLane":
     case "vec.storeLane":
       return [simd(op === "vec.loadLane" ? 0x56 : 0x5a), offset, forLane(0, MIN_LANES)];
@@ -88,6 +104,7 @@ function instructionOf({ op, number, forLane = (): number => 0 }: Expression): C
     case "i32v.ushr":
       return [CONSTANT, signed(number), simd({ "i32v.shl": 0xab, "i32v.shr": 0xac, "i32v.ushr": 0xad }[op])];
     case "pointer.spare":
+    case "vec.loadFloat16":
     case "vec.storeMasked":
       throw new Error(`WebAssembly has no ${op}`);
     default:

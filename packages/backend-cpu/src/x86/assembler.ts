@@ -112,6 +112,12 @@ export class Assembler {
     this.#legacy([0x0f, 0xb6], RAX, RAX, false);
   }
 
+  /** Stores the low bits of edx. */
+  storeNarrow(bits: 8 | 16, memory: Memory): void {
+    if (bits === 16) this.bytes(0x66);
+    this.#legacy([bits === 16 ? 0x89 : 0x88], RDX, memory, false);
+  }
+
   prefetch(memory: Memory): void {
     this.#legacy([0x0f, 0x18], 1, memory, false);
   }
@@ -161,8 +167,8 @@ export class Assembler {
       this.bytes(length | (inverted(second, 4) << 3) | mask);
     } else this.bytes(0xc4, registers | map, ((~second & 15) << 3) | (encoding.scalar ? 0 : 4) | prefix);
     this.bytes(encoding.opcode);
-    // EVEX counts a one-byte offset in operands, whose size the conversions to doubles halve.
-    const unit = !isEvex ? 1 : encoding.readsLane ? 4 : mnemonic.endsWith("2pd") ? 32 : 64;
+    // EVEX counts a one-byte offset in operands of the size that the instruction reads.
+    const unit = !isEvex ? 1 : encoding.readsLane ? 4 : 64 / (encoding.parts ?? 1);
     this.#modRm(register, other, unit, last === undefined ? 0 : 1);
     if (last !== undefined) this.bytes(last);
   }

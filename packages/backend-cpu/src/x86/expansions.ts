@@ -1,4 +1,4 @@
-import type { Expression, ForLane, Op } from "../builder/expression.ts";
+import { type Expression, effect, type ForLane, type Op } from "../builder/expression.ts";
 import { type Int, int } from "../builder/int.ts";
 import { f32v, i32v, type Vec, vec, ZERO } from "../builder/vector.ts";
 import type { InstructionSet } from "./instructions.ts";
@@ -41,7 +41,16 @@ export function expand(expression: Expression, set: InstructionSet): Expression 
     const permuted = (from: Vec): Vec => vec.shuffle(from, from, (lane, lanes) => source(lane, lanes) % lanes);
     return vec.shuffle(permuted(a), permuted(b), (lane, lanes) => (source(lane, lanes) < lanes ? lane : lanes + lane));
   }
+  if ((op === "vec.store8" || op === "vec.store16") && set === "avx2") {
+    return effect(op, [a, joinPairs(op === "vec.store8" ? joinPairs(b, 8) : b, 16)], number);
+  }
   return EXPANSIONS[op]?.(a, b, expression.args[2] as Vec) ?? expression;
+}
+
+/** AVX2 has no store that narrows. This puts each two lanes of so many bits into one, in the vector's low half. */
+function joinPairs(value: Vec, bits: number): Vec {
+  const [even, odd] = [0, 1].map((first) => vec.shuffle(value, value, (lane, lanes) => (2 * lane + first) % lanes));
+  return vec.or(even, i32v.shl(odd, bits));
 }
 
 /** The instruction that does a shuffle of two vectors with no table of lanes, and its immediate, if there is one. */

@@ -1,4 +1,4 @@
-/** The instruction sets that code is written for. AVX2 comes with FMA and BMI2, and AVX-512 with its DQ part. */
+/** The instruction sets that code is written for. AVX2 comes with FMA, F16C and BMI2, and AVX-512 with its DQ part. */
 export type InstructionSet = "avx2" | "avx512";
 
 export const REGISTERS: Record<InstructionSet, { readonly lanes: number; readonly vectors: 16 | 32 }> = {
@@ -24,6 +24,8 @@ export interface VectorEncoding {
   readonly scalar?: boolean;
   /** Whether its memory operand is one lane. */
   readonly readsLane?: boolean;
+  /** If its memory operand is a fraction of a vector, how many of them make one. */
+  readonly parts?: 2 | 4;
   /** Whether it has only a VEX form. */
   readonly vex?: boolean;
 }
@@ -63,8 +65,11 @@ export const VECTOR_INSTRUCTIONS = {
   vdivpd: row(0x66, 0x0f, 0x5e, "rvm", { doubles: true }),
   vcvtdq2ps: row(0, 0x0f, 0x5b, "rm"),
   vcvttps2dq: row(0xf3, 0x0f, 0x5b, "rm"),
-  vcvtps2pd: row(0, 0x0f, 0x5a, "rm"),
-  vcvtdq2pd: row(0xf3, 0x0f, 0xe6, "rm"),
+  vcvtps2pd: row(0, 0x0f, 0x5a, "rm", { parts: 2 }),
+  vcvtdq2pd: row(0xf3, 0x0f, 0xe6, "rm", { parts: 2 }),
+  vcvtph2ps: row(0x66, 0x38, 0x13, "rm", { parts: 2 }),
+  vpmovzxbd: row(0x66, 0x38, 0x31, "rm", { parts: 4 }),
+  vpmovzxwd: row(0x66, 0x38, 0x33, "rm", { parts: 2 }),
   vcvtpd2ps: row(0x66, 0x0f, 0x5a, "rm", { doubles: true }),
   vcvttpd2dq: row(0x66, 0x0f, 0xe6, "rm", { doubles: true }),
   vpaddd: row(0x66, 0x0f, 0xfe, "rvm"),
@@ -87,7 +92,11 @@ export const VECTOR_INSTRUCTIONS = {
   vperm2f128: row(0x66, 0x3a, 0x06, "rvm", { vex: true }),
   vmaskmovps: row(0x66, 0x38, 0x2e, "mvr", { vex: true }),
   vmovmskps: row(0, 0x0f, 0x50, "rm", { vex: true }),
+  "vmovups/store16": row(0, 0x0f, 0x11, "mr", { vex: true, scalar: true }),
+  "vmovq/store": row(0x66, 0x0f, 0xd6, "mr", { vex: true, scalar: true }),
   // AVX-512 only.
+  vpmovdb: row(0xf3, 0x38, 0x31, "mr", { parts: 4 }),
+  vpmovdw: row(0xf3, 0x38, 0x33, "mr", { parts: 2 }),
   vpermt2ps: row(0x66, 0x38, 0x7f, "rvm"),
   vshuff32x4: row(0x66, 0x3a, 0x23, "rvm"),
   vpternlogd: row(0x66, 0x3a, 0x25, "rvm"),

@@ -35,6 +35,11 @@ export class IntegerCode {
       case "store":
         code.integer("mov/store", this.inRegister(c, RDX), this.memory(a, b, source?.number));
         return;
+      case "store8":
+      case "store16":
+        this.#load(RDX, c);
+        code.storeNarrow(op === "store8" ? 8 : 16, this.memory(a, b, source?.number));
+        return;
       case "prefetch":
         code.prefetch(this.memory(a, b, source?.number));
         return;

@@ -60,6 +60,19 @@ const CHOICES: Partial<Record<Op, Choice>> = {
   "f64v.fromI32": plain("vcvtdq2pd"),
 };
 
+const LOADS = {
+  "vec.load": "vmovups",
+  "vec.loadSplat": "vbroadcastss",
+  "vec.load8": "vpmovzxbd",
+  "vec.load16": "vpmovzxwd",
+  "vec.loadFloat16": "vcvtph2ps",
+} as const;
+/** In AVX2, where the lanes have been joined first, and in AVX-512. */
+const STORES = {
+  "vec.store": ["vmovups/store", "vmovups/store"],
+  "vec.store8": ["vmovq/store", "vpmovdb"],
+  "vec.store16": ["vmovups/store16", "vpmovdw"],
+} as const;
 const SHIFTS = { "i32v.shl": "vpslld", "i32v.shr": "vpsrad", "i32v.ushr": "vpsrld" } as const;
 /** The one mask register that is used, within a single operation. */
 const K1 = 1;
@@ -113,7 +126,7 @@ export class VectorCode {
     }
     const memory = this.#integers.memory(inputs[0], inputs[1], source?.number);
     const value = this.#inRegister(inputs[2], 0);
-    if (op === "vec.store") code.vector("vmovups/store", [memory, value]);
+    if (op in STORES) code.vector(STORES[op as keyof typeof STORES][Number(this.#hasMasks)], [memory, value]);
     else if (op === "vec.storeLane") {
       assertFirstLane(source?.forLane?.(0, this.#lanes));
       code.vector("vmovd/store", [memory, value]);
@@ -132,10 +145,10 @@ export class VectorCode {
         return;
       case "vec.load":
       case "vec.loadSplat":
-        code.vector(op === "vec.load" ? "vmovups" : "vbroadcastss", [
-          target,
-          this.#integers.memory(a, b, source?.number),
-        ]);
+      case "vec.load8":
+      case "vec.load16":
+      case "vec.loadFloat16":
+        code.vector(LOADS[op], [target, this.#integers.memory(a, b, source?.number)]);
         return;
       case "i32v.splat":
         code.vector("vmovd", [target, this.#integers.inRegister(a, RDX)]);

@@ -9,7 +9,7 @@ const upTo = (count: number) => Array.from({ length: count }, (_, i) => i);
 const hex = (value: number, bits = 64) => `0x${BigInt.asUintN(bits, BigInt(value)).toString(16)}`;
 const LOW = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
 const integer = (n: number, wide = false) => (n < 8 ? `${wide ? "r" : "e"}${LOW[n]}` : `r${n}${wide ? "" : "d"}`);
-const SIZES = { 1: "BYTE", 4: "DWORD", 8: "QWORD", 16: "XMMWORD", 32: "YMMWORD", 64: "ZMMWORD" };
+const SIZES = { 1: "BYTE", 2: "WORD", 4: "DWORD", 8: "QWORD", 16: "XMMWORD", 32: "YMMWORD", 64: "ZMMWORD" };
 
 /** Bound at the start of each listing. */
 const START: Label = {};
@@ -38,7 +38,7 @@ const sized = (memory: Memory, bytes: number) => `${SIZES[bytes]} PTR ${address(
 const either = (it: Operand, wide = false) => (typeof it === "number" ? integer(it, wide) : sized(it, wide ? 8 : 4));
 
 /**
- * The kinds of operands, for rows whose operands are not all whole vectors: `v` is a vector, `h` half of one, `x` an
+ * The kinds of operands, for rows whose operands are not all whole vectors: `v` is a vector, `h` half of one, `q` a quarter, `x` an
  * xmm register or one lane in memory, `g` a 32-bit register or memory, and `k` a mask register in AVX-512. A capital
  * must be a register, `m` must be memory, and `#` is an immediate. A new row needs a line here only if it is such a one.
  */
@@ -52,6 +52,13 @@ const KINDS: Record<string, string> = {
   vpcmpgtd: "kvv",
   vcvtps2pd: "vh",
   vcvtdq2pd: "vh",
+  vcvtph2ps: "vh",
+  vpmovzxwd: "vh",
+  vpmovzxbd: "vq",
+  vpmovdw: "hv",
+  vpmovdb: "qv",
+  "vmovups/store16": "hh",
+  "vmovq/store": "qh",
   vcvtpd2ps: "hv",
   vcvttpd2dq: "hv",
   vpslld: "vV#",
@@ -70,7 +77,7 @@ const KINDS: Record<string, string> = {
   shrx: "ggg",
   sarx: "ggg",
 };
-const ONLY_AVX512 = ["vpermt2ps", "vshuff32x4", "vpternlogd", "vpmovm2d", "vpmovd2m", "kmovw"];
+const ONLY_AVX512 = ["vpmovdb", "vpmovdw", "vpermt2ps", "vshuff32x4", "vpternlogd", "vpmovm2d", "vpmovd2m", "kmovw"];
 /** objdump puts the predicate of `vcmpps` in its name, unless it is past the known ones, as this is. */
 const IMMEDIATE = 0xca;
 
@@ -101,7 +108,7 @@ describe.runIf(canDisassemble()).each(["avx2", "avx512"] as const)("%s", (set) =
     const kindAt = (i: number) => (kinds[i] === "k" && !isEvex ? "v" : kinds[i].toLowerCase());
     const countAt = (i: number) => ({ k: 8, g: 16 })[kindAt(i)] ?? (isEvex ? 32 : 16);
     const show = (operand: Operand, i: number) => {
-      const size = { v: bytes, m: bytes, h: bytes / 2 }[kindAt(i)] ?? 4;
+      const size = { v: bytes, m: bytes, h: bytes / 2, q: bytes / 4 }[kindAt(i)] ?? 4;
       if (typeof operand !== "number") return sized(operand, size);
       if (kindAt(i) === "g") return integer(operand);
       return `${kindAt(i) === "k" ? "k" : ({ 64: "zmm", 32: "ymm" }[size] ?? "xmm")}${operand}`;
@@ -143,6 +150,15 @@ describe.runIf(canDisassemble()).each(["avx2", "avx512"] as const)("%s", (set) =
       }
     }),
   );
+
+  test("stores of 8 and 16 bits", () =>
+    expectListing((code, reads) => {
+      for (const memory of MEMORIES) {
+        code.storeNarrow(8, memory);
+        code.storeNarrow(16, memory);
+        reads(`mov ${sized(memory, 1)},dl`, `mov ${sized(memory, 2)},dx`);
+      }
+    }));
 
   test("shifts, divisions and prefetches", () =>
     expectListing((code, reads) => {

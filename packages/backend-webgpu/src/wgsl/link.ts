@@ -1,5 +1,6 @@
 import { ceilDiv, range } from "../integers.ts";
-import { type AccessorKind, accessorName, type Launch } from "./shader.ts";
+import type { AccessorKind } from "./narrow.ts";
+import { accessorName, type Launch } from "./shader.ts";
 
 /** The most parameters that a dispatch can be given, in bytes. */
 export const PARAM_BYTES = 16384;
@@ -46,7 +47,14 @@ const ATOMICS: SlabView = {
   element: "atomic<u32>",
   accessors: {
     load: (slab: string): string => `return atomicLoad(&${slab}[i]);`,
+    load4: (slab: string): string => `return vec4u(${range(4).map((e) => `atomicLoad(&${slab}[i + ${e}u])`)});`,
+    store: (slab: string): string => `atomicStore(&${slab}[i], bits);`,
+    store4: (slab: string): string =>
+      range(4)
+        .map((e) => `atomicStore(&${slab}[i + ${e}u], bits[${e}]);`)
+        .join(" "),
     add: (slab: string): string => `atomicAdd(&${slab}[i], bits);`,
+    xor: (slab: string): string => `atomicXor(&${slab}[i], bits);`,
   },
 };
 
@@ -56,6 +64,7 @@ const SIGNATURES: Record<AccessorKind, string> = {
   store: "(i: u32, bits: u32)",
   store4: "(i: u32, bits: vec4u)",
   add: "(i: u32, bits: u32)",
+  xor: "(i: u32, bits: u32)",
 };
 
 /** Keeps the first failed guard: whether there is one, then its run, site, value and detail. */
@@ -74,7 +83,7 @@ atomicStore(&faultRecord[4], bitcast<u32>(detail));
  */
 export function link(launch: Launch, bindings: readonly number[]): string {
   const uses = (kind: AccessorKind): boolean => launch.accessors.some((accessor) => accessor.kind === kind);
-  const view = uses("add") ? ATOMICS : uses("store") ? WORDS : VECTORS;
+  const view = uses("add") || uses("xor") ? ATOMICS : uses("store") ? WORDS : VECTORS;
   const vectors = launch.shareable ? PARAM_BYTES / 16 : 1 + ceilDiv(launch.params.length, 4);
   return [
     launch.declarations,

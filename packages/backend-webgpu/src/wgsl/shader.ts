@@ -1,12 +1,11 @@
-import type { Access, Affine, ScalarType } from "@kindling/graph";
+import { type Access, type Affine, FORMATS, type ScalarType } from "@kindling/graph";
+import { type AccessorKind, narrowAccessor } from "./narrow.ts";
 
 /** Threads in a workgroup, unless a kernel has a reason for another number. Every device allows this many. */
 export const THREADS = 256;
 
 /** Coordinates along some of a kernel's axes, as WGSL expressions. */
 export type Position = readonly { readonly axis: number; readonly coordinate: string }[];
-
-export type AccessorKind = "load" | "load4" | "store" | "store4" | "add";
 
 /** One dispatch, before it is known where its buffers are. */
 export interface Launch {
@@ -34,7 +33,7 @@ export const OPAQUE_ZERO = "kindling_params[0].w";
 
 /**
  * Writes one shader. Sizes, strides and addresses go in as parameters and not as text, so that all the kernels of
- * a class have the same source, and the source can key the pipeline cache. Addresses count 4-byte elements in
+ * a class have the same source, and the source can key the pipeline cache. Addresses count elements in
  * wrapping u32 arithmetic, which makes negative strides work.
  */
 export class Shader {
@@ -85,24 +84,32 @@ export class Shader {
     });
   }
 
-  /** Where in its slab an access is, at a position. */
+  /** Where in its slab an access is, at a position. In a format of blocks, it is where in its buffer. */
   address(access: Access, position: Position = []): string {
     const origin = this.#once(access, "origin", () => {
+      const { buffer, format, shift } = access;
       const param = this.#params.length;
-      this.#addresses.push({ param, buffer: access.buffer });
-      if (access.shift !== undefined) this.#numbers.push({ param, number: access.shift });
-      return this.param(access.offset);
+      if (!format) this.#addresses.push({ param, buffer });
+      if (shift !== undefined) this.#numbers.push({ param, number: shift });
+      const offset = this.param(access.offset);
+      if (!format || FORMATS[format].scaled) return offset;
+      return `${this.address({ buffer, offset: 0, strides: [] })} * ${32 / FORMATS[format].bits}u + ${offset}`;
     });
     return [origin, ...this.steps(access, position)].join(" + ");
   }
 
   /** The function that reads or writes a buffer's bits. Those that end in 4 take an address that is a multiple of 4. */
-  accessor(kind: AccessorKind, { buffer }: { buffer: number }): string {
+  accessor(kind: AccessorKind, { buffer, format }: Pick<Access, "buffer" | "format">): string {
     if (!this.#buffers.includes(buffer)) this.#buffers.push(buffer);
     const slot = this.#buffers.indexOf(buffer);
     const name = accessorName(kind, slot);
-    this.#accessors.set(name, { kind, slot });
-    return name;
+    if (!format) {
+      this.#accessors.set(name, { kind, slot });
+      return name;
+    }
+    const { bits } = FORMATS[format];
+    this.declare(`fn ${name}_${bits}${narrowAccessor(kind, bits, (wide) => this.accessor(wide, { buffer }))}`);
+    return `${name}_${bits}`;
   }
 
   load(access: Access, address: string, type: ScalarType | "u32" = "u32"): string {

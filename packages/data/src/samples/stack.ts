@@ -1,5 +1,5 @@
 import type { DType, Shape } from "@kindling/tensor";
-import { sameNumbers, sizeOf } from "@kindling/tensor/internal";
+import { isFloat, sameNumbers, sizeOf } from "@kindling/tensor/internal";
 import type { Field } from "./field.ts";
 import type { Image } from "./sample.ts";
 
@@ -12,7 +12,7 @@ export class Stacked {
   constructor(dtype: DType, shape: Shape) {
     this.dtype = dtype;
     this.shape = shape;
-    this.data = new (dtype === "float32" ? Float32Array : Int32Array)(sizeOf(shape));
+    this.data = new (isFloat(dtype) ? Float32Array : Int32Array)(sizeOf(shape));
   }
 }
 
@@ -23,7 +23,7 @@ export function stack(fields: readonly Field[]): Stacked {
   const shape = commonShape(fields);
   const stacked = new Stacked(kind === "image" ? "float32" : kind, [fields.length, ...shape]);
   const { data } = stacked;
-  if (padding) data.fill(kind === "float32" ? padding.value : checkInt32(padding.value));
+  if (padding) data.fill(isFloat(stacked.dtype) ? padding.value : checkInt32(padding.value));
   const size = sizeOf(shape);
   fields.forEach((field, i) => {
     if (kind === "image") copyPixels(field.data as Image["pixels"], data as Float32Array, i * size);
@@ -74,7 +74,7 @@ function copyInto(target: Float32Array | Int32Array, outer: Shape, source: Field
 
 /** The data, once it is certain that copying it will not wrap or truncate an integer. */
 function fitted({ kind, data }: Field): Field["data"] {
-  if (kind === "float32" || data instanceof Int32Array || data instanceof Uint8Array) return data;
+  if (isFloat(kind as DType) || data instanceof Int32Array || data instanceof Uint8Array) return data;
   for (let i = 0; i < data.length; i++) checkInt32(data[i]);
   return data;
 }

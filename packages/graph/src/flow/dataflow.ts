@@ -1,3 +1,5 @@
+import { codeBytes, FORMATS, type Format } from "../ir/formats.ts";
+import type { Access } from "../ir/kernel.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
 import type { Layout } from "../record/layout.ts";
 import type { Operand, Operation } from "../record/operation.ts";
@@ -8,6 +10,7 @@ import { hasMovableRegions, replacedInput, shiftOf, type Tape } from "../record/
 export interface Value {
   readonly id: number;
   readonly type: ScalarType;
+  readonly format: Format;
   readonly length: number;
   /** Its position among the tape's inputs, or -1. */
   readonly input: number;
@@ -56,20 +59,21 @@ export class Dataflow {
   constructor({ inputs, nodes }: Tape) {
     const valueFor = ({ allocation, position }: Storage): Value =>
       this.values[allocation ? position : inputs.length + position];
-    inputs.forEach(({ type, length, references, heir }, input) => {
-      this.addValue({ type, length, input, survives: references > 0 && !heir, heir: heir && { node: heir.position } });
+    inputs.forEach(({ type, format, length, references, heir }, input) => {
+      const survives = references > 0 && !heir;
+      this.addValue({ type, format, length, input, survives, heir: heir && { node: heir.position } });
     });
     this.ops = nodes.map(({ operation, operands, output, phase, firstNumber }, node): Op => {
       // The tape hands out numbers in this same order.
       let slot = firstNumber;
-      const movable = ({ shape, strides, offset }: Layout): Region =>
-        shiftOf(offset) === 0
-          ? { shape, strides, offset }
-          : { shape, strides, offset: offset - shiftOf(offset), shift: slot++ };
+      const movable = ({ shape, strides, offset }: Layout, format?: Format): Region => {
+        const moved = shiftOf(offset, format);
+        return moved === 0 ? { shape, strides, offset } : { shape, strides, offset: offset - moved, shift: slot++ };
+      };
       const toArgument = (operand: Operand): Argument => {
         if (operand.storage) {
           const { storage, shape, strides, offset } = operand;
-          const region = storage.allocation ? movable(operand) : { shape, strides, offset };
+          const region = storage.allocation ? movable(operand, storage.format) : { shape, strides, offset };
           return { kind: "read", value: valueFor(storage), ...region };
         }
         if (operand.value === undefined) return { kind: "positions", ...operand };
@@ -77,11 +81,11 @@ export class Dataflow {
       };
       const args = operands.map(toArgument);
       const fixed = operation.kind === "assemble" ? operation.regions : [];
-      const regions = hasMovableRegions(operands, fixed) ? fixed.map(movable) : fixed;
-      const { type, length, references } = output.storage;
+      const regions = hasMovableRegions(operands, fixed) ? fixed.map((region) => movable(region)) : fixed;
+      const { type, format, length, references } = output.storage;
       const survives = references > 0;
       const replaced = survives ? replacedInput(output.storage) : null;
-      const value = this.addValue({ type, length, node, survives, replaces: replaced && valueFor(replaced) });
+      const value = this.addValue({ type, format, length, node, survives, replaces: replaced && valueFor(replaced) });
       const layout = { shape: output.shape, strides: output.strides, offset: 0 };
       return { node, operation, args, regions, output: value, layout, phase };
     });
@@ -89,11 +93,27 @@ export class Dataflow {
 
   /** By default, a temporary. */
   addValue(fields: Pick<Value, "type" | "length"> & Partial<Omit<Value, "id">>): Value {
-    const { type, length, input = -1, node = -1, survives = false, replaces = null, heir = null } = fields;
-    const value = { id: this.values.length, type, length, input, node, survives, replaces, heir };
+    const {
+      type,
+      format = type,
+      length,
+      input = -1,
+      node = -1,
+      survives = false,
+      replaces = null,
+      heir = null,
+    } = fields;
+    const value = { id: this.values.length, type, format, length, input, node, survives, replaces, heir };
     this.values.push(value);
     return value;
   }
+}
+
+/** Where a kernel reaches a value. */
+export function accessTo({ id, format, length }: Value, { offset, strides, shift }: Omit<Region, "shape">): Access {
+  const { bits, scaled } = FORMATS[format];
+  const access = { buffer: id, offset, strides, shift };
+  return bits === 32 ? access : { ...access, format, scales: scaled && codeBytes(format, length) };
 }
 
 export function readsOf({ args }: Op): Read[] {

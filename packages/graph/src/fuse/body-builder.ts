@@ -1,3 +1,4 @@
+import { decode, decodeScaled, encode, FORMATS, type Format, locate } from "../ir/formats.ts";
 import type { Access, Affine, Body } from "../ir/kernel.ts";
 import { type Instruction, type Opcode, ProgramBuilder } from "../ir/program.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
@@ -14,6 +15,30 @@ export class BodyBuilder {
   readonly #indices = new Interner<Affine>(accessKey);
   readonly #numbers = new Interner<number>(String);
   readonly #guards = new Interner<number>(String);
+
+  /** For each value that was decoded, its code, so that a copy need not encode it again. */
+  readonly #codes = new Map<number, { format: Format; code: number }>();
+
+  /** The value of the element at `access`, or `offset` places after it, whatever its format. */
+  read(access: Access, type: ScalarType, offset?: number): number {
+    const { format } = access;
+    if (format && FORMATS[format].scaled) return this.#readScaled(access, format, offset);
+    const stored = format && type === "f32" ? "i32" : type;
+    const code = offset === undefined ? this.load(access, stored) : this.gather(access, stored, offset);
+    return format ? this.#decode(format, code) : code;
+  }
+
+  /** What to store for a value. */
+  encode(format: Format, value: number): number {
+    if (!FORMATS[format].encode) return value;
+    const known = this.#codes.get(value);
+    return known?.format === format ? known.code : this.program.apply((x) => encode(format, x), value);
+  }
+
+  /** What a value would be once it had been stored. */
+  round(format: Format, value: number): number {
+    return FORMATS[format].encode ? this.#decode(format, this.encode(format, value)) : value;
+  }
 
   load(access: Access, type: ScalarType): number {
     return this.program.add({ op: "load", ref: this.#loads.add(access) }, type);
@@ -59,6 +84,36 @@ export class BodyBuilder {
     if (program.instructions.length === this.program.size) return body;
     const compact = new BodyBuilder();
     return compact.finish(storesOf(body, compact.include(body)));
+  }
+
+  #decode(format: Format, code: number): number {
+    const value = this.program.apply((bits) => decode(format, bits), code);
+    this.#codes.set(value, { format, code });
+    return value;
+  }
+
+  /** Neither the place of a code nor that of its scale is affine, so both are gathered. */
+  #readScaled({ buffer, offset, strides, shift, scales = 0 }: Access, format: Format, further?: number): number {
+    const { program } = this;
+    const terms = [
+      this.index({ offset, strides }),
+      further ?? [],
+      shift === undefined ? [] : this.number(shift, "i32"),
+    ];
+    const element = program.apply((...all) => all.reduce((sum, term) => sum.add(term)), ...terms.flat());
+    const gather = (what: "byte" | "scale", start: Pick<Access, "format" | "offset">): number => {
+      const place = program.apply((at) => locate(format, at)[what], element);
+      return this.gather({ buffer, strides: strides.map(() => 0), ...start }, "i32", place);
+    };
+    const stored = [
+      gather("byte", { format: "u8", offset: 0 }),
+      gather("scale", { format: "bf16", offset: scales / 2 }),
+    ];
+    return program.apply(
+      (at, byte, scale) => decodeScaled(format, byte, locate(format, at).isHigh, scale),
+      element,
+      ...stored,
+    );
   }
 
   #copy(body: Body, instruction: Instruction, args: number[]): number {

@@ -1,4 +1,4 @@
-import { type Argument, type Op, readsOf, type Value } from "../flow/dataflow.ts";
+import { type Argument, accessTo, type Op, readsOf, type Value } from "../flow/dataflow.ts";
 import type { FaultMessage } from "../ir/expr.ts";
 import type { Access, Affine } from "../ir/kernel.ts";
 import { broadcastStrides } from "../record/layout.ts";
@@ -56,15 +56,15 @@ export class Inliner {
     return this.#read(value, at);
   }
 
-  #read(value: Value, { offset, strides, shift }: Affine & Pick<Access, "shift">): number {
-    const access = { buffer: value.id, offset, strides, shift };
+  #read(value: Value, at: Affine & Pick<Access, "shift">): number {
+    const access = accessTo(value, at);
     const key = accessKey(access);
     const known = this.#results.get(key);
     if (known !== undefined) {
       this.#count(value, -1);
       return known;
     }
-    const result = this.#inline(value, access) ?? this.body.load(access, value.type);
+    const result = this.#inline(value, access) ?? this.body.read(access, value.type);
     this.#results.set(key, result);
     return result;
   }
@@ -85,7 +85,7 @@ export class Inliner {
     this.#inlined++;
     this.#count(value, -1);
     for (const source of sources) this.#count(source, 1);
-    return this.#apply(op, bound as Bound[]);
+    return this.body.round(value.format, this.#apply(op, bound as Bound[]));
   }
 
   #apply(op: Op, bound: readonly Bound[]): number {
@@ -98,7 +98,7 @@ export class Inliner {
       const { arg, at } = bound[leaf.index];
       if (leaf.op === "gather") {
         if (arg.kind !== "read") throw new TypeError("only a tensor can be gathered from");
-        return body.gather({ buffer: arg.value.id, ...at, shift: arg.shift }, type, args[0]);
+        return body.read(accessTo(arg.value, { ...at, shift: arg.shift }), type, args[0]);
       }
       if (arg.kind === "number") return body.number(arg.slot, type);
       return arg.kind === "positions" ? body.index(at) : this.#read(arg.value, { ...at, shift: arg.shift });

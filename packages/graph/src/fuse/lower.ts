@@ -1,4 +1,4 @@
-import { type Op, type Read, type Region, readsOf, type Value } from "../flow/dataflow.ts";
+import { accessTo, type Op, type Read, type Region, readsOf, type Value } from "../flow/dataflow.ts";
 import type { FusedKernel } from "../flow/fused-kernel.ts";
 import type { Matrices } from "../ir/attention.ts";
 import type { Access, CustomBuffer, Kernel } from "../ir/kernel.ts";
@@ -8,6 +8,7 @@ import { type AttentionOperation, programOf } from "../record/operation.ts";
 import { BodyBuilder } from "./body-builder.ts";
 import { Inliner, type Inlining } from "./inliner.ts";
 import { collapse, type Nest, reorder } from "./nest.ts";
+import { quantizer } from "./quantize.ts";
 
 /** Gives each stored result its kernels. It goes backwards, since a reader may decide that a map must be stored. */
 export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
@@ -15,7 +16,7 @@ export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
   const further = ops.filter(({ operation }) => operation.kind === "output");
   for (const op of ops.toReversed()) {
     if (!plan.stored.has(op.output)) continue;
-    const pinned = op.operation.kind === "assemble" || op.operation.kind === "scatter";
+    const pinned = ["assemble", "scatter", "quantize"].includes(op.operation.kind);
     for (const { kernel, inlined = [] } of lowerOp(op, plan, further).reverse()) {
       kernels.push({ kernel, nodes: [...new Set([op.node, ...inlined])], phase: op.phase, pinned });
     }
@@ -42,6 +43,8 @@ function lowerOp(op: Op, plan: Inlining, further: readonly Op[]): Lowered[] {
       const regions = reads.length > op.regions.length ? [layout, ...op.regions] : op.regions;
       return regions.map((region, i) => copyInto(plan, output, region, reads[i]));
     }
+    case "quantize":
+      return [{ kernel: quantizer(reads[0], output) }];
     case "scan":
       return [{ kernel: { kind: "scan", reducer: operation.reducer, ...lines(op, reads[0], operation.dim) } }];
     case "sort":
@@ -78,7 +81,8 @@ function lowerOp(op: Op, plan: Inlining, further: readonly Op[]): Lowered[] {
 function loop(plan: Inlining, region: Region, target: Value, compute: (inliner: Inliner) => number): Lowered {
   const { shape } = region;
   const inliner = new Inliner(plan, shape);
-  const body = inliner.body.finish([{ access: accessTo(target, region), result: compute(inliner) }]);
+  const result = inliner.body.encode(target.format, compute(inliner));
+  const body = inliner.body.finish([{ access: accessTo(target, region), result }]);
   const nest: Nest = { kind: "loop", sizes: shape, reduced: shape.map(() => false), ...body };
   return { kernel: collapse(reorder(nest, memoryOrder(shape, region.strides))), inlined: inliner.nodes };
 }
@@ -95,7 +99,8 @@ function reduction(plan: Inlining, { args, output, layout }: Op, reducer: Reduce
   const inliner = new Inliner(plan, shape);
   let result = inliner.operand(source.value, source);
   if (reduced.includes(true)) result = inliner.body.program.add({ op: "reduce", reducer }, output.type, [result]);
-  const access = { buffer: output.id, offset: 0, strides: broadcastStrides(layout, shape) };
+  result = inliner.body.encode(output.format, result);
+  const access = accessTo(output, { offset: 0, strides: broadcastStrides(layout, shape) });
   const nest: Nest = { kind: "loop", sizes: shape, reduced, ...inliner.body.finish([{ access, result }]) };
   return { kernel: collapse(reorder(nest, memoryOrder(shape, source.strides))), inlined: inliner.nodes };
 }
@@ -158,8 +163,4 @@ function alongLines(value: Value, region: Region, shape: Shape, dim: number): Ac
 
 function lineAxes(shape: Shape, dim: number): number[] {
   return [...shape.keys()].filter((axis) => axis !== dim && shape[axis] > 1).concat(dim);
-}
-
-function accessTo({ id }: Value, { offset, strides, shift }: Region): Access {
-  return { buffer: id, offset, strides, shift };
 }

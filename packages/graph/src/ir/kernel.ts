@@ -1,4 +1,5 @@
 import type { AttentionKernel } from "./attention.ts";
+import type { Format } from "./formats.ts";
 import type { Program } from "./program.ts";
 import type { ScalarType } from "./scalar-ops.ts";
 
@@ -11,8 +12,15 @@ export interface Affine {
 /** Where a kernel reads or writes, in elements from the start of one of the plan's buffers. */
 export interface Access extends Affine {
   readonly buffer: number;
-  /** If set, the run's i32 number at this position is added to the offset. It is a multiple of 4. */
+  /** If set, the run's i32 number at this position is added to the offset. It is a multiple of 4, and of any block. */
   readonly shift?: number;
+  /**
+   * Set if elements take less than four bytes, which only those of loops and contractions do. A body loads and stores
+   * their codes, with zeros above, and its program decodes and encodes them; it never has a format of blocks.
+   */
+  readonly format?: Format;
+  /** For a format of blocks, how many bytes into the buffer its scales start. */
+  readonly scales?: number;
 }
 
 /** Scalar code, and the lists that its instructions point into. */
@@ -62,7 +70,8 @@ export interface LoopKernel extends Space, Body {
  * products in any transposition and batching, and all three convolution passes, as overlapping windows.
  *
  * An axis that is not reduced is a column if `left` has stride 0 along it, else a row if `right` has, else a batch
- * axis; `contractionAxes` sorts them. Any of these groups may be empty or have several axes. Both operands are f32.
+ * axis; `contractionAxes` sorts them. Any of these groups may be empty or have several axes. Both operands are
+ * floats of any format, which the backend decodes as it reads them.
  * The epilogue reads the sum as `product`, and has no reduction, gather or guard. No store shares a buffer with an
  * operand or a load. With `parts`, the epilogue only stores the product.
  */

@@ -1,4 +1,4 @@
-import type { Expr, ExprNode } from "./expr.ts";
+import { Expr, type ExprNode } from "./expr.ts";
 import type { Reducer, ScalarOp, ScalarType } from "./scalar-ops.ts";
 
 /** The part of an instruction that says what it does. `ref` points into a list of its kernel. */
@@ -67,6 +67,12 @@ export class ProgramBuilder {
       return position;
     };
     return visit(root);
+  }
+
+  /** Adds a function of earlier instructions. */
+  apply(build: (...args: Expr[]) => Expr, ...positions: number[]): number {
+    const args = positions.map((index) => new Expr({ op: "arg", index }, this.#instructions[index].type));
+    return this.addExpr(build(...args), (leaf) => (leaf as { index: number }).index);
   }
 
   /** Keeps what the results and the guards need. */

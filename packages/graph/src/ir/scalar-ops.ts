@@ -1,4 +1,4 @@
-/** Every element takes four bytes in memory. A stored `bool` is the `i32` 0 or 1. */
+/** What arithmetic works on. A stored `bool` is 0 or 1. */
 export type ScalarType = "f32" | "i32" | "bool";
 
 /** A small number for keys, of which every op makes several. */

@@ -1,4 +1,4 @@
-import { Expr } from "../ir/expr.ts";
+import type { Expr } from "../ir/expr.ts";
 import { type Program, ProgramBuilder } from "../ir/program.ts";
 import type { MathOp } from "../ir/scalar-ops.ts";
 import { exp, expm1, expOfNonPositive } from "./exp.ts";
@@ -37,8 +37,8 @@ export function lowerMath(program: Program, native: readonly MathOp[] = []): Pro
     const args = instruction.args.map((arg) => moved[arg]);
     if (!isLowered(op)) moved.push(builder.add(instruction, type, args));
     else if (op === "exp" && isLessItsMax(program, instruction.args[0]))
-      moved.push(inline(builder, expOfNonPositive, args));
-    else moved.push(inline(builder, LOWERINGS[op], args));
+      moved.push(builder.apply(expOfNonPositive, ...args));
+    else moved.push(builder.apply(LOWERINGS[op], ...args));
   }
   return builder.finish(program.results.map((result) => moved[result]));
 }
@@ -49,9 +49,4 @@ function isLessItsMax({ instructions }: Program, position: number): boolean {
   if (op !== "sub") return false;
   const subtracted = instructions[args[1]];
   return subtracted.op === "reduce" && subtracted.reducer === "max" && subtracted.args[0] === args[0];
-}
-
-function inline(builder: ProgramBuilder, lowering: (...args: Expr[]) => Expr, args: readonly number[]): number {
-  const lowered = lowering(...args.map((position) => new Expr({ op: "arg", index: position }, "f32")));
-  return builder.addExpr(lowered, (leaf) => (leaf as { index: number }).index);
 }

@@ -59,7 +59,7 @@ export function assignBuffers(
         !holder.survives &&
         (input < 0 || mayTake(values[input])) &&
         holder.length === value.length &&
-        holder.type === value.type &&
+        holder.format === value.format &&
         (last < time || (last === time && member !== undefined && canOverwrite(kernel, member, id, holder.id)));
       // State keeps its address, so its buffer is only for its successor, or a copy that this makes needless.
       const operands = (member?.loads ?? [])

@@ -2,8 +2,8 @@ import { type BackendLimits, OutOfMemoryError, type PlanBuffer } from "../backen
 import type { CompiledPlan } from "../compile/compiled-plan.ts";
 import type { Value } from "../flow/dataflow.ts";
 import type { FusedKernel } from "../flow/fused-kernel.ts";
+import { bytesOf } from "../ir/formats.ts";
 import type { Kernel } from "../ir/kernel.ts";
-import { BYTES_PER_ELEMENT } from "../record/storage.ts";
 import { countChecking } from "../schedule/checks-first.ts";
 import { type Lifetime, liveBytesOf, packArena } from "./arena.ts";
 import { assignBuffers, type Buffer, isPlainCopy } from "./assign-buffers.ts";
@@ -29,15 +29,15 @@ export function planMemory(
 
   const places: PlanBuffer[] = [];
   const place = (buffer: Buffer, allocation: number, byteOffset: number): void => {
-    places[buffer.id] = { allocation, byteOffset, bytes: bytesOf(buffer) };
+    places[buffer.id] = { allocation, byteOffset, bytes: bytesIn(buffer) };
   };
   for (const buffer of buffers.slice(0, inputCount)) place(buffer, buffer.input, 0);
   for (const [i, buffer] of fresh.entries()) place(buffer, inputCount + i, 0);
 
   const slabBytes = limits.maxBytes - (limits.maxBytes % limits.alignment);
-  for (const buffer of [...fresh, ...temporary]) assertFits(bytesOf(buffer), slabBytes);
+  for (const buffer of [...fresh, ...temporary]) assertFits(bytesIn(buffer), slabBytes);
   const lifetimes = temporary.map((buffer): Lifetime => {
-    const bytes = Math.ceil(bytesOf(buffer) / limits.alignment) * limits.alignment;
+    const bytes = Math.ceil(bytesIn(buffer) / limits.alignment) * limits.alignment;
     return { bytes, first: buffer.first, last: buffer.last };
   });
   const slabs: number[] = [];
@@ -55,7 +55,7 @@ export function planMemory(
     kernels: needed,
     checkingKernels: countChecking(needed),
     buffers: places,
-    ownBytes: [...fresh.map(bytesOf), ...slabs],
+    ownBytes: [...fresh.map(bytesIn), ...slabs],
     firstSlab: fresh.length,
     outputs: buffers
       .filter(({ holder }) => holder.survives && holder.input < 0)
@@ -73,8 +73,8 @@ function assertFits(bytes: number, limit: number): void {
   throw new OutOfMemoryError(`a tensor of ${bytes} bytes is above this device's limit of ${limit} bytes for one`);
 }
 
-function bytesOf({ holder }: Buffer): number {
-  return Math.max(1, holder.length) * BYTES_PER_ELEMENT;
+function bytesIn({ holder }: Buffer): number {
+  return bytesOf(holder.format, holder.length);
 }
 
 function copiesOntoItself(kernel: Kernel): boolean {

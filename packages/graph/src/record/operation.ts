@@ -74,7 +74,7 @@ export interface AttentionOperation {
   readonly dropout: ScalarFunction | null;
 }
 
-/** What a node of the graph computes. */
+/** What a node of the graph computes. The first five kinds take and give any format; the others, four bytes. */
 export type Operation =
   /** Operands are broadcast to the output's shape. */
   | { readonly kind: "map"; readonly fn: ScalarFunction }
@@ -84,6 +84,8 @@ export type Operation =
   | { readonly kind: "contract"; readonly float16: boolean }
   /** Operands are a base, unless the regions cover the output, then a source for each region of the output. */
   | { readonly kind: "assemble"; readonly regions: readonly Layout[] }
+  /** The operand is `[blocks, BLOCK]`, dense and row-major, and the output has a format of blocks. */
+  | { readonly kind: "quantize" }
   | { readonly kind: "scan"; readonly dim: number; readonly reducer: "sum" | "prod" }
   | { readonly kind: "sort"; readonly dim: number; readonly descending: boolean }
   /** Operands are the base, then an index and a source that match it in every dimension but `dim`. */

@@ -12,7 +12,7 @@ export function recordAgain(nodes: readonly Recorded[], onRecord?: (node: Record
   for (const node of nodes) {
     const { storage, shape, strides } = node.output;
     const operands = node.operands.map(current);
-    const output = storage.stream.record(node.operation, operands, storage.type, shape, strides, node.origin);
+    const output = storage.stream.record(node.operation, operands, storage.format, shape, strides, node.origin);
     onRecord?.({ ...node, operands, output });
     again.set(storage, output.storage);
   }

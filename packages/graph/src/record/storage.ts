@@ -1,15 +1,14 @@
 import type { Allocation } from "../backend.ts";
+import { bytesOf, FORMATS, type Format } from "../ir/formats.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
 import type { Stream } from "../run/stream.ts";
 import type { Layout } from "./layout.ts";
 import type { Node } from "./operation.ts";
 
-/** What an element takes on a device, whatever its type. */
-export const BYTES_PER_ELEMENT = 4;
-
 /** Elements on a device, or the promise of them while their op is buffered. Never changes once written. */
 export class Storage {
   readonly stream: Stream;
+  readonly format: Format;
   readonly type: ScalarType;
   readonly length: number;
   /** @internal Null until the op has run, and while it is evicted. */
@@ -40,14 +39,15 @@ export class Storage {
   references = 0;
 
   /** @internal */
-  constructor(stream: Stream, type: ScalarType, length: number) {
+  constructor(stream: Stream, format: Format, length: number) {
     this.stream = stream;
-    this.type = type;
+    this.format = format;
+    this.type = FORMATS[format].type;
     this.length = length;
   }
 
   get bytes(): number {
-    return Math.max(1, this.length) * BYTES_PER_ELEMENT;
+    return bytesOf(this.format, this.length);
   }
 
   /** False while its op is buffered, and once it has been freed or overwritten. */
@@ -81,8 +81,9 @@ export class Storage {
     if (this.replaces === previous) previous.heir = this;
   }
 
-  #canReplace({ stream, length }: Storage): boolean {
-    return !this.allocation && this.position >= 0 && stream === this.stream && length === this.length;
+  #canReplace({ stream, format, length }: Storage): boolean {
+    const isAlike = stream === this.stream && format === this.format && length === this.length;
+    return isAlike && !this.allocation && this.position >= 0;
   }
 }
 

@@ -1,3 +1,4 @@
+import { BLOCK, FORMAT_COUNT, FORMATS, type Format, formatCode } from "../ir/formats.ts";
 import { REDUCERS, typeCode } from "../ir/scalar-ops.ts";
 import type { Layout } from "./layout.ts";
 import type { Node, Operand, Operation, Origin } from "./operation.ts";
@@ -8,8 +9,8 @@ import { WordList } from "./word-list.ts";
  * The part of an offset that is passed as data, so that slices of one tensor at many places share a plan.
  * The remainder stays in the plan, which then knows its alignment.
  */
-export function shiftOf(offset: number): number {
-  return offset & ~3;
+export function shiftOf(offset: number, format?: Format): number {
+  return offset & -(format && FORMATS[format].scaled ? BLOCK : 4);
 }
 
 /** Whether the regions of an `assemble` node are placed by data: so they are when it updates a tensor from outside. */
@@ -47,7 +48,7 @@ export class Tape {
     this.key.push(operands.length);
     for (let i = 0; i < operands.length; i++) this.#pushOperand(operands[i]);
     this.#pushOperation(operation, operands);
-    this.#pushLayout(output, typeCode(output.storage.type));
+    this.#pushLayout(output, formatCode(output.storage.format));
     output.storage.position = this.nodes.length;
     // An eager op is often one node, and a push would make room for seventeen.
     if (this.nodes.length === 0) this.nodes = [node];
@@ -107,10 +108,10 @@ export class Tape {
       const { storage } = operand;
       if (storage.allocation) {
         this.addInput(storage);
-        this.#pushPair(typeCode(storage.type), storage.position);
-        this.#pushMovable(operand);
+        this.#pushPair(formatCode(storage.format), storage.position);
+        this.#pushMovable(operand, storage.format);
       } else {
-        key.push(3 + storage.position);
+        key.push(FORMAT_COUNT + storage.position);
         this.#pushLayout(operand, operand.offset);
       }
     } else if (operand.value === undefined) {
@@ -139,8 +140,8 @@ export class Tape {
     this.key.words[at + 1] = second;
   }
 
-  #pushMovable(layout: Layout): void {
-    const shift = shiftOf(layout.offset);
+  #pushMovable(layout: Layout, format?: Format): void {
+    const shift = shiftOf(layout.offset, format);
     if (shift !== 0) this.numbers.push(shift);
     this.#pushLayout(layout, shift === 0 ? layout.offset : ~(layout.offset - shift));
   }
@@ -168,6 +169,7 @@ const KINDS = {
   custom: 7,
   attention: 8,
   output: 9,
+  quantize: 10,
 } as const;
 const sourceIds = new WeakMap<object, number>();
 let nextSourceId = 0;
@@ -181,6 +183,8 @@ function detailOf(operation: Operation): number {
       return REDUCERS.indexOf(operation.reducer);
     case "contract":
       return Number(operation.float16);
+    case "quantize":
+      return 0;
     case "assemble":
       return operation.regions.length;
     case "scan":

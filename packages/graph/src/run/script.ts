@@ -55,7 +55,7 @@ export class Script {
   play(inputs: Map<Storage, Storage>, numbers: ReadonlyMap<Operand, DataNumber>): (storage: Storage) => Storage {
     const stream = this.#stream;
     for (const [storage, pieces] of this.uploads) {
-      const again = stream.adopt(stream.allocate(storage.length, storage.type));
+      const again = stream.adopt(stream.allocate(storage.length, storage.format));
       for (const { start, data } of pieces) stream.write(again, start, data);
       inputs.set(storage, again);
     }
@@ -72,7 +72,7 @@ export class Script {
       const { operation, operands, output, origin, phase } = nodes[i];
       for (let before = i > 0 ? nodes[i - 1].phase : phase; before < phase; before++) stream.nextPhase();
       const { storage, shape, strides } = output;
-      made[i] = stream.record(operation, operands.map(current), storage.type, shape, strides, origin).storage;
+      made[i] = stream.record(operation, operands.map(current), storage.format, shape, strides, origin).storage;
     }
     return (storage: Storage): Storage => inputs.get(storage) ?? made[this.#positions.get(storage) as number];
   }

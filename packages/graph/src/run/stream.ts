@@ -1,11 +1,11 @@
 import type { Allocation, Backend } from "../backend.ts";
 import { compileTape } from "../compile/compile-tape.ts";
 import { type CompileOptions, encodeOptions } from "../compile/options.ts";
-import type { ScalarType } from "../ir/scalar-ops.ts";
+import type { Format } from "../ir/formats.ts";
 import { type Shape, sizeOf } from "../record/layout.ts";
 import type { Node, Operand, Operation, Origin } from "../record/operation.ts";
 import { recordAgain } from "../record/record-again.ts";
-import { BYTES_PER_ELEMENT, Storage, type View } from "../record/storage.ts";
+import { Storage, type View } from "../record/storage.ts";
 import { Tape } from "../record/tape.ts";
 import { execute } from "./execute.ts";
 import { InFlight } from "./in-flight.ts";
@@ -51,25 +51,19 @@ export class Stream {
     return this.#tape.nodes.every(({ output }) => output.storage.isConstant);
   }
 
-  /** The caller must retain the result. */
-  upload(data: Float32Array | Int32Array, type: ScalarType): Storage {
-    const storage = this.allocate(data.length, type);
-    this.write(storage, 0, data);
-    return storage;
-  }
-
   /** Storage that the caller must retain, and fill with `write` before anything reads it. */
-  allocate(length: number, type: ScalarType): Storage {
+  allocate(length: number, format: Format): Storage {
     if (length > MAX_ELEMENTS) throw new RangeError(`a tensor has ${length} elements; the limit is ${MAX_ELEMENTS}`);
-    const storage = new Storage(this, type, length);
+    const storage = new Storage(this, format, length);
     this.residents.add(storage, this.residents.allocate(storage.bytes));
     return storage;
   }
 
+  /** This and the reads count words of four bytes, whatever the format. */
   write(storage: Storage, start: number, data: Float32Array | Int32Array): void {
     this.onWrite?.(storage, start, data);
     this.residents.use(storage);
-    if (data.length > 0) this.backend.write(storage.allocation as Allocation, data, start * BYTES_PER_ELEMENT);
+    if (data.length > 0) this.backend.write(storage.allocation as Allocation, data, 4 * start);
   }
 
   /**
@@ -79,17 +73,17 @@ export class Stream {
   record(
     operation: Operation,
     operands: readonly Operand[],
-    type: ScalarType,
+    format: Format,
     shape: Shape,
     strides: readonly number[],
     origin: Origin,
   ): View {
     const length = sizeOf(shape);
-    if (length === 0) return { storage: this.upload(new Int32Array(0), type), shape, strides, offset: 0 };
+    if (length === 0) return { storage: this.allocate(0, format), shape, strides, offset: 0 };
     if (length > MAX_ELEMENTS) {
       throw new RangeError(`shape [${shape.join(", ")}] has ${length} elements; the limit is ${MAX_ELEMENTS}`);
     }
-    const output = { storage: new Storage(this, type, length), shape, strides, offset: 0 };
+    const output = { storage: new Storage(this, format, length), shape, strides, offset: 0 };
     let isConstant = operation.kind === "map" ? !operation.fn.hasGuard : operation.kind !== "custom";
     for (let i = 0; i < operands.length; i++) {
       const { storage } = operands[i];
@@ -130,12 +124,12 @@ export class Stream {
     }
   }
 
-  /** Reads a range of elements, after the next flush if they are still buffered. */
+  /** Reads a range of words, after the next flush if they are still buffered. */
   read(storage: Storage, start: number, length: number, spare?: ArrayBuffer): Promise<ArrayBuffer> {
     const now = async (): Promise<ArrayBuffer> => {
       this.#makeReady(storage);
       if (!storage.allocation) throw new Error("cannot read storage that was freed");
-      const bytes = this.backend.read(storage.allocation, start * BYTES_PER_ELEMENT, length * BYTES_PER_ELEMENT, spare);
+      const bytes = this.backend.read(storage.allocation, 4 * start, 4 * length, spare);
       if (!this.inFlight) return bytes;
       await this.#proves(bytes);
       this.inFlight.judge(storage);
@@ -152,12 +146,12 @@ export class Stream {
     });
   }
 
-  /** Reads a range of elements that has been flushed. */
+  /** Reads a range of words that has been flushed. */
   readSync(storage: Storage, start: number, length: number): ArrayBuffer {
     this.#makeReady(storage);
     if (!this.backend.readSync) throw new Error(`the ${this.backend.device} device can only be read asynchronously`);
     if (!storage.allocation) throw new Error("cannot read storage that is buffered or was freed");
-    return this.backend.readSync(storage.allocation, start * BYTES_PER_ELEMENT, length * BYTES_PER_ELEMENT);
+    return this.backend.readSync(storage.allocation, 4 * start, 4 * length);
   }
 
   /** Resolves when all runs so far have finished, and rejects if one failed. */

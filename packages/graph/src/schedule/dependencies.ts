@@ -1,7 +1,7 @@
 import type { Value } from "../flow/dataflow.ts";
 import type { FusedKernel } from "../flow/fused-kernel.ts";
 import { buffersOf } from "../ir/analysis.ts";
-import { BYTES_PER_ELEMENT } from "../record/storage.ts";
+import { bytesOf } from "../ir/formats.ts";
 
 /** A kernel's place in the graph. Tasks are known by their position in the recorded order. */
 export interface Task {
@@ -22,8 +22,8 @@ export interface Temporary {
 export function findDependencies(kernels: readonly FusedKernel[], values: readonly Value[]): Task[] {
   const lastWriter: number[] = [];
   const readers: number[][] = values.map(() => []);
-  const temporaries = values.map(({ input, survives, length }): Temporary | null =>
-    input < 0 && !survives ? { bytes: length * BYTES_PER_ELEMENT, users: [] } : null,
+  const temporaries = values.map(({ input, survives, format, length }): Temporary | null =>
+    input < 0 && !survives ? { bytes: bytesOf(format, length), users: [] } : null,
   );
   const tasks: Task[] = [];
   kernels.forEach(({ kernel }, position) => {

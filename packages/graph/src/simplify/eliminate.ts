@@ -32,8 +32,8 @@ export function removeCommonSubexpressions(ops: readonly Op[]): Op[] {
   return kept;
 }
 
-function keyOf({ operation, args, layout, phase }: Op): string | null {
+function keyOf({ operation, args, output, layout, phase }: Op): string | null {
   if (operation.kind === "custom" || operation.kind === "assemble" || operation.kind === "attention") return null;
   const what = operation.kind === "map" ? operation.fn.id : JSON.stringify(operation);
-  return `${phase}|${what}|${layout.shape}/${layout.strides}|${args.map(argumentKey).join("|")}`;
+  return `${phase}|${what}|${output.format}|${layout.shape}/${layout.strides}|${args.map(argumentKey).join("|")}`;
 }

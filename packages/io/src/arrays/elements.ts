@@ -1,10 +1,13 @@
 import type { DType, TensorData } from "@kindling/tensor";
 import { UnsupportedArray } from "../errors.ts";
+import { toBfloat16, toFloat16, widenBfloat16, widenFloat16 } from "./halves.ts";
 
 /** How a file stores one element, and how a run of them becomes one of Kindling's dtypes. */
 export interface ElementType {
   readonly bytes: number;
   readonly dtype: DType;
+  /** The dtype that holds it as it is, if that is another. */
+  readonly exact?: DType;
   /** Takes little-endian elements. The result may share the buffer. */
   convert(buffer: ArrayBuffer): TensorData;
 }
@@ -24,8 +27,8 @@ export const ELEMENT_TYPES = {
   I32: element(4, "int32", (buffer) => new Int32Array(buffer)),
   U64: element(8, "int32", (buffer) => narrow(new BigUint64Array(buffer))),
   I64: element(8, "int32", (buffer) => narrow(new BigInt64Array(buffer))),
-  F16: element(2, "float32", (buffer) => widenFloat16(new Uint16Array(buffer))),
-  BF16: element(2, "float32", (buffer) => widenBfloat16(new Uint16Array(buffer))),
+  F16: { ...element(2, "float32", (buffer) => widenFloat16(new Uint16Array(buffer))), exact: "float16" as const },
+  BF16: { ...element(2, "float32", (buffer) => widenBfloat16(new Uint16Array(buffer))), exact: "bfloat16" as const },
   F32: element(4, "float32", (buffer) => new Float32Array(buffer)),
   F64: element(8, "float32", (buffer) => new Float32Array(new Float64Array(buffer))),
 };
@@ -51,6 +54,16 @@ export function bytesOf(data: TensorData): Uint8Array {
   return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
+/** The bytes that a file has for the elements of a dtype. */
+export function storedElements(data: TensorData, dtype?: DType): Uint8Array {
+  if (dtype !== "float16" && dtype !== "bfloat16") return bytesOf(data);
+  const words = new Int32Array(data.buffer, data.byteOffset, data.length);
+  const halves = new Uint16Array(data.length);
+  for (let i = 0; i < halves.length; i++)
+    halves[i] = dtype === "float16" ? toFloat16(words[i], data[i]) : toBfloat16(words[i]);
+  return new Uint8Array(halves.buffer);
+}
+
 function narrow(values: Uint32Array | BigInt64Array | BigUint64Array): Int32Array {
   const result = new Int32Array(values.length);
   for (let i = 0; i < result.length; i++) {
@@ -59,28 +72,4 @@ function narrow(values: Uint32Array | BigInt64Array | BigUint64Array): Int32Arra
     result[i] = value;
   }
   return result;
-}
-
-/** What one unit of the fraction is worth, for each sign and exponent. */
-const FLOAT16_UNITS = Float32Array.from({ length: 64 }, (_, top) => {
-  return (top & 32 ? -1 : 1) * 2 ** (Math.max(top & 31, 1) - 25);
-});
-
-function widenFloat16(halves: Uint16Array): Float32Array {
-  const result = new Float32Array(halves.length);
-  for (let i = 0; i < result.length; i++) {
-    const exponent = (halves[i] >> 10) & 31;
-    const fraction = halves[i] & 1023;
-    const unit = FLOAT16_UNITS[halves[i] >> 10];
-    if (exponent === 31) result[i] = fraction ? Number.NaN : unit * Number.POSITIVE_INFINITY;
-    else result[i] = unit * (exponent ? fraction + 1024 : fraction);
-  }
-  return result;
-}
-
-/** A bfloat16 is the top half of a float32. */
-function widenBfloat16(halves: Uint16Array): Float32Array {
-  const words = new Uint32Array(halves.length);
-  for (let i = 0; i < words.length; i++) words[i] = halves[i] << 16;
-  return new Float32Array(words.buffer);
 }

@@ -19,9 +19,20 @@ export type Savable = Named<Tensor | HostArray>;
 export interface LoadOptions {
   /** By default, the default device. */
   readonly device?: Device;
+  /** What floats of 2 bytes load as: float32 by default, or with `"auto"` the dtype that the file has. */
+  readonly dtype?: "float32" | "auto";
 }
 
-const ARRAY_TYPES = { float32: Float32Array, int32: Int32Array, uint8: Uint8Array, bool: Uint8Array };
+export const LOAD_OPTIONS = { device: is.optional(is.string), dtype: is.oneOf("float32", "auto").default("float32") };
+
+const ARRAY_TYPES = {
+  float32: Float32Array,
+  float16: Float32Array,
+  bfloat16: Float32Array,
+  int32: Int32Array,
+  uint8: Uint8Array,
+  bool: Uint8Array,
+};
 
 export function entriesOf<T>(named: Named<T>): [string, T][] {
   if (named instanceof Map) return [...named];
@@ -62,7 +73,7 @@ export async function downloadAll(values: Savable): Promise<Map<string, HostArra
 }
 
 export function upload(array: HostArray, options: LoadOptions): Tensor {
-  return tensor(array, checkOptions("", options, { device: is.optional(is.string) }));
+  return tensor(array, { device: checkOptions("", options, LOAD_OPTIONS).device });
 }
 
 /** The scope frees the earlier tensors if a later one does not fit. */

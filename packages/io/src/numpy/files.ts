@@ -15,7 +15,7 @@ import { decodeNpz, encodeNpz, type NpzOptions } from "./npz.ts";
 
 /** Reads the array in an `.npy` file. */
 export async function loadNpy(source: Source, options: LoadOptions = {}): Promise<Tensor> {
-  return upload(await decodeSource(source, decodeNpy), options);
+  return upload(await decodeSource(source, (bytes) => decodeNpy(bytes, options)), options);
 }
 
 /** Writes an `.npy` file, atomically, with the value that the tensor has at the call. */
@@ -25,7 +25,7 @@ export async function saveNpy(path: string, value: Tensor | HostArray): Promise<
 
 /** Reads the arrays in an `.npz` file. Nothing reaches the device until all of the file has been checked. */
 export async function loadNpz(source: Source, options: LoadOptions = {}): Promise<Record<string, Tensor>> {
-  return uploadAll(await decodeSource(source, decodeNpz), options);
+  return uploadAll(await decodeSource(source, (bytes) => decodeNpz(bytes, options)), options);
 }
 
 /** Writes an `.npz` file, atomically, with the values that the tensors have at the call. */

@@ -9,7 +9,8 @@ import { isZip } from "../storage/source.ts";
 const MAGIC = [0x93, ...new TextEncoder().encode("NUMPY")];
 const LENGTH_AT = 8;
 const ALIGNMENT = 64;
-const DESCRIPTIONS = { float32: "<f4", int32: "<i4", uint8: "|u1", bool: "|b1" };
+/** NumPy has no bfloat16, so that is written as the float32 that it equals. */
+const DESCRIPTIONS = { float32: "<f4", float16: "<f2", bfloat16: "<f4", int32: "<i4", uint8: "|u1", bool: "|b1" };
 
 export interface Header {
   readonly type: ElementType;

@@ -1,11 +1,11 @@
 import type { Shape, TensorData } from "@kindling/tensor";
-import { bytesOf, readElements, unpackedSize } from "../arrays/elements.ts";
-import { checkHostArray, type HostArray, sizeOf } from "../arrays/host-array.ts";
+import { readElements, storedElements, unpackedSize } from "../arrays/elements.ts";
+import { checkHostArray, type HostArray, type LoadOptions, sizeOf } from "../arrays/host-array.ts";
 import { checkSize } from "../limits.ts";
 import { readHeader, writeHeader } from "./header.ts";
 
 /** Checks an `.npy` file and unpacks it into ordinary memory, in row-major order. It touches no device. */
-export function decodeNpy(bytes: Uint8Array): HostArray {
+export function decodeNpy(bytes: Uint8Array, { dtype }: Pick<LoadOptions, "dtype"> = {}): HostArray {
   const { type, bigEndian, fortranOrder, shape, bodyStart } = readHeader(bytes);
   const [needed, present] = [sizeOf(shape) * type.bytes, bytes.length - bodyStart];
   if (needed !== present) {
@@ -14,16 +14,21 @@ export function decodeNpy(bytes: Uint8Array): HostArray {
   }
   checkSize("the array", unpackedSize(type, sizeOf(shape)));
   const data = readElements(bytes.subarray(bodyStart), type, { bigEndian });
-  return { dtype: type.dtype, shape, data: fortranOrder ? toRowMajor(data, shape) : data };
+  return {
+    dtype: (dtype === "auto" && type.exact) || type.dtype,
+    shape,
+    data: fortranOrder ? toRowMajor(data, shape) : data,
+  };
 }
 
 /** The bytes of an `.npy` file, the same as NumPy writes. */
 export function encodeNpy(array: HostArray): Uint8Array<ArrayBuffer> {
   const { dtype, shape, data } = checkHostArray(array);
   const header = writeHeader(dtype, shape);
-  const bytes = new Uint8Array(checkSize("the file", header.length + data.byteLength));
+  const body = storedElements(data, dtype === "bfloat16" ? "float32" : dtype);
+  const bytes = new Uint8Array(checkSize("the file", header.length + body.length));
   bytes.set(header);
-  bytes.set(bytesOf(data), header.length);
+  bytes.set(body, header.length);
   return bytes;
 }
 

@@ -1,7 +1,7 @@
 import { checkOptions, is } from "@kindling/tensor/internal";
 import CRC32 from "crc-32";
 import { type UnzipFileInfo, unzipSync, zipSync } from "fflate";
-import { entriesOf, type HostArray, type Named } from "../arrays/host-array.ts";
+import { entriesOf, type HostArray, type LoadOptions, type Named } from "../arrays/host-array.ts";
 import { explainingSync, quote, UnsupportedArray } from "../errors.ts";
 import { checkSize, MAX_NPZ_ARRAYS } from "../limits.ts";
 import { isZip } from "../storage/source.ts";
@@ -20,7 +20,7 @@ const END_BYTES = 22;
  * Checks a whole `.npz` file and unpacks it into ordinary memory. It touches no device. An array that no tensor can
  * hold, such as one of strings, is not among the keys, and asking for it throws the reason.
  */
-export function decodeNpz(bytes: Uint8Array): Record<string, HostArray> {
+export function decodeNpz(bytes: Uint8Array, options: Pick<LoadOptions, "dtype"> = {}): Record<string, HostArray> {
   if (!isZip(bytes)) throw new Error(`not an .npz file${bytes[0] === 0x93 ? ", but an .npy file. Use loadNpy." : ""}`);
   const names = checkedNames(bytes);
   const checksums = explainingSync("corrupted zip archive", () => storedChecksums(bytes));
@@ -34,7 +34,7 @@ export function decodeNpz(bytes: Uint8Array): Record<string, HostArray> {
     try {
       const array = explainingSync(`array ${quote(key)}`, () => {
         if (CRC32.buf(members[name]) !== checksums[i]) throw new Error("corrupted: its checksum is wrong");
-        return decodeNpy(members[name]);
+        return decodeNpy(members[name], options);
       });
       size = checkSize("the arrays", size + array.data.byteLength);
       arrays.set(key, array);

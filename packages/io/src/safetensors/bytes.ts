@@ -1,5 +1,5 @@
 import { checkOptions, is } from "@kindling/tensor/internal";
-import { bytesOf, ELEMENT_TYPES, readElements, unpackedSize } from "../arrays/elements.ts";
+import { ELEMENT_TYPES, readElements, storedElements, unpackedSize } from "../arrays/elements.ts";
 import { checkHostArray, entriesOf, type HostArray, type Named, sizeOf } from "../arrays/host-array.ts";
 import { checkSize } from "../limits.ts";
 import { aboutTensor, headerEnd, layOut, parseHeader, type Safetensors, type SafetensorsOptions } from "./header.ts";
@@ -29,7 +29,7 @@ export function encodeSafetensors(
   const { header, size, ordered } = layOut(arrays, metadata);
   const bytes = new Uint8Array(checkSize("the file", size));
   let offset = 0;
-  for (const part of [header, ...ordered.map(([, { data }]) => bytesOf(data))]) {
+  for (const part of [header, ...ordered.map(([, { data, dtype }]) => storedElements(data, dtype))]) {
     bytes.set(part, offset);
     offset += part.length;
   }

@@ -8,7 +8,14 @@ import { isZip } from "../storage/source.ts";
 /** A file is the length of its JSON header in this many bytes, the header, and the tensors' bytes. */
 export const LENGTH_BYTES = 8;
 const METADATA_KEY = "__metadata__";
-const STORED_AS: Record<DType, ElementName> = { float32: "F32", int32: "I32", uint8: "U8", bool: "BOOL" };
+const STORED_AS: Record<DType, ElementName> = {
+  float32: "F32",
+  float16: "F16",
+  bfloat16: "BF16",
+  int32: "I32",
+  uint8: "U8",
+  bool: "BOOL",
+};
 
 /** The contents of a safetensors file. */
 export interface Safetensors<T> {
@@ -24,7 +31,7 @@ export interface SafetensorsOptions {
 
 /** What a file's header says of one tensor. */
 export interface TensorEntry {
-  /** What it loads as. */
+  /** What it loads as by default. */
   readonly dtype: DType;
   readonly shape: Shape;
   /** The format's name for its elements, such as `BF16`. */

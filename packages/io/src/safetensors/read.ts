@@ -1,7 +1,7 @@
-import { type DType, scope, type Tensor } from "@kindling/tensor";
-import { allocate, checkOptions, is, writeElements } from "@kindling/tensor/internal";
-import { ELEMENT_TYPES, readElements } from "../arrays/elements.ts";
-import { type HostArray, type LoadOptions, sizeOf } from "../arrays/host-array.ts";
+import { scope, type Tensor } from "@kindling/tensor";
+import { allocate, checkOptions, is, isHalf, writeElements } from "@kindling/tensor/internal";
+import { ELEMENT_TYPES, type ElementType, readElements } from "../arrays/elements.ts";
+import { type HostArray, LOAD_OPTIONS, type LoadOptions, sizeOf } from "../arrays/host-array.ts";
 import { explaining, quote } from "../errors.ts";
 import { checkSize, PIECE_ELEMENTS } from "../limits.ts";
 import type { OpenFile } from "../storage/file-storage.ts";
@@ -53,14 +53,18 @@ export class SafetensorsFile {
 
   /** @internal All are allocated first, so that what does not fit fails at once. */
   async loadAll(names: readonly string[], options: LoadOptions): Promise<Record<string, Tensor>> {
-    const { device } = checkOptions("", options, { device: is.optional(is.string) });
-    const make = ({ shape, dtype }: { shape: readonly number[]; dtype: DType }): Tensor =>
-      allocate(shape, dtype, device);
-    const tensors = scope(() => new Map(names.map((name) => [name, make(this.#entry(name))])));
+    const { device, dtype } = checkOptions("", options, LOAD_OPTIONS);
+    const make = (name: string): Tensor => {
+      const { shape, storedAs } = this.#entry(name);
+      const type: ElementType = ELEMENT_TYPES[storedAs];
+      return allocate(shape, (dtype === "auto" && type.exact) || type.dtype, device);
+    };
+    const tensors = scope(() => new Map(names.map((name) => [name, make(name)])));
     try {
       for (const [name, tensor] of tensors) {
         for (let start = 0, count = tensor.numel(); start < count; start += PIECE_ELEMENTS) {
-          writeElements(tensor, start, await this.#elements(name, start, Math.min(PIECE_ELEMENTS, count - start)));
+          const length = Math.min(PIECE_ELEMENTS, count - start);
+          writeElements(tensor, start, await this.#elements(name, start, length, isHalf(tensor.dtype)));
         }
       }
     } catch (error) {
@@ -80,12 +84,14 @@ export class SafetensorsFile {
     return entry;
   }
 
-  #elements(name: string, start: number, count: number): Promise<HostArray["data"]> {
+  /** With `asStored`, it gives the bytes of the file. */
+  #elements(name: string, start: number, count: number, asStored = false): Promise<HostArray["data"]> {
     const { file, begin, storedAs } = this.#entry(name);
     const type = ELEMENT_TYPES[storedAs];
-    return explaining(`tensor ${quote(name)}${start > 0 ? `, from element ${start}` : ""}`, async () =>
-      readElements(await file.read(begin + start * type.bytes, checkSize("it", count * type.bytes)), type),
-    );
+    return explaining(`tensor ${quote(name)}${start > 0 ? `, from element ${start}` : ""}`, async () => {
+      const bytes = await file.read(begin + start * type.bytes, checkSize("it", count * type.bytes));
+      return asStored ? bytes : readElements(bytes, type);
+    });
   }
 }
 

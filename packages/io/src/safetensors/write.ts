@@ -1,7 +1,7 @@
 import { type DType, type Shape, scope, Tensor, type TensorData } from "@kindling/tensor";
 import { checkOptions, is, sameNumbers } from "@kindling/tensor/internal";
 import { storage } from "#storage";
-import { bytesOf } from "../arrays/elements.ts";
+import { storedElements } from "../arrays/elements.ts";
 import { checkHostArray, entriesOf, type HostArray, type Named } from "../arrays/host-array.ts";
 import { quote } from "../errors.ts";
 import { PIECE_ELEMENTS } from "../limits.ts";
@@ -57,9 +57,9 @@ export async function* safetensorsBlocks(
   const { header, size, ordered } = layOut(tensors, metadata);
   const block = new Uint8Array(Math.min(size, length));
   let filled = 0;
-  for (const [name, value] of [["", { data: header }] as const, ...ordered]) {
+  for (const [name, value] of [["", { data: header, dtype: "uint8" }] as const, ...ordered]) {
     for await (const piece of piecesOf(name, value)) {
-      for (let rest = bytesOf(piece); rest.length > 0; ) {
+      for (let rest = storedElements(piece, value.dtype); rest.length > 0; ) {
         const count = Math.min(rest.length, block.length - filled);
         block.set(rest.subarray(0, count), filled);
         [rest, filled] = [rest.subarray(count), (filled + count) % block.length];

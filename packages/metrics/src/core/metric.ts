@@ -11,7 +11,7 @@ import {
   tensor,
   withPrecision,
 } from "@kindling/tensor";
-import { checkOptions, is, moveState, onRollback, stateFields, stateMoved } from "@kindling/tensor/internal";
+import { checkOptions, is, isHalf, moveState, onRollback, stateFields, stateMoved } from "@kindling/tensor/internal";
 import { Accumulator } from "./accumulator.ts";
 import {
   assertChecksPassed,
@@ -320,7 +320,10 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
     const stray = others.find((input) => input.device !== device);
     if (stray) throw new Error(`one input is on ${device} and another on ${stray.device}. Move one with to().`);
     this.#assertOn(device, "its input");
-    return given.map((input) => (input instanceof Tensor ? input.detach() : tensor(input, { device })));
+    return given.map((input) => {
+      if (!(input instanceof Tensor)) return tensor(input, { device });
+      return isHalf(input.dtype) ? input.detach().to("float32") : input.detach();
+    });
   }
 
   /** By what they declare, never by what their states happen to hold. */

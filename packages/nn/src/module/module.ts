@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { type Device, type Role, type Stateful, Tensor } from "@kindling/tensor";
-import { check, is, moveState, stateFields, walkState } from "@kindling/tensor/internal";
+import { type Device, type DType, type Role, type Stateful, Tensor } from "@kindling/tensor";
+import { check, convertState, DTYPES, is, moveState, stateFields, walkState } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
 import { formatSummary, formatTree, type SummaryOptions, settingsOf } from "./describe.ts";
 import { type ForwardHook, type ForwardPreHook, type HookHandle, Hooks } from "./hooks.ts";
@@ -14,7 +14,7 @@ import { admitContainers, fieldsOf, refusal, Watched, wrapMethod } from "./watch
 const TENSOR_PROPERTIES = new Map([
   ["grad", "Call zeroGrad(), or set a parameter's grad."],
   ["device", "Call `await module.to(device)`."],
-  ["dtype", "A module's tensors keep their dtypes. For faster products, see withPrecision."],
+  ["dtype", "Call to(dtype)."],
 ]);
 
 /** The key of the method that a built-in layer has for more inputs than its `forward` names. */
@@ -150,8 +150,12 @@ export abstract class Module extends Watched implements Stateful {
   }
 
   /** Moves every tensor and metric in the module, in place, starting the device if needed. */
-  async to(device: Device): Promise<this> {
-    await moveState(this, device);
+  to(device: Device): Promise<this>;
+  /** Converts the float parameters and buffers, in place and at once. */
+  to(dtype: "float32" | "float16" | "bfloat16"): this;
+  to(target: Device | DType): this | Promise<this> {
+    if (!DTYPES.includes(target as DType)) return moveState(this, target as Device).then(() => this);
+    convertState(this, target as DType);
     return this;
   }
 

@@ -1,5 +1,5 @@
 import { scope, Tensor } from "@kindling/tensor";
-import { checkOptions, is, isPlainObject, show, sourceOf } from "@kindling/tensor/internal";
+import { checkOptions, is, isFloat, isPlainObject, sameNumbers, show, sourceOf } from "@kindling/tensor/internal";
 
 /** Parameters and buffers by their paths, as PyTorch spells them. */
 export type StateDict = Record<string, Tensor>;
@@ -52,7 +52,7 @@ export function loadState(
   scope(() => {
     // A source may be one of the targets, so all are read before any is written.
     const values = pairs.map(({ source }) => source.detach());
-    for (const [i, { target }] of pairs.entries()) target.assign(values[i]);
+    for (const [i, { target }] of pairs.entries()) scope(() => void target.assign(values[i].to(target.dtype)));
   });
   return { missingKeys, unexpectedKeys };
 }
@@ -61,7 +61,9 @@ function misfit(key: string, source: unknown, target: Tensor): string | null {
   if (!(source instanceof Tensor)) return `${key} is ${show(source)}, not a tensor`;
   if (source.isDisposed) return `${key} was freed (call keep() on a tensor that must outlive its scope)`;
   const [given, needed] = [source, target].map(({ dtype, shape }) => `${dtype} [${shape.join(", ")}]`);
-  if (given !== needed) return `${key} is ${given}, but the module has ${needed}`;
+  // Floats are converted, as in PyTorch.
+  const fits = isFloat(source.dtype) && isFloat(target.dtype) && sameNumbers(source.shape, target.shape);
+  if (!fits && given !== needed) return `${key} is ${given}, but the module has ${needed}`;
   if (source.device === target.device) return null;
   return `${key} is on ${source.device}, but the module is on ${target.device} (move either with to())`;
 }

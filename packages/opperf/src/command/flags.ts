@@ -20,7 +20,7 @@ What to run
 
 How
       --device, --ctx NAME  cpu (default) or webgpu; gpu means webgpu
-      --dtype NAME          float32 (default), int32, uint8 or bool
+      --dtype NAME          float32 (default), float16, bfloat16, int32, uint8 or bool
   -p, --profiler NAME       native (default) or wall; python means wall
   -w, --warmup N            runs to discard (default 5)
   -r, --runs N              runs to measure (default 20)

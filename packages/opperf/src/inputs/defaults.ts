@@ -40,6 +40,7 @@ function elementwise({ matrix }: Dimensions, dtype: DType): Table {
     pow: [positive(matrix), 2].map((exponent) => ({ input: positive(matrix), exponent })),
     hardtanh: { input, minVal: 0 },
     clamp: { input, min: 0, max: 1 },
+    quantize: { input, format: "int4" },
     to: { input, target: dtype === "float32" ? "int32" : "float32" },
     where: { condition: mask(matrix), input, other: matrix },
     maskedFill: { input, mask: mask(matrix), value: 0 },

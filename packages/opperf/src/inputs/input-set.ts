@@ -3,7 +3,7 @@ import { checkOptions, is, isPlainObject } from "@kindling/tensor/internal";
 import { oneOf } from "./checks.ts";
 import type { OpEntry } from "./ops.ts";
 
-export const DTYPES: readonly DType[] = ["float32", "int32", "uint8", "bool"];
+export const DTYPES: readonly DType[] = ["float32", "float16", "bfloat16", "int32", "uint8", "bool"];
 
 /**
  * The arguments and options of one call, by their names in the op's signature. In place of a tensor give a shape,

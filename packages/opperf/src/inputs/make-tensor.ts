@@ -1,4 +1,5 @@
 import { type DType, rand, randint, randn, type Shape, scope, type Tensor, tensor } from "@kindling/tensor";
+import { isFloat } from "@kindling/tensor/internal";
 import type { TensorSpec } from "./input-set.ts";
 
 /** Makes an input on the default device. */
@@ -16,7 +17,7 @@ function random(shape: Shape, dtype: DType, { low, high }: TensorSpec): Tensor {
   const from = low ?? 0;
   const to = high ?? from + 1;
   if (from >= to) throw new RangeError(`low must be below high, but they are ${from} and ${to}`);
-  if (dtype === "float32") return bounded ? uniform(shape, from, to) : randn(shape);
+  if (isFloat(dtype)) return (bounded ? uniform(shape, from, to) : randn(shape)).to(dtype);
   // No zeros by default, which an integer division would refuse.
   if (!bounded) return randint(10, shape, { low: 1, dtype });
   const least = Math.ceil(dtype === "uint8" ? Math.max(from, 0) : from);

@@ -9,7 +9,7 @@ import {
   setRandomState,
   Tensor,
 } from "@kindling/tensor";
-import { isPlainObject } from "@kindling/tensor/internal";
+import { isFloat, isPlainObject } from "@kindling/tensor/internal";
 import { type InputSet, mapTensors, type TensorSpec } from "../inputs/input-set.ts";
 import { makeTensor } from "../inputs/make-tensor.ts";
 import type { OpEntry } from "../inputs/ops.ts";
@@ -90,7 +90,7 @@ export class Invocation {
     for (const [at, source] of sources.entries()) {
       const tensor = source instanceof Tensor ? await borrow(source) : seeded(at, () => makeTensor(source, dtype));
       this.tensors.push(tensor);
-      tensor.requiresGrad = differentiated[at] && tensor.dtype === "float32";
+      tensor.requiresGrad = differentiated[at] && isFloat(tensor.dtype);
     }
     let next = 0;
     this.values = mapTensors(this.op, inputs, () => this.tensors[next++]);

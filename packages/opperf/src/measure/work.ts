@@ -1,4 +1,5 @@
 import type { Tensor } from "@kindling/tensor";
+import { elementBytes } from "@kindling/tensor/internal";
 import type { CaseResult, Ceilings, Throughput } from "../report/report.ts";
 import { type Invocation, tensorsIn } from "./invocation.ts";
 
@@ -11,9 +12,6 @@ export interface Work {
 }
 
 type Inputs = Readonly<Record<string, Tensor>>;
-
-/** Of every dtype, on the device. */
-const BYTES_PER_ELEMENT = 4;
 
 const MULTIPLY_ADDS = new Map<string, (inputs: Inputs, output: Tensor) => number>([
   ["matmul", ({ input }, output) => output.numel() * input.size(-1)],
@@ -35,7 +33,8 @@ const READS_A_PART = ["index", "indexSelect", "gather", "takeAlongDim", "embeddi
 export function workOf({ op: { name }, values, tensors, outputs }: Invocation): Work {
   const written = outputs.reduce((sum, output) => sum + output.numel(), 0);
   const reads = tensors.map((tensor) => Math.min(tensor.numel(), mostReadOf(name, values as Inputs, written)));
-  const bytes = BYTES_PER_ELEMENT * reads.reduce((sum, count) => sum + count, written);
+  const counts = [...reads, ...outputs.map((output) => output.numel())];
+  const bytes = [...tensors, ...outputs].reduce((sum, tensor, i) => sum + counts[i] * elementBytes(tensor), 0);
   const multiplyAdds = MULTIPLY_ADDS.get(name)?.(values as Inputs, outputs[0]) ?? 0;
   const isContraction = multiplyAdds > 0;
   return { flops: isContraction ? 2 * multiplyAdds : Math.max(written, ...reads), bytes, isContraction };

@@ -29,22 +29,40 @@ export interface ParameterState {
   counters: Counters;
 }
 
-/** A parameter that has a gradient in this step. */
+/** The name in its state of the float32 value of a parameter of 2 bytes, to which small updates would be lost. */
+export const FLOAT32_COPY = "float32_copy";
+
+/** A parameter that has a gradient in this step. Both are float32: one of 2 bytes is updated through a copy. */
 export class Member {
   readonly parameter: Tensor;
   readonly grad: Tensor;
+  /** @internal */
+  readonly stored: Tensor;
   readonly #moments: Moments;
 
   /** @internal */
   constructor(parameter: Tensor, grad: Tensor, moments: Moments) {
+    this.stored = parameter;
     this.parameter = parameter;
     this.grad = grad;
     this.#moments = moments;
+    if (parameter.dtype === "float32") return;
+    this.grad = grad.to("float32");
+    const copy = this.state(FLOAT32_COPY);
+    // Where the copy does not round to the parameter, that is new, or has been loaded or assigned to.
+    this.parameter = copy.assign(where(copy.to(parameter.dtype).eq(parameter), copy, parameter.to("float32")));
+  }
+
+  /** @internal */
+  finish(): void {
+    if (this.parameter !== this.stored) this.stored.assign(this.parameter.to(this.stored.dtype));
   }
 
   /** State with the parameter's shape, which starts filled with `initial`. */
   state(name: string, initial = 0): Tensor {
-    return this.#moments.get(name) ?? addState(this.#moments, name, fullLike(this.parameter, initial));
+    return (
+      this.#moments.get(name) ?? addState(this.#moments, name, fullLike(this.parameter, initial, { dtype: "float32" }))
+    );
   }
 }
 
@@ -124,7 +142,7 @@ export function formCohorts(
     if (members.length === shared.users) return new Cohort(members, shared, skip);
     const counters = shared.splitOff(members.length);
     const use = (those: Counters): void => {
-      for (const { parameter } of members) (states.get(parameter) as ParameterState).counters = those;
+      for (const { stored } of members) (states.get(stored) as ParameterState).counters = those;
     };
     use(counters);
     onRollback(() => use(shared));

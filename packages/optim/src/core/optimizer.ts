@@ -1,5 +1,14 @@
 import { compile, type Device, enableGrad, noGrad, type Stateful, type Tensor } from "@kindling/tensor";
-import { check, fixOptions, is, moveState, onRollback, settingChanged, stateFields } from "@kindling/tensor/internal";
+import {
+  check,
+  fixOptions,
+  is,
+  isFloat,
+  moveState,
+  onRollback,
+  settingChanged,
+  stateFields,
+} from "@kindling/tensor/internal";
 import { type Cohort, formCohorts, type ParameterState } from "./cohort.ts";
 import {
   type OptimizerOptions,
@@ -60,7 +69,7 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
     const known = new Set(this.paramGroups.flatMap((group) => group.params));
     for (const [index, tensor] of tensors.entries()) {
       const which = `${where}: parameter ${index}, of shape [${tensor.shape.join(", ")}],`;
-      if (tensor.dtype !== "float32") throw new TypeError(`${which} is ${tensor.dtype}; only float32 can be trained`);
+      if (!isFloat(tensor.dtype)) throw new TypeError(`${which} is ${tensor.dtype}; only floats can be trained`);
       if (!tensor.isLeaf) {
         throw new Error(`${which} is the result of ops, so it would never get a gradient. Use nn.parameter(it).`);
       }
@@ -114,7 +123,10 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
   readonly #updateAll = compile((skip: Tensor | null): void =>
     noGrad(() => {
       for (const group of this.paramGroups) {
-        for (const cohort of formCohorts(group.params, this.#states, skip)) this.update(cohort, group);
+        for (const cohort of formCohorts(group.params, this.#states, skip)) {
+          this.update(cohort, group);
+          for (const member of cohort.members) member.finish();
+        }
       }
     }),
   );

@@ -1,6 +1,6 @@
 import { scope, Tensor, zerosLike } from "@kindling/tensor";
 import { is, isPlainObject, show } from "@kindling/tensor/internal";
-import { Counters, type ParameterState } from "./cohort.ts";
+import { Counters, FLOAT32_COPY, type ParameterState } from "./cohort.ts";
 import { type OptimizerOptions, type OptimizerSpec, type ParamGroup, resolveSettings, revocable } from "./groups.ts";
 
 /** What `model.namedParameters()` returns. */
@@ -109,7 +109,7 @@ function copyStates(saved: OptimizerState, parameters: Map<string, Tensor>): Sta
     for (const name of params) {
       const parameter = parameters.get(name) as Tensor;
       // In the parameter's layout, so that an update walks all of them in order.
-      const copy = (value: Tensor): Tensor => zerosLike(parameter).assign(value).keep();
+      const copy = (value: Tensor): Tensor => zerosLike(parameter, { dtype: "float32" }).assign(value).keep();
       const moments = new Map(Object.entries(saved.state[name]).map(([key, value]) => [key, copy(value)]));
       states.set(parameter, { moments, counters });
     }
@@ -149,9 +149,11 @@ function assertSameNames(what: string, expected: readonly string[], found: reado
 
 function assertMoments(what: string, moments: unknown, like: Tensor, spec: OptimizerSpec<OptimizerOptions>): void {
   if (!isPlainObject(moments)) throw new Error(`${what} is ${show(moments)}, not an object of tensors`);
-  const required = Object.keys(moments).filter((name) => !spec.optionalState?.includes(name));
+  const required = Object.keys(moments).filter((name) => name !== FLOAT32_COPY && !spec.optionalState?.includes(name));
   assertSameNames(what, spec.state ?? [], required);
-  for (const [name, value] of Object.entries(moments)) assertTensor(`${what}: ${name}`, value, like, like.device);
+  for (const [name, value] of Object.entries(moments)) {
+    assertTensor(`${what}: ${name}`, value, { dtype: "float32", shape: like.shape }, like.device);
+  }
 }
 
 function assertCounters(what: string, values: unknown, near: Tensor, spec: OptimizerSpec<OptimizerOptions>): void {

@@ -1,6 +1,7 @@
 import { isPlainObject } from "@kindling/dispatch";
 import { Expr } from "@kindling/graph";
 import { assertSynchronous, context, within } from "../core/context.ts";
+import { isFloat } from "../core/dtype.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runAs } from "../execution/run-op.ts";
 import { rowMajorOrder } from "../primitives/copy.ts";
@@ -69,5 +70,5 @@ function leavesOf(value: unknown): unknown[] {
 }
 
 function isFloats(value: unknown): value is Tensor {
-  return value instanceof Tensor && value.dtype === "float32" && !value.isDisposed && value.numel() > 0;
+  return value instanceof Tensor && isFloat(value.dtype) && !value.isDisposed && value.numel() > 0;
 }

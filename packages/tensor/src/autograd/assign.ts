@@ -5,6 +5,7 @@ import { willChange } from "../core/journal.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { inLayoutOf } from "../primitives/copy.ts";
+import { quantized } from "../primitives/quantize.ts";
 
 export function assign(target: Tensor, value: Tensor): void {
   if (context.shapesOnly && target.role) return;
@@ -19,7 +20,9 @@ export function assign(target: Tensor, value: Tensor): void {
       throw opError("this tensor is the result of recorded ops, and assign is not differentiated. Use a new variable.");
     }
     assertAlike(target, value, "value");
-    const { view } = inLayoutOf(value, target.view);
+    const { view } = target.quantization
+      ? quantized(value, target.view.storage.format)
+      : inLayoutOf(value, target.view);
     willChange(target.cell);
     if (view.storage !== target.view.storage) target.source = null;
     if (target.isKept) view.storage.stream.residents.keep(view.storage);

@@ -1,5 +1,6 @@
 import type { Shape } from "@kindling/graph";
 import { context, withGradMode } from "../core/context.ts";
+import { isFloat } from "../core/dtype.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { viewOf } from "../primitives/copy.ts";
@@ -74,16 +75,16 @@ function recordCall<
 
   const saved = kept.map((value): Saved | null => {
     if (!value) return null;
-    const position = value.dtype === "float32" ? results.indexOf(value) : -1;
+    const position = isFloat(value.dtype) ? results.indexOf(value) : -1;
     const edge: Edge | null = edges[inputs.indexOf(value)] ?? null;
     return { view: value.view, dtype: value.dtype, source: edge ?? (position < 0 ? null : position) };
   });
   const outputs = results.map((result) => ownHandle(result, inputs));
-  if (outputs.some(({ dtype }) => dtype === "float32")) {
+  if (outputs.some(({ dtype }) => isFloat(dtype))) {
     const call = { rule, attributes, inputShapes, outputs: outputs.map(infoOf), single };
     const node = new OpNode(edges, call, saved);
     outputs.forEach(({ cell, dtype }, index) => {
-      if (dtype === "float32") cell.connect({ node, index });
+      if (isFloat(dtype)) cell.connect({ node, index });
     });
     context.segment?.drop(node);
   }

@@ -1,12 +1,14 @@
 import { type Expr, memoryOrder, sameNumbers, sameStrides } from "@kindling/graph";
 import { context, withGradMode, within } from "../core/context.ts";
 import { streams } from "../core/devices.ts";
+import { isFloat } from "../core/dtype.ts";
 import { formatShape, opError } from "../core/errors.ts";
 import { runInScope } from "../core/scope.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runAs } from "../execution/run-op.ts";
 import { copy, filled } from "../primitives/copy.ts";
 import { Formula, map } from "../primitives/map.ts";
+import { castFloat } from "./cast.ts";
 import { differentiable } from "./differentiable.ts";
 import type { Edge, GraphNode } from "./node.ts";
 import { OpNode, type OutputInfo } from "./op-node.ts";
@@ -25,7 +27,7 @@ const sumOfTwo = new Formula((a: Expr, b: Expr): Expr => a.add(b));
 
 export const addGradients: (inputs: [Tensor, Tensor]) => Tensor = differentiable<[Tensor, Tensor]>({
   name: "backward",
-  forward: (inputs) => map(sumOfTwo, inputs),
+  forward: (inputs) => map(sumOfTwo, inputs, { dtype: inputs[0].dtype }),
   backward: (grad) => [grad, grad],
 });
 
@@ -86,8 +88,8 @@ function propagate(
   node.inputs.forEach((edge, i) => {
     const grad = results[i];
     if (!edge || !needs[i] || !grad) return;
-    if (!sameNumbers(grad.shape, shapes[i]) || grad.dtype !== "float32") {
-      const expected = `float32 ${formatShape(shapes[i])}`;
+    if (!sameNumbers(grad.shape, shapes[i]) || !isFloat(grad.dtype)) {
+      const expected = `${edge.node.dtypeOf(edge.index)} ${formatShape(shapes[i])}`;
       throw opError(`the gradient of input ${i} is ${grad.dtype} ${formatShape(grad.shape)}; expected ${expected}`);
     }
     context.checkResult?.(grad, [complete, saved, attributes]);
@@ -111,11 +113,13 @@ class PendingGradients {
     return this.#sums.get(node);
   }
 
-  add({ node, index }: Edge, grad: Tensor): void {
+  add({ node, index }: Edge, given: Tensor): void {
+    const dtype = node.dtypeOf(index);
+    const grad = given.dtype === dtype ? given : castFloat([given], dtype);
     const sums = this.#sums.get(node) ?? [];
     const previous = sums[index];
     const sum = previous ? addGradients([previous, grad]) : grad;
-    const held = Tensor.owned(sum.view, "float32");
+    const held = Tensor.owned(sum.view, dtype);
     if (context.gradEnabled) held.cell.connect(sum.cell.edge);
     sums[index] = held;
     this.#sums.set(node, sums);

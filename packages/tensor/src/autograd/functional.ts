@@ -1,4 +1,5 @@
 import { context } from "../core/context.ts";
+import { isFloat } from "../core/dtype.ts";
 import { formatShape, opError } from "../core/errors.ts";
 import { adopt, runInScope } from "../core/scope.ts";
 import { Tensor } from "../core/tensor.ts";
@@ -127,7 +128,7 @@ function gradientsAt(edges: readonly Edge[], pass: Omit<Pass, "isTarget" | "deli
 }
 
 function isFloatTensor(value: unknown): value is Tensor {
-  return value instanceof Tensor && value.dtype === "float32";
+  return value instanceof Tensor && isFloat(value.dtype);
 }
 
 const sameValue = differentiable<[Tensor]>({
@@ -149,6 +150,6 @@ function reachesOtherLeaves({ cell: { edge } }: Tensor, variables: readonly Tens
   return nodesBehind(edge ? [edge.node] : []).some((node) => node instanceof Leaf && node.active && !own.has(node));
 }
 
-function zerosFor({ shape, device }: Tensor): Tensor {
-  return runOp("valueAndGrad", () => filled(shape, 0, "float32", device));
+function zerosFor({ shape, dtype, device }: Tensor): Tensor {
+  return runOp("valueAndGrad", () => filled(shape, 0, dtype, device));
 }

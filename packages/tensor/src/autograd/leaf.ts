@@ -1,6 +1,7 @@
 import type { Shape, View } from "@kindling/graph";
 import { Cell } from "../core/cell.ts";
 import { context } from "../core/context.ts";
+import { type DType, isFloat } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import { assertAlike } from "../core/identity.ts";
 import { onRollback, willChange } from "../core/journal.ts";
@@ -15,20 +16,26 @@ export class Leaf extends GraphNode {
   readonly shape: Shape;
   /** A gradient is kept in the layout of its tensor, so that an optimizer walks both in order. */
   readonly strides: readonly number[];
+  dtype: DType;
   isParameter = false;
   readonly grad: Cell = new Cell(null);
 
-  constructor({ shape, strides }: View) {
+  constructor({ shape, strides }: View, dtype: DType) {
     super([]);
     this.shape = shape;
     this.strides = strides;
+    this.dtype = dtype;
+  }
+
+  dtypeOf(): DType {
+    return this.dtype;
   }
 
   /** A new handle to the gradient. */
   read(): Tensor | null {
     if (context.trace) noteRead(context.trace, this.grad);
     if (!this.grad.view) return null;
-    const handle = Tensor.of(this.grad.view, "float32");
+    const handle = Tensor.of(this.grad.view, this.dtype);
     handle.cell.connect(this.grad.edge);
     handle.isView = true;
     return handle;
@@ -61,6 +68,13 @@ export function leafOf(tensor: Tensor): Leaf | null {
 
 export function setRequiresGrad(tensor: Tensor, value: boolean): void {
   if (value === tensor.requiresGrad) return;
+  if (value && tensor.quantization) {
+    throw opError(
+      `a tensor that is quantised to ${tensor.quantization} cannot require a gradient, as small updates would round ` +
+        "to nothing. Leave it frozen, and train an adapter beside it.",
+      TypeError,
+    );
+  }
   // A tensor that a failed step has made and kept stays as it was made.
   const leaf = leafOf(tensor);
   if (leaf) onRollback(() => Object.assign(leaf, { active: !value }));
@@ -90,10 +104,10 @@ export function ensureLeaf(tensor: Tensor, property: string): Leaf {
   const existing = leafOf(tensor);
   if (existing) return existing;
   if (tensor.cell.edge) throw opError(`cannot set ${property} on the result of recorded ops. Use detach() first.`);
-  if (tensor.dtype !== "float32") {
-    throw opError(`cannot set ${property} on a ${tensor.dtype} tensor: only float32 has gradients`, TypeError);
+  if (!isFloat(tensor.dtype)) {
+    throw opError(`cannot set ${property} on a ${tensor.dtype} tensor: only floats have gradients`, TypeError);
   }
-  const leaf = new Leaf(tensor.view);
+  const leaf = new Leaf(tensor.view, tensor.dtype);
   leaf.active = false;
   tensor.cell.connect({ node: leaf, index: 0 });
   return leaf;

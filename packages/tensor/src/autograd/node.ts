@@ -1,3 +1,5 @@
+import type { DType } from "../core/dtype.ts";
+
 /** Where a tensor's gradient goes: one output of a node. */
 export interface Edge {
   readonly node: GraphNode;
@@ -33,6 +35,9 @@ export abstract class GraphNode {
       for (const edge of node.inputs) if (edge && --edge.node.#references === 0) dead.push(edge.node);
     }
   }
+
+  /** Of an output, and so of its gradient. */
+  abstract dtypeOf(index: number): DType;
 
   abstract freeValues(): void;
 }

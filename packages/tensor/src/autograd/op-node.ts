@@ -62,6 +62,10 @@ export class OpNode extends GraphNode {
     for (const value of saved) value?.view?.storage.retain();
   }
 
+  dtypeOf(index: number): DType {
+    return this.call.outputs[index].dtype;
+  }
+
   /** Handles to the saved values, in the current scope. */
   unpack(): (Tensor | null)[] {
     if (!this.saved) {

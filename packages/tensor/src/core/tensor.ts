@@ -6,7 +6,7 @@ import type { NestedArray } from "../host/read.ts";
 import { Cell } from "./cell.ts";
 import { context } from "./context.ts";
 import { type Device, deviceOf } from "./devices.ts";
-import type { DType, TensorData } from "./dtype.ts";
+import type { DType, Quantization, TensorData } from "./dtype.ts";
 import { formatShape, opError } from "./errors.ts";
 import { adopt } from "./scope.ts";
 import { resolveDim } from "./shape.ts";
@@ -34,7 +34,7 @@ export interface Members {
   backward(options?: BackwardOptions): void;
   /**
    * Gives this handle a new value of the same shape, dtype and device. Earlier views and values saved for backward
-   * keep the old one. It is not differentiated.
+   * keep the old one. It is not differentiated. A quantised tensor stays so, and rounds the value.
    */
   assign(value: Tensor): this;
   /** The elements in row-major order. Given `into`, it fills and returns that array rather than make one. */
@@ -60,7 +60,7 @@ export interface Tensor extends Members, MethodsOf<typeof import("../ops/methods
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: members.ts installs the rest
 export class Tensor {
   readonly #shape: Shape;
-  readonly #dtype: DType;
+  #dtype: DType;
   /** @internal */
   readonly cell: Cell;
   /** @internal Whether it was made from another handle's storage. */
@@ -109,8 +109,19 @@ export class Tensor {
     return this.#dtype;
   }
 
+  /** @internal For a module that converts its state under the handles that it has. */
+  changeDtype(dtype: DType): void {
+    this.#dtype = dtype;
+  }
+
   get device(): Device {
     return deviceOf(this.view.storage.stream);
+  }
+
+  /** Set for the float32 result of `quantize`, and for views of it. */
+  get quantization(): Quantization | null {
+    const { format } = this.view.storage;
+    return format === "q8" ? "int8" : format === "q4" ? "int4" : null;
   }
 
   get ndim(): number {

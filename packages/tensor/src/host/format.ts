@@ -1,6 +1,6 @@
 import type { Shape } from "@kindling/graph";
 import { context } from "../core/context.ts";
-import type { DType } from "../core/dtype.ts";
+import { type DType, isFloat } from "../core/dtype.ts";
 import { formatShape } from "../core/errors.ts";
 import { scope } from "../core/scope.ts";
 import type { Tensor } from "../core/tensor.ts";
@@ -22,6 +22,7 @@ export function formatTensor(tensor: Tensor): string {
     readable && formatValues(tensor, cut),
     (!readable || cut.includes(true)) && `shape=${formatShape(shape)}`,
     dtype !== "float32" && `dtype=${dtype}`,
+    tensor.quantization && `quantization=${tensor.quantization}`,
     tensor.device !== "cpu" && `device=${tensor.device}`,
     tensor.requiresGrad && context.gradEnabled && "requiresGrad=true",
   ];
@@ -47,7 +48,7 @@ function formatNumbers(values: number[], dtype: DType): string[] {
   const largest = sizes.reduce((a, b) => Math.max(a, b), 0);
   const smallest = sizes.reduce((a, b) => Math.min(a, b), Infinity);
   const whole = sizes.every(Number.isInteger);
-  const scientific = dtype === "float32" && (largest >= 1e8 || smallest < 1e-4);
+  const scientific = isFloat(dtype) && (largest >= 1e8 || smallest < 1e-4);
   const texts = values.map((value) => {
     if (dtype === "bool") return String(value !== 0);
     if (scientific && Number.isFinite(value)) return value.toExponential(4);

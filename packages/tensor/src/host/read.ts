@@ -1,29 +1,30 @@
-import { type Shape, sizeOf } from "@kindling/graph";
+import { type Shape, type Storage, sizeOf } from "@kindling/graph";
 import { letFinalizersRun } from "../core/collector.ts";
 import { context } from "../core/context.ts";
-import type { DType, TensorData } from "../core/dtype.ts";
+import { type DType, isFloat, type TensorData } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { flush } from "../execution/buffered.ts";
 import { runOp } from "../execution/run-op.ts";
-import { asRowMajor } from "../primitives/copy.ts";
+import { asFloat, asRowMajor, copy, rowMajorOrder } from "../primitives/copy.ts";
 
 /** A value, or arrays of them to any depth. */
 export type NestedArray<T> = T | NestedArray<T>[];
 
 export async function readData(tensor: Tensor, into?: TensorData): Promise<TensorData> {
   const spare = into && spareBufferOf(into, tensor);
-  const bytes = await withRowMajor(tensor, ({ view: { storage, offset } }) =>
-    storage.stream.read(storage, tensor.numel() === 0 ? 0 : offset, tensor.numel(), spare),
+  const { bytes, decode } = startRead(tensor, (storage, start, words) =>
+    storage.stream.read(storage, start, words, spare),
   );
+  const buffer = await bytes;
   await letFinalizersRun();
-  if (into && bytes !== spare) into.set(decode(bytes, tensor.dtype));
-  return into ?? decode(bytes, tensor.dtype);
+  if (into && buffer !== spare) into.set(decode(buffer));
+  return into ?? decode(buffer);
 }
 
 /** Checks an array that is to be read into, and gives its buffer if a device could fill that directly. */
 function spareBufferOf(into: TensorData, tensor: Tensor): ArrayBuffer | undefined {
-  const type = decode(new ArrayBuffer(0), tensor.dtype).constructor;
+  const type = arrayTypeOf(tensor.dtype);
   const { buffer, length, byteLength } = into;
   if (!(into instanceof type) || length !== tensor.numel()) {
     throw opError(`data: the array to read into must be a ${type.name} of ${tensor.numel()} elements`, TypeError);
@@ -38,11 +39,11 @@ export function readDataSync(tensor: Tensor): TensorData {
       `a tensor on ${tensor.device} cannot be read synchronously. Use \`await t.data()\` or \`await t.item()\`.`,
     );
   }
-  const bytes = withRowMajor(tensor, ({ view: { storage, offset } }) => {
+  const { bytes, decode } = startRead(tensor, (storage, start, words) => {
     if (context.buffering) flush();
-    return storage.stream.readSync(storage, tensor.numel() === 0 ? 0 : offset, tensor.numel());
+    return storage.stream.readSync(storage, start, words);
   });
-  return decode(bytes, tensor.dtype);
+  return decode(bytes);
 }
 
 export function canReadSync(tensor: Tensor): boolean {
@@ -57,16 +58,33 @@ export function nest(data: TensorData, shape: Shape): NestedArray<number> {
   return Array.from({ length: shape[0] }, (_, i) => nest(data.subarray(i * step, (i + 1) * step), inner));
 }
 
-function withRowMajor<R>(tensor: Tensor, use: (rowMajor: Tensor) => R): R {
-  const rowMajor = runOp("data", () => asRowMajor(tensor));
+/** Reads the words that hold a tensor's elements in row-major order. The device widens floats first. */
+function startRead<Bytes>(
+  tensor: Tensor,
+  read: (storage: Storage, start: number, words: number) => Bytes,
+): { bytes: Bytes; decode(buffer: ArrayBuffer): TensorData } {
+  const readable = runOp("data", () => {
+    const { type, format } = tensor.view.storage;
+    if (type !== "f32" || format === "f32") return asRowMajor(tensor);
+    return copy(asFloat(tensor, "float32"), rowMajorOrder(tensor.shape));
+  });
+  const [type, count] = [arrayTypeOf(tensor.dtype), tensor.numel()];
+  const perWord = 4 / type.BYTES_PER_ELEMENT;
+  const first = count === 0 ? 0 : readable.view.offset;
+  const skipped = first % perWord;
   try {
-    return use(rowMajor);
+    return {
+      bytes: read(readable.view.storage, Math.floor(first / perWord), Math.ceil((skipped + count) / perWord)),
+      decode(buffer: ArrayBuffer): TensorData {
+        const all = new type(buffer);
+        return all.length === count ? all : all.slice(skipped, skipped + count);
+      },
+    };
   } finally {
-    if (rowMajor !== tensor) rowMajor.dispose();
+    if (readable !== tensor) readable.dispose();
   }
 }
 
-function decode(bytes: ArrayBuffer, dtype: DType): TensorData {
-  if (dtype === "float32") return new Float32Array(bytes);
-  return dtype === "int32" ? new Int32Array(bytes) : new Uint8Array(new Int32Array(bytes));
+function arrayTypeOf(dtype: DType): typeof Float32Array | typeof Int32Array | typeof Uint8Array {
+  return isFloat(dtype) ? Float32Array : dtype === "int32" ? Int32Array : Uint8Array;
 }

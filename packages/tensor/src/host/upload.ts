@@ -1,6 +1,6 @@
-import { denseStrides, type Shape, type Stream, sizeOf } from "@kindling/graph";
+import { denseStrides, FORMATS, type Format, type Shape, type Storage, type Stream, sizeOf } from "@kindling/graph";
 import { type Device, streamOf } from "../core/devices.ts";
-import { DTYPES, type DType, scalarTypeOf, type TensorData } from "../core/dtype.ts";
+import { DTYPES, type DType, FORMAT_OF, isFloat, isHalf, type TensorData } from "../core/dtype.ts";
 import { formatShape, opError } from "../core/errors.ts";
 import { checkedShape } from "../core/shape.ts";
 import { Tensor } from "../core/tensor.ts";
@@ -8,6 +8,7 @@ import { withAdvice } from "../execution/buffered.ts";
 import { runOp } from "../execution/run-op.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";
+import { asFloat } from "../primitives/copy.ts";
 
 type NumberArray = TensorData | Float64Array | Int8Array | Int16Array | Uint16Array | Uint32Array | Uint8ClampedArray;
 
@@ -49,39 +50,53 @@ export function tensor(source: TensorLike | Shaped, options: TensorOptions = {})
     if (sizeOf(shape) !== sizeOf(nested)) {
       throw opError(`shape ${formatShape(shape)} holds ${sizeOf(shape)} elements, but the data has ${sizeOf(nested)}`);
     }
-    const result = upload(encode(flatten(values, nested), dtype), shape, dtype, streamOf(device));
+    const result = upload(flatten(values, nested), shape, dtype, streamOf(device));
     if (requiresGrad) result.requiresGrad = true;
     return result;
   });
 }
 
-export function upload(words: Float32Array | Int32Array, shape: Shape, dtype: DType, stream: Stream): Tensor {
-  const result = allocateOn(stream, shape, dtype);
-  stream.write(result.view.storage, 0, words);
+/** Must be called inside an op. The device rounds floats to 2 bytes. */
+export function upload(values: NumberArray, shape: Shape, dtype: DType, stream: Stream): Tensor {
+  if (isHalf(dtype)) return asFloat(upload(values, shape, "float32", stream), dtype);
+  const elements = encode(values, dtype);
+  const result = blankOn(stream, shape, dtype);
+  writeElements(result, 0, elements);
   return result;
 }
 
 /** A tensor that is too large to pass through the host at once. `writeElements` must fill it before it is used. */
 export function allocate(shape: Shape, dtype: DType, device?: Device): Tensor {
-  return runOp("tensor", () => allocateOn(streamOf(device), shape, dtype));
+  return runOp("tensor", () => blankOn(streamOf(device), shape, dtype));
 }
 
-export function writeElements({ view: { storage }, dtype }: Tensor, start: number, data: TensorData): void {
-  storage.stream.write(storage, start, encode(data, dtype));
+/** Takes elements as they are stored, so floats of 2 bytes as their bytes. Pieces start at multiples of 4. */
+export function writeElements({ view: { storage } }: Tensor, start: number, elements: TensorData): void {
+  const { buffer, byteOffset, byteLength } = elements;
+  const isWords = byteOffset % 4 === 0 && byteLength % 4 === 0;
+  const words = isWords
+    ? new Int32Array(buffer, byteOffset, byteLength / 4)
+    : new Int32Array(Math.ceil(byteLength / 4));
+  if (!isWords) new Uint8Array(words.buffer).set(new Uint8Array(buffer, byteOffset, byteLength));
+  storage.stream.write(storage, (start * FORMATS[storage.format].bits) / 32, words);
 }
 
-function allocateOn(stream: Stream, shape: Shape, dtype: DType): Tensor {
+export function allocateOn(stream: Stream, length: number, format: Format): Storage {
   try {
-    const storage = stream.allocate(sizeOf(shape), scalarTypeOf(dtype));
-    return Tensor.of({ storage, shape, strides: denseStrides(shape), offset: 0 }, dtype);
+    return stream.allocate(length, format);
   } catch (error) {
     throw withAdvice(error);
   }
 }
 
+function blankOn(stream: Stream, shape: Shape, dtype: DType): Tensor {
+  const storage = allocateOn(stream, sizeOf(shape), FORMAT_OF[dtype]);
+  return Tensor.of({ storage, shape, strides: denseStrides(shape), offset: 0 }, dtype);
+}
+
 /** Throws unless `value`, without its fraction, is one of the dtype's. */
 export function assertFits(value: number, dtype: DType): void {
-  if (dtype === "float32" || dtype === "bool") return;
+  if (isFloat(dtype) || dtype === "bool") return;
   const [low, high] = dtype === "uint8" ? [0, 255] : [-(2 ** 31), 2 ** 31 - 1];
   if (!(value > low - 1 && value < high + 1)) {
     throw opError(`${value} does not fit ${dtype}, which holds ${low} to ${high}`, RangeError);
@@ -144,11 +159,11 @@ function describe(value: unknown): string {
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
 
-/** The device's form: every dtype takes 32 bits. */
-export function encode(flat: NumberArray, dtype: DType): Float32Array | Int32Array {
+function encode(flat: NumberArray, dtype: DType): TensorData {
   if (dtype === "float32") return flat instanceof Float32Array ? flat : new Float32Array(flat);
-  if (dtype === "bool") return new Int32Array(flat.map((value) => Number(value !== 0)));
-  if (dtype === "int32" && flat instanceof Int32Array) return flat;
+  if (dtype === "bool") return new Uint8Array(flat.map((value) => Number(value !== 0)));
+  const type = dtype === "int32" ? Int32Array : Uint8Array;
+  if (flat instanceof type) return flat;
   if (!(flat instanceof Uint8Array)) for (let i = 0; i < flat.length; i++) assertFits(flat[i], dtype);
-  return new Int32Array(flat);
+  return new type(flat);
 }

@@ -17,6 +17,7 @@ declare module "@kindling/dispatch" {
     equation: [equation: T];
     exponent: [exponent: T];
     fillValue: [fillValue: T];
+    format: [format: T];
     high: [high: T];
     index: [index: T];
     indices: [indices: T];

@@ -7,12 +7,15 @@ import { opError } from "../core/errors.ts";
 import { isTensor } from "../core/identity.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
+import { awaitInFloat32, callInFloat32, holdsHalf } from "./halves.ts";
 
 export interface OpMeta {
   /** Such as `"unary"`, `"reduce"` or `"conv"`. */
   readonly category: string;
   /** For a call whose result's shape depends on data: it returns a promise, and cannot be compiled. */
   readonly isAsync?: (...args: unknown[]) => boolean;
+  /** Whether it is given float16 and bfloat16 as they are, as an op with a `dtype` option is, and not as float32. */
+  readonly takesHalves?: boolean;
 }
 
 const registry = createRegistry<OpMeta>({ around: asOp });
@@ -37,13 +40,17 @@ export const intList = t.list(t.int);
 export const intOrList = t.union(t.int, intList);
 export const input = tensorType.arg("input");
 
-function asOp(call: Callable, { name, meta: { isAsync } }: Declared<OpMeta>): Callable {
-  const run = (...args: unknown[]): unknown =>
-    context.origin ? call(...args) : runOp(name, () => call(...args), args);
+function asOp(call: Callable, { name, signature, meta }: Declared<OpMeta>): Callable {
+  const { category, isAsync, takesHalves = signature.options.has("dtype") } = meta;
+  const widens = (args: unknown[]): boolean => !takesHalves && holdsHalf(args);
+  const run = (...args: unknown[]): unknown => {
+    if (widens(args)) return runOp(name, () => callInFloat32(call, args, category), args);
+    return context.origin ? call(...args) : runOp(name, () => call(...args), args);
+  };
   if (!isAsync) return run;
   return (...args: unknown[]): unknown => {
     if (!isAsync(...args)) return run(...args);
-    if (!context.buffering) return call(...args);
+    if (!context.buffering) return widens(args) ? awaitInFloat32(name, call, args) : call(...args);
     throw opError(
       `${name}: the shape of this result depends on the data, so it is async and cannot be part of a compiled ` +
         "function. Call it outside, or keep the shape fixed, for example with where().",

@@ -1,4 +1,4 @@
-import { type DType, promoteTypes } from "../core/dtype.ts";
+import { type DType, isFloat, promoteTypes } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { assertFits } from "../host/upload.ts";
@@ -67,10 +67,10 @@ export function typeNumbers(operands: readonly Operand[], dtype: DType, promotio
 export function asElement(value: number | boolean, dtype: DType): number {
   const number = Number(value);
   assertFits(number, dtype);
-  return dtype === "float32" ? number : dtype === "bool" ? Number(number !== 0) : Math.trunc(number);
+  return isFloat(dtype) ? number : dtype === "bool" ? Number(number !== 0) : Math.trunc(number);
 }
 
-/** Throws unless each tensor that is present is float32. */
+/** Throws unless each tensor that is present is float32, as which ops are given every float. */
 export function assertFloat(tensors: Readonly<Record<string, Tensor | null>>): void {
   for (const name in tensors) {
     const dtype = tensors[name]?.dtype ?? "float32";

@@ -1,4 +1,4 @@
-import { denseStrides, type Layout, type Shape, sizeOf } from "@kindling/graph";
+import { denseStrides, FORMATS, type Layout, type Shape, sizeOf } from "@kindling/graph";
 import { Tensor } from "../core/tensor.ts";
 import { filled, orderOf } from "./copy.ts";
 import { record } from "./record.ts";
@@ -22,5 +22,13 @@ export function assemble(base: Tensor | { shape: Shape; order?: readonly number[
   const regions = placed.map(({ region }) => region({ shape, strides, offset: 0 }));
   const operands = placed.map(({ source }) => source.view);
   if (base instanceof Tensor) operands.unshift(base.view);
-  return record({ kind: "assemble", regions }, operands, { shape, strides, dtype });
+  // Pieces that all take 2 bytes stay so, or a base of them could not be updated in place.
+  const [{ format }, ...others] = operands.map(({ storage }) => storage);
+  const isShared = FORMATS[format].bits === 16 && others.every((other) => other.format === format);
+  return record({ kind: "assemble", regions }, operands, {
+    shape,
+    strides,
+    dtype,
+    format: isShared ? format : undefined,
+  });
 }

@@ -54,7 +54,7 @@ export type MapOperand = Tensor | number | DataNumber | Positions;
 export interface MapOptions {
   /** By default, what the operands broadcast to. They must broadcast to it. */
   readonly shape?: Shape;
-  /** By default, the formula's type. Only `uint8` needs saying, and the formula must keep within its range. */
+  /** By default, the formula's type. A narrower one wraps or rounds the formula's result. */
   readonly dtype?: DType;
   /** The dimensions from outermost to innermost in memory. By default, as in the first operand of full size. */
   readonly order?: readonly number[];

@@ -1,7 +1,19 @@
-import { denseStrides, type Operand, type Operation, type Origin, type Shape, type Stream } from "@kindling/graph";
+import {
+  denseStrides,
+  type Expr,
+  type Format,
+  type Operand,
+  type Operation,
+  type Origin,
+  ScalarFunction,
+  type ScalarType,
+  type Shape,
+  type Stream,
+  type View,
+} from "@kindling/graph";
 import { context } from "../core/context.ts";
 import { type Device, deviceOf, streamOf } from "../core/devices.ts";
-import { type DType, scalarTypeOf } from "../core/dtype.ts";
+import { type DType, FORMAT_OF, scalarTypeOf } from "../core/dtype.ts";
 import { callSite, opError } from "../core/errors.ts";
 import { Tensor } from "../core/tensor.ts";
 
@@ -9,6 +21,8 @@ import { Tensor } from "../core/tensor.ts";
 export interface Result {
   readonly shape: Shape;
   readonly dtype: DType;
+  /** By default, that of the dtype. */
+  readonly format?: Format;
   /** Row-major by default. */
   readonly strides?: readonly number[];
   /** Only matters when no operand is a tensor. */
@@ -17,14 +31,45 @@ export interface Result {
 
 /** Buffers one node. Primitives are not differentiated, and must be called inside an op. */
 export function record(operation: Operation, operands: readonly Operand[], result: Result): Tensor {
+  const { shape, dtype, format = FORMAT_OF[dtype], strides = denseStrides(shape), device } = result;
+  if (TAKES_ANY_FORMAT.has(operation.kind)) {
+    return Tensor.of(append(operation, operands, format, shape, strides, device), dtype);
+  }
+  const inWords = operands.map((operand) => (operand.storage ? inFormat(operand, operand.storage.type) : operand));
+  return Tensor.of(inFormat(append(operation, inWords, scalarTypeOf(dtype), shape, strides, device), format), dtype);
+}
+
+/** The kernels of the other kinds read and write four bytes. */
+const TAKES_ANY_FORMAT: ReadonlySet<Operation["kind"]> = new Set(["map", "reduce", "contract", "assemble", "quantize"]);
+const copies: Partial<Record<ScalarType, Operation>> = {};
+
+/** The view itself or a copy, in which what is broadcast stays so. */
+function inFormat(view: View, format: Format): View {
+  const { storage, shape } = view;
+  if (storage.format === format) return view;
+  const { type } = storage;
+  copies[type] ??= { kind: "map", fn: new ScalarFunction([type], (x: Expr): Expr => x) };
+  const distinct = shape.map((size, dim) => (view.strides[dim] === 0 ? Math.min(size, 1) : size));
+  const strides = denseStrides(distinct);
+  const copy = append(copies[type], [{ ...view, shape: distinct }], format, distinct, strides);
+  return { ...copy, shape, strides: strides.map((stride, dim) => (distinct[dim] < shape[dim] ? 0 : stride)) };
+}
+
+function append(
+  operation: Operation,
+  operands: readonly Operand[],
+  format: Format,
+  shape: Shape,
+  strides: readonly number[],
+  device?: Device,
+): View {
   const { origin } = context;
   if (!origin) throw new Error("a primitive was used outside of an op");
-  const { shape, dtype, strides = denseStrides(shape) } = result;
-  const stream = commonStream(operands) ?? streamOf(result.device);
+  const stream = commonStream(operands) ?? streamOf(device);
   if (operation.kind === "map" && operation.fn.hasGuard) origin.trace ??= traceOf(origin, stream);
-  const output = stream.record(operation, operands, scalarTypeOf(dtype), shape, strides, origin);
+  const output = stream.record(operation, operands, format, shape, strides, origin);
   context.segment?.add({ operation, operands, output, origin });
-  return Tensor.of(output, dtype);
+  return output;
 }
 
 const MOST_CALL_SITES = 4096;

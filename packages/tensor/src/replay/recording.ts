@@ -157,7 +157,7 @@ function areAlike(a: View, b: View): boolean {
   const [first, second] = [a.storage, b.storage];
   return (
     first.stream === second.stream &&
-    first.type === second.type &&
+    first.format === second.format &&
     first.length === second.length &&
     a.offset === b.offset &&
     sameNumbers(a.shape, b.shape) &&

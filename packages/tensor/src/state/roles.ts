@@ -7,15 +7,15 @@ import { type Role, type Source, Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";
-import { filled, inLayoutOf } from "../primitives/copy.ts";
+import { filled, inLayoutOf, isWhole } from "../primitives/copy.ts";
 
-/** A trainable tensor that starts with the given value, and outlives any scope. */
+/** A trainable tensor that starts with the given value, and outlives any scope. A quantised one is frozen. */
 export function parameter(value: Tensor, options?: { requiresGrad?: boolean }): Tensor {
-  const { requiresGrad } = checkOptions("parameter", options, { requiresGrad: is.boolean.default(true) });
+  const { requiresGrad } = checkOptions("parameter", options, { requiresGrad: is.optional(is.boolean) });
   const result = state(value, "parameter");
   const leaf = ensureLeaf(result, "requiresGrad");
   leaf.isParameter = true;
-  leaf.active = requiresGrad;
+  if (requiresGrad ?? !result.quantization) result.requiresGrad = true;
   return result;
 }
 
@@ -39,7 +39,8 @@ function state(value: Tensor, role: Role): Tensor {
     const { shape, dtype, device } = value;
     const view = context.shapesOnly
       ? { ...filled([], 0, dtype, device).view, shape, strides: shape.map(() => 0) }
-      : inLayoutOf(value, { shape, strides: denseStrides(shape) }).view;
+      : (value.quantization && isWhole(value) ? value : inLayoutOf(value, { shape, strides: denseStrides(shape) }))
+          .view;
     const result = Tensor.of(view, dtype).keep();
     result.assignedRole = role;
     return result;

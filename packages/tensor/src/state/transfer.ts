@@ -6,7 +6,9 @@ import { type Device, startDevice } from "../core/devices.ts";
 import { opError } from "../core/errors.ts";
 import { willChange } from "../core/journal.ts";
 import { Tensor } from "../core/tensor.ts";
-import { encode, upload } from "../host/upload.ts";
+import { runOp } from "../execution/run-op.ts";
+import { allocateOn, upload } from "../host/upload.ts";
+import { isWhole } from "../primitives/copy.ts";
 
 /** A copy on `device`, which is started if needed. Gradients do not cross devices. */
 export async function transfer(source: Tensor, device: Device): Promise<Tensor> {
@@ -57,5 +59,15 @@ export async function relocate(tensors: readonly Tensor[], device: Device): Prom
 }
 
 async function copyTo(source: Tensor, stream: Stream): Promise<Tensor> {
-  return upload(encode(await source.data(), source.dtype), source.shape, source.dtype, stream);
+  const { view, shape, dtype } = source;
+  if (!source.quantization && !isWhole(source)) {
+    const data = await source.data();
+    return runOp("to", () => upload(data, shape, dtype, stream));
+  }
+  // The bytes as they are, so that nothing is expanded on the way.
+  const { length, format, bytes } = view.storage;
+  const words = new Int32Array(await view.storage.stream.read(view.storage, 0, bytes / 4));
+  const storage = allocateOn(stream, length, format);
+  stream.write(storage, 0, words);
+  return Object.assign(Tensor.of({ ...view, storage }, dtype), { isView: !isWhole(source) });
 }

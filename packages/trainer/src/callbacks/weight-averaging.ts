@@ -1,5 +1,6 @@
 import type { StateDict } from "@kindling/nn";
 import { compile, noGrad, scope, type Tensor, where } from "@kindling/tensor";
+import { isFloat, isHalf } from "@kindling/tensor/internal";
 import { Callback } from "../hooks/callback.ts";
 import type { Stage } from "../hooks/hooks.ts";
 import type { TrainingModule } from "../hooks/module.ts";
@@ -128,7 +129,8 @@ export class WeightAveraging extends Callback {
       else {
         for (const [name, average] of Object.entries(this.#average)) {
           const weight = weights[name];
-          average.assign(weight.dtype === "float32" ? blended(average, weight, decay) : weight);
+          const isBlended = isFloat(weight.dtype) && !weight.quantization;
+          average.assign(isBlended ? blended(average, weight.to("float32"), decay) : weight);
         }
       }
     }),
@@ -146,9 +148,11 @@ function blended(average: Tensor, weight: Tensor, decay: number): Tensor {
   return where(average.eq(weight), weight, average.mul(decay).add(weight.mul(1 - decay)));
 }
 
-/** Handles of its own, which can be assigned to. */
+/** Handles of its own, which can be assigned to. In 2 bytes, an average would never move. */
 function held(weights: StateDict | null): StateDict | null {
-  return weights && Object.fromEntries(Object.entries(weights).map(([name, weight]) => [name, weight.clone().keep()]));
+  const own = (weight: Tensor): Tensor =>
+    scope(() => (isHalf(weight.dtype) ? weight.to("float32") : weight).clone().keep());
+  return weights && Object.fromEntries(Object.entries(weights).map(([name, weight]) => [name, own(weight)]));
 }
 
 function free(weights: StateDict | null): void {

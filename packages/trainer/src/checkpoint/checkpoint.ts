@@ -48,7 +48,7 @@ export async function readCheckpoint(
     const parts = Object.fromEntries(Object.entries(state).filter(([part]) => wanted(part)));
     const names: string[] = [];
     unflatten(parts, (name) => names.push(name));
-    const loaded = await tensors.loadAll(names, { device });
+    const loaded = await tensors.loadAll(names, { device, dtype: "auto" });
     return unflatten(parts, (name) => loaded[name]) as Checkpoint;
   }).finally(() => file.close());
 }

@@ -3,6 +3,7 @@ import {
   axesWhere,
   check,
   checkAddress,
+  codesOf,
   countOver,
   type Machine,
   offsetsOver,
@@ -119,15 +120,18 @@ function evaluate(instruction: Instruction, result: Words, block: Block): void {
 
 function load(access: Access, further: Int32Array | undefined, out: Int32Array, block: Block): void {
   const { machine, points } = block;
-  const [data, positions] = [machine.buffers[access.buffer].i32, block.positions(access)];
+  const [data, positions] = [codesOf(access, machine), block.positions(access)];
   for (let i = 0; i < points; i++) {
-    out[i] = data[checkAddress(positions[i] + (further ? further[i] : 0), access.buffer, machine)];
+    out[i] = data[checkAddress(positions[i] + (further ? further[i] : 0), access.buffer, data)];
   }
 }
 
 /** A per-row store writes its one value many times over. */
 function store(access: Access, values: Int32Array, block: Block): void {
   const { machine, points } = block;
-  const [data, positions] = [machine.buffers[access.buffer].i32, block.positions(access)];
-  for (let i = 0; i < points; i++) data[checkAddress(positions[i], access.buffer, machine)] = values[i];
+  const [data, positions] = [codesOf(access, machine), block.positions(access)];
+  for (let i = 0; i < points; i++) {
+    data[checkAddress(positions[i], access.buffer, data)] = values[i];
+    if (data[positions[i]] !== values[i]) throw new Error(`the code ${values[i]} does not fit ${access.format}`);
+  }
 }

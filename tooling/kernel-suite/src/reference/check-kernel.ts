@@ -5,6 +5,7 @@ import {
   type Body,
   buffersOf,
   type ContractKernel,
+  FORMATS,
   type GroupKernel,
   type Kernel,
   type LoopKernel,
@@ -41,6 +42,10 @@ export function checkKernel(kernel: Kernel, plan: Plan, device: Device): void {
     const { sizes, source, target } = kernel;
     const reads = kernel.kind === "scatter" ? [source, kernel.index] : [source];
     checkAffines(sizes, [...reads, target], plan);
+    check(
+      [...reads, target].every(({ format }) => !format),
+      "a kernel along lines has elements of four bytes",
+    );
     check(!shareBuffer(reads, [target]), "the target shares a buffer with what is read");
     const targetSizes = kernel.kind === "scatter" ? sizes.with(-1, kernel.targetLength) : sizes;
     checkWritesOnce([{ access: target, sizes: targetSizes }], plan);
@@ -150,13 +155,14 @@ function writesOf({ stores, sizes, reduced }: Space & Body): Write[] {
 function checkWritesOnce(writes: readonly Write[], plan: Plan): void {
   const written = new Map<string, Uint8Array>();
   for (const { access, sizes } of writes) {
-    const { buffer, offset, strides, shift } = access;
-    const marks = written.get(`${buffer}+${shift}`) ?? new Uint8Array(plan.buffers[buffer].bytes / 4);
+    const { buffer, offset, strides, shift, format = "i32" } = access;
+    const width = FORMATS[format].bits / 8;
+    const marks = written.get(`${buffer}+${shift}`) ?? new Uint8Array(plan.buffers[buffer].bytes);
     written.set(`${buffer}+${shift}`, marks);
     const steps = offsetsOver([...sizes.keys()], sizes, strides);
     for (let i = 0; i < steps.length; i++) {
-      if (marks[offset + steps[i]]) throw new Error(`two points store to one address of buffer ${buffer}`);
-      marks[offset + steps[i]] = 1;
+      if (marks[width * (offset + steps[i])]) throw new Error(`two points store to one address of buffer ${buffer}`);
+      marks[width * (offset + steps[i])] = 1;
     }
   }
 }

@@ -1,5 +1,6 @@
 import {
   type Access,
+  asLoop,
   type ContractKernel,
   type CustomBuffer,
   type CustomKernel,
@@ -31,7 +32,9 @@ export function runKernel(kernel: Kernel, machine: Machine): void {
       for (const part of partsOf(kernel)) runBody(part, machine);
       break;
     case "contract":
-      for (const part of partsOf(kernel)) contract(part, machine);
+      // Narrow operands are decoded by the table of formats, whose programs have tests of their own.
+      if (kernel.left.format || kernel.right.format) runKernel(asLoop(kernel), machine);
+      else for (const part of partsOf(kernel)) contract(part, machine);
       break;
     case "group":
       for (const member of kernel.members) runBody(member, machine);

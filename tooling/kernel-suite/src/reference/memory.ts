@@ -1,4 +1,4 @@
-import type { Access, ScalarType } from "@kindling/graph";
+import { type Access, FORMATS, type ScalarType } from "@kindling/graph";
 
 /** A NaN as f32, and a huge number as i32, so that reading memory that nothing wrote shows. */
 export const POISON = 0x7fc0_dead;
@@ -31,8 +31,16 @@ export function originOf({ offset, shift }: Omit<Access, "buffer">, machine: Mac
   return offset + amount;
 }
 
-export function checkAddress(address: number, buffer: number, machine: Machine): number {
-  const { length } = machine.buffers[buffer].i32;
+/** A buffer as the codes that an access loads and stores. */
+export function codesOf({ buffer, format = "i32" }: Access, machine: Machine): Int32Array | Uint16Array | Uint8Array {
+  const { i32 } = machine.buffers[buffer];
+  const { bits } = FORMATS[format];
+  return bits === 32
+    ? i32
+    : new (bits === 16 ? Uint16Array : Uint8Array)(i32.buffer as ArrayBuffer, i32.byteOffset, (i32.length * 32) / bits);
+}
+
+export function checkAddress(address: number, buffer: number, { length }: ArrayLike<number>): number {
   if (address >= 0 && address < length) return address;
   throw new Error(`element ${address} is outside buffer ${buffer}, which has ${length}`);
 }
@@ -47,7 +55,7 @@ export function open(
   const origin = originOf(access, machine);
   for (const extreme of [Math.min, Math.max]) {
     const reach = sizes.reduce((sum, size, axis) => sum + extreme(0, (size - 1) * access.strides[axis]), 0);
-    checkAddress(origin + reach, access.buffer, machine);
+    checkAddress(origin + reach, access.buffer, machine.buffers[access.buffer].i32);
   }
   return { data: machine.buffers[access.buffer][type], origin };
 }

@@ -1,4 +1,5 @@
 import type { ContractKernel } from "@kindling/graph";
+import type { FunctionBuilder } from "../../builder/function.ts";
 import { type Int, int } from "../../builder/int.ts";
 import { BodyAnalysis } from "../../codegen/body-analysis.ts";
 import { type BodyPattern, patternKey, patternOf } from "../../codegen/body-pattern.ts";
@@ -6,26 +7,38 @@ import { Evaluator } from "../../codegen/evaluator.ts";
 import { coordinatesOf, forEachPoint, offsetBy, spanOf } from "../../codegen/iteration.ts";
 import { type GeneratedKernel, KernelBuilder, type PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
+import { pack, type Source, sourceOf } from "./pack.ts";
 import { type ContractPartition, partitionContraction } from "./partition.ts";
+import { originOf } from "./reader.ts";
 import { type Area, areasOf, MAX_COLUMNS, tilingOf } from "./tiling.ts";
 
 type Group = keyof ContractPartition["sizes"];
 type Ranks = Readonly<Record<Group, number>>;
-type Form = Pick<ContractPartition, "leftForm" | "transposes">;
+type Form = Pick<ContractPartition, "leftForm" | "transposes"> & Readonly<Record<"left" | "right", Source>>;
 type Span = ReturnType<typeof spanOf>;
 
 const MULTIPLIERS = { packed: "multiply", inPlace: "multiplyInPlace", depthwise: "multiplyDepthwise" };
+interface OperandCode {
+  readonly address: Int;
+  readonly blocks: readonly Int[];
+  /** The library has those for float32. */
+  readonly packer: string | FunctionBuilder;
+  readonly lines: Int;
+  readonly depth: Int;
+}
 
 export function contractKernel(kernel: ContractKernel, target: Target): PartitionedKernel<ContractPartition> {
   const partition = partitionContraction(kernel, target);
   const { batch, rows, columns, depth } = partition.sizes;
   const ranks = { batch: batch.length, rows: rows.length, columns: columns.length, depth: depth.length };
   const pattern = patternOf(partition.body);
+  const { leftForm, transposes, left, right } = partition;
+  const form = { leftForm, transposes, left: sourceOf(left.access), right: sourceOf(right.access) };
   return {
-    key: `contract ${partition.leftForm} ${partition.transposes} ${Object.values(ranks)} ${patternKey(pattern)}`,
+    key: `contract ${JSON.stringify(form)} ${Object.values(ranks)} ${patternKey(pattern)}`,
     target,
     partition,
-    generate: () => new ContractGenerator(pattern, ranks, partition, target).generate(),
+    generate: () => new ContractGenerator(pattern, ranks, form, target).generate(),
   };
 }
 
@@ -93,14 +106,14 @@ class ContractGenerator {
       fn.if(isNew.or(keptPitch.eq(0)), () => {
         fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
         const rightBlock = [right.address, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth];
-        fn.call("packRight", packedRight, ...rightBlock);
+        fn.call(right.packer, packedRight, ...rightBlock, ...right.blocks);
       });
 
       fn.for(rows.start, rows.end, tiling.stripRows, (row) => {
         const count = fn.let(rows.end.sub(row).min(tiling.stripRows));
         fillOffsets(area("rowOffsets"), left.lines, row, count);
         const leftStrip = [left.address, area("rowOffsets"), count, area("leftDepthOffsets"), depth];
-        if (isPacked) fn.call("packLeft", area("packedLeft"), ...leftStrip);
+        if (isPacked) fn.call(left.packer, area("packedLeft"), ...leftStrip, ...left.blocks);
 
         // With one block of depth no sums are kept, so every strip can use the same, warm, place.
         const sums = fn.let(allSums.add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
@@ -160,12 +173,15 @@ class ContractGenerator {
     });
   }
 
-  #operand(side: "left" | "right", lines: Group, batch: readonly Int[]): { address: Int; lines: Int; depth: Int } {
+  #operand(side: "left" | "right", lines: Group, batch: readonly Int[]): OperandCode {
     const kernel = this.#kernel;
-    const base = kernel.address((partition) => partition[side].access);
+    const source = this.#form[side];
+    const { place, blocks } = originOf(kernel, source.format, (partition) => partition[side].access);
     const strides = batch.map((_, axis) => kernel.int((partition) => partition[side].batchStrides[axis]));
     return {
-      address: kernel.fn.let(offsetBy(base, batch, strides)),
+      address: kernel.fn.let(offsetBy(place, batch, strides)),
+      blocks,
+      packer: source.format !== "f32" ? pack(kernel.target, side, source) : side === "left" ? "packLeft" : "packRight",
       lines: kernel.array(2 * this.#ranks[lines], (partition) => partition[side].lines),
       depth: kernel.array(2 * this.#ranks.depth, (partition) => partition[side].depth),
     };

@@ -8,11 +8,11 @@ import { tilingOf } from "./tiling.ts";
 
 /** The hot loops of every contraction. They are compiled apart from the kernels, and so only once. */
 export function generateLibrary(target: Target): Functions {
-  const { lanes, panelRows, tileColumns, readsLeftInPlace } = tilingOf(target);
+  const { lanes, readsLeftInPlace } = tilingOf(target);
   const library = {
     fillOffsets: fillOffsets(lanes),
-    packLeft: pack(lanes, panelRows, lanes),
-    packRight: pack(lanes, tileColumns, target.machineCode ? lanes : tileColumns),
+    packLeft: pack(target, "left"),
+    packRight: pack(target, "right"),
     multiply: multiply(target, "packed"),
     multiplyDepthwise: multiply(target, "depthwise"),
     ...(readsLeftInPlace && { multiplyInPlace: multiply(target, "inPlace") }),

@@ -2,10 +2,10 @@ import { FunctionBuilder } from "../../builder/function.ts";
 import { i32, int } from "../../builder/int.ts";
 import { i32v, LANE_NUMBERS, vec } from "../../builder/vector.ts";
 
-/** Sizes and byte strides as `fillOffsets` reads them: innermost first. */
-export function axisList(sizes: readonly number[], strides: readonly number[]): number[] {
+/** Sizes and byte strides as `fillOffsets` reads them: innermost first. An element is `unit` bytes. */
+export function axisList(sizes: readonly number[], strides: readonly number[], unit = 4): number[] {
   return sizes
-    .map((size, axis) => [size, 4 * strides[axis]])
+    .map((size, axis) => [size, unit * strides[axis]])
     .reverse()
     .flat();
 }

@@ -37,7 +37,7 @@ export function asDepthwise(given: ContractKernel): Pick<Orientation, "kernel" |
     const natural = contractionAxes(kernel);
     const [, rows, columns] = extentsOf(kernel, natural);
     const { depth } = natural;
-    const isReadable = left.strides[lane] === 1 && depth.every((axis) => left.strides[axis] >= 0);
+    const isReadable = !left.format && left.strides[lane] === 1 && depth.every((axis) => left.strides[axis] >= 0);
     if (!isReadable || depth.length === 0 || rows < 2 || columns > MAX_DEPTHWISE_COLUMNS) continue;
     const batch = [...natural.batch.filter((axis) => axis !== lane), ...natural.columns];
     return { kernel, axes: { batch, rows: natural.rows, columns: [lane], depth } };
@@ -67,7 +67,10 @@ function arrange(given: ContractKernel, transposes: boolean, tiling: Tiling): Or
   const steps = natural.depth.map((axis) => kernel.left.strides[axis]);
   // A pointer does not wrap around, so no offset from it may be negative.
   const inPlace =
-    tiling.readsLeftInPlace && steps.every((step) => step >= 0) && Math.min(...steps) <= MAX_STEP_IN_PLACE;
+    tiling.readsLeftInPlace &&
+    !kernel.left.format &&
+    steps.every((step) => step >= 0) &&
+    Math.min(...steps) <= MAX_STEP_IN_PLACE;
   const axes = inPlace ? inOrderOfRight(kernel, natural) : natural;
   const orientation = { kernel, axes, transposes, leftForm: inPlace ? "inPlace" : "packed" } as const;
   return { ...orientation, cycles: cyclesOf(orientation, tiling) };

@@ -1,42 +1,82 @@
+import { type Access, BLOCK, FORMATS, type Format } from "@kindling/graph";
 import { FunctionBuilder } from "../../builder/function.ts";
 import { type Int, i32 } from "../../builder/int.ts";
 import { i32v, LANE_NUMBERS, MIN_LANES, type Vec, vec } from "../../builder/vector.ts";
-import { panelBytes } from "./tiling.ts";
+import type { Target } from "../../codegen/target.ts";
+import { Reader, unitOf } from "./reader.ts";
+import { panelBytes, tilingOf } from "./tiling.ts";
 
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
 
+/** What a packer's code depends on in its operand. */
+export interface Source {
+  readonly format: Format;
+  /** Whether adjacent elements can be read as a vector. In blocks, that takes the other axes to step by whole ones. */
+  readonly hasVectors: boolean;
+}
+
+export function sourceOf({ format = "f32", offset, strides }: Access): Source {
+  const ragged = [offset, ...strides].filter((step) => step % BLOCK !== 0);
+  return { format, hasVectors: !FORMATS[format].scaled || (offset % BLOCK === 0 && ragged.length <= 1) };
+}
+
+const FLOATS: Source = { format: "f32", hasVectors: true };
+
 /**
- * `pack(panels, source, lineOffsets, lines, depthOffsets, depth)` copies an operand's *lines* (the left one's rows or
- * the right one's columns) into panels of `width` lines, each stored depth by depth, as the micro-kernel reads them.
+ * `pack(panels, source, lineOffsets, lines, depthOffsets, depth, ...blocks)` decodes an operand's *lines* (the left one's rows or
+ * the right one's columns) into panels of a tile's lines, each stored depth by depth, as the micro-kernel reads them.
  * It moves a vector of lines at a time, with vector loads wherever the offsets are adjacent, and follows the source's
- * order. The last line is repeated up to a `multiple` of lines.
+ * order. The last line is repeated as far as a tile reads.
  */
-export function pack(lanes: number, width: number, multiple: number): FunctionBuilder {
-  const fn = new FunctionBuilder(6, lanes);
-  const [panels, source, lineOffsets, lines, depthOffsets, depth] = fn.parameters;
+export function pack(target: Target, side: "left" | "right", { format, hasVectors }: Source = FLOATS): FunctionBuilder {
+  const { lanes, panelRows, tileColumns } = tilingOf(target);
+  const width = side === "left" ? panelRows : tileColumns;
+  const multiple = side === "left" || target.machineCode ? lanes : tileColumns;
+  const { scaled } = FORMATS[format];
+  const fn = new FunctionBuilder(scaled ? 8 : 6, lanes);
+  const [panels, source, lineOffsets, lines, depthOffsets, depth, ...blocks] = fn.parameters;
+  const reader = new Reader(fn, target, format, blocks);
   const pitch = fn.let(panelBytes(depth, width, lanes));
   const paddedLines = fn.let(lines.add(multiple - 1).and(-multiple));
-  const adjacent = fn.let(i32v.shl(LANE_NUMBERS, 2));
+  const adjacent = fn.let(i32v.shl(LANE_NUMBERS, Math.log2(unitOf(format))));
 
   const entry = (table: Int, index: Int): Int => fn.let(table.add(index.shl(2)));
   const addresses = (at: Int, count: number): Int[] => upTo(count).map((i) => fn.let(source.add(i32.load(at, 4 * i))));
-  const areAdjacent = (at: Int): Int => i32v.allTrue(i32v.eq(vec.load(at), i32v.add(vec.loadSplat(at), adjacent)));
+  const areAdjacent = (at: Int): Int => {
+    const isRun = i32v.allTrue(i32v.eq(vec.load(at), i32v.add(vec.loadSplat(at), adjacent)));
+    return scaled ? isRun.and(i32.load(at).rem(lanes).eq(0)) : isRun;
+  };
+  const loadEach = (starts: readonly Int[], offset: Int): Vec[] => {
+    const shared = fn.let(offset);
+    return starts.map((start) => fn.let(reader.vector(start.add(shared))));
+  };
+  const ifAdjacent = (at: Int, byVectors: () => void, byElements: () => void): void =>
+    hasVectors ? fn.if(areAdjacent(at), byVectors, byElements) : byElements();
   const panelAt = (line: Int): Int => panels.add(line.div(width).mul(pitch)).add(line.rem(width).shl(2));
-  const storeBlock = (target: Int, block: readonly Vec[]): void => {
-    for (const [i, vector] of block.entries()) fn.do(vec.store(target, vector, 4 * width * i));
+  const storeBlock = (corner: Int, block: readonly Vec[]): void => {
+    for (const [i, vector] of block.entries()) fn.do(vec.store(corner, vector, 4 * width * i));
   };
   /** Moves a vector of lines by four steps of depth, where nothing is adjacent. */
-  const gatherBlock = (target: Int, byLine: Int, steps: readonly Int[]): void => {
+  const gatherBlock = (corner: Int, byLine: Int, steps: readonly Int[]): void => {
+    if (format !== "f32") {
+      fn.for(0, 4 * lanes, 4, (lane) => {
+        const offset = fn.let(i32.load(byLine.add(lane)));
+        for (const [k, step] of steps.entries()) {
+          fn.do(vec.storeLane(corner.add(lane).add(4 * width * k), reader.splat(step.add(offset)), 0));
+        }
+      });
+      return;
+    }
     if (lanes === MIN_LANES) {
       const offsets = upTo(lanes).map((i) => fn.let(i32.load(byLine, 4 * i)));
       storeBlock(
-        target,
+        corner,
         steps.map((step) => vec.gather(offsets.map((offset) => step.add(offset)))),
       );
       return;
     }
     fn.for(0, 4 * lanes, 16, (four) => {
-      const [from, to] = [fn.let(byLine.add(four)), fn.let(target.add(four))];
+      const [from, to] = [fn.let(byLine.add(four)), fn.let(corner.add(four))];
       for (const i of upTo(4)) {
         const offset = fn.let(i32.load(from, 4 * i));
         for (const [k, step] of steps.entries()) fn.do(i32.store(to, i32.load(step.add(offset)), 4 * (width * k + i)));
@@ -49,11 +89,11 @@ export function pack(lanes: number, width: number, multiple: number): FunctionBu
       const starts = addresses(entry(depthOffsets, k), MIN_LANES);
       fn.for(0, paddedLines, lanes, (line) => {
         const byLine = entry(lineOffsets, line);
-        const target = fn.let(panelAt(line).add(k.mul(4 * width)));
-        fn.if(
-          areAdjacent(byLine),
-          () => storeBlock(target, loadEach(fn, starts, i32.load(byLine))),
-          () => gatherBlock(target, byLine, starts),
+        const corner = fn.let(panelAt(line).add(k.mul(4 * width)));
+        ifAdjacent(
+          byLine,
+          () => storeBlock(corner, loadEach(starts, i32.load(byLine))),
+          () => gatherBlock(corner, byLine, starts),
         );
       });
     });
@@ -65,13 +105,13 @@ export function pack(lanes: number, width: number, multiple: number): FunctionBu
       const panel = fn.let(panelAt(line));
       fn.for(0, depth, lanes, (k) => {
         const byDepth = entry(depthOffsets, k);
-        const target = fn.let(panel.add(k.mul(4 * width)));
-        fn.if(
-          areAdjacent(byDepth),
-          () => storeBlock(target, transpose(fn, loadEach(fn, starts, i32.load(byDepth)))),
+        const corner = fn.let(panel.add(k.mul(4 * width)));
+        ifAdjacent(
+          byDepth,
+          () => storeBlock(corner, transpose(fn, loadEach(starts, i32.load(byDepth)))),
           () =>
             fn.for(0, depth.sub(k).min(lanes), MIN_LANES, (four) =>
-              gatherBlock(fn.let(target.add(four.mul(4 * width))), byLine, addresses(entry(byDepth, four), MIN_LANES)),
+              gatherBlock(fn.let(corner.add(four.mul(4 * width))), byLine, addresses(entry(byDepth, four), MIN_LANES)),
             ),
         );
       });
@@ -80,13 +120,9 @@ export function pack(lanes: number, width: number, multiple: number): FunctionBu
   // A run of adjacent offsets may end just after the start, so look in two places.
   const hasRuns = (table: Int, count: Int): Int =>
     areAdjacent(table).or(count.gt(lanes).and(areAdjacent(table.add(4 * lanes))));
-  fn.if(hasRuns(lineOffsets, paddedLines).or(hasRuns(depthOffsets, depth).eq(0)), alongLines, alongDepth);
+  if (!hasVectors) alongLines();
+  else fn.if(hasRuns(lineOffsets, paddedLines).or(hasRuns(depthOffsets, depth).eq(0)), alongLines, alongDepth);
   return fn;
-}
-
-function loadEach(fn: FunctionBuilder, starts: readonly Int[], offset: Int): Vec[] {
-  const shared = fn.let(offset);
-  return starts.map((start) => fn.let(vec.load(start.add(shared))));
 }
 
 /** Transposes each block of 4 by 4 where it is, and then the blocks themselves. Each shuffle is one instruction. */

@@ -7,11 +7,12 @@ import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
 import type { LeftForm } from "./micro-kernel.ts";
 import { axisList } from "./offsets.ts";
 import { asDepthwise, extentsOf, orient } from "./orientation.ts";
+import { unitOf } from "./reader.ts";
 import { tilingOf } from "./tiling.ts";
 
 export interface Operand {
   readonly access: Access;
-  /** In bytes, for the parts and then each batch axis. */
+  /** From place to place, for the parts and then each batch axis. */
   readonly batchStrides: readonly number[];
   /** Its rows or columns, as an `axisList`. */
   readonly lines: readonly number[];
@@ -55,9 +56,9 @@ export function partitionContraction(given: ContractKernel, target: Target): Con
   };
   const operand = (access: Access, lines: "rows" | "columns"): Operand => ({
     access,
-    batchStrides: [0, ...pick(access.strides, axes.batch).map((stride) => 4 * stride)],
-    lines: axisList(sizes[lines], pick(access.strides, axes[lines])),
-    depth: axisList(sizes.depth, pick(access.strides, axes.depth)),
+    batchStrides: [0, ...pick(access.strides, axes.batch).map((stride) => unitOf(access.format) * stride)],
+    lines: axisList(sizes[lines], pick(access.strides, axes[lines]), unitOf(access.format)),
+    depth: axisList(sizes.depth, pick(access.strides, axes.depth), unitOf(access.format)),
   });
   const [across, along] = transposes ? [axes.columns, axes.rows] : [axes.rows, axes.columns];
   const order = [...axes.batch, ...along.slice(0, -1), ...across, ...along.slice(-1)];

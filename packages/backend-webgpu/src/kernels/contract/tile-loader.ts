@@ -1,6 +1,7 @@
 import { range } from "../../integers.ts";
 import { Axes, fastestAxis, isVectorAlong, type Odometer } from "../../wgsl/axes.ts";
 import type { Position, Shader } from "../../wgsl/shader.ts";
+import { readQuad } from "./operand.ts";
 import type { Problem, Side } from "./problem.ts";
 import type { Tile } from "./tiles.ts";
 
@@ -122,12 +123,12 @@ export class TileLoader {
   #read(origins: readonly string[], offsets: readonly string[]): string {
     const shader = this.#shader;
     const { access } = this.#panel.side;
-    if (this.#isVector) return `${shader.accessor("load4", access)}(${origins[0]} + ${offsets[0]})`;
+    if (this.#isVector) return readQuad(shader, access, [`${origins[0]} + ${offsets[0]}`]);
     const elements = range(4).map((e) => {
       const within =
         this.#quadAxis === undefined ? [] : shader.steps(access, [{ axis: this.#quadAxis, coordinate: `${e}u` }]);
-      return shader.load(access, [origins[e] ?? origins[0], offsets[e] ?? offsets[0], ...within].join(" + "));
+      return [origins[e] ?? origins[0], offsets[e] ?? offsets[0], ...within].join(" + ");
     });
-    return `vec4(${elements})`;
+    return readQuad(shader, access, elements);
   }
 }

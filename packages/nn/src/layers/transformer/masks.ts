@@ -1,5 +1,5 @@
 import { type Device, full, type Shape, scope, type Tensor, t, zeros } from "@kindling/tensor";
-import { checkOptions, is, show } from "@kindling/tensor/internal";
+import { checkOptions, is, isFloat, show } from "@kindling/tensor/internal";
 import type { Module } from "../../module/module.ts";
 import { layerError } from "../../module/running.ts";
 
@@ -34,7 +34,7 @@ export function mergeMasks(layer: Module, masks: Masks, scores: Shape, device: D
         `${name} must be ${allowed.map((each) => show(each)).join(" or ")}, not ${show(mask.shape)}`,
       );
     }
-    if (mask.dtype !== "bool" && mask.dtype !== "float32") {
+    if (mask.dtype !== "bool" && !isFloat(mask.dtype)) {
       throw layerError(layer, `${name} must be bool (true blocks) or float32 (added to the scores), not ${mask.dtype}`);
     }
     const additive = mask.dtype === "bool" ? zeros(mask.shape, { device }).maskedFill(mask, -Infinity) : mask;

@@ -1,5 +1,6 @@
 import { t } from "@kindling/dispatch";
 import type { Expr } from "@kindling/graph";
+import { DIGITS, isFloat, isHalf } from "../../core/dtype.ts";
 import { opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { assertFits } from "../../host/upload.ts";
@@ -12,6 +13,11 @@ import { asLeaf, type Blank, blank, blankLike, checkedCount, computed, creationO
 const random = { options: creationOptions, returns: tensorType, meta: { category: "random" } };
 
 const uniformFloats = new Formula(uniform);
+/** On the grid that a narrower float has below 1, so that none rounds up to that. */
+const coarseFloats = new Formula(
+  (position: Expr, key0: Expr, key1: Expr, steps: Expr): Expr =>
+    uniform(position, key0, key1).mul(steps).floor().div(steps),
+);
 const normalFloats = new Formula(normal);
 const words = new Formula(randomBits);
 const integers = new Formula(
@@ -66,16 +72,18 @@ export const randperm = op("randperm", { ...random, args: [t.int.arg("n")] }).im
 });
 
 function floats(target: Blank, formula: Formula): Tensor {
-  if (target.dtype !== "float32") {
+  if (!isFloat(target.dtype)) {
     throw opError(`it makes float32, not ${target.dtype}. Pass { dtype: "float32" }, or use randint().`, TypeError);
   }
-  return computed(target, formula, [linearIndex(target.shape), ...nextKey()]);
+  const draw = [linearIndex(target.shape), ...nextKey()];
+  if (formula !== uniformFloats || !isHalf(target.dtype)) return computed(target, formula, draw);
+  return computed(target, coarseFloats, [...draw, 2 ** (DIGITS[target.dtype] as number)]);
 }
 
 /** Throws unless the dtype tells `value` from its neighbours. */
 function assertHolds({ dtype }: Blank, value: number): void {
   assertFits(value, dtype);
-  if (dtype === "float32" ? Math.abs(value) > 2 ** 24 : dtype === "bool" && value !== 0 && value !== 1) {
+  if (dtype === "bool" ? value !== 0 && value !== 1 : Math.abs(value) > 2 ** (DIGITS[dtype] ?? 32)) {
     throw opError(`${dtype} cannot hold every whole number up to ${value}. Use int32.`, RangeError);
   }
 }

@@ -1,5 +1,6 @@
 import { t } from "@kindling/dispatch";
 import type { Expr } from "@kindling/graph";
+import { isFloat } from "../../core/dtype.ts";
 import { opError } from "../../core/errors.ts";
 import { assertFits } from "../../host/upload.ts";
 import { dataNumber, Formula, linearIndex, structural } from "../../primitives/map.ts";
@@ -28,7 +29,7 @@ export const arange = op("arange", {
   // Counting from the element nearest zero, no sum cancels.
   const nearest = Math.max(Math.min(Math.round(-start / step), count - 1), 0);
   const numbers = [start + nearest * step, step].map((value) =>
-    isWhole && target.dtype !== "float32" ? dataNumber(value | 0, "int32") : value,
+    isWhole && !isFloat(target.dtype) ? dataNumber(value | 0, "int32") : value,
   );
   return computed(target, progression, [linearIndex(target.shape), dataNumber(nearest, "int32"), ...numbers]);
 });

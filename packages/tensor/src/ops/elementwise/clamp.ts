@@ -1,11 +1,11 @@
 import { t } from "@kindling/dispatch";
+import { DIGITS } from "../../core/dtype.ts";
 import { opError } from "../../core/errors.ts";
+import type { Tensor } from "../../core/tensor.ts";
 import { input, op, tensorType } from "../op.ts";
 import { operandType } from "./declare.ts";
 import { type Pointwise, pointwise } from "./pointwise.ts";
 import { where } from "./where.ts";
-
-const LARGEST_FLOAT = (2 - 2 ** -23) * 2 ** 127;
 
 const meta = { category: "unary" };
 const bound = t.nullable(operandType).default(null);
@@ -32,10 +32,14 @@ export const nanToNum = op("nanToNum", {
   args: [input],
   options: { nan: t.number.default(0), posinf: replacement, neginf: replacement },
   returns: tensorType,
-  meta,
-}).implement((x, { nan, posinf, neginf }) =>
-  x.dtype === "float32" ? replaceNonFinite(x, nan, posinf ?? LARGEST_FLOAT, neginf ?? -LARGEST_FLOAT) : x.clone(),
-);
+  meta: { ...meta, takesHalves: true },
+}).implement((x, { nan, posinf, neginf }): Tensor => {
+  const { dtype } = x;
+  const digits = DIGITS[dtype];
+  if (!digits) return x.clone();
+  const largest = (1 - 2 ** -digits) * 2 ** (dtype === "float16" ? 16 : 128);
+  return replaceNonFinite(x.to("float32"), nan, posinf ?? largest, neginf ?? -largest).to(dtype);
+});
 
 const replaceNonFinite = pointwise({
   value(x, nan, posinf, neginf) {

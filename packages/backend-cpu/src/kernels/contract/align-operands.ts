@@ -6,24 +6,6 @@ import { product } from "../../codegen/sizes.ts";
 const MIN_REUSE = 16;
 
 /**
- * A contraction as a sum of products in a loop kernel. That suits those with nothing to reuse from a packed block:
- * dot products, a matrix by a vector, and depthwise convolutions, whose lanes then run along the channels.
- */
-export function asLoop(kernel: ContractKernel): LoopKernel {
-  const { program, loads, left, right } = kernel;
-  const builder = new ProgramBuilder();
-  const factors = [0, 1].map((i) => builder.add({ op: "load", ref: loads.length + i }, "f32"));
-  const sum = builder.add({ op: "reduce", reducer: "sum" }, "f32", [builder.add({ op: "mul" }, "f32", factors)]);
-  const moved: number[] = [];
-  for (const instruction of program.instructions) {
-    const args = instruction.args.map((arg) => moved[arg]);
-    moved.push(instruction.op === "product" ? sum : builder.add(instruction, instruction.type, args));
-  }
-  const results = program.results.map((result) => moved[result]);
-  return { ...kernel, kind: "loop", program: builder.finish(results), loads: [...loads, left, right] };
-}
-
-/**
  * If a small operand is strided along the axis where the other is contiguous, as depthwise weights are: a copy of it
  * into the workspace with that axis innermost, and the contraction that reads the copy.
  */
@@ -36,7 +18,7 @@ export function alignOperands(kernel: ContractKernel): { copy: LoopKernel; contr
     const operand = kernel[side];
     const lane = other.strides.findIndex((stride, axis) => stride === 1 && Math.abs(operand.strides[axis]) > 1);
     const reuse = product(sizes.filter((_, axis) => operand.strides[axis] === 0));
-    if (lane < 0 || reuse < MIN_REUSE) continue;
+    if (lane < 0 || operand.format || reuse < MIN_REUSE) continue;
 
     const axes = [...[...sizes.keys()].filter((axis) => axis !== lane && operand.strides[axis] !== 0), lane];
     const copySizes = axes.map((axis) => sizes[axis]);
