@@ -90,7 +90,8 @@ export class CpuBackend implements Backend {
   }
 
   fuses(problem: AttentionProblem): boolean {
-    return fusesAttention(problem);
+    const { native, portable } = this.#host.machine.targets;
+    return fusesAttention(problem, native ?? portable);
   }
 
   prepare(plan: Plan): Executable {

@@ -7,8 +7,13 @@ import { forward } from "./forward.ts";
 import { oneQuery } from "./one-query.ts";
 import { type AttentionPartition, MAX_FEATURES, partitionAttention } from "./partition.ts";
 
-export function fusesAttention({ features }: AttentionProblem): boolean {
-  return features <= MAX_FEATURES;
+/**
+ * A backward pass takes five products where the composite takes four. That pays once the scores outweigh the operands,
+ * and later in WebAssembly, whose products are slower.
+ */
+export function fusesAttention({ queries, keys, features, hasBackward }: AttentionProblem, target: Target): boolean {
+  const shortest = Math.min((target.machineCode ? 2 : 8) * features, 512);
+  return features <= MAX_FEATURES && (!hasBackward || Math.min(queries, keys) >= shortest);
 }
 
 export function attentionKernels(kernel: AttentionKernel, target: Target): PartitionedKernel<AttentionPartition>[] {
@@ -16,7 +21,7 @@ export function attentionKernels(kernel: AttentionKernel, target: Target): Parti
     const { loads, stores, band, dropout, batch, queries } = partition;
     const vectors = [loads.key, loads.value].map(({ sizes }) => sizes[sizes.length - 1] / target.lanes);
     const isDecoding = queries.total === 1 && stores.result && !stores.statistics && !dropout && !loads.segments;
-    const isLone = isDecoding && vectors.every(Number.isInteger);
+    const isLone = isDecoding && vectors.every(Number.isInteger) && (loads.bias?.strides.at(-1) ?? 1) === 1;
     const form = [
       Object.keys(loads),
       Object.keys(stores),

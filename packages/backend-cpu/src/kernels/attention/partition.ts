@@ -39,8 +39,8 @@ function cut(kernel: AttentionKernel, { lanes }: Target, querySpan: number, keyS
   const spans = [Math.min(querySpan, queries), Math.min(keySpan, keys)];
   const units = product(batch) * Math.ceil(queries / spans[0]) * Math.ceil(keys / spans[1]);
   const perScore = (gradient ? 2.5 : 1) * (features + valueFeatures) + SOFTMAX_COST;
-  // A lone query takes about as long as four, as it waits for memory.
-  const cycles = (product(batch) * Math.max(queries, 4) * keys * perScore) / (2 * lanes);
+  // A lone query takes about as long as six, as it waits for memory.
+  const cycles = (product(batch) * Math.max(queries, 6) * keys * perScore) / (2 * lanes);
   const unitsPerTask = itemsPerTask(units, cycles / units);
   return {
     ...kernel,

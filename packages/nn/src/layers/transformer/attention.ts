@@ -145,19 +145,16 @@ export class MultiheadAttention extends Layer {
   #attend([query, key, value]: Tensor[], options: Required<AttentionOptions>): Attended {
     const { attnMask, keyPaddingMask, isCausal, needWeights } = options;
     const p = this.training ? this.dropout : 0;
-    const fused = !needWeights && p === 0;
-    if (fused && !attnMask && !keyPaddingMask) {
-      return [scaledDotProductAttention(query, key, value, null, { isCausal }), null];
-    }
-    const mask = mergeMasks(this, options, [...query.shape.slice(0, 3), key.shape[2]], query.device);
-    if (fused) return [scaledDotProductAttention(query, key, value, mask), null];
+    const masks = { attnMask, keyPaddingMask, isCausal: isCausal && needWeights };
+    const mask = mergeMasks(this, masks, [...query.shape.slice(0, 3), key.shape[2]], query.device);
+    if (!needWeights) return [scaledDotProductAttention(query, key, value, mask, { isCausal, dropoutP: p }), null];
 
     const scores = query.mul(query.size(-1) ** -0.5).matmul(key.transpose(-2, -1));
     // A target with no source to attend to, such as left padding under a causal mask, gets weights of 0 and not NaN.
     const idle = mask && (attnMask || keyPaddingMask) ? mask.eq(-Infinity).all({ dim: -1, keepdim: true }) : null;
     const shares = (mask ? scores.add(idle ? mask.maskedFill(idle, 0) : mask) : scores).softmax({ dim: -1 });
     const weights = dropout(idle ? shares.maskedFill(idle, 0) : shares, { p, training: p > 0 });
-    return [weights.matmul(value), needWeights ? weights : null];
+    return [weights.matmul(value), weights];
   }
 
   #checkInputs(query: Tensor, key: Tensor, value: Tensor): void {
