@@ -2,6 +2,8 @@ import type { Files } from "./files.ts";
 import { readAll } from "./streams.ts";
 
 export const files: Files = {
+  areRemote: true,
+
   async read(url: string, maxBytes: number): Promise<Uint8Array> {
     const { ok, status, body } = await fetch(url);
     if (!ok || !body) throw new Error(`the server answered ${status}`);

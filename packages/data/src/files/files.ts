@@ -1,5 +1,7 @@
 /** Where datasets come from: the file system in Node, and the network in a browser. */
 export interface Files {
+  /** Whether a path is a URL. */
+  readonly areRemote: boolean;
   read(path: string, maxBytes: number): Promise<Uint8Array>;
   /** Calls `add` for all that is visible at any depth, with the names on the way to it, and its path if it is a file. */
   walk(folder: string, add: (names: string[], path: string | null) => void): Promise<void>;

@@ -12,6 +12,8 @@ interface FolderEntry {
 }
 
 export const files: Files = {
+  areRemote: false,
+
   async read(path: string, maxBytes: number): Promise<Uint8Array> {
     const stats = await stat(path).catch(plainly("file"));
     if (!stats.isFile()) throw new Error("it is not a file");

@@ -36,7 +36,7 @@ export function randomCrop(image: Image, size: ImageSize, random: Random, option
     for (let y = Math.max(0, -top); y < Math.min(height, fromHeight - top); y++) {
       const from = (channel * fromHeight + top + y) * fromWidth + left;
       const to = (channel * height + y) * width;
-      for (let x = firstX; x < endX; x++) pixels[to + x] = image.pixels[from + x];
+      if (firstX < endX) pixels.set(image.pixels.subarray(from + firstX, from + endX), to + firstX);
     }
   }
   return { pixels, shape: [channels, height, width] };
@@ -64,9 +64,10 @@ function randomFlip(
   if (random.float() >= p) return image;
   const pixels = pixelsLike(image.pixels, image.pixels.length);
   for (let row = 0; row < channels * height; row++) {
-    const from = along === "height" ? (row + height - 1 - 2 * (row % height)) * width : (row + 1) * width - 1;
-    const step = along === "height" ? 1 : -1;
-    for (let x = 0; x < width; x++) pixels[row * width + x] = image.pixels[from + step * x];
+    const from = (along === "height" ? row + height - 1 - 2 * (row % height) : row) * width;
+    const target = pixels.subarray(row * width, (row + 1) * width);
+    target.set(image.pixels.subarray(from, from + width));
+    if (along === "width") target.reverse();
   }
   return { pixels, shape: image.shape };
 }

@@ -1,5 +1,7 @@
 import { type Checked, checkOptions, is } from "@kindling/tensor/internal";
+import { files } from "#files";
 import { decode } from "#image-decoder";
+import { inBackground } from "../background.ts";
 import { explaining } from "../checks.ts";
 import { nameOf, readSource, type Source } from "../files/source.ts";
 import { type Image, pixelsLike } from "../samples/sample.ts";
@@ -38,22 +40,30 @@ export function readImage(source: Source, options: Checked<typeof IMAGE_OPTIONS,
   const { size, fit, channels, depth, transparency } = options;
   const sides = size && sidesOf(size);
   const resize = sides ? { height: sides[0], width: sides[1], fit } : undefined;
-  return explaining(nameOf(source, "the image"), async () => {
+  const read = async (handedOver: () => void): Promise<Image> => {
+    // A download goes on by itself.
+    if (files.areRemote && typeof source === "string") handedOver();
     const bytes = await readSource(source, MAX_BYTES);
-    return toPlanes(
-      await explaining("cannot decode it", () => decode(bytes, { resize, depth, transparency })),
-      channels,
-    );
-  });
+    const decoding = { resize, depth, transparency, handedOver };
+    return toPlanes(await explaining("cannot decode it", () => decode(bytes, decoding)), channels);
+  };
+  return explaining(nameOf(source, "the image"), () => inBackground(read));
 }
 
 function toPlanes({ data, height, width }: Decoded, channels: 1 | 3): Image {
   const area = height * width;
   const pixels = pixelsLike(data, channels * area);
   for (let i = 0; i < area; i++) {
+    const red = data[4 * i];
+    const green = data[4 * i + 1];
+    const blue = data[4 * i + 2];
     // The weights of ITU-R 601, as in Pillow.
-    if (channels === 1) pixels[i] = 0.299 * data[4 * i] + 0.587 * data[4 * i + 1] + 0.114 * data[4 * i + 2] + 0.5;
-    else for (let channel = 0; channel < 3; channel++) pixels[channel * area + i] = data[4 * i + channel];
+    if (channels === 1) pixels[i] = 0.299 * red + 0.587 * green + 0.114 * blue + 0.5;
+    else {
+      pixels[i] = red;
+      pixels[area + i] = green;
+      pixels[2 * area + i] = blue;
+    }
   }
   return { pixels, shape: [channels, height, width] };
 }

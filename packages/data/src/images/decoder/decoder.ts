@@ -12,6 +12,8 @@ export interface Decoding {
   /** Allows a deeper image to be reduced. */
   readonly depth?: 8;
   readonly transparency: "white" | "ignore";
+  /** To be called once another thread is decoding. */
+  readonly handedOver: () => void;
 }
 
 /** Red, green, blue and one unused value for each pixel, row after row. */
