@@ -482,6 +482,9 @@ importers:
       kindling:
         specifier: workspace:*
         version: link:../../packages/kindling
+      sharp:
+        specifier: ^0.35.6
+        version: 0.35.6(@types/node@20.19.43)
       vega:
         specifier: ^6.4.0
         version: 6.4.0

@@ -1,4 +1,4 @@
-"""Records op cases in float16, in bfloat16 and with quantised weights, into more-formats/ops/formats.json.
+"""Records op cases in float16, in bfloat16 and with quantised weights, into more-ops/ops/formats.json.
 
 PyTorch computes them in those dtypes, on the arguments of one golden case for each op.
 """
@@ -101,5 +101,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
     torch.manual_seed(0)
     lines = (json.dumps(case, separators=(",", ":")) for case in [*every_op(), *rounding(), *quantized()])
-    (HERE / "more-formats/ops").mkdir(parents=True, exist_ok=True)
-    (HERE / "more-formats/ops/formats.json").write_text("[\n" + ",\n".join(lines) + "\n]\n")
+    (HERE / "more-ops/ops").mkdir(parents=True, exist_ok=True)
+    (HERE / "more-ops/ops/formats.json").write_text("[\n" + ",\n".join(lines) + "\n]\n")

@@ -3,13 +3,27 @@ import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import sharp from "sharp";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import * as data from "../src/index.ts";
 import { drain, folderWith, range } from "./helpers.ts";
 import { BAND, BMP, distance, halves, PICTURES } from "./pictures.ts";
 
 const png = PICTURES[0][1];
 const jpeg = await halves([255, 255, 255], [255, 255, 255]).jpeg().toBuffer();
+
+test("when a loader gives a batch, the next one's images have reached the decoder", async () => {
+  const decoding = vi.spyOn(sharp.prototype, "toBuffer");
+  const files = Object.fromEntries(range(6).map((i) => [`a/${i}.png`, png]));
+  const started = [];
+  for await (const _ of new data.DataLoader(await data.loadImageFolder(folderWith(files)), {
+    batchSize: 2,
+    prefetch: 1,
+  })) {
+    started.push(decoding.mock.calls.length);
+  }
+  decoding.mockRestore();
+  expect(started).toEqual([4, 6, 6]);
+});
 
 describe("decoding", () => {
   test.each(PICTURES)("%s", async (_, file, shape, colours, tolerance) => {

@@ -64,6 +64,24 @@ def builders(wrap):
 
         return op(torch.bmm, operand(rows, depth, layout[0]), operand(depth, cols, layout[1]))
 
+    def gradients(loss, *shapes):
+        inputs, loss = [randn(shape, requires_grad=True) for shape in shapes], wrap(loss)
+        return lambda: torch.autograd.grad(loss(*inputs), inputs)[0]
+
+    def attention(heads, context, features):
+        def causal(query, key, value):
+            return F.scaled_dot_product_attention(query, key, value, is_causal=True).square().sum()
+
+        return gradients(causal, *3 * [(1, heads, context, features)])
+
+    def decode(heads, keyHeads, context, features):
+        inputs = randn(1, heads, 1, features), *randn(2, 1, keyHeads, context, features)
+        return op(lambda *inputs: F.scaled_dot_product_attention(*inputs, enable_gqa=True), *inputs)
+
+    def vocabulary(rows, depth, cols):
+        labels = randint(cols, (rows,))
+        return gradients(lambda x, weight: F.cross_entropy(F.linear(x / depth, weight), labels), (rows, depth), (cols, depth))
+
     def recurrent(layer):
         def build(batch, length, features, hidden):
             return classify(models.RecurrentClassifier(layer, features, hidden), randn(batch, length, features))
@@ -88,6 +106,9 @@ def builders(wrap):
         "chain": lambda n: op(lambda x, a, b: F.gelu(torch.addcmul(b, x, a), approximate="tanh"), *randn(3, n)),
         "softmax": lambda rows, cols: op(lambda x: x.softmax(-1), randn(rows, cols)),
         "tinyop": tinyop,
+        "attention": attention,
+        "decode": decode,
+        "vocabulary": vocabulary,
         "mlp": lambda batch: classify(models.mlp(), randn(batch, 784)),
         "cnn": lambda batch: classify(models.cnn(), images(batch, 1, 28, 28)),
         "resnet18": lambda batch: classify(models.resnet18(CLASSES, "cifar"), images(batch, 3, 32, 32)),

@@ -39,6 +39,12 @@ export interface Sizes {
   encoder: TransformerSize & { batch: number; inference?: boolean };
   imagenet: { model: "resnet18" | "mnasnet"; pixels: number; batch: number; inference?: boolean };
   separable: SeparableSize & { batch: number };
+  /** Causal, forward and backward. */
+  attention: { heads: number; context: number; features: number };
+  /** One token's attention to a cache that holds `context` of them. */
+  decode: { heads: number; keyHeads: number; context: number; features: number };
+  /** The loss of `rows` tokens of `depth` features over `cols` classes, and both gradients. */
+  vocabulary: { rows: number; depth: number; cols: number };
   /** gelu(x * a + b) */
   chain: { n: number };
   softmax: { rows: number; cols: number };
@@ -77,6 +83,12 @@ const MORE_MODELS = {
   mnasnet: { kind: "imagenet", sizes: { model: "mnasnet", pixels: 224, batch: 4 } },
 } satisfies Record<string, Workload>;
 
+const FUSED = {
+  attention: { kind: "attention", sizes: { heads: 12, context: 2048, features: 64 } },
+  decode: { kind: "decode", sizes: { heads: 9, keyHeads: 3, context: 1024, features: 64 } },
+  vocabulary: { kind: "vocabulary", sizes: { rows: 2048, depth: 256, cols: 150_000 } },
+} satisfies Record<string, Workload>;
+
 const FOR_A_GPU = {
   matmul4096: { kind: "matmul", sizes: { n: 4096 } },
   "gpt-small": { kind: "gpt", sizes: { layers: 6, width: 384, heads: 6, context: 256, vocab: 256, batch: 32 } },
@@ -85,7 +97,7 @@ const FOR_A_GPU = {
 
 export const DEFAULT_NAMES: readonly string[] = Object.keys(DEFAULT);
 export const WORKLOADS: ReadonlyMap<string, Workload> = new Map(
-  Object.entries({ ...DEFAULT, ...MORE_MODELS, ...FOR_A_GPU }),
+  Object.entries({ ...DEFAULT, ...MORE_MODELS, ...FUSED, ...FOR_A_GPU }),
 );
 
 /** What the name `models` stands for. */

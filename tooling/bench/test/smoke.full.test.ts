@@ -71,6 +71,8 @@ test.each([
   [["threads", "mlp"], "mlp, one thread"],
   [["fit"], "cnn, inside fit"],
   [["startup"], "import and init"],
+  [["memory"], "attention on 16384"],
+  [["images"], "around a step as long"],
   [["csv"], "kindling, peak memory"],
 ])("the check %s gives figures, and fails if one misses its target", (args, subject) => {
   const { status, stdout } = spawnSync(process.execPath, [main, "--smoke", "--json", "--check", ...args], {

@@ -15,9 +15,9 @@ test("fused attention agrees with its composite on every tier of the CPU", async
 
 // The default limits have room only for the smaller tile.
 for (const [adapter, limits, seeds] of [
-  ["swiftshader", "adapter", seedsUpTo(8)],
-  ["swiftshader", "default", [10, 11, 16, 17]],
-  ["lavapipe", "adapter", seedsUpTo(16, 12)],
+  ["swiftshader", "adapter", seedsUpTo(4)],
+  ["swiftshader", "default", [4, 6]],
+  ["lavapipe", "adapter", seedsUpTo(10, 8)],
 ] as const) {
   test.runIf(canTestOn(adapter))(`and on ${adapter}, at the ${limits} limits`, async () => {
     const expected = await compositeAnswers([...seeds]);

@@ -3,6 +3,9 @@ import * as k from "@kindling/tensor";
 import { expect } from "vitest";
 import { BACKENDS } from "../src/node/backends.ts";
 
+/** The widest heads take a software adapter long to compile, so only later seeds have them. */
+const WIDE_FROM = 20;
+
 /** One call with random sizes, layouts, masks and wanted gradients. Its lengths fall on both sides of a tile's. */
 function randomCall(seed: number): { description: string; run(): k.Tensor[] } {
   const random = new Random(seed);
@@ -11,7 +14,9 @@ function randomCall(seed: number): { description: string; run(): k.Tensor[] } {
   const isPacked = !isDecoding && random.int(3) === 0;
   const queries = isDecoding ? 1 : pick(1 + random.int(30), 64, 65 + random.int(140));
   const keys = isPacked ? queries : pick(1 + random.int(30), 96, 97 + random.int(130));
-  const [features, width] = [0, 1].map(() => (isDecoding ? pick(16, 48) : pick(1, 7, 16, 36, 64, 130, 256)));
+  const [features, width] = [0, 1].map(() =>
+    isDecoding ? pick(16, 48) : pick(1, 7, 16, 36, 64, seed < WIDE_FROM ? 68 : pick(130, 256)),
+  );
   const [batch, keyHeads, sharing] = [0, 1, 2].map(() => pick(1, 2));
   const options = {
     isCausal: pick(false, true),

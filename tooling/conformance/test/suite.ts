@@ -19,7 +19,7 @@ export const COUNTS: Record<string, number> = {
 };
 
 /** The topics that have further cases: their folder, and how many. */
-const MORE: Record<string, [string, number]> = { modules: ["more-modules", 64], ops: ["more-formats", 180] };
+const MORE: Record<string, [string, number]> = { modules: ["more-modules", 64], ops: ["more-ops", 191] };
 
 async function expectAllToPass(topic: string, options: RunOptions, count: number) {
   const outcomes = [];

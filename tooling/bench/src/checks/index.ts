@@ -2,10 +2,12 @@ import { counts } from "./counts.ts";
 import { csv } from "./csv.ts";
 import type { Check } from "./finding.ts";
 import { host } from "./host.ts";
+import { images } from "./images.ts";
 import { ceiling, cliffs } from "./matmul.ts";
+import { memory } from "./memory.ts";
 import { batch, drift, fit, threads } from "./scaling.ts";
 import { startup } from "./startup.ts";
 
 export const CHECKS: ReadonlyMap<string, Check> = new Map(
-  Object.entries({ counts, host, cliffs, ceiling, batch, drift, fit, threads, startup, csv }),
+  Object.entries({ counts, host, cliffs, ceiling, batch, drift, fit, threads, startup, csv, memory, images }),
 );

@@ -1,6 +1,7 @@
 import {
   compile,
   gelu,
+  linearCrossEntropy,
   nn,
   noGrad,
   optim,
@@ -8,6 +9,7 @@ import {
   randint,
   randn,
   replay,
+  scaledDotProductAttention,
   scope,
   synchronize,
   type Tensor,
@@ -74,6 +76,22 @@ function infer(model: Model, x: Tensor, { precision, wrap }: Mode): Promise<Job>
   return job((): Tensor => forward(x), { returnsLoss: false });
 }
 
+/** The gradients are kept until the next step, as an optimizer would need them. */
+function gradients(shapes: number[][], loss: (...inputs: Tensor[]) => Tensor, precision: Precision): Promise<Job> {
+  const inputs = shapes.map((shape: number[]): Tensor => randn(shape, { requiresGrad: true }));
+  const step = (): Tensor => {
+    for (const input of inputs) input.grad = null;
+    const value = loss(...inputs);
+    value.backward();
+    return value;
+  };
+  return job(compile(step, { precision }), { returnsLoss: false });
+}
+
+function causal(query: Tensor, key: Tensor, value: Tensor): Tensor {
+  return scaledDotProductAttention(query, key, value, { isCausal: true }).square().sum();
+}
+
 function addChain(x: Tensor, y: Tensor, count: number): Tensor {
   return scope((): Tensor => {
     let sum = x;
@@ -112,6 +130,22 @@ export function buildersFor(precision: Precision, replays: boolean): Required<Bu
     softmax: ({ rows, cols }: Sizes["softmax"]): Promise<Job> => op([[rows, cols]], softmax),
     tinyop: ({ n, count }: Sizes["tinyop"]): Promise<Job> =>
       op([[n], [n]], (x: Tensor, y: Tensor): Tensor => addChain(x, y, count)),
+    attention: ({ heads, context, features }: Sizes["attention"]): Promise<Job> =>
+      gradients(Array(3).fill([1, heads, context, features]), causal, precision),
+    decode({ heads, keyHeads, context, features }: Sizes["decode"]): Promise<Job> {
+      const options = { isCausal: true, queryOffset: context - 1, enableGqa: true };
+      const attend = compile((q: Tensor, k: Tensor, v: Tensor): Tensor => scaledDotProductAttention(q, k, v, options));
+      return op([[1, heads, 1, features], ...Array(2).fill([1, keyHeads, context, features])], attend);
+    },
+    vocabulary({ rows, depth, cols }: Sizes["vocabulary"]): Promise<Job> {
+      const labels = randint(cols, [rows]);
+      const loss = (x: Tensor, weight: Tensor): Tensor => linearCrossEntropy(x.mul(1 / depth), weight, labels);
+      return gradients(
+        [rows, cols].map((count: number): number[] => [count, depth]),
+        loss,
+        precision,
+      );
+    },
     mlp: ({ batch }: Sizes["mlp"]): Promise<Job> => classify(mlp(), [batch, 784]),
     cnn: ({ batch }: Sizes["cnn"]): Promise<Job> => classify(cnn(), [batch, 1, 28, 28]),
     resnet18: ({ batch }: Sizes["resnet18"]): Promise<Job> =>

@@ -25,10 +25,11 @@ interface Results {
 export async function check(testCase: OpCase, { step, tolerance }: Context): Promise<void> {
   const op = exported<(...args: unknown[]) => unknown>(library, testCase.op);
   const args = decode<unknown[]>(testCase.args, testCase.grads);
+  const options = decode<object>(testCase.options);
   const gradOut = decode(testCase.gradOut);
   const vectors = decode(testCase.vectors);
 
-  const forward = (): unknown => op(...args, ...trailing(testCase.options));
+  const forward = (): unknown => op(...args, ...trailing(options));
   const backward = (out: unknown): Results => {
     if (!testCase.grads) return { out };
     const loss = weightedSum(out, gradOut);

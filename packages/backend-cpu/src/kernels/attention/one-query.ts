@@ -38,14 +38,19 @@ export function oneQuery(kernel: AttentionBuilder, [keyVectors, valueVectors]: r
     const sums = Array.from({ length: valueVectors }, () => fn.variable(ZERO));
     const attendTo = (keys: Span): void => {
       forEachRow(key, keys, keyVectors, ([first, ...others], score) => {
-        const dot = others.reduce((sum, part, i) => multiplyAdd(target, wanted[i + 1], part, sum), f32v.mul(wanted[0], first));
+        const dot = others.reduce(
+          (sum, part, i) => multiplyAdd(target, wanted[i + 1], part, sum),
+          f32v.mul(wanted[0], first),
+        );
         fn.do(vec.storeLane(score, acrossLanes(f32v.add, dot), 0));
       });
       const before = fn.let(max);
       updateScores(keys, (packet) => {
         const added = bias ? fn.let(packet.load(bias.address.add(keys.start.shl(2)))) : ZERO;
         const visible = vec.and(f32v.ne(added, minusInfinity), packet.mask ?? vec.not(ZERO));
-        const logit = fn.let(blend(target, visible, multiplyAdd(target, packet.load(scores), kernel.scale, added), minusInfinity));
+        const logit = fn.let(
+          blend(target, visible, multiplyAdd(target, packet.load(scores), kernel.scale, added), minusInfinity),
+        );
         max.set(f32v.pmax(max, logit));
         return logit;
       });
