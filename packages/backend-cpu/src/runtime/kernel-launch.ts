@@ -80,13 +80,21 @@ class KernelLaunch implements Launch {
     const { ints } = memory;
     const words = this.#words;
     for (let i = 0; i < words.length; i++) ints[FIRST_WORD + i] = words[i];
-    for (const { word, allocation } of this.#addresses) ints[word] += addressOf(allocations[allocation]);
-    for (const { word, allocation } of this.#pages) {
+    // Iterators here would show in the time of a small eager op.
+    for (let i = 0; i < this.#addresses.length; i++) {
+      const { word, allocation } = this.#addresses[i];
+      ints[word] += addressOf(allocations[allocation]);
+    }
+    for (let i = 0; i < this.#pages.length; i++) {
+      const { word, allocation } = this.#pages[i];
       // A page further down, as a kernel's sums of offsets may pass below the allocation on their way.
       ints[word] = Math.floor(addressOf(allocations[allocation]) / PAGE_BYTES) - 1;
       ints[word - 1] -= ints[word] * PAGE_BYTES;
     }
-    for (const { word, position, shift } of this.#numbers) ints[word] += numbers[position] << shift;
+    for (let i = 0; i < this.#numbers.length; i++) {
+      const { word, position, shift } = this.#numbers[i];
+      ints[word] += numbers[position] << shift;
+    }
     if (this.#tasks > 1 && this.#cycles >= WORTH_SHARING_CYCLES) pool.runShared(this.#kernel, this.#tasks);
     else pool.runAlone(this.#kernel, this.#tasks);
   }

@@ -11,6 +11,7 @@ export class Storage {
   readonly format: Format;
   readonly type: ScalarType;
   readonly length: number;
+  readonly bytes: number;
   /** @internal Null until the op has run, and while it is evicted. */
   allocation: Allocation | null = null;
   /** @internal Its elements while it is evicted. */
@@ -44,10 +45,7 @@ export class Storage {
     this.format = format;
     this.type = FORMATS[format].type;
     this.length = length;
-  }
-
-  get bytes(): number {
-    return bytesOf(this.format, this.length);
+    this.bytes = bytesOf(format, length);
   }
 
   /** False while its op is buffered, and once it has been freed or overwritten. */

@@ -141,7 +141,7 @@ export class Tape {
   }
 
   #pushMovable(layout: Layout, format?: Format): void {
-    const shift = shiftOf(layout.offset, format);
+    const shift = layout.offset && shiftOf(layout.offset, format);
     if (shift !== 0) this.numbers.push(shift);
     this.#pushLayout(layout, shift === 0 ? layout.offset : ~(layout.offset - shift));
   }

@@ -26,8 +26,11 @@ export class PlanCache {
 
   find(key: WordList): CompiledPlan | undefined {
     const last = this.#last;
-    const entry = last?.next && key.equals(last.next.key) ? last.next : this.#lookUp(key);
-    if (last) last.next = entry;
+    let entry = last?.next;
+    if (!entry || !key.equals(entry.key)) {
+      entry = this.#lookUp(key);
+      if (last) last.next = entry;
+    }
     this.#last = entry;
     if (entry) entry.lastUse = ++this.#clock;
     return entry?.plan;

@@ -15,10 +15,10 @@ export function holdsHalf(values: readonly unknown[]): boolean {
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     if (typeof value !== "object" || value === null) continue;
-    if (Array.isArray(value)) {
-      for (let j = 0; j < value.length; j++) if (isHalfTensor(value[j])) return true;
-    } else if (value instanceof Tensor) {
+    if (value instanceof Tensor) {
       if (isHalf(value.dtype)) return true;
+    } else if (Array.isArray(value)) {
+      for (let j = 0; j < value.length; j++) if (isHalfTensor(value[j])) return true;
     } else if (isPlainObject(value)) for (const key in value) if (isHalfTensor(value[key])) return true;
   }
   return false;

@@ -66,10 +66,14 @@ const SCALAR: Shape = [];
 
 /** Computes `formula` at every element. Maps fuse with each other, and into reductions and contractions. */
 export function map(formula: Formula, args: readonly MapOperand[], options?: MapOptions): Tensor {
-  const operands = args.map(toOperand);
-  const operation = formula.typedFor(operands);
+  const operands = new Array<Operand>(args.length);
   let shape = options?.shape ?? SCALAR;
-  for (const operand of operands) if ("shape" in operand) shape = broadcastShapes(shape, operand.shape);
+  for (let i = 0; i < args.length; i++) {
+    const operand = toOperand(args[i]);
+    operands[i] = operand;
+    if ("shape" in operand && operand.shape !== shape) shape = broadcastShapes(shape, operand.shape);
+  }
+  const operation = formula.typedFor(operands);
   const strides = options?.order ? denseStrides(shape, options.order) : stridesLikeOperands(shape, operands);
   const dtype = options?.dtype ?? dtypeOf(operation.fn.body.type);
   return record(operation, withinBufferLimit(operands), { shape, strides, dtype, device: options?.device });
@@ -115,10 +119,11 @@ function toOperand(arg: MapOperand): Operand {
 }
 
 function stridesLikeOperands(shape: Shape, operands: readonly Operand[]): readonly number[] {
-  for (const operand of operands) {
+  for (let i = 0; i < operands.length; i++) {
+    const operand = operands[i];
     if (!operand.storage || operand.shape.length !== shape.length) continue;
     const { strides } = operand;
-    if (sizeOf(operand.shape) !== sizeOf(shape)) continue;
+    if (operand.shape !== shape && sizeOf(operand.shape) !== sizeOf(shape)) continue;
     if (isRowMajor(shape, strides)) return strides;
     if (shape.every((size, dim) => size === 1 || strides[dim] !== 0)) {
       return denseStrides(shape, memoryOrder(shape, strides));

@@ -32,7 +32,7 @@ export interface Result {
 /** Buffers one node. Primitives are not differentiated, and must be called inside an op. */
 export function record(operation: Operation, operands: readonly Operand[], result: Result): Tensor {
   const { shape, dtype, format = FORMAT_OF[dtype], strides = denseStrides(shape), device } = result;
-  if (TAKES_ANY_FORMAT.has(operation.kind)) {
+  if (operation.kind === "map" || TAKES_ANY_FORMAT.has(operation.kind)) {
     return Tensor.of(append(operation, operands, format, shape, strides, device), dtype);
   }
   const inWords = operands.map((operand) => (operand.storage ? inFormat(operand, operand.storage.type) : operand));
