@@ -1,8 +1,9 @@
-import { canTestOn } from "@kindling/adapters";
+import { canTestOn, rewriteShaders } from "@kindling/adapters";
 import { checkJob, Job, matmul } from "@kindling/kernel-suite";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createWebGpuBackend, type WebGpuBackend } from "../src/index.ts";
 import { CASES } from "./cases.ts";
+import { expectFloat16Products, saturating } from "./float16.ts";
 import { open, ownDevice } from "./support.ts";
 
 describe.runIf(canTestOn("swiftshader"))("kernels at the default limits", () => {
@@ -36,22 +37,20 @@ describe.runIf(canTestOn("swiftshader"))("kernels at the default limits", () => 
   });
 });
 
+async function withFloat16Matrices() {
+  const backend = await open("lavapipe");
+  rewriteShaders(backend.gpuDevice, saturating);
+  return backend;
+}
+
 describe.runIf(canTestOn("lavapipe")).each([
-  ["subgroup matrices", true, () => open("lavapipe")],
+  ["subgroup matrices", true, withFloat16Matrices],
   ["shader-f16", false, async () => createWebGpuBackend({ device: await ownDevice("lavapipe", ["shader-f16"]) })],
 ])("float16 on %s", (_, matrices, create) => {
   test("rounds the operands, overflows to infinity, and sums in float32", async () => {
     const backend = await create();
     expect(backend.info).toMatchObject({ float16: true, features: { subgroupMatrices: { enabled: matrices } } });
-    const job = new Job(backend);
-    const fill = (i: number) => (i === 40 ? 70_000 : job.random.integer(1, 150) + 0.0001);
-    // The second is too small for a tile.
-    for (const spec of [matmul(35, 20, 44, "nt"), matmul(2, 20, 44)]) {
-      const right = { ...spec.right, fill: () => job.random.integer(1, 150) };
-      job.contract({ ...spec, left: { ...spec.left, fill }, right, float16: true });
-    }
-    const { buffers } = await checkJob(job);
-    expect(buffers[2][0]).toBe(Infinity);
+    await expectFloat16Products(backend);
     backend.dispose();
   });
 });

@@ -1,6 +1,6 @@
 import type { BackendInfo, BackendLimits } from "@kindling/graph";
 import { MATRIX_DIRECTIVES } from "../kernels/contract/matrix-multiplier.ts";
-import type { Target } from "../kernels/target.ts";
+import type { MatrixShape, Target } from "../kernels/target.ts";
 import { compilePipeline } from "../runtime/pipelines.ts";
 import { ENTRY_POINT } from "../wgsl/link.ts";
 import { ENABLE_SUBGROUPS } from "../wgsl/shader.ts";
@@ -36,7 +36,10 @@ export async function capabilitiesOf(device: GPUDevice): Promise<Capabilities> {
       features: {
         float16: feature(float16, 'the device lacks the "shader-f16" feature'),
         subgroups: feature(subgroups, 'the device lacks the "subgroups" feature, or its WGSL lacks subgroup_id'),
-        subgroupMatrices: feature(matrices !== undefined, `the device lacks a float16 form of "${SUBGROUP_MATRIX}"`),
+        subgroupMatrices: feature(
+          matrices !== undefined,
+          `the device lacks a form of "${SUBGROUP_MATRIX}" that sums in float32`,
+        ),
         timestamps: feature(features.has("timestamp-query"), 'the device lacks the "timestamp-query" feature'),
       },
     },
@@ -61,29 +64,35 @@ function feature(enabled: boolean, lack: string): BackendInfo["features"][string
     : { enabled, reason: `${lack}; a newer driver or browser may have it, and a device of your own must request it` };
 }
 
+/** Best first. Apple's GPUs have only the last: their sums are of their operands' type. */
+const MATRIX_SHAPES: readonly MatrixShape[] = [
+  { size: 16, operands: "f16" },
+  { size: 8, operands: "f16" },
+  { size: 8, operands: "f32" },
+];
+
 const SUBGROUP_PROBE = `${ENABLE_SUBGROUPS}
 @compute @workgroup_size(64) fn ${ENTRY_POINT}(@builtin(subgroup_id) subgroup: u32) { _ = subgroupShuffleXor(subgroup, 1u); }`;
 
 /**
- * Subgroup matrices are a draft, and in Node a device does not list their shapes. So each size is tried: a pipeline
+ * Subgroup matrices are a draft, and in Node a device does not list their shapes. So each is tried: a pipeline
  * is refused for an unknown syntax and for a shape that the device lacks.
  */
 async function matricesOf(device: GPUDevice): Promise<Target["matrices"]> {
   const subgroupSize = device.adapterInfo.subgroupMaxSize;
   if (!subgroupSize) return undefined;
-  const sizes = [16, 8];
-  const accepted = await Promise.all(sizes.map((size) => compiles(device, matrixProbe(size, subgroupSize))));
-  const size = sizes.find((_, i) => accepted[i]);
-  return size ? { size, subgroupSize } : undefined;
+  const accepted = await Promise.all(MATRIX_SHAPES.map((shape) => compiles(device, matrixProbe(shape, subgroupSize))));
+  const shape = MATRIX_SHAPES.find((_, i) => accepted[i]);
+  return shape && { ...shape, subgroupSize };
 }
 
-function matrixProbe(size: number, subgroupSize: number): string {
+function matrixProbe({ size, operands }: MatrixShape, subgroupSize: number): string {
   return `${MATRIX_DIRECTIVES.join("\n")}
-var<workgroup> halves: array<f16, ${size * size}>;
+var<workgroup> slice: array<${operands}, ${size * size}>;
 var<workgroup> sums: array<f32, ${size * size}>;
 @compute @workgroup_size(${subgroupSize}) fn ${ENTRY_POINT}() {
-let left = subgroupMatrixLoad<subgroup_matrix_left<f16, ${size}, ${size}>, row_major>(&halves, 0u, ${size}u);
-let right = subgroupMatrixLoad<subgroup_matrix_right<f16, ${size}, ${size}>, col_major>(&halves, 0u, ${size}u);
+let left = subgroupMatrixLoad<subgroup_matrix_left<${operands}, ${size}, ${size}>, row_major>(&slice, 0u, ${size}u);
+let right = subgroupMatrixLoad<subgroup_matrix_right<${operands}, ${size}, ${size}>, col_major>(&slice, 0u, ${size}u);
 let zero = subgroup_matrix_result<f32, ${size}, ${size}>();
 subgroupMatrixStore<row_major>(&sums, 0u, subgroupMatrixMultiplyAccumulate(left, right, zero), ${size}u);
 }`;

@@ -6,8 +6,13 @@ export interface Target {
   readonly maxBuffers: number;
   /** The smallest subgroup, or 1 without subgroups. */
   readonly subgroupSize: number;
-  /** Square subgroup matrices that multiply float16 into float32. */
-  readonly matrices?: { readonly size: number; readonly subgroupSize: number };
+  readonly matrices?: MatrixShape & { readonly subgroupSize: number };
+}
+
+/** Square subgroup matrices that sum in float32. */
+export interface MatrixShape {
+  readonly size: number;
+  readonly operands: "f16" | "f32";
 }
 
 /**

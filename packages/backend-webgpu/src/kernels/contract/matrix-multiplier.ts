@@ -1,6 +1,7 @@
 import { range } from "../../integers.ts";
 import { toFloat16 } from "../../wgsl/scalar.ts";
-import { ENABLE_SUBGROUPS, type Shader } from "../../wgsl/shader.ts";
+import { ENABLE_SUBGROUPS, OPAQUE_ZERO, type Shader } from "../../wgsl/shader.ts";
+import type { MatrixShape } from "../target.ts";
 import type { Multiplier } from "./multiplier.ts";
 import type { TileLoader } from "./tile-loader.ts";
 import type { Tile } from "./tiles.ts";
@@ -12,11 +13,18 @@ export const MATRIX_DIRECTIVES = [
   "diagnostic(off, chromium.subgroup_matrix_uniformity);",
 ];
 
-/** Each subgroup keeps a grid of float32 matrices, and multiplies float16 ones into them on the matrix units. */
-export function matrixMultiplier(shader: Shader, tile: Tile, size: number, loaders: readonly TileLoader[]): Multiplier {
+/** Each subgroup keeps a grid of float32 matrices, and multiplies slices into them on the matrix units. */
+export function matrixMultiplier(
+  shader: Shader,
+  tile: Tile,
+  shape: MatrixShape,
+  loaders: readonly TileLoader[],
+  float16: boolean,
+): Multiplier {
+  const { size } = shape;
   shader.directive(...MATRIX_DIRECTIVES);
-  const left = new StagedMatrices(shader, "left", tile, size, loaders[0]);
-  const right = new StagedMatrices(shader, "right", tile, size, loaders[1]);
+  const left = new StagedMatrices(shader, "left", tile, shape, loaders[0]);
+  const right = new StagedMatrices(shader, "right", tile, shape, loaders[1]);
   const [height, width] = [tile.rows / tile.gridRows, tile.columns / tile.gridColumns];
   // A device that picks a smaller subgroup size has subgroups to spare. They repeat others' work and store nothing.
   const gridRow = shader.let("gridRow", `subgroup / ${tile.gridColumns}u % ${tile.gridRows}u`);
@@ -27,8 +35,8 @@ export function matrixMultiplier(shader: Shader, tile: Tile, size: number, loade
   );
   return {
     stage(): void {
-      left.stage();
-      right.stage();
+      left.stage(float16);
+      right.stage(float16);
     },
     multiply(): void {
       for (let depth = 0; depth < tile.depth; depth += size) {
@@ -66,38 +74,45 @@ export function matrixMultiplier(shader: Shader, tile: Tile, size: number, loade
   };
 }
 
-/** An operand's slice in workgroup memory as float16, in lines that run the way its memory does. */
+/** An operand's slice in workgroup memory, in lines that run the way its memory does. */
 class StagedMatrices {
   readonly #shader: Shader;
   readonly #role: "left" | "right";
-  readonly #size: number;
+  readonly #shape: MatrixShape;
   readonly #loader: TileLoader;
   readonly #lineLength: number;
 
-  constructor(shader: Shader, role: "left" | "right", tile: Tile, size: number, loader: TileLoader) {
+  constructor(shader: Shader, role: "left" | "right", tile: Tile, shape: MatrixShape, loader: TileLoader) {
     this.#shader = shader;
     this.#role = role;
-    this.#size = size;
+    this.#shape = shape;
     this.#loader = loader;
     const [lines, length] = loader.alongDepth ? [loader.extent, tile.depth] : [tile.depth, loader.extent];
     this.#lineLength = length + tile.padding;
-    shader.declare(`var<workgroup> ${role}Slice: array<f16, ${lines * this.#lineLength}>;`);
+    shader.declare(`var<workgroup> ${role}Slice: array<${shape.operands}, ${lines * this.#lineLength}>;`);
   }
 
-  stage(): void {
+  stage(float16: boolean): void {
     const shader = this.#shader;
     this.#loader.deliver(({ outer, depth, register }) => {
-      const halves = shader.let("halves", toFloat16(register));
+      const values = shader.let("values", float16 ? this.#rounded(register) : register);
       const at = shader.let("at", this.#offset(outer, depth));
-      shader.line(...range(4).map((e) => `${this.#role}Slice[${at} + ${e}u] = ${halves}[${e}];`));
+      shader.line(...range(4).map((e) => `${this.#role}Slice[${at} + ${e}u] = ${values}[${e}];`));
     });
   }
 
   read(outer: string, depth: number): string {
-    const type = `subgroup_matrix_${this.#role}<f16, ${this.#size}, ${this.#size}>`;
+    const { size, operands } = this.#shape;
+    const type = `subgroup_matrix_${this.#role}<${operands}, ${size}, ${size}>`;
     const order = this.#loader.alongDepth === (this.#role === "left") ? "row_major" : "col_major";
     const place = `&${this.#role}Slice, ${this.#offset(outer, `${depth}u`)}, ${this.#lineLength}u`;
     return this.#shader.let(this.#role, `subgroupMatrixLoad<${type}, ${order}>(${place})`);
+  }
+
+  #rounded(values: string): string {
+    if (this.#shape.operands === "f16") return toFloat16(values);
+    // A compiler drops a conversion to float16 that it can see is undone.
+    return `vec4f(bitcast<vec4h>(bitcast<vec2u>(${toFloat16(values)}) | vec2(${OPAQUE_ZERO})))`;
   }
 
   #offset(outer: string, depth: string): string {

@@ -37,8 +37,8 @@ export function tiledLaunch(problem: Problem, tile: Tile): Launch {
   const fetch = (slice: string): void => {
     for (const loader of loaders) loader.fetch(slice);
   };
-  const multiplier = tile.matrixSize
-    ? matrixMultiplier(shader, tile, tile.matrixSize, loaders)
+  const multiplier = tile.matrices
+    ? matrixMultiplier(shader, tile, tile.matrices, loaders, kernel.float16)
     : registerMultiplier(shader, tile, loaders, kernel.float16);
 
   fetch(start);

@@ -1,7 +1,7 @@
 import { ceilDiv, roundUp } from "../../integers.ts";
 import { THREADS } from "../../wgsl/shader.ts";
 import { maxParts } from "../loop/parts.ts";
-import type { Target } from "../target.ts";
+import type { MatrixShape, Target } from "../target.ts";
 import type { Problem } from "./problem.ts";
 
 /** The block of results that one workgroup computes, and how deep a slice of the operands it holds at a time. */
@@ -10,10 +10,10 @@ export interface Tile {
   readonly columns: number;
   readonly depth: number;
   readonly threads: number;
-  /** The block is shared by a grid of threads, or of subgroups if `matrixSize` is set. */
+  /** The block is shared by a grid of threads, or of subgroups if `matrices` is set. */
   readonly gridRows: number;
   readonly gridColumns: number;
-  readonly matrixSize?: number;
+  readonly matrices?: MatrixShape;
   /** Elements added to each line of workgroup memory, to spread it over the banks. */
   readonly padding: number;
 }
@@ -59,13 +59,14 @@ function registerTiles({ kernel, cut }: Problem, { workgroupBytes }: Target): Ti
 }
 
 function matrixTiles({ kernel }: Problem, { matrices, workgroupBytes }: Target): Tile[] {
-  if (!kernel.float16 || !matrices) return [];
-  const [depth, padding, matrixSize] = [2 * matrices.size, 8, matrices.size];
+  if (!matrices || (matrices.operands === "f16" && !kernel.float16)) return [];
+  const elementBytes = matrices.operands === "f16" ? 2 : 4;
+  const [depth, padding] = [2 * matrices.size, 16 / elementBytes];
   return MATRIX_SHAPES.flatMap(([rows, columns, gridRows, gridColumns]) => {
     const threads = gridRows * gridColumns * matrices.subgroupSize;
-    const bytes = (rows + columns) * (depth + padding) * 2 + gridRows * matrixSize * columns * 4;
+    const bytes = (rows + columns) * (depth + padding) * elementBytes + gridRows * matrices.size * columns * 4;
     if (threads < depth || threads > THREADS || bytes > workgroupBytes) return [];
-    return { rows, columns, depth, threads, gridRows, gridColumns, matrixSize, padding };
+    return { rows, columns, depth, threads, gridRows, gridColumns, matrices, padding };
   });
 }
 
@@ -90,7 +91,7 @@ function cycles({ rows, columns, batches, cut }: Problem, tile: Tile, parts: num
   const depth = roundUp(cut.total / parts, tile.depth) + 16;
   const fromWorkgroupMemory = 2 * (tile.gridRows / tile.rows + tile.gridColumns / tile.columns);
   const fromStorage = 16 * (1 / tile.rows + 1 / tile.columns);
-  const costOfMultiply = (tile.matrixSize ? 0.125 : 1) + fromWorkgroupMemory + fromStorage;
+  const costOfMultiply = (tile.matrices?.operands === "f16" ? 0.125 : 1) + fromWorkgroupMemory + fromStorage;
   const turns = ceilDiv(workgroups, cores);
   const idleness = Math.max(1, THREADS_TO_FILL_CORE / (turns * tile.threads));
   const computing = (turns * idleness * tile.rows * tile.columns * depth * costOfMultiply) / MULTIPLIES_PER_CYCLE;
