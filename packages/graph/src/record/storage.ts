@@ -18,7 +18,7 @@ export class Storage {
   evicted: Evicted | null = null;
   /** @internal Its position among the buffered nodes or, once it has an allocation, the tape's inputs; else -1. */
   position = -1;
-  /** @internal The storage whose place this takes as state. */
+  /** The storage whose place this takes as state. */
   replaces: Storage | null = null;
   /** @internal Set on a value that only a rollback needs: the one storage that may overwrite it, after the checks. */
   heir: Storage | null = null;

@@ -21,7 +21,7 @@ export class SafetensorsFile {
     return this.#entries;
   }
 
-  /** @internal Takes over a file, and checks its header. */
+  /** Takes over a file, and checks its header. */
   async add(file: OpenFile): Promise<this> {
     this.#files.push(file);
     const end = headerEnd(await file.read(0, Math.min(file.size, LENGTH_BYTES + 1)), file.size);
@@ -51,7 +51,7 @@ export class SafetensorsFile {
     return (await this.loadAll([name], options))[name];
   }
 
-  /** @internal All are allocated first, so that what does not fit fails at once. */
+  /** Puts several tensors on a device. All are allocated first, so that what does not fit fails at once. */
   async loadAll(names: readonly string[], options: LoadOptions): Promise<Record<string, Tensor>> {
     const { device, dtype } = checkOptions("", options, LOAD_OPTIONS);
     const make = (name: string): Tensor => {
