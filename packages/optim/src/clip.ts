@@ -1,12 +1,11 @@
 import { compile, type DType, noGrad, type Tensor, zeros } from "@kindling/tensor";
-import { check, checkOptions, is } from "@kindling/tensor/internal";
-import { formula } from "./core/formula.ts";
+import { check, checkOptions, formula, is } from "@kindling/tensor/internal";
 import { tensorsOf } from "./core/groups.ts";
 
 const LIMIT = is.either(is.nonNegative, is.oneOf(Infinity));
 const NORM_RULES = { normType: is.either(is.positive, is.oneOf(Infinity)).default(2) };
 
-const clipFactor = formula("clipFactor", (norm, maxNorm) => maxNorm.div(norm.add(1e-6)).min(1));
+const clipFactor = formula("optim.clipFactor", (norm, maxNorm) => maxNorm.div(norm.add(1e-6)).min(1));
 
 /**
  * Scales the gradients down, if their joint norm is above `maxNorm`, and returns that norm from before. It reads

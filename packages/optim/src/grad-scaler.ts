@@ -1,7 +1,14 @@
 import { compile, type Device, full, noGrad, type Stateful, type Tensor, where } from "@kindling/tensor";
-import { checkOptions, is, isPlainObject, moveState, onRollback, stateFields } from "@kindling/tensor/internal";
+import {
+  checkOptions,
+  formula,
+  is,
+  isPlainObject,
+  moveState,
+  onRollback,
+  stateFields,
+} from "@kindling/tensor/internal";
 import { gradientsOf, mapGradients } from "./clip.ts";
-import { formula } from "./core/formula.ts";
 import type { Optimizer } from "./core/optimizer.ts";
 import { assertTensor } from "./core/state-dict.ts";
 
@@ -35,8 +42,8 @@ const RULES = {
   enabled: is.boolean.default(true),
 };
 
-const countNonFinite = formula("countNonFinite", (grad) => grad.abs().lt(Infinity).select(0, 1));
-const rescale = formula("rescale", (scale, factor) => scale.mul(factor).max(MIN_SCALE).min(MAX_SCALE));
+const countNonFinite = formula("optim.countNonFinite", (grad) => grad.abs().lt(Infinity).select(0, 1));
+const rescale = formula("optim.rescale", (scale, factor) => scale.mul(factor).max(MIN_SCALE).min(MAX_SCALE));
 
 /**
  * Dynamic loss scaling, which keeps small gradients from vanishing in float16. A step whose gradients overflowed

@@ -21,6 +21,7 @@ export { declaredOps } from "./ops/op.ts";
 export { type Checked, check, checkOptions, type Rule, type Rules } from "./options/check.ts";
 export { fixOptions } from "./options/fix.ts";
 export * as is from "./options/is.ts";
+export { formula } from "./primitives/formula.ts";
 export { elementBytes } from "./primitives/quantize.ts";
 export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
 export { convertState } from "./state/convert.ts";

@@ -1,6 +1,5 @@
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import { addScaled, averageSquare, COMMON_RULES, type CommonOptions, gradientOf } from "./formulas.ts";
@@ -19,7 +18,7 @@ const SPEC: OptimizerSpec<AdadeltaOptions> = {
   state: ["square_avg", "acc_delta"],
 };
 
-const deltaOf = formula("adadelta", (grad, square, deltaSquare, eps) =>
+const deltaOf = formula("optim.adadelta", (grad, square, deltaSquare, eps) =>
   deltaSquare.add(eps).sqrt().div(square.add(eps).sqrt()).mul(grad),
 );
 

@@ -1,6 +1,5 @@
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import { COMMON_RULES, type CommonOptions, descendByRoot, gradientOf } from "./formulas.ts";
@@ -21,8 +20,8 @@ const SPEC: OptimizerSpec<AdagradOptions> = {
   counters: ["step"],
 };
 
-const decayedRate = formula("decayedRate", (step, lr, decay) => lr.div(step.sub(1).fma(decay, 1)));
-const addSquare = formula("addSquare", (sum, grad) => grad.fma(grad, sum));
+const decayedRate = formula("optim.decayedRate", (step, lr, decay) => lr.div(step.sub(1).fma(decay, 1)));
+const addSquare = formula("optim.addSquare", (sum, grad) => grad.fma(grad, sum));
 
 /** Divides each gradient by the root of the sum of all its squares so far. */
 export class Adagrad extends Optimizer<AdagradOptions> {

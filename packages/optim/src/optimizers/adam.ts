@@ -1,6 +1,5 @@
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import { betas } from "../core/options.ts";
@@ -66,7 +65,7 @@ export class AdamW extends Optimizer<AdamWOptions> {
   }
 }
 
-const descend = formula("adam", (parameter, shrink, rate, mean, square, correction, eps) =>
+const descend = formula("optim.adam", (parameter, shrink, rate, mean, square, correction, eps) =>
   parameter.mul(shrink).sub(mean.mul(rate).div(square.sqrt().fma(correction, eps))),
 );
 

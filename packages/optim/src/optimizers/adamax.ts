@@ -1,6 +1,5 @@
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import { betas } from "../core/options.ts";
@@ -21,8 +20,10 @@ const SPEC: OptimizerSpec<AdamaxOptions> = {
   counters: ["step"],
 };
 
-const decayedMax = formula("decayedMax", (peak, beta, grad, eps) => flushed(peak.mul(beta)).max(grad.abs().add(eps)));
-const descend = formula("adamax", (parameter, rate, mean, peak) => parameter.sub(mean.div(peak).mul(rate)));
+const decayedMax = formula("optim.decayedMax", (peak, beta, grad, eps) =>
+  flushed(peak.mul(beta)).max(grad.abs().add(eps)),
+);
+const descend = formula("optim.adamax", (parameter, rate, mean, peak) => parameter.sub(mean.div(peak).mul(rate)));
 
 /** Adam with a decaying maximum in place of the mean square. */
 export class Adamax extends Optimizer<AdamaxOptions> {

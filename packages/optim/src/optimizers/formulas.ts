@@ -1,7 +1,6 @@
 import type { Expr, Tensor } from "@kindling/tensor";
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort, Member } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerOptions } from "../core/groups.ts";
 
 /** The options that every built-in optimizer has. */
@@ -22,18 +21,18 @@ export function flushed(moment: Expr): Expr {
 }
 
 /** The moving average of `x`. `rate` is 1 - beta from the host, since float32 would round beta too coarsely. */
-export const average = formula("average", (mean, x, rate) => flushed(x.sub(mean).fma(rate, mean)));
+export const average = formula("optim.average", (mean, x, rate) => flushed(x.sub(mean).fma(rate, mean)));
 
 /** The moving average of the square of `x`. */
-export const averageSquare = formula("averageSquare", (mean, x, beta, rate) =>
+export const averageSquare = formula("optim.averageSquare", (mean, x, beta, rate) =>
   flushed(x.mul(rate).fma(x, mean.mul(beta))),
 );
 
 /** `x + weight * y`. */
-export const addScaled = formula("addScaled", (x, y, weight) => y.fma(weight, x));
+export const addScaled = formula("optim.addScaled", (x, y, weight) => y.fma(weight, x));
 
 /** A step along the gradient, divided by the root of `square`. */
-export const descendByRoot = formula("descendByRoot", (parameter, rate, grad, square, eps) =>
+export const descendByRoot = formula("optim.descendByRoot", (parameter, rate, grad, square, eps) =>
   parameter.sub(grad.div(square.sqrt().add(eps)).mul(rate)),
 );
 
@@ -43,14 +42,16 @@ export function biasCorrection(step: Expr, logBeta: Expr): Expr {
 }
 
 /** `lr / (1 - beta^step)`. */
-export const correctedRate = formula("correctedRate", (step, logBeta, lr) => lr.div(biasCorrection(step, logBeta)));
+export const correctedRate = formula("optim.correctedRate", (step, logBeta, lr) =>
+  lr.div(biasCorrection(step, logBeta)),
+);
 
 /** `1 / sqrt(1 - beta^step)`. */
-export const rootCorrection = formula("rootCorrection", (step, logBeta) =>
+export const rootCorrection = formula("optim.rootCorrection", (step, logBeta) =>
   biasCorrection(step, logBeta).sqrt().reciprocal(),
 );
 
-const penalized = formula("penalized", (grad, sign, parameter, decay) => parameter.fma(decay, grad.mul(sign)));
+const penalized = formula("optim.penalized", (grad, sign, parameter, decay) => parameter.fma(decay, grad.mul(sign)));
 
 type DecayOptions = Required<CommonOptions> & { readonly decoupledWeightDecay?: boolean };
 

@@ -1,6 +1,5 @@
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import { betas } from "../core/options.ts";
@@ -47,14 +46,18 @@ const SPEC: OptimizerSpec<NAdamOptions> = {
   counters: ["step", "mu_product"],
 };
 
-const momentumAt = formula("momentumAt", (step, ahead, logDecay, beta) =>
+const momentumAt = formula("optim.momentumAt", (step, ahead, logDecay, beta) =>
   step.add(ahead).mul(logDecay).exp().fma(-0.5, 1).mul(beta),
 );
-const multiply = formula("multiply", (product, mu) => flushed(product.mul(mu)));
-const gradRateOf = formula("gradRate", (mu, product, lr) => lr.mul(mu.sub(1)).div(product.sub(1)));
-const meanRateOf = formula("meanRate", (nextMu, product, lr) => lr.mul(nextMu).div(product.mul(nextMu).neg().add(1)));
-const blend = formula("nesterovBlend", (grad, gradRate, mean, meanRate) => grad.fma(gradRate, mean.mul(meanRate)));
-const descend = formula("nadam", (parameter, shrink, direction, square, correction, eps) =>
+const multiply = formula("optim.multiply", (product, mu) => flushed(product.mul(mu)));
+const gradRateOf = formula("optim.gradRate", (mu, product, lr) => lr.mul(mu.sub(1)).div(product.sub(1)));
+const meanRateOf = formula("optim.meanRate", (nextMu, product, lr) =>
+  lr.mul(nextMu).div(product.mul(nextMu).neg().add(1)),
+);
+const blend = formula("optim.nesterovBlend", (grad, gradRate, mean, meanRate) =>
+  grad.fma(gradRate, mean.mul(meanRate)),
+);
+const descend = formula("optim.nadam", (parameter, shrink, direction, square, correction, eps) =>
   parameter.mul(shrink).sub(direction.div(square.sqrt().fma(correction, eps))),
 );
 

@@ -1,7 +1,6 @@
 import type { Expr } from "@kindling/tensor";
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import { betas } from "../core/options.ts";
@@ -50,7 +49,7 @@ function shortfall(x: Expr): Expr {
  * The factor on an adaptive step, or 0 while the average is too short for one. Its length is usually written
  * `limit - 2t * beta^t / (1 - beta^t)`, a difference of numbers near 2000 that float32 cannot compare with 5.
  */
-const rectifier = formula("rectifier", (step, decay, limit, offset, span) => {
+const rectifier = formula("optim.rectifier", (step, decay, limit, offset, span) => {
   const length = shortfall(step.mul(decay)).fma(span, offset);
   const ratio = length
     .sub(4)
@@ -60,7 +59,7 @@ const rectifier = formula("rectifier", (step, decay, limit, offset, span) => {
   return length.gt(5).select(ratio.mul(biasCorrection(step, decay.neg())).sqrt(), 0);
 });
 
-const descend = formula("radam", (parameter, shrink, rate, mean, square, rectify, eps) =>
+const descend = formula("optim.radam", (parameter, shrink, rate, mean, square, rectify, eps) =>
   parameter.mul(shrink).sub(mean.mul(rate).mul(rectify.gt(0).select(rectify.div(square.sqrt().add(eps)), 1))),
 );
 

@@ -1,6 +1,5 @@
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import {
@@ -33,8 +32,8 @@ const SPEC: OptimizerSpec<RMSpropOptions> = {
 };
 
 // Rounding can take the variance of a steady gradient below zero.
-const varianceOf = formula("variance", (square, mean) => square.sub(mean.mul(mean)).max(0));
-const accelerate = formula("rmspropMomentum", (velocity, momentum, grad, square, eps) =>
+const varianceOf = formula("optim.variance", (square, mean) => square.sub(mean.mul(mean)).max(0));
+const accelerate = formula("optim.rmspropMomentum", (velocity, momentum, grad, square, eps) =>
   flushed(velocity.fma(momentum, grad.div(square.sqrt().add(eps)))),
 );
 

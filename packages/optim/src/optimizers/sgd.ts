@@ -1,6 +1,5 @@
-import { is } from "@kindling/tensor/internal";
+import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
-import { formula } from "../core/formula.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import { addScaled, COMMON_RULES, type CommonOptions, flushed, gradientOf } from "./formulas.ts";
@@ -21,8 +20,8 @@ const SPEC: OptimizerSpec<SGDOptions> = {
   optionalState: ["momentum_buffer"],
 };
 
-const gradWeight = formula("gradWeight", (step, undamped) => step.le(1).select(1, undamped));
-const accelerate = formula("accelerate", (velocity, momentum, grad, weight) =>
+const gradWeight = formula("optim.gradWeight", (step, undamped) => step.le(1).select(1, undamped));
+const accelerate = formula("optim.accelerate", (velocity, momentum, grad, weight) =>
   flushed(velocity.fma(momentum, grad.mul(weight))),
 );
 

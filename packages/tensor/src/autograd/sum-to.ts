@@ -1,6 +1,6 @@
 import { type Shape, sameNumbers } from "@kindling/graph";
 import type { Tensor } from "../core/tensor.ts";
-import { viewOf } from "../primitives/copy.ts";
+import { rowMajorOrder, viewOf } from "../primitives/copy.ts";
 import { reduce } from "../primitives/reduce.ts";
 import { differentiable } from "./differentiable.ts";
 
@@ -13,7 +13,7 @@ const summedTo = differentiable<[Tensor], Shape>({
   name: "sumTo",
   forward([grad], shape) {
     const added = grad.ndim - shape.length;
-    const dims = grad.shape.flatMap((size, dim) => (size !== 1 && (shape[dim - added] ?? 1) === 1 ? [dim] : []));
+    const dims = rowMajorOrder(grad.shape).filter((dim) => grad.shape[dim] !== 1 && (shape[dim - added] ?? 1) === 1);
     const sum = dims.length > 0 ? reduce("sum", grad, dims) : grad;
     const { strides, offset } = sum.view;
     return viewOf(sum, { shape: sum.shape.slice(added), strides: strides.slice(added), offset });

@@ -24,7 +24,12 @@ export function contract(left: Tensor, right: Tensor, depthRank: number, order?:
         'Use precision "float32".',
     );
   }
-  const spread = ({ view }: Tensor): View => ({ ...view, shape: space, strides: broadcastStrides(view, space) });
+  const spread = ({ view }: Tensor): View => ({
+    storage: view.storage,
+    shape: space,
+    strides: broadcastStrides(view, space),
+    offset: view.offset,
+  });
   const result = { shape, strides: denseStrides(shape, order), dtype: "float32" } as const;
   return record({ kind: "contract", float16 }, [spread(left), spread(right)], result);
 }

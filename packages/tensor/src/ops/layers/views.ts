@@ -34,7 +34,8 @@ export function splitAxis([size, stride]: Axis, count: number): [Axis, Axis] {
 
 /** A fresh result under other dimensions. It takes the temporary's place, so it does not count as a view. */
 export function relabelled(temporary: Tensor, shape: Shape, strides: readonly number[]): Tensor {
-  return Tensor.of({ ...temporary.view, shape, strides }, temporary.dtype);
+  const { storage, offset } = temporary.view;
+  return Tensor.of({ storage, shape, strides, offset }, temporary.dtype);
 }
 
 /** A fresh reduction without its last `count` dimensions, which have size 1. */
@@ -43,12 +44,21 @@ export function withoutLast(reduced: Tensor, count: number): Tensor {
 }
 
 export function dimsFrom(first: number, end: number): number[] {
-  return Array.from({ length: end - first }, (_, i) => first + i);
+  const dims: number[] = [];
+  for (let dim = first; dim < end; dim++) dims.push(dim);
+  return dims;
+}
+
+/** `flatMap`, which is several times slower, and every step of a convolutional network would call it often. */
+export function gathered<T, U>(items: readonly T[], each: (item: T, index: number) => readonly U[]): U[] {
+  const all: U[] = [];
+  for (let i = 0; i < items.length; i++) for (const made of each(items[i], i)) all.push(made);
+  return all;
 }
 
 /** Every way to take one item from each list, in row-major order. */
 export function combinations<T>(lists: readonly (readonly T[])[]): T[][] {
-  return lists.reduce<T[][]>((heads, list) => heads.flatMap((head) => list.map((item) => [...head, item])), [[]]);
+  return lists.reduce<T[][]>((heads, list) => gathered(heads, (head) => list.map((item) => [...head, item])), [[]]);
 }
 
 /** Regroups a formula's variable arguments. */

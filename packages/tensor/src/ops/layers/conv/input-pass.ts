@@ -3,7 +3,7 @@ import type { Tensor } from "../../../core/tensor.ts";
 import { assemble, type Piece } from "../../../primitives/assemble.ts";
 import { contract } from "../../../primitives/contract.ts";
 import { copy, filled } from "../../../primitives/copy.ts";
-import { type Axis, axesOf, combinations, splitAxis, strided, UNIT } from "../views.ts";
+import { type Axis, axesOf, combinations, gathered, splitAxis, strided, UNIT } from "../views.ts";
 import { type Extent, padded } from "../windows/padded.ts";
 import { channelsLastOrder, fromChannelsLast, paddedChannelsLast } from "./channels-last.ts";
 import type { Convolution } from "./passes.ts";
@@ -40,13 +40,13 @@ function phaseProduct(
 ): Tensor {
   const [batch, channels, ...spatial] = axesOf(outputs);
   const [group, outs] = splitAxis(channels, groups);
-  const places = runs.flatMap((run, i): Axis[] => [[run.places, spatial[i][1]], UNIT]);
+  const places = gathered(runs, (run, i): Axis[] => [[run.places, spatial[i][1]], UNIT]);
   const terms = runs.map((run, i): Axis => [run.terms, run.outputStep * spatial[i][1]]);
   const firstOutput = runs.reduce((sum, run, i) => sum + (run.firstOutput - read[i].start) * spatial[i][1], 0);
 
   const [filters, inputs, ...taps] = axesOf(weight);
   const [weightGroup, weightOuts] = splitAxis(filters, groups);
-  const phases = runs.flatMap((run, i): Axis[] => [UNIT, [run.phases, taps[i][1]]]);
+  const phases = gathered(runs, (run, i): Axis[] => [UNIT, [run.phases, taps[i][1]]]);
   const flipped = runs.map((run, i): Axis => [run.terms, -run.tapStep * taps[i][1]]);
   const firstTap = runs.reduce((sum, run, i) => sum + run.firstTap * taps[i][1], 0);
 
@@ -66,7 +66,7 @@ function regionOf(
   { slidings, groups }: Convolution,
 ): Layout {
   const [batch, channel, ...spatial] = whole.strides;
-  const steps = spatial.flatMap((step, i) => [slidings[i].stride * step, step]);
+  const steps = gathered(spatial, (step, i) => [slidings[i].stride * step, step]);
   const offset = runs.reduce((sum, run, i) => sum + (run.firstPosition - canvas[i].start) * spatial[i], 0);
   return { shape, strides: [batch, ...steps, (whole.shape[1] / groups) * channel, channel], offset };
 }

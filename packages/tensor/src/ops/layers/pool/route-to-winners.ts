@@ -3,7 +3,7 @@ import { isGradEnabled } from "../../../autograd/modes.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { filled, orderOf } from "../../../primitives/copy.ts";
 import { along, coordinate, Formula, map, structural } from "../../../primitives/map.ts";
-import { combinations, dimsFrom, inGroupsOf } from "../views.ts";
+import { combinations, dimsFrom, gathered, inGroupsOf } from "../views.ts";
 import { FIRST_SPATIAL, isTiling, MAX_UNROLLED_TAPS, overlapOf, type Sliding } from "../windows/sliding.ts";
 import { fromTiles, perTile } from "../windows/window-views.ts";
 
@@ -21,7 +21,7 @@ export function routeToWinners(grad: Tensor, winners: Tensor, slidings: readonly
   const steps = denseStrides(shape.slice(FIRST_SPATIAL));
 
   if (slidings.every(isTiling)) {
-    const tileSteps = slidings.flatMap(({ kernel }, i) => [kernel * steps[i], steps[i]]);
+    const tileSteps = gathered(slidings, ({ kernel }, i) => [kernel * steps[i], steps[i]]);
     return fromTiles(shape, slidings, order, (tiles) =>
       map(ifWinner, [perTile(grad), perTile(winners), spatialPositions(tiles.shape, tileSteps)], tiles),
     );
@@ -30,7 +30,7 @@ export function routeToWinners(grad: Tensor, winners: Tensor, slidings: readonly
   const dims = dimsFrom(FIRST_SPATIAL, shape.length);
   const [firstGrad, ...gradStrides] = along(grad, dims);
   const [firstWinner, ...winnerStrides] = along(winners, dims);
-  const geometry = slidings.flatMap(({ padding, stride, output }, i) => [
+  const geometry = gathered(slidings, ({ padding, stride, output }, i) => [
     coordinate(shape, dims[i], 1, padding),
     structural(stride),
     structural(output - 1),

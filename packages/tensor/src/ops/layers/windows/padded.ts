@@ -2,7 +2,7 @@ import type { Expr } from "@kindling/graph";
 import type { Tensor } from "../../../core/tensor.ts";
 import { orderOf } from "../../../primitives/copy.ts";
 import { along, coordinate, dataNumber, Formula, map, structural } from "../../../primitives/map.ts";
-import { inGroupsOf, part } from "../views.ts";
+import { gathered, inGroupsOf, part } from "../views.ts";
 import { FIRST_SPATIAL, reachOf, type Sliding } from "./sliding.ts";
 
 /** A range of positions along a spatial dimension, which may stick out at either end. */
@@ -42,7 +42,7 @@ export function padded(source: Tensor, extents: readonly Extent[], fill: number,
   if (dims.length === 0) return cropped;
 
   const [first, ...strides] = along(cropped, dims);
-  const positions = dims.flatMap((dim, i) => [
+  const positions = gathered(dims, (dim, i) => [
     coordinate(shape, dim, 1, extents[dim - FIRST_SPATIAL].start),
     structural(source.shape[dim] - 1),
     strides[i],

@@ -1,6 +1,6 @@
 import { denseStrides } from "@kindling/graph";
 import type { Tensor } from "../../../core/tensor.ts";
-import { type Axis, axesOf, combinations, dimsFrom, relabelled, strided, UNIT } from "../views.ts";
+import { type Axis, axesOf, combinations, dimsFrom, gathered, relabelled, strided, UNIT } from "../views.ts";
 import { FIRST_SPATIAL, type Sliding } from "./sliding.ts";
 
 /** The axes that walk over the windows of a source that is already padded. */
@@ -45,7 +45,7 @@ export function tapsOf(source: Tensor, slidings: readonly Sliding[]): Tensor[] {
 /** A value for each window, as a view that broadcasts over the tiles of `fromTiles`. */
 export function perTile(source: Tensor): Tensor {
   const [batch, channels, ...places] = axesOf(source);
-  return strided(source, [batch, channels, ...places.flatMap((place) => [place, UNIT])]);
+  return strided(source, [batch, channels, ...gathered(places, (place) => [place, UNIT])]);
 }
 
 /**
@@ -59,8 +59,10 @@ export function fromTiles(
   compute: (tiles: { shape: number[]; order: number[] }) => Tensor,
 ): Tensor {
   const tiles = compute({
-    shape: [batch, channels, ...slidings.flatMap(({ output, kernel }) => [output, kernel])],
-    order: order.flatMap((dim) => (dim < FIRST_SPATIAL ? dim : [2 * dim - FIRST_SPATIAL, 2 * dim - FIRST_SPATIAL + 1])),
+    shape: [batch, channels, ...gathered(slidings, ({ output, kernel }) => [output, kernel])],
+    order: gathered(order, (dim) =>
+      dim < FIRST_SPATIAL ? [dim] : [2 * dim - FIRST_SPATIAL, 2 * dim - FIRST_SPATIAL + 1],
+    ),
   });
   const shape = [batch, channels, ...slidings.map(({ input }) => input)];
   return relabelled(tiles, shape, denseStrides(shape, order));

@@ -1,0 +1,13 @@
+import type { Expr } from "@kindling/graph";
+import type { Tensor } from "../core/tensor.ts";
+import { runOp } from "../execution/run-op.ts";
+import { Formula, map } from "./map.ts";
+
+/** An elementwise float expression that is recorded as one node, unchecked and without a gradient. Its numbers are data. */
+export function formula(
+  name: string,
+  value: (...operands: Expr[]) => Expr,
+): (...operands: (Tensor | number)[]) => Tensor {
+  const inFloats = new Formula((...operands: Expr[]): Expr => value(...operands.map((operand) => operand.cast("f32"))));
+  return (...operands: (Tensor | number)[]): Tensor => runOp(name, () => map(inFloats, operands), operands);
+}
