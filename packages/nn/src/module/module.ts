@@ -8,7 +8,7 @@ import { type ForwardHook, type ForwardPreHook, type HookHandle, Hooks } from ".
 import { isTraining, setTraining } from "./mode.ts";
 import { runAs, tracked, trackMethods } from "./running.ts";
 import { type LoadOptions, type LoadResult, loadState, type StateDict } from "./state-dict.ts";
-import { admitContainers, fieldsOf, refusal, Watched, wrapMethod } from "./watched.ts";
+import { admitContainers, objectsIn, refusal, Watched, wrapMethod } from "./watched.ts";
 
 /** What to do in place of setting a tensor's property on a module. */
 const TENSOR_PROPERTIES = new Map([
@@ -195,8 +195,9 @@ export abstract class Module extends Watched implements Stateful {
   /** As in PyTorch: a module's own parameters, then its buffers, then whatever holds more. */
   [stateFields](): [name: string, value: unknown][] {
     const names = stateNamesOf(this.constructor);
-    const rank = (value: unknown): number => (value instanceof Tensor ? (value.role === "parameter" ? 0 : 1) : 2);
-    return fieldsOf(this)
+    const rank = (value: object): number =>
+      #hooks in value || !(value instanceof Tensor) ? 2 : value.role === "parameter" ? 0 : 1;
+    return objectsIn(this)
       .map(([field, value]) => named(Object.hasOwn(names, field) ? names[field] : field, value))
       .sort(([, a], [, b]) => rank(a) - rank(b));
   }
@@ -242,8 +243,12 @@ export abstract class Module extends Watched implements Stateful {
   #state(): Map<string, Tensor> {
     const state = new Map<string, Tensor>();
     for (const { path, value, owner } of walkState(this, { repeats: true })) {
-      if (value instanceof Module && admitContainers(value, path || nameOf(this))) return this.#state();
-      if (!(value instanceof Tensor && value.role && owner instanceof Module)) continue;
+      // `#hooks in` finds a module far sooner than `instanceof`, which has to go through its proxy.
+      if (#hooks in value) {
+        if (admitContainers(value, path || nameOf(this))) return this.#state();
+        continue;
+      }
+      if (!(value instanceof Tensor && value.role && owner && #hooks in owner)) continue;
       if ((state.get(path) ?? value) !== value) throw new Error(`${nameOf(this)}: two tensors are named "${path}"`);
       state.set(path, value);
     }

@@ -74,20 +74,22 @@ function restoreOnRollback(target: object, key: string | symbol, value: unknown)
   });
 }
 
-/** `Object.entries`, which is slow on a proxy. */
-export function fieldsOf(module: Watched): [name: string, value: unknown][] {
+/** The fields that hold objects. `Object.entries` is slow on a proxy. */
+export function objectsIn(module: Watched): [name: string, value: object][] {
   const target = targets.get(module) ?? module;
-  return Object.keys(target).map((name) => [name, Reflect.get(target, name, module)]);
+  const fields: [string, object][] = [];
+  for (const name of Object.keys(target)) {
+    const value: unknown = Reflect.get(target, name, module);
+    if (typeof value === "object" && value !== null) fields.push([name, value]);
+  }
+  return fields;
 }
 
 /** Admits what was put in a module's containers since it last looked. True if that changed any. */
 export function admitContainers(module: Watched, path: string): boolean {
-  return fieldsOf(module).some(
+  // It is slow to ask a module or a tensor what else it is.
+  const mayHoldState = (value: object): boolean => !targets.has(value as Watched) && !(value instanceof Tensor);
+  return objectsIn(module).some(
     ([name, value]) => mayHoldState(value) && admitContents(value, null, () => `${path}.${name}`),
   );
-}
-
-/** A quick way past most fields, as it is slow to ask a module or a tensor what else it is. */
-function mayHoldState(value: unknown): boolean {
-  return typeof value === "object" && value !== null && !(value instanceof Tensor) && !targets.has(value as Watched);
 }
