@@ -29,7 +29,7 @@ describe("setting a field", () => {
     [() => new Scaler(), "requires_grad", () => false, "Call requiresGrad(false)"],
     [() => new Scaler(), "grad", () => null, "Call zeroGrad()"],
     [() => new Scaler(), "device", () => "webgpu", "module.to(device)"],
-    [() => new Scaler(), "dtype", () => "int32", "keep their dtypes"],
+    [() => new Scaler(), "dtype", () => "int32", "Call to(dtype)"],
     [() => new Scaler(), "eval", () => true, "Call train() or eval()"],
     [() => new Scaler(), "training", () => "no", "training must be true or false"],
     [() => new nn.Linear(2, 3), "outFeatures", () => 10, "size of the weights"],
