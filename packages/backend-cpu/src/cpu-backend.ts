@@ -22,6 +22,8 @@ import type { InstructionSet } from "./x86/instructions.ts";
 
 /** Nothing binds buffers here; this only keeps a fused kernel's streams within what prefetchers follow. */
 const MAX_BUFFERS = 24;
+const NO_BFLOAT16 =
+  'it takes machine code with AVX512-BF16; "mixed-bfloat16" rounds the same without, and is no faster';
 const NO_FMA = "this engine lacks relaxed SIMD; Node and Chrome have it";
 
 export class CpuBackend implements Backend {
@@ -52,6 +54,7 @@ export class CpuBackend implements Backend {
         simd: { enabled: true },
         fma: target.relaxedSimd ? { enabled: true } : { enabled: false, reason: NO_FMA },
         native: whyNotNative ? { enabled: false, reason: whyNotNative } : { enabled: true },
+        bfloat16: targets.native?.bfloat16 ? { enabled: true } : { enabled: false, reason: NO_BFLOAT16 },
         threads: noThreads ? { enabled: false, reason: noThreads } : { enabled: true },
       },
     };

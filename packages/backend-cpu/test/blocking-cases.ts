@@ -32,6 +32,22 @@ export const BLOCKING_CASES: Record<string, (job: Job, view: object) => void> = 
     const { left, right, ...spec } = matmul(21, 30, 4099, "tn");
     job.contract({ ...spec, left: { ...left, ...view }, right, parts: "asked" });
   },
+  "few rows by a matrix, in each layout and past each edge": (job, view) => {
+    const shapes = [
+      [1, 33, 32],
+      [1, 4200, 35],
+      [2, 47, 131],
+      [5, 130, 49],
+      [8, 64, 64],
+      [31, 1030, 515],
+    ];
+    for (const [i, [rows, columns, depth]] of shapes.entries()) {
+      for (const layout of ["nt", i % 2 ? "nn" : "tn"] as const) {
+        const { left, right, ...spec } = matmul(rows, columns, depth, layout);
+        job.contract({ ...spec, left, right: { ...right, ...view } });
+      }
+    }
+  },
   "depthwise convolutions": (job, view) => {
     for (const spec of Object.values(convolutionPasses(depthwise))) {
       job.contract({ ...spec, left: { ...spec.left, ...view } });

@@ -34,7 +34,7 @@ export interface TrainerOptions {
   readonly fastDevRun?: boolean | number;
   /** Trains on the same few batches in every epoch, and validates on as many. */
   readonly overfitBatches?: BatchLimit;
-  /** `"mixed-float16"` needs a GPU with float16, and scales the loss dynamically. */
+  /** `"mixed-float16"` needs a GPU with float16, and scales the loss dynamically. `"mixed-bfloat16"` runs anywhere. */
   readonly precision?: Precision;
   /** Whether steps are compiled; true by default. */
   readonly compile?: boolean;
@@ -81,7 +81,7 @@ export function resolveSettings(options: TrainerOptions): TrainerSettings {
     gradientClipAlgorithm: is.oneOf("norm", "value").default("norm"),
     fastDevRun: is.either(is.boolean, is.whole(0)).default(false),
     overfitBatches: batchLimit.default(0),
-    precision: is.oneOf("float32", "mixed-float16").default("float32"),
+    precision: is.oneOf("float32", "mixed-float16", "mixed-bfloat16").default("float32"),
     compile: is.boolean.default(true),
     detectAnomaly: is.boolean.default(false),
     callbacks: is.listOf(callback).default([]),

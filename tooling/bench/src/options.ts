@@ -17,7 +17,7 @@ export const USAGE = `Usage: pnpm bench [options] [workload...]
 
   --device cpu|webgpu  where to run (default: cpu)
   --adapter NAME       run WebGPU on ${softwareAdapters.join(" or ")}, whose times say nothing about a GPU
-  --mixed              mixed-float16 precision, for Kindling on a GPU
+  --mixed              mixed precision for Kindling: bfloat16 on the CPU, float16 on a GPU
   --replay             run Kindling's models with replay in place of compile
   --browser            run Kindling's CPU device in headless Chromium
   --threads N          for Kindling's CPU device and PyTorch (default: Kindling's own)
@@ -85,7 +85,7 @@ export function parseOptions(args: string[]): Options {
   if (!(seconds > 0)) throw new Error(`--seconds must be a positive number, not "${values.seconds}"`);
   if (adapter && device !== "webgpu") throw new Error("--adapter is for the webgpu device");
   if ((threads || values.native) && device !== "cpu") throw new Error("--threads and --native are for the cpu device");
-  if (mixed && (!alone || check || device !== "webgpu")) throw new Error("--mixed times Kindling alone, on WebGPU");
+  if (mixed && (!alone || check)) throw new Error("--mixed times Kindling alone");
   if (browser && (!alone || device !== "cpu")) throw new Error("--browser runs Kindling alone, on the CPU");
   if (check && !alone) throw new Error("--check runs Kindling alone");
   if (check && !check.workloads && positionals.length > 0)

@@ -73,6 +73,8 @@ test.each([
   [["startup"], "import and init"],
   [["memory"], "attention on 16384"],
   [["images"], "around a step as long"],
+  [["decode"], "int4"],
+  [["qlora"], "the second step"],
   [["csv"], "kindling, peak memory"],
 ])("the check %s gives figures, and fails if one misses its target", (args, subject) => {
   const { status, stdout } = spawnSync(process.execPath, [main, "--smoke", "--json", "--check", ...args], {

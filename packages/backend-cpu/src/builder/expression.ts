@@ -47,6 +47,7 @@ export type Op =
   | `atomic.${"load" | "sub" | "wakeOne"}`
   | `vec.${"constant" | "shuffle" | "load" | "loadSplat" | "loadFirst" | "loadLane" | "store" | "storeLane" | "storeMasked"}`
   | `vec.${"load" | "store"}${NarrowBits}`
+  | "f32v.addPairs"
   | "vec.loadFloat16"
   | `i32v.${"splat" | "lane" | "allTrue" | "shl" | "shr" | "ushr"}`;
 

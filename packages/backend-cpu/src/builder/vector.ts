@@ -68,28 +68,32 @@ export const i32v = {
  * `pmin` is `b < a ? b : a` and `pmax` is `a < b ? b : a`: one instruction on x86, where the IEEE forms take eight.
  * `fma` needs relaxed SIMD in WebAssembly. `fromF64` fills the low half.
  */
-export const f32v = operators("f32v", [
-  "eq",
-  "ne",
-  "lt",
-  "le",
-  "ceil",
-  "floor",
-  "trunc",
-  "nearest",
-  "abs",
-  "neg",
-  "sqrt",
-  "add",
-  "sub",
-  "mul",
-  "div",
-  "pmin",
-  "pmax",
-  "fma",
-  "fromI32",
-  "fromF64",
-]);
+export const f32v = {
+  ...operators("f32v", [
+    "eq",
+    "ne",
+    "lt",
+    "le",
+    "ceil",
+    "floor",
+    "trunc",
+    "nearest",
+    "abs",
+    "neg",
+    "sqrt",
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "pmin",
+    "pmax",
+    "fma",
+    "fromI32",
+    "fromF64",
+  ]),
+  /** Like `fma`, on the two bfloat16 in each lane of `a` and `b`. Only with AVX512-BF16. */
+  addPairs: (a: Vec, b: Vec, sum: Vec): Vec => vector("f32v.addPairs", [a, b, sum]),
+};
 
 /** Conversions read the low half. */
 export const f64v = operators("f64v", ["add", "mul", "div", "fromF32", "fromI32"]);

@@ -9,6 +9,8 @@ export interface Target {
   readonly machineCode?: InstructionSet;
   /** Whether multiply-adds are fused. */
   readonly relaxedSimd: boolean;
+  /** Whether it has AVX512-BF16. */
+  readonly bfloat16?: boolean;
   readonly sharedMemory: boolean;
   /** Whether the memory has 64-bit addresses, and so may pass 4 GiB. */
   readonly wide?: boolean;

@@ -80,12 +80,13 @@ export function applyToVectors(
   inputs: readonly Vec[],
 ): Vec {
   const { instructions, results } = programOf(new ScalarFunction(types, build));
+  const once = (value: Vec): Vec => (value.op === "variable" ? value : code.fn.let(value));
   const values: Vec[] = [];
   for (const instruction of instructions) {
     const { op, type, args } = instruction;
     const operands = args.map((arg) => instructions[arg]);
     if (op === "const") values.push(constantVector(instruction.value, type));
-    else if (op === "number") values.push(code.fn.let(inputs[instruction.ref]));
+    else if (op === "number") values.push(once(inputs[instruction.ref]));
     else {
       const value = vectorOp(
         code,
@@ -93,7 +94,7 @@ export function applyToVectors(
         operands,
         args.map((arg) => values[arg]),
       );
-      values.push(op === "bitcast" ? value : code.fn.let(value));
+      values.push(once(value));
     }
   }
   return values[results[0]];

@@ -3,9 +3,10 @@ import type { PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { product } from "../codegen/sizes.ts";
 import type { Target } from "../codegen/target.ts";
 import { attentionKernels } from "./attention/attention-kernel.ts";
-import { alignOperands } from "./contract/align-operands.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
+import { alignOperands, roundInPlaceOperand } from "./contract/copy-operand.ts";
 import { isMatrixProduct, splitContraction } from "./contract/partition.ts";
+import { asSkinny, skinnyKernel } from "./contract/skinny.ts";
 import { suitsWinograd, winograd } from "./convolution/winograd.ts";
 import { scanKernel } from "./line/scan.ts";
 import { scatterKernel } from "./line/scatter.ts";
@@ -34,8 +35,7 @@ export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, targets: 
     case "loop":
       return [loopOn(targets, kernel)];
     case "contract":
-      if (suitsWinograd(kernel, targets.native ?? target)) return convolveInTiles(kernel, targets);
-      return usesGemm(kernel) ? [contractKernel(kernel, targets.native ?? target)] : contractInLoops(kernel, targets);
+      return partitionContraction(kernel, targets);
     case "scan":
       return [scanKernel(kernel, target)];
     case "sort":
@@ -48,7 +48,8 @@ export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, targets: 
 /** Depends on shapes and the tier alone, since it changes the order of a sum. */
 export function split(kernel: LoopKernel | ContractKernel, { portable, native }: Targets): number {
   if (kernel.kind === "loop") return splitLoop(kernel);
-  if (suitsWinograd(kernel, native ?? portable)) return 1;
+  const target = native ?? portable;
+  if (suitsWinograd(kernel, target) || asSkinny(kernel, target)) return 1;
   return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
 }
 
@@ -56,18 +57,23 @@ function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedK
   return loopKernel(kernel, native && suitsMachineCode(kernel) ? native : portable);
 }
 
+function partitionContraction(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {
+  const target = targets.native ?? targets.portable;
+  if (suitsWinograd(kernel, target)) return convolveInTiles(kernel, targets);
+  const skinny = asSkinny(kernel, target);
+  if (skinny) return [skinnyKernel(skinny, target)];
+  const isGemm = usesGemm(kernel);
+  const { copy, contraction = kernel } = (isGemm ? roundInPlaceOperand : alignOperands)(kernel) ?? {};
+  const main = isGemm ? contractKernel(contraction, target) : loopOn(targets, asLoop(contraction));
+  if (!copy) return [main];
+  const first = loopOn(targets, copy);
+  return [{ ...first, partition: { ...first.partition, workspaceBytes: 4 * product(copy.sizes) } }, main];
+}
+
 function convolveInTiles(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {
   const { kernels, workspaceBytes } = winograd(kernel);
   const [first, ...others] = kernels.flatMap((each) => partitionKernel(each, targets));
   return [{ ...first, partition: { ...first.partition, workspaceBytes } }, ...others];
-}
-
-function contractInLoops(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {
-  const aligned = alignOperands(kernel);
-  if (!aligned) return [loopOn(targets, asLoop(kernel))];
-  const copy = loopOn(targets, aligned.copy);
-  const partition = { ...copy.partition, workspaceBytes: 4 * product(aligned.copy.sizes) };
-  return [{ ...copy, partition }, loopOn(targets, asLoop(aligned.contraction))];
 }
 
 function usesGemm(kernel: ContractKernel): boolean {

@@ -11,7 +11,7 @@ import { type InstructionSet, REGISTERS } from "../x86/instructions.ts";
 import { entryStub, queryStub, SYSTEM_V, WINDOWS } from "../x86/stubs.ts";
 import { type ExecutableMemory, executableMemory, SYSTEM_LIBRARY } from "./executable-memory.ts";
 import { extentCheck } from "./extents.ts";
-import { instructionSets } from "./processor.ts";
+import { hasBfloat16, instructionSets, type Query } from "./processor.ts";
 import { passesSelfTest } from "./self-test.ts";
 
 const CONVENTIONS: Partial<Record<string, typeof SYSTEM_V>> = { linux: SYSTEM_V, win32: WINDOWS };
@@ -28,12 +28,12 @@ export function startNativeTier(memory: LinearMemory, portable: Target, wanted?:
   const callable = (address: number, types: string[]): ((...args: unknown[]) => void) =>
     koffi.decode(BigInt(address), koffi.proto("void", types));
 
-  const available = instructionSets((instruction, eax) => {
-    const registers = Uint32Array.of(eax, 0, 0, 0);
+  const query: Query = (instruction, eax, ecx = 0) => {
+    const registers = Uint32Array.of(eax, 0, ecx, 0);
     callable(pages.place(queryStub(convention, instruction), registers), ["void *"])(registers);
     return registers;
-  });
-  const candidates = available.filter((set) => set === (wanted ?? set));
+  };
+  const candidates = instructionSets(query).filter((set) => set === (wanted ?? set));
   if (candidates.length === 0) throw new Error(`this processor or its system lacks ${wanted ?? "avx2"}`);
 
   // A shared memory never moves.
@@ -42,7 +42,8 @@ export function startNativeTier(memory: LinearMemory, portable: Target, wanted?:
   const connection = { addon: path, systemLibrary: SYSTEM_LIBRARY, entry, types: ENTRY_TYPES };
   for (const set of candidates) {
     const { lanes, vectors } = REGISTERS[set];
-    const target = { ...portable, lanes, vectorRegisters: vectors, relaxedSimd: true, machineCode: set };
+    const bfloat16 = set === "avx512" && hasBfloat16(query);
+    const target = { ...portable, bfloat16, lanes, vectorRegisters: vectors, relaxedSimd: true, machineCode: set };
     const tier = { target, connection, extentCheck, compile: compilerFor(set, target, pages, memory, enter) };
     if (passesSelfTest(tier, memory)) return tier;
   }

@@ -6,13 +6,15 @@ import type { LinearMemory } from "../runtime/linear-memory.ts";
 
 const ADDRESS = scratchAddress(0) + SCRATCH.offset;
 
-/** Whether a little of everything comes out right: arithmetic, shuffles, masks, doubles, a loop and a call. */
-export function passesSelfTest({ target: { lanes }, compile }: Tier, memory: LinearMemory): boolean {
+/** Whether a little of everything comes out right: arithmetic, shuffles, masks, doubles, pairs, a loop and a call. */
+export function passesSelfTest({ target: { lanes, bfloat16 }, compile }: Tier, memory: LinearMemory): boolean {
   const step = new FunctionBuilder(1, lanes);
   const [address] = step.parameters;
   const x = step.let(vec.load(address));
   const reversed = step.let(vec.shuffle(x, x, (lane) => lanes - 1 - lane));
-  const rounded = joinHalves(halves(f32v.fma(x, x, reversed)).map((half) => f32v.fromF64(f64v.fromF32(half))));
+  // Whole numbers below 256 are pairs of bfloat16 as they are, with a zero as the other.
+  const sum = (bfloat16 ? f32v.addPairs : f32v.fma)(x, x, reversed);
+  const rounded = joinHalves(halves(sum).map((half) => f32v.fromF64(f64v.fromF32(half))));
   const allButLast = i32v.lt(LANE_NUMBERS, i32v.splat(lanes - 1));
   step.do(vec.storeMasked(address, vec.select(reversed, rounded, f32v.lt(x, reversed)), allButLast));
   const run = new FunctionBuilder(3, lanes);

@@ -104,6 +104,7 @@ function instructionOf({ op, number, forLane = (): number => 0 }: Expression): C
     case "i32v.ushr":
       return [CONSTANT, signed(number), simd({ "i32v.shl": 0xab, "i32v.shr": 0xac, "i32v.ushr": 0xad }[op])];
     case "pointer.spare":
+    case "f32v.addPairs":
     case "vec.loadFloat16":
     case "vec.storeMasked":
       throw new Error(`WebAssembly has no ${op}`);

@@ -83,7 +83,7 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
     else operation = { op, result, source, inputs: args.map(input) };
 
     // Most instructions overwrite one operand, the first or an fma's addend, so the result must be none of the others.
-    const overwritten = op === "f32v.fma" ? 2 : op === "vec.select" ? 2 : 0;
+    const overwritten = op === "f32v.fma" || op === "f32v.addPairs" || op === "vec.select" ? 2 : 0;
     if (!isAccess(op) && operation.inputs.some((each, i) => each === result && i !== overwritten)) {
       const temporary = types.push(types[result]) - 1;
       operations.push({ ...operation, result: temporary }, { op: "move", result, inputs: [temporary] });

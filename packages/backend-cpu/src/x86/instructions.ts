@@ -103,6 +103,8 @@ export const VECTOR_INSTRUCTIONS = {
   vpmovm2d: row(0xf3, 0x38, 0x38, "rm"),
   vpmovd2m: row(0xf3, 0x38, 0x39, "rm"),
   kmovw: row(0, 0x0f, 0x93, "rm", { vex: true, scalar: true }),
+  // AVX512-BF16.
+  vdpbf16ps: row(0xf3, 0x38, 0x52, "rvm"),
   // BMI2, on integer registers.
   shlx: row(0x66, 0x38, 0xf7, "rmv", { vex: true, scalar: true }),
   shrx: row(0xf2, 0x38, 0xf7, "rmv", { vex: true, scalar: true }),

@@ -160,8 +160,13 @@ export class VectorCode {
         code.vector(SHIFTS[op], [target, this.#inRegister(a, 1)], source?.number);
         return;
       case "f32v.fma":
+      case "f32v.addPairs":
         this.#load(target, c);
-        code.vector("vfmadd231ps", [target, this.#inRegister(a, 1), this.#operand(b)]);
+        code.vector(op === "f32v.fma" ? "vfmadd231ps" : "vdpbf16ps", [
+          target,
+          this.#inRegister(a, 1),
+          this.#operand(b),
+        ]);
         return;
       case "vec.select":
         if (this.#hasMasks) {

@@ -77,7 +77,17 @@ const KINDS: Record<string, string> = {
   shrx: "ggg",
   sarx: "ggg",
 };
-const ONLY_AVX512 = ["vpmovdb", "vpmovdw", "vpermt2ps", "vshuff32x4", "vpternlogd", "vpmovm2d", "vpmovd2m", "kmovw"];
+const ONLY_AVX512 = [
+  "vdpbf16ps",
+  "vpmovdb",
+  "vpmovdw",
+  "vpermt2ps",
+  "vshuff32x4",
+  "vpternlogd",
+  "vpmovm2d",
+  "vpmovd2m",
+  "kmovw",
+];
 /** objdump puts the predicate of `vcmpps` in its name, unless it is past the known ones, as this is. */
 const IMMEDIATE = 0xca;
 

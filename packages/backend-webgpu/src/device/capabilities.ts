@@ -34,6 +34,7 @@ export async function capabilitiesOf(device: GPUDevice): Promise<Capabilities> {
       description: adapterInfo.description || `${adapterInfo.vendor} ${adapterInfo.architecture}`.trim() || "a GPU",
       float16,
       features: {
+        bfloat16: feature(false, 'WebGPU has none; "mixed-bfloat16" rounds the same without, and is no faster'),
         float16: feature(float16, 'the device lacks the "shader-f16" feature'),
         subgroups: feature(subgroups, 'the device lacks the "subgroups" feature, or its WGSL lacks subgroup_id'),
         subgroupMatrices: feature(

@@ -9,7 +9,7 @@ export function asLoop(kernel: ContractKernel): LoopKernel {
   const body = new BodyBuilder();
   const { program } = body;
   const factors = [kernel.left, kernel.right].map((operand) =>
-    body.round(kernel.float16 ? "f16" : "f32", body.read(operand, "f32")),
+    body.round(kernel.float16 ? "f16" : kernel.bfloat16 ? "bf16" : "f32", body.read(operand, "f32")),
   );
   const sum = program.add({ op: "reduce", reducer: "sum" }, "f32", [program.add({ op: "mul" }, "f32", factors)]);
   const moved = body.include(kernel, ({ op }) => (op === "product" ? sum : undefined));

@@ -1,7 +1,7 @@
 import { accessTo, type Op, type Read, type Region, readsOf, type Value } from "../flow/dataflow.ts";
 import type { FusedKernel } from "../flow/fused-kernel.ts";
 import type { Matrices } from "../ir/attention.ts";
-import type { Access, CustomBuffer, Kernel } from "../ir/kernel.ts";
+import type { Access, ContractKernel, CustomBuffer, Kernel } from "../ir/kernel.ts";
 import type { Reducer } from "../ir/scalar-ops.ts";
 import { broadcastStrides, memoryOrder, type Shape } from "../record/layout.ts";
 import { type AttentionOperation, programOf } from "../record/operation.ts";
@@ -38,7 +38,7 @@ function lowerOp(op: Op, plan: Inlining, further: readonly Op[]): Lowered[] {
     case "reduce":
       return [reduction(plan, op, operation.reducer)];
     case "contract":
-      return [{ kernel: contraction(op, operation.float16) }];
+      return [{ kernel: contraction(op, operation) }];
     case "assemble": {
       const regions = reads.length > op.regions.length ? [layout, ...op.regions] : op.regions;
       return regions.map((region, i) => copyInto(plan, output, region, reads[i]));
@@ -105,7 +105,10 @@ function reduction(plan: Inlining, { args, output, layout }: Op, reducer: Reduce
   return { kernel: collapse(reorder(nest, memoryOrder(shape, source.strides))), inlined: inliner.nodes };
 }
 
-function contraction({ args, output, layout }: Op, float16: boolean): Nest {
+function contraction(
+  { args, output, layout }: Op,
+  { float16, bfloat16 }: Pick<ContractKernel, "float16" | "bfloat16">,
+): Nest {
   const [left, right] = args as readonly Read[];
   const rank = layout.shape.length;
   const depth = left.shape.map((_, axis) => axis).slice(rank);
@@ -118,6 +121,7 @@ function contraction({ args, output, layout }: Op, float16: boolean): Nest {
     left: accessTo(left.value, left),
     right: accessTo(right.value, right),
     float16,
+    bfloat16,
     ...body.finish([{ access, result: body.program.add({ op: "product" }, "f32") }]),
   };
   return collapse(reorder(nest, [...memoryOrder(layout.shape, layout.strides), ...depth]));

@@ -128,6 +128,11 @@ export function encode(format: Format, value: Expr): Expr {
   return FORMATS[format].encode?.(value) ?? value;
 }
 
+/** The nearest number that the format has. */
+export function round(format: Format, value: Expr): Expr {
+  return decode(format, encode(format, value));
+}
+
 /** Where in a buffer of blocks an element is: its byte, its place in that, and the number of its scale. */
 export function locate(format: Format, element: Expr): { byte: Expr; isHigh?: Expr; scale: Expr } {
   const scale = element.ushr(Math.log2(BLOCK));

@@ -81,6 +81,8 @@ export interface ContractKernel extends Space, Body {
   readonly right: Access;
   /** Round the operands to float16, and still accumulate in float32. Only if the backend has `float16`. */
   readonly float16: boolean;
+  /** The same with bfloat16, on any backend. Products that are subnormal may count as zero. */
+  readonly bfloat16?: boolean;
 }
 
 /**

@@ -81,7 +81,7 @@ export type Operation =
   /** Over the dimensions where the output has size 1. */
   | { readonly kind: "reduce"; readonly reducer: Reducer }
   /** Both operands have the output's dimensions followed by the summed ones. */
-  | { readonly kind: "contract"; readonly float16: boolean }
+  | { readonly kind: "contract"; readonly float16: boolean; readonly bfloat16?: boolean }
   /** Operands are a base, unless the regions cover the output, then a source for each region of the output. */
   | { readonly kind: "assemble"; readonly regions: readonly Layout[] }
   /** The operand is `[blocks, BLOCK]`, dense and row-major, and the output has a format of blocks. */

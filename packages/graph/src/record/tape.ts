@@ -182,7 +182,7 @@ function detailOf(operation: Operation): number {
     case "reduce":
       return REDUCERS.indexOf(operation.reducer);
     case "contract":
-      return Number(operation.float16);
+      return operation.bfloat16 ? 2 : Number(operation.float16);
     case "quantize":
       return 0;
     case "assemble":

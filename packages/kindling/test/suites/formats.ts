@@ -1,5 +1,5 @@
 // Narrow storage against the same values in four bytes, on whatever device is the default.
-import { beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import * as k from "../../src/index.ts";
 import { nn, optim, type Tensor } from "../../src/index.ts";
 
@@ -125,6 +125,31 @@ export function describeFormats(): void {
         });
         for (const i of found.keys()) await expectClose(found[i], wanted[i], `${i} of ${[rows, outputs, inputs]}`);
       }
+    });
+
+    test("mixed-bfloat16 rounds the operands of products and of their gradients, and sums in float32", async () => {
+      const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+      const rounded = (x: Tensor) => expanded(x.to("bfloat16"));
+      const cases: [(x: Tensor, w: Tensor) => Tensor, number[], number[]][] = [
+        ...PRODUCTS.map(([rows, outputs, inputs]) => [k.linear, [rows, inputs], [outputs, inputs]]),
+        [k.matmul, [2, 33, 391], [2, 391, 17]],
+        [(x, w) => k.conv2d(x, w, { padding: 1 }), [2, 5, 7, 6], [18, 5, 3, 3]],
+        [(x, w) => k.conv2d(x, w, { padding: 1, groups: 20 }), [2, 20, 7, 6], [20, 1, 3, 3]],
+      ];
+      const results = (fn, operands: Tensor[], upstream: Tensor) => {
+        for (const operand of operands) operand.requiresGrad = true;
+        const y = fn(...operands);
+        return [y, ...k.grad(y.mul(upstream).sum(), operands)];
+      };
+      for (const [fn, ...shapes] of cases) {
+        const operands = shapes.map((shape) => k.randn(shape));
+        const upstream = k.randnLike(fn(...operands));
+        const wanted = results(fn, await Promise.all(operands.map(rounded)), await rounded(upstream));
+        const found = k.withPrecision("mixed-bfloat16", () => results(fn, operands, upstream));
+        for (const i of found.keys()) await expectClose(found[i], wanted[i], `${i} of ${shapes.join(" by ")}`);
+      }
+      expect(warn).toHaveBeenCalledTimes(k.deviceInfo().features.bfloat16.enabled ? 0 : 1);
+      warn.mockRestore();
     });
 
     test.each(FLOATS)("convolutions, lookups and maps read %s", async (format) => {

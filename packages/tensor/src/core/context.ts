@@ -5,7 +5,8 @@ import type { Tensor } from "./tensor.ts";
 import type { Trace } from "./trace.ts";
 
 /** How products and convolutions are computed. Tensors and sums are float32 either way. */
-export type Precision = "float32" | "mixed-float16";
+export type Precision = (typeof PRECISIONS)[number];
+export const PRECISIONS = ["float32", "mixed-float16", "mixed-bfloat16"] as const;
 
 /** One step of the way from a model to the layer that is running. */
 export interface Layer {
@@ -139,8 +140,10 @@ export function assertSynchronous<R>(caller: string, result: R): R {
 
 /** Runs `fn` with matrix products and convolutions, and later their gradients, in the given precision. */
 export function withPrecision<R>(precision: Precision, fn: () => R): R {
-  if (precision !== "float32" && precision !== "mixed-float16") {
-    throw new TypeError(`precision must be "float32" or "mixed-float16", not ${JSON.stringify(precision)}`);
+  if (!PRECISIONS.includes(precision)) {
+    throw new TypeError(
+      `precision must be "float32", "mixed-float16" or "mixed-bfloat16", not ${JSON.stringify(precision)}`,
+    );
   }
   return assertSynchronous("withPrecision", within("precision", precision, fn));
 }

@@ -1,5 +1,5 @@
 import { type Origin, type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
-import { context, type Precision, within, withPrecision } from "../core/context.ts";
+import { context, PRECISIONS, type Precision, within, withPrecision } from "../core/context.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";
 import { buffered } from "./buffered.ts";
@@ -11,7 +11,7 @@ export interface CompileOptions extends PlanOptions {
 }
 
 const OPTIONS = {
-  precision: is.optional(is.oneOf("float32", "mixed-float16")),
+  precision: is.optional(is.oneOf(...PRECISIONS)),
   schedule: is.optional(is.oneOf(...SCHEDULES)),
   fuse: is.optional(is.boolean),
 };

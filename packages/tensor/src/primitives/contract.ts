@@ -1,4 +1,4 @@
-import { broadcastStrides, denseStrides, sizeOf, type View } from "@kindling/graph";
+import { type Backend, broadcastStrides, denseStrides, sizeOf, type View } from "@kindling/graph";
 import { context } from "../core/context.ts";
 import { opError } from "../core/errors.ts";
 import { broadcastShapes } from "../core/shape.ts";
@@ -17,10 +17,10 @@ export function contract(left: Tensor, right: Tensor, depthRank: number, order?:
   if (sizeOf(space) === 0) return filled(shape, 0, "float32", left.device, order);
 
   const float16 = context.precision === "mixed-float16";
-  const { info } = left.view.storage.stream.backend;
-  if (float16 && !info.float16) {
+  const { backend } = left.view.storage.stream;
+  if (float16 && !backend.info.float16) {
     throw opError(
-      `precision "mixed-float16" needs a GPU with the shader-f16 feature, which ${info.description} does not have. ` +
+      `precision "mixed-float16" needs a GPU with the shader-f16 feature, which ${backend.info.description} does not have. ` +
         'Use precision "float32".',
     );
   }
@@ -30,6 +30,20 @@ export function contract(left: Tensor, right: Tensor, depthRank: number, order?:
     strides: broadcastStrides(view, space),
     offset: view.offset,
   });
+  const asked = context.precision === "mixed-bfloat16";
+  if (asked) sayIfSlow(backend);
+  // Two operands that are bfloat16 already lose nothing by being multiplied as such.
+  const bfloat16 = asked || (!float16 && left.view.storage.format === "bf16" && right.view.storage.format === "bf16");
   const result = { shape, strides: denseStrides(shape, order), dtype: "float32" } as const;
-  return record({ kind: "contract", float16 }, [spread(left), spread(right)], result);
+  return record({ kind: "contract", float16, bfloat16 }, [spread(left), spread(right)], result);
+}
+
+const told = new WeakSet<Backend>();
+
+function sayIfSlow(backend: Backend): void {
+  if (told.has(backend)) return;
+  told.add(backend);
+  const { features, description } = backend.info;
+  const reason = features.bfloat16?.reason;
+  if (reason) console.warn(`kindling: ${description} does not multiply in bfloat16: ${reason}.`);
 }

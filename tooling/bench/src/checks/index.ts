@@ -1,6 +1,7 @@
 import { counts } from "./counts.ts";
 import { csv } from "./csv.ts";
 import type { Check } from "./finding.ts";
+import { decode, qlora } from "./formats.ts";
 import { host } from "./host.ts";
 import { images } from "./images.ts";
 import { ceiling, cliffs } from "./matmul.ts";
@@ -9,5 +10,20 @@ import { batch, drift, fit, threads } from "./scaling.ts";
 import { startup } from "./startup.ts";
 
 export const CHECKS: ReadonlyMap<string, Check> = new Map(
-  Object.entries({ counts, host, cliffs, ceiling, batch, drift, fit, threads, startup, csv, memory, images }),
+  Object.entries({
+    counts,
+    host,
+    cliffs,
+    ceiling,
+    batch,
+    drift,
+    fit,
+    threads,
+    startup,
+    csv,
+    memory,
+    images,
+    decode,
+    qlora,
+  }),
 );

@@ -58,7 +58,7 @@ function op(shapes: number[][], f: (...inputs: Tensor[]) => Tensor): Promise<Job
 
 function train(model: Model, x: Tensor, y: Tensor, { precision, wrap }: Mode, lr: number = 1e-3): Promise<Job> {
   const optimizer = new optim.Adam(model.parameters(), { lr });
-  const scaler = new optim.GradScaler({ enabled: precision !== "float32" });
+  const scaler = new optim.GradScaler({ enabled: precision === "mixed-float16" });
   const step = (): Tensor => {
     optimizer.zeroGrad();
     const loss = nn.crossEntropy(model.forward(x), y);

@@ -22,7 +22,9 @@ export function libraryOn(
 }
 
 export async function start({ device, threads, native, mixed, replay, dawnToggles }: Setup): Promise<Library> {
-  if (device === "cpu") return libraryOn(await createCpuBackend({ threads, native }), "float32", replay);
+  if (device === "cpu") {
+    return libraryOn(await createCpuBackend({ threads, native }), mixed ? "mixed-bfloat16" : "float32", replay);
+  }
   return libraryOn(
     await createWebGpuBackend({ allowSoftware: true, dawnToggles }),
     mixed ? "mixed-float16" : "float32",

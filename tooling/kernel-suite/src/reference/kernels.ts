@@ -33,7 +33,7 @@ export function runKernel(kernel: Kernel, machine: Machine): void {
       break;
     case "contract":
       // Narrow operands are decoded by the table of formats, whose programs have tests of their own.
-      if (kernel.left.format || kernel.right.format) runKernel(asLoop(kernel), machine);
+      if (kernel.left.format || kernel.right.format || kernel.bfloat16) runKernel(asLoop(kernel), machine);
       else for (const part of partsOf(kernel)) contract(part, machine);
       break;
     case "group":

@@ -6,9 +6,14 @@ import { areasOf, panelBytes, tilingOf } from "./tiling.ts";
 
 /**
  * Whether the left operand is in packed panels, or where it lies, to be read through its two tables of offsets. In a
- * depthwise convolution it lies there too, but has an element for each column, side by side.
+ * depthwise convolution it lies there too, but has an element for each column, side by side. When `paired`,
+ * both operands are packed, with two steps of depth in each word, as bfloat16.
  */
-export type LeftForm = "packed" | "inPlace" | "depthwise";
+export type LeftForm = "packed" | "paired" | "inPlace" | "depthwise";
+
+export function isPacked(form: LeftForm): form is "packed" | "paired" {
+  return form === "packed" || form === "paired";
+}
 
 /**
  * `multiply(sums, pitch, left, rows, right, columns, depth, accumulate, scratch)` multiplies by packed panels, tile by
@@ -26,10 +31,9 @@ export function multiply(target: Target, form: LeftForm): FunctionBuilder {
   const widths = target.machineCode ? counting(tileColumns / lanes) : [tileColumns / lanes];
 
   fn.for(0, rows, tileRows, (row) => {
-    const leftRows =
-      form === "packed"
-        ? [fn.let(left.add(row.div(panelRows).mul(leftPitch)).add(row.rem(panelRows).shl(2)))]
-        : [left, fn.let(scratch.add(areas.rowOffsets).add(row.shl(2))), fn.let(scratch.add(areas.leftDepthOffsets))];
+    const leftRows = isPacked(form)
+      ? [fn.let(left.add(row.div(panelRows).mul(leftPitch)).add(row.rem(panelRows).shl(2)))]
+      : [left, fn.let(scratch.add(areas.rowOffsets).add(row.shl(2))), fn.let(scratch.add(areas.leftDepthOffsets))];
     const rowSums = fn.let(sums.add(row.mul(pitch)));
     const pairs = fn.let(rows.sub(row).min(tileRows).add(1).shr(1));
     for (const pair of counting(tileRows / 2)) {
@@ -79,21 +83,23 @@ interface LeftReader {
  */
 function multiplyTile(target: Target, form: LeftForm, height: number, width: number): FunctionBuilder {
   const { lanes, tileColumns, panelRows } = tilingOf(target);
-  const fn = new FunctionBuilder(form === "packed" ? 6 : 8, lanes);
+  const fn = new FunctionBuilder(isPacked(form) ? 6 : 8, lanes);
   const [rightPanel, depth, corner, pitch, accumulate, ...leftRows] = fn.parameters;
   const vectorBytes = 4 * lanes;
   const tile = Array.from({ length: height }, () => Array.from({ length: width }, () => fn.variable(ZERO)));
-  const left =
-    form === "packed"
-      ? packedRows(fn, leftRows, height, depth, 4 * panelRows)
-      : rowsInPlace(fn, leftRows, height, depth);
+  const left = isPacked(form)
+    ? packedRows(fn, leftRows, height, form === "paired" ? depth.add(1).shr(1) : depth, 4 * panelRows)
+    : rowsInPlace(fn, leftRows, height, depth);
   const right = fn.variable(pointer(rightPanel));
   const step = (): void => {
     const columns = tile[0].map((_, c) => fn.let(vec.load(right, c * vectorBytes)));
     for (const [r, [address, offset]] of left.values().entries()) {
       const shared = form === "depthwise" ? undefined : fn.let(vec.loadSplat(address, offset));
       for (const [c, sum] of tile[r].entries()) {
-        sum.set(multiplyAdd(target, columns[c], shared ?? vec.load(address, c * vectorBytes), sum));
+        const factor = shared ?? vec.load(address, c * vectorBytes);
+        sum.set(
+          form === "paired" ? f32v.addPairs(columns[c], factor, sum) : multiplyAdd(target, columns[c], factor, sum),
+        );
       }
     }
     left.advance();

@@ -2,7 +2,7 @@ import { type Affine, type ContractionAxes, type ContractKernel, contractionAxes
 import { MIN_LANES } from "../../builder/vector.ts";
 import { cyclesPerVector } from "../../codegen/body-pattern.ts";
 import { product, roundUp } from "../../codegen/sizes.ts";
-import type { LeftForm } from "./micro-kernel.ts";
+import { isPacked, type LeftForm } from "./micro-kernel.ts";
 import type { Tiling } from "./tiling.ts";
 
 /** A left operand whose depth steps further than this, in elements, would fall out of the cache if it were not packed. */
@@ -69,10 +69,12 @@ function arrange(given: ContractKernel, transposes: boolean, tiling: Tiling): Or
   const inPlace =
     tiling.readsLeftInPlace &&
     !kernel.left.format &&
+    !kernel.bfloat16 &&
     steps.every((step) => step >= 0) &&
     Math.min(...steps) <= MAX_STEP_IN_PLACE;
   const axes = inPlace ? inOrderOfRight(kernel, natural) : natural;
-  const orientation = { kernel, axes, transposes, leftForm: inPlace ? "inPlace" : "packed" } as const;
+  const packed = kernel.bfloat16 && tiling.hasPairs ? "paired" : "packed";
+  const orientation = { kernel, axes, transposes, leftForm: inPlace ? "inPlace" : packed } as const;
   return { ...orientation, cycles: cyclesOf(orientation, tiling) };
 }
 
@@ -127,6 +129,6 @@ function cyclesOf({ kernel, axes, leftForm, transposes }: Omit<Orientation, "cyc
   // A tile that is one vector wide waits for its own sums.
   const [height, width] = tiling.readsLeftInPlace ? [2, lanes] : [lanes, tileColumns];
   const multiplyAdds = roundUp(rows, height) * Math.max(roundUp(columns, width), 1.5 * lanes) * depth;
-  const packed = (leftForm === "packed" ? rows : 0) + columns;
+  const packed = (isPacked(leftForm) ? rows : 0) + columns;
   return batch * (multiplyAdds / multiplyAddsPerCycle + rows * columns * epilogue + packed * depth * CYCLES.packed);
 }

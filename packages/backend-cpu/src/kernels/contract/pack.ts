@@ -48,7 +48,7 @@ export function pack(target: Target, side: "left" | "right", { format, hasVector
   };
   const loadEach = (starts: readonly Int[], offset: Int): Vec[] => {
     const shared = fn.let(offset);
-    return starts.map((start) => fn.let(reader.vector(start.add(shared))));
+    return starts.map((start) => reader.vector(start.add(shared)));
   };
   const ifAdjacent = (at: Int, byVectors: () => void, byElements: () => void): void =>
     hasVectors ? fn.if(areAdjacent(at), byVectors, byElements) : byElements();
@@ -125,16 +125,19 @@ export function pack(target: Target, side: "left" | "right", { format, hasVector
   return fn;
 }
 
+/** In each four lanes: the first two of `x` and `y` in turn, and their last two. */
+export function interleave(fn: FunctionBuilder, x: Vec, y: Vec): Vec[] {
+  return [0, 2].map((first) =>
+    fn.let(vec.shuffle(x, y, (lane, lanes) => (lane & ~3) + first + ((lane & 3) >> 1) + (lane & 1) * lanes)),
+  );
+}
+
 /** Transposes each block of 4 by 4 where it is, and then the blocks themselves. Each shuffle is one instruction. */
 function transpose(fn: FunctionBuilder, rows: readonly Vec[]): Vec[] {
-  const interleave = (x: Vec, y: Vec): Vec[] =>
-    [0, 2].map((first) =>
-      fn.let(vec.shuffle(x, y, (lane, lanes) => (lane & ~3) + first + ((lane & 3) >> 1) + (lane & 1) * lanes)),
-    );
   let result = upTo(rows.length / 4).flatMap((group) => {
     const [a, b, c, d] = rows.slice(4 * group);
-    const [[acLow, acHigh], [bdLow, bdHigh]] = [interleave(a, c), interleave(b, d)];
-    return [...interleave(acLow, bdLow), ...interleave(acHigh, bdHigh)];
+    const [[acLow, acHigh], [bdLow, bdHigh]] = [interleave(fn, a, c), interleave(fn, b, d)];
+    return [...interleave(fn, acLow, bdLow), ...interleave(fn, acHigh, bdHigh)];
   });
   /** The even fours of lanes of both vectors, and the odd ones. */
   const deal = (x: Vec, y: Vec): Vec[] =>

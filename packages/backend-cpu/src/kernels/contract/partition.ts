@@ -1,9 +1,8 @@
-import { type Access, type ContractionAxes, type ContractKernel, contractionAxes } from "@kindling/graph";
-import { mapStrides } from "../../codegen/body-pattern.ts";
-import type { BodyPartition } from "../../codegen/evaluator.ts";
+import { type Access, type ContractKernel, contractionAxes } from "@kindling/graph";
 import { clamp, itemsPerTask, product } from "../../codegen/sizes.ts";
 import type { Target } from "../../codegen/target.ts";
 import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
+import { arrangeProduct, type ProductPartition, pick } from "./epilogue.ts";
 import type { LeftForm } from "./micro-kernel.ts";
 import { axisList } from "./offsets.ts";
 import { asDepthwise, extentsOf, orient } from "./orientation.ts";
@@ -25,17 +24,14 @@ export interface Blocked {
   readonly block: number;
 }
 
-/**
- * A contraction as a batch of matrix products, whose first batch axis numbers the parts. A *unit* is one block of rows
- * by one block of columns. The epilogue's axes are in nesting order: batch, all columns but the last, rows, that last.
- */
-export interface ContractPartition extends BodyPartition {
+/** A *unit* is one block of rows by one block of columns. */
+export interface ContractPartition extends ProductPartition {
   readonly left: Operand;
   readonly right: Operand;
   readonly leftForm: LeftForm;
   /** Whether rows and columns change places in the epilogue. */
   readonly transposes: boolean;
-  readonly sizes: Readonly<Record<keyof ContractionAxes, readonly number[]>>;
+  readonly bfloat16: boolean;
   readonly rows: Blocked;
   readonly columns: Blocked;
   readonly depth: Blocked;
@@ -47,23 +43,13 @@ export interface ContractPartition extends BodyPartition {
 export function partitionContraction(given: ContractKernel, target: Target): ContractPartition {
   const tiling = tilingOf(target);
   const { kernel, axes, leftForm, transposes, cycles } = orient(given, tiling);
-  const pick = (values: readonly number[], group: readonly number[]): number[] => group.map((axis) => values[axis]);
-  const sizes = {
-    batch: [kernel.parts?.count ?? 1, ...pick(kernel.sizes, axes.batch)],
-    rows: pick(kernel.sizes, axes.rows),
-    columns: pick(kernel.sizes, axes.columns),
-    depth: pick(kernel.sizes, axes.depth),
-  };
+  const { sizes, body } = arrangeProduct(kernel, axes, transposes);
   const operand = (access: Access, lines: "rows" | "columns"): Operand => ({
     access,
     batchStrides: [0, ...pick(access.strides, axes.batch).map((stride) => unitOf(access.format) * stride)],
     lines: axisList(sizes[lines], pick(access.strides, axes[lines]), unitOf(access.format)),
     depth: axisList(sizes.depth, pick(access.strides, axes.depth), unitOf(access.format)),
   });
-  const [across, along] = transposes ? [axes.columns, axes.rows] : [axes.rows, axes.columns];
-  const order = [...axes.batch, ...along.slice(0, -1), ...across, ...along.slice(-1)];
-  const partStride = kernel.parts?.stride ?? 0;
-  const body = mapStrides(kernel, (strides, isStore) => [isStore ? partStride : 0, ...pick(strides, order)]);
 
   const [batch, rows, columns, depth] = [sizes.batch, sizes.rows, sizes.columns, sizes.depth].map(product);
   const partDepth = kernel.parts ? kernel.parts.length * product(sizes.depth.slice(1)) : depth;
@@ -76,6 +62,7 @@ export function partitionContraction(given: ContractKernel, target: Target): Con
     right: operand(kernel.right, "columns"),
     leftForm,
     transposes,
+    bfloat16: Boolean(kernel.bfloat16),
     sizes,
     rows: { total: rows, block: blocks.rows },
     columns: { total: columns, block: blocks.columns },

@@ -1,6 +1,6 @@
-import { type Access, BLOCK, decode, type Expr, FORMATS, type Format } from "@kindling/graph";
+import { type Access, BLOCK, decode, FORMATS, type Format, round } from "@kindling/graph";
 import type { FunctionBuilder } from "../../builder/function.ts";
-import { type Address, type Int, int } from "../../builder/int.ts";
+import { type Address, type Int, i32, int, pointer } from "../../builder/int.ts";
 import { f32v, i32v, type Vec, vec } from "../../builder/vector.ts";
 import type { KernelBuilder, Work } from "../../codegen/kernel-builder.ts";
 import { widthOf } from "../../codegen/sizes.ts";
@@ -31,38 +31,86 @@ export function originOf<Partition extends Work>(
   };
 }
 
+/** Lines of an operand that are read side by side, a step at a time. */
+export interface Walk {
+  /** Gives each of the vectors that a line has in this step. */
+  read(line: number): (vector: number) => Vec;
+  /** Gives how many elements of each line are now behind it. */
+  advance(): Int;
+}
+
 /** Reads the elements of a contraction's operand as floats, by its row of the table of formats. */
 export class Reader {
   readonly format: Format;
+  /** The fewest elements that a walk can step by. */
+  readonly step: number;
   readonly #code: { fn: FunctionBuilder; target: Target };
   readonly #blocks: readonly Int[];
+  readonly #rounding: Format;
 
-  constructor(fn: FunctionBuilder, target: Target, format: Format, blocks: readonly Int[] = []) {
+  /** With `bfloat16`, it rounds each element to that. */
+  constructor(fn: FunctionBuilder, target: Target, format: Format, blocks: readonly Int[], bfloat16 = false) {
     this.#code = { fn, target };
     this.format = format;
+    this.step = blocks.length > 0 ? BLOCK : fn.lanes;
     this.#blocks = blocks;
+    this.#rounding = bfloat16 && format !== "bf16" ? "bf16" : "f32";
   }
 
   /** A vector of neighbours. In blocks, the first is a multiple of the lanes. */
   vector(place: Int): Vec {
-    if (this.#blocks.length === 0) return this.vectorAt(place, 0);
-    return this.#scaled(place, (address) => loadElements(address, 1));
+    if (this.#blocks.length === 0) return this.#rounded(this.#vectorAt(place, 0));
+    return this.#rounded(this.#scaled(place, (address) => loadElements(address, 1)));
   }
 
   /** One element in every lane. */
   splat(place: Int): Vec {
-    if (this.#blocks.length > 0) return this.#scaled(place, vec.loadSplat);
-    return this.#decode(this.format, vec.loadSplat(place));
+    if (this.#blocks.length > 0) return this.#rounded(this.#scaled(place, vec.loadSplat));
+    return this.#rounded(this.#decode(this.format, vec.loadSplat(place)));
   }
 
-  /** Not for blocks. */
-  vectorAt(address: Address, offset: number): Vec {
+  /** From these places on, which start any blocks. Machine code fetches what lies `ahead` of each meanwhile. */
+  walk(places: readonly Int[], step: number, ahead?: Int): Walk {
+    const { fn, target } = this.#code;
+    const width = widthOf(this);
+    const isScaled = this.#blocks.length > 0;
+    const lines = places.map((place) => (isScaled ? this.#blockAt(place) : [place]).map((at) => fn.let(pointer(at))));
+    const offset = fn.variable(int(0));
+    const [inScales, further] = [
+      isScaled ? fn.variable(int(0)) : undefined,
+      ahead && target.machineCode ? fn.variable(isScaled ? ahead.div(1 / width) : ahead) : undefined,
+    ];
+    // Scales are so few that nothing else would fetch them in time.
+    if (further && isScaled)
+      for (const [, scales] of lines) fn.do(i32.prefetch(scales.add(further.div((BLOCK * width) / 2))));
+    return {
+      read: (line: number): ((vector: number) => Vec) => {
+        const [codes, scales] = lines[line];
+        if (further) fn.do(i32.prefetch(codes.add(further)));
+        if (!inScales) return (i) => this.#rounded(this.#vectorAt(codes.add(offset), i * fn.lanes * width));
+        const scale = this.#decode("bf16", vec.loadSplat(scales.add(inScales)));
+        const count = (BLOCK * width) / fn.lanes;
+        const bytes: Vec[] = [];
+        return (i) => {
+          bytes[i % count] ??= fn.let(loadElements(codes.add(offset), 1, (i % count) * fn.lanes));
+          return this.#rounded(f32v.mul(this.#decode(this.format, bytes[i % count], Math.floor(i / count)), scale));
+        };
+      },
+      advance(): Int {
+        for (const each of [offset, further]) each?.set(each.add(step * width));
+        inScales?.set(inScales.add(2));
+        return width < 1 ? offset.mul(1 / width) : offset.div(width);
+      },
+    };
+  }
+
+  #vectorAt(address: Address, offset: number): Vec {
     if (this.format === "f16" && this.#code.target.machineCode) return vec.loadFloat16(address, offset);
     return this.#decode(this.format, loadElements(address, widthOf(this), offset));
   }
 
-  /** The addresses of the codes and of the scale of the block that starts at a place. */
-  blockAt(place: Int): [codes: Int, scale: Int] {
+  /** The addresses of the codes and of the scale of an element's block. */
+  #blockAt(place: Int): Int[] {
     const [codes, scales] = this.#blocks;
     const block = this.#code.fn.let(place.div(BLOCK));
     return [codes.add(block.mul(BLOCK * widthOf(this))), scales.add(block.shl(1))];
@@ -72,7 +120,7 @@ export class Reader {
     const { fn } = this.#code;
     const place = fn.let(element);
     const bytes = BLOCK * widthOf(this);
-    const [codes, scale] = this.blockAt(place);
+    const [codes, scale] = this.#blockAt(place);
     const loaded = fn.let(load(codes.add(place.and(bytes - 1))));
     const isHigh = i32v.splat(int(0).sub(place.div(bytes).and(1)));
     const code = bytes === BLOCK ? loaded : vec.select(i32v.ushr(loaded, 4), loaded, isHigh);
@@ -81,6 +129,11 @@ export class Reader {
 
   /** Bits above the code may hold anything. */
   #decode(format: Format, code: Vec, place = 0): Vec {
-    return applyToVectors(this.#code, ["i32"], (bits: Expr) => decode(format, bits, place), [code]);
+    return applyToVectors(this.#code, ["i32"], (bits) => decode(format, bits, place), [code]);
+  }
+
+  /** The result is a variable. */
+  #rounded(value: Vec): Vec {
+    return applyToVectors(this.#code, ["f32"], (x) => round(this.#rounding, x), [value]);
   }
 }

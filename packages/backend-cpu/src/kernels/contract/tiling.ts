@@ -14,11 +14,18 @@ export interface Tiling {
   readonly stripRows: number;
   /** Whether there are registers for a pointer to each row, so that the left operand need not be packed. */
   readonly readsLeftInPlace: boolean;
+  /** Whether one instruction multiplies pairs of bfloat16. */
+  readonly hasPairs: boolean;
   readonly multiplyAddsPerCycle: number;
 }
 
-export function tilingOf({ lanes, vectorRegisters, relaxedSimd, machineCode }: Target): Tiling {
-  const common = { lanes, readsLeftInPlace: machineCode !== undefined, multiplyAddsPerCycle: 2 * lanes };
+export function tilingOf({ lanes, vectorRegisters, relaxedSimd, machineCode, bfloat16 }: Target): Tiling {
+  const common = {
+    lanes,
+    readsLeftInPlace: machineCode !== undefined,
+    hasPairs: Boolean(bfloat16),
+    multiplyAddsPerCycle: 2 * lanes,
+  };
   if (machineCode) {
     return {
       ...common,

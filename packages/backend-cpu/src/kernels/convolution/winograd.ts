@@ -18,7 +18,7 @@ export function suitsWinograd(given: ContractKernel, target: Target): boolean {
   const rank = given.sizes.length;
   if (rank < 6 || rank > 7 || given.parts || given.reduced.indexOf(true) !== rank - 3) return false;
   const { sizes, left, right } = withBatch(given);
-  if (left.format || right.format) return false;
+  if (left.format || right.format || given.bfloat16) return false;
   const slides = (place: number, tap: number): boolean =>
     sizes[tap] === 3 && left.strides[place] === left.strides[tap] && right.strides[place] === 0;
   if (!slides(HEIGHT, TAP_ROW) || !slides(WIDTH, TAP_COLUMN)) return false;

@@ -1,4 +1,13 @@
-import { type Access, decode, decodeScaled, type Expr, locate, programOf, ScalarFunction } from "@kindling/graph";
+import {
+  type Access,
+  decode,
+  decodeScaled,
+  type Expr,
+  locate,
+  programOf,
+  round,
+  ScalarFunction,
+} from "@kindling/graph";
 import { range } from "../../integers.ts";
 import { Point } from "../../wgsl/point.ts";
 import { fromBits, toBits } from "../../wgsl/scalar.ts";
@@ -28,6 +37,10 @@ export function readQuad(shader: Shader, access: Access, addresses: readonly str
   const element = (at: Expr, byte: Expr, unit: Expr): Expr =>
     decodeScaled(format, byte, locate(format, at).isHigh, unit);
   return evaluate(shader, element, elements, bytes, scale);
+}
+
+export function roundToBfloat16(shader: Shader, bits: string): string {
+  return evaluate(shader, (x) => round("bf16", x.bitcast()), bits);
 }
 
 function loadQuad(shader: Shader, access: Access, addresses: readonly string[]): string {

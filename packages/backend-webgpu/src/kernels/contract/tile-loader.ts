@@ -1,7 +1,7 @@
 import { range } from "../../integers.ts";
 import { Axes, fastestAxis, isVectorAlong, type Odometer } from "../../wgsl/axes.ts";
 import type { Position, Shader } from "../../wgsl/shader.ts";
-import { readQuad } from "./operand.ts";
+import { readQuad, roundToBfloat16 } from "./operand.ts";
 import type { Problem, Side } from "./problem.ts";
 import type { Tile } from "./tiles.ts";
 
@@ -44,15 +44,17 @@ export class TileLoader {
   /** Set if a quad's elements are evenly spaced along this axis. */
   readonly #quadAxis: number | undefined;
   readonly #isVector: boolean;
+  readonly #rounds: boolean;
   readonly #isRagged: boolean;
   readonly #isLoading: string | undefined;
 
-  constructor(shader: Shader, { kernel: { sizes }, depthAxes, cut }: Problem, tile: Tile, panel: Panel) {
+  constructor(shader: Shader, { kernel: { sizes, bfloat16 }, depthAxes, cut }: Problem, tile: Tile, panel: Panel) {
     const { access, axes } = panel.side;
     const outer = Axes.of(sizes, axes, [access]);
     const depth = Axes.of(sizes, depthAxes, [access]);
     this.#shader = shader;
     this.#panel = panel;
+    this.#rounds = Boolean(bfloat16) && access.format !== "bf16";
     this.extent = panel.extent;
     this.alongDepth = depthAxes.some((axis) => axis === fastestAxis(access, sizes));
     this.#isRagged = cut.length % tile.depth !== 0 || cut.total % tile.depth !== 0;
@@ -95,7 +97,8 @@ export class TileLoader {
       const depths = this.alongDepth ? `${depth} + vec4u(0, 1, 2, 3)` : `vec4(${depth})`;
       const valid = this.#isRagged && shader.let("valid", `${depths} - ${begin} < vec4(${end} - ${begin})`);
       for (const [i, { register }] of this.#quads.entries()) {
-        const values = `bitcast<vec4f>(${this.#read(this.#origins[i], offsets)})`;
+        const bits = this.#read(this.#origins[i], offsets);
+        const values = `bitcast<vec4f>(${this.#rounds ? roundToBfloat16(shader, bits) : bits})`;
         shader.line(`${register} = ${valid ? `select(vec4f(), ${values}, ${valid})` : values};`);
       }
       for (const odometer of this.#odometers) odometer.advance();

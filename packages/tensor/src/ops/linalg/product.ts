@@ -1,6 +1,7 @@
-import { type Expr, memoryOrder, type Shape } from "@kindling/graph";
+import { type Expr, memoryOrder, round, type Shape } from "@kindling/graph";
 import { differentiable } from "../../autograd/differentiable.ts";
 import { sumTo } from "../../autograd/sum-to.ts";
+import { context } from "../../core/context.ts";
 import { Tensor } from "../../core/tensor.ts";
 import { contract } from "../../primitives/contract.ts";
 import { viewOf } from "../../primitives/copy.ts";
@@ -26,6 +27,7 @@ export interface Pattern {
 }
 
 const times = new Formula((a: Expr, b: Expr): Expr => a.mul(b));
+const timesInBfloat16 = new Formula((a: Expr, b: Expr): Expr => round("bf16", a).mul(round("bf16", b)));
 const plus = new Formula((a: Expr, b: Expr): Expr => a.add(b));
 const lowByte = new Formula((x: Expr): Expr => x.and(255));
 
@@ -97,7 +99,8 @@ function overAxes(operand: Tensor, labels: Labels, axes: Labels, sizes: Shape): 
 function multiplyThenSum(a: Tensor, b: Tensor, { shape, order }: Pattern): Tensor {
   const dims = a.shape.map((_, dim) => dim);
   const summed = dims.slice(shape.length);
-  const products = map(times, [a, b], { order: order ? [...order, ...summed] : dims });
+  const rounds = context.precision === "mixed-bfloat16" && a.dtype === "float32";
+  const products = map(rounds ? timesInBfloat16 : times, [a, b], { order: order ? [...order, ...summed] : dims });
   if (summed.length === 0) return products;
   const { storage, strides } = reduce("sum", products, summed).view;
   return Tensor.of({ storage, shape, strides: strides.slice(0, shape.length), offset: 0 }, products.dtype);
