@@ -74,9 +74,15 @@ def builders(wrap):
 
         return gradients(causal, *3 * [(1, heads, context, features)])
 
-    def decode(heads, keyHeads, context, features):
-        inputs = randn(1, heads, 1, features), *randn(2, 1, keyHeads, context, features)
-        return op(lambda *inputs: F.scaled_dot_product_attention(*inputs, enable_gqa=True), *inputs)
+    def decode(layers, heads, keyHeads, context, features):
+        caches = [tuple(randn(2, 1, keyHeads, context, features)) for _ in range(layers)]
+
+        def attend(x):
+            for keys, values in caches:
+                x = F.scaled_dot_product_attention(x, keys, values, enable_gqa=True)
+            return x
+
+        return torch.inference_mode()(op(attend, randn(1, heads, 1, features)))
 
     def vocabulary(rows, depth, cols):
         labels = randint(cols, (rows,))

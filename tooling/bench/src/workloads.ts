@@ -41,8 +41,8 @@ export interface Sizes {
   separable: SeparableSize & { batch: number };
   /** Causal, forward and backward. */
   attention: { heads: number; context: number; features: number };
-  /** One token's attention to a cache that holds `context` of them. */
-  decode: { heads: number; keyHeads: number; context: number; features: number };
+  /** One token's attention in each layer, to a cache that holds `context` tokens. */
+  decode: { layers: number; heads: number; keyHeads: number; context: number; features: number };
   /** The loss of `rows` tokens of `depth` features over `cols` classes, and both gradients. */
   vocabulary: { rows: number; depth: number; cols: number };
   /** gelu(x * a + b) */
@@ -85,7 +85,7 @@ const MORE_MODELS = {
 
 const FUSED = {
   attention: { kind: "attention", sizes: { heads: 12, context: 2048, features: 64 } },
-  decode: { kind: "decode", sizes: { heads: 9, keyHeads: 3, context: 1024, features: 64 } },
+  decode: { kind: "decode", sizes: { layers: 30, heads: 9, keyHeads: 3, context: 1024, features: 64 } },
   vocabulary: { kind: "vocabulary", sizes: { rows: 2048, depth: 256, cols: 150_000 } },
 } satisfies Record<string, Workload>;
 

@@ -1,5 +1,7 @@
-import { readdir, readFile, stat } from "node:fs/promises";
+import { readFile } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { explaining } from "../checks.ts";
 import { checkSize, type Files, isHidden } from "./files.ts";
 
@@ -18,7 +20,8 @@ export const files: Files = {
     const stats = await stat(path).catch(plainly("file"));
     if (!stats.isFile()) throw new Error("it is not a file");
     checkSize(stats.size, maxBytes);
-    const { buffer, byteOffset, length } = await readFile(path);
+    // For a small file, the form with a promise takes twice as long.
+    const { buffer, byteOffset, length } = await promisify(readFile)(path);
     return new Uint8Array(buffer, byteOffset, length);
   },
 

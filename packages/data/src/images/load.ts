@@ -40,11 +40,11 @@ export function readImage(source: Source, options: Checked<typeof IMAGE_OPTIONS,
   const { size, fit, channels, depth, transparency } = options;
   const sides = size && sidesOf(size);
   const resize = sides ? { height: sides[0], width: sides[1], fit } : undefined;
-  const read = async (handedOver: () => void): Promise<Image> => {
+  const read = async (ready: () => Promise<void>): Promise<Image> => {
     // A download goes on by itself.
-    if (files.areRemote && typeof source === "string") handedOver();
+    if (files.areRemote && typeof source === "string") void ready();
     const bytes = await readSource(source, MAX_BYTES);
-    const decoding = { resize, depth, transparency, handedOver };
+    const decoding = { resize, depth, transparency, ready };
     return toPlanes(await explaining("cannot decode it", () => decode(bytes, decoding)), channels);
   };
   return explaining(nameOf(source, "the image"), () => inBackground(read));
@@ -52,11 +52,12 @@ export function readImage(source: Source, options: Checked<typeof IMAGE_OPTIONS,
 
 function toPlanes({ data, height, width }: Decoded, channels: 1 | 3): Image {
   const area = height * width;
+  const step = data.length / area;
   const pixels = pixelsLike(data, channels * area);
   for (let i = 0; i < area; i++) {
-    const red = data[4 * i];
-    const green = data[4 * i + 1];
-    const blue = data[4 * i + 2];
+    const red = data[step * i];
+    const green = data[step * i + 1];
+    const blue = data[step * i + 2];
     // The weights of ITU-R 601, as in Pillow.
     if (channels === 1) pixels[i] = 0.299 * red + 0.587 * green + 0.114 * blue + 0.5;
     else {

@@ -1,4 +1,4 @@
-import { type Device, scope, Tensor, tensor } from "@kindling/tensor";
+import { compile, type Device, scope, Tensor, tensor } from "@kindling/tensor";
 import { isPlainObject } from "@kindling/tensor/internal";
 import { asField, type Field } from "./field.ts";
 import type { ShapedArray } from "./sample.ts";
@@ -56,13 +56,21 @@ export function upload({ fields, isWhole }: HostBatch, device: Device | undefine
     if (part instanceof Texts) return isWhole ? part.values[0] : part.values;
     if (part instanceof Stacked) {
       const { data, shape, dtype } = part;
-      tensors.push(tensor(data, { dtype, shape: isWhole ? shape.slice(1) : shape, device }));
+      const options = { shape: isWhole ? shape.slice(1) : shape, device };
+      tensors.push(
+        data instanceof Uint8Array ? intensities(tensor(data, options)) : tensor(data, { ...options, dtype }),
+      );
       return tensors.at(-1);
     }
     if (Array.isArray(part)) return part.map(visit);
     return Object.fromEntries(Object.entries(part as object).map(([key, child]) => [key, visit(child)]));
   };
   return { batch: scope(() => visit(fields)), tensors };
+}
+
+/** A GPU may round a division upwards, and white must not exceed 1. */
+function intensities(bytes: Tensor): Tensor {
+  return compile(() => bytes.to("float32").div(255).clamp({ max: 1 }))();
 }
 
 export async function readTensor(value: Tensor): Promise<ShapedArray> {

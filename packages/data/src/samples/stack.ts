@@ -5,28 +5,29 @@ import type { Image } from "./sample.ts";
 
 /** One field of a whole batch, in ordinary memory. */
 export class Stacked {
-  readonly data: Float32Array | Int32Array;
+  /** Bytes stand for floats from 0 to 1, which the device makes faster than this thread would. */
+  readonly data: Float32Array | Int32Array | Uint8Array;
   readonly shape: Shape;
   readonly dtype: DType;
 
-  constructor(dtype: DType, shape: Shape) {
+  constructor(dtype: DType, shape: Shape, inBytes: boolean) {
     this.dtype = dtype;
     this.shape = shape;
-    this.data = new (isFloat(dtype) ? Float32Array : Int32Array)(sizeOf(shape));
+    this.data = new (inBytes ? Uint8Array : isFloat(dtype) ? Float32Array : Int32Array)(sizeOf(shape));
   }
 }
-
-const INTENSITIES = Float32Array.from({ length: 256 }, (_, byte) => byte / 255);
 
 export function stack(fields: readonly Field[]): Stacked {
   const [{ kind, padding }] = fields;
   const shape = commonShape(fields);
-  const stacked = new Stacked(kind === "image" ? "float32" : kind, [fields.length, ...shape]);
+  const inBytes = kind === "image" && fields.every(({ data }) => (data as Image["pixels"]).BYTES_PER_ELEMENT === 1);
+  const stacked = new Stacked(kind === "image" ? "float32" : kind, [fields.length, ...shape], inBytes);
   const { data } = stacked;
   if (padding) data.fill(isFloat(stacked.dtype) ? padding.value : checkInt32(padding.value));
   const size = sizeOf(shape);
   fields.forEach((field, i) => {
-    if (kind === "image") copyPixels(field.data as Image["pixels"], data as Float32Array, i * size);
+    if (inBytes) data.set(field.data, i * size);
+    else if (kind === "image") copyPixels(field.data as Image["pixels"], data as Float32Array, i * size);
     else copyInto(data.subarray(i * size, (i + 1) * size), shape, fitted(field), field.shape);
   });
   return stacked;
@@ -49,13 +50,12 @@ function commonShape(fields: readonly Field[]): Shape {
 }
 
 function copyPixels(pixels: Image["pixels"], target: Float32Array, offset: number): void {
-  const intensities = INTENSITIES;
-  if (pixels instanceof Uint16Array) for (let i = 0; i < pixels.length; i++) target[offset + i] = pixels[i] / 65_535;
-  else for (let i = 0, count = pixels.length; i < count; i++) target[offset + i] = intensities[pixels[i]];
+  const white = pixels instanceof Uint16Array ? 65_535 : 255;
+  for (let i = 0; i < pixels.length; i++) target[offset + i] = pixels[i] / white;
 }
 
 /** Copies a block into the first corner of one at least as large. */
-function copyInto(target: Float32Array | Int32Array, outer: Shape, source: Field["data"], inner: Shape): void {
+function copyInto(target: Stacked["data"], outer: Shape, source: Field["data"], inner: Shape): void {
   const [outerRow, innerRow] = [outer.slice(1), inner.slice(1)];
   if (sameNumbers(outerRow, innerRow)) {
     target.set(source);

@@ -132,10 +132,16 @@ export function buildersFor(precision: Precision, replays: boolean): Required<Bu
       op([[n], [n]], (x: Tensor, y: Tensor): Tensor => addChain(x, y, count)),
     attention: ({ heads, context, features }: Sizes["attention"]): Promise<Job> =>
       gradients(Array(3).fill([1, heads, context, features]), causal, precision),
-    decode({ heads, keyHeads, context, features }: Sizes["decode"]): Promise<Job> {
+    decode({ layers, heads, keyHeads, context, features }: Sizes["decode"]): Promise<Job> {
       const options = { isCausal: true, queryOffset: context - 1, enableGqa: true };
-      const attend = compile((q: Tensor, k: Tensor, v: Tensor): Tensor => scaledDotProductAttention(q, k, v, options));
-      return op([[1, heads, 1, features], ...Array(2).fill([1, keyHeads, context, features])], attend);
+      const cache = (): Tensor => randn([1, keyHeads, context, features]);
+      const caches = Array.from({ length: layers }, (): Tensor[] => [cache(), cache()]);
+      const attend = (query: Tensor): Tensor =>
+        caches.reduce(
+          (x: Tensor, [keys, values]): Tensor => scaledDotProductAttention(x, keys, values, options),
+          query,
+        );
+      return op([[1, heads, 1, features]], compile(attend));
     },
     vocabulary({ rows, depth, cols }: Sizes["vocabulary"]): Promise<Job> {
       const labels = randint(cols, [rows]);

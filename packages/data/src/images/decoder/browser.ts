@@ -4,13 +4,13 @@ const PNG_DEPTH_AT = 24;
 
 export const decode: Decoder = async (
   bytes: Uint8Array,
-  { resize, depth, transparency, handedOver }: Decoding,
+  { resize, depth, transparency, ready }: Decoding,
 ): Promise<Decoded> => {
   const isDeepPng = String.fromCharCode(...bytes.subarray(1, 4)) === "PNG" && bytes[PNG_DEPTH_AT] === 16;
   if (isDeepPng && depth !== 8) {
     throw new Error("it has 16 bits a channel, and a browser decodes 8. To lose the rest, set the depth option to 8.");
   }
-  handedOver();
+  await ready();
   const bitmap = await createImageBitmap(new Blob([bytes as BlobPart]), { colorSpaceConversion: "none" });
   try {
     if (bitmap.width * bitmap.height > MAX_PIXELS) throw new RangeError(`it exceeds the limit of ${MAX_PIXELS} pixels`);

@@ -12,11 +12,11 @@ export interface Decoding {
   /** Allows a deeper image to be reduced. */
   readonly depth?: 8;
   readonly transparency: "white" | "ignore";
-  /** To be called once another thread is decoding. */
-  readonly handedOver: () => void;
+  /** Called just before another thread starts to decode. */
+  readonly ready: () => Promise<void>;
 }
 
-/** Red, green, blue and one unused value for each pixel, row after row. */
+/** Red, green, blue and perhaps an unused value for each pixel, row after row. */
 export interface Decoded {
   readonly data: Uint8Array | Uint8ClampedArray | Uint16Array;
   readonly height: number;

@@ -3,7 +3,7 @@ import { type Decoded, type Decoder, type Decoding, MAX_PIXELS } from "./decoder
 
 export const decode: Decoder = async (
   bytes: Uint8Array,
-  { resize, depth, transparency, handedOver }: Decoding,
+  { resize, depth, transparency, ready }: Decoding,
 ): Promise<Decoded> => {
   const image = await open(bytes);
   const stored = await image.metadata();
@@ -16,10 +16,10 @@ export const decode: Decoder = async (
   const isInk = stored.space === "cmyk" && stored.channels === 4;
   if (isInk) image.pipelineColourspace("cmyk").toColourspace("cmyk");
   else
-    (transparency === "white" ? image.flatten({ background: "white" }) : image)
-      .toColourspace(isDeep ? "rgb16" : "srgb")
-      .ensureAlpha();
-  handedOver();
+    (transparency === "white" ? image.flatten({ background: "white" }) : image).toColourspace(
+      isDeep ? "rgb16" : "srgb",
+    );
+  await ready();
   const { data, info } = await image.raw({ depth: isDeep ? "ushort" : "uchar" }).toBuffer({ resolveWithObject: true });
   const values = isDeep ? new Uint16Array(data.buffer, data.byteOffset, data.length / 2) : data;
   if (isInk) inkToLight(values, isDeep ? 65_535 : 255);
