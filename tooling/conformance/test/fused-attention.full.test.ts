@@ -10,7 +10,7 @@ import { answersOf, compositeAnswers, expectAgreement, seedsUpTo } from "./fused
 import { tiers } from "./tiers.ts";
 
 test("fused attention agrees with its composite on every tier of the CPU", async () => {
-  const seeds = seedsUpTo(60, 12);
+  const seeds = seedsUpTo(40, 16);
   const expected = await compositeAnswers(seeds);
   for (const native of await tiers()) {
     expectAgreement(seeds, await answersOf(await BACKENDS.cpu({ native }), seeds, true), expected);
