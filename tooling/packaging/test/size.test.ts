@@ -32,6 +32,8 @@ test("a bundle drops the ops that its program does not use, unless it lists them
   const imports = `import { listOps, Tensor } from "@kindling/tensor"; import { declaredOps } from "@kindling/tensor/internal";`;
   expect(await evaluate(imports + hasConv("declaredOps"))).toBe("false function");
   expect(await evaluate(imports + hasConv("listOps"))).toBe("true function");
+  // It shares a file with a method.
+  expect(await evaluate(imports + hasConv("declaredOps").replace("conv2d", "gelu"))).toBe("false function");
 });
 
 test.each([BUDGETS[1], BUDGETS[3]])("$name holds nothing of the native tier", async ({ bundle }) => {

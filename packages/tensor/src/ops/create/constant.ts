@@ -11,37 +11,37 @@ const creation = { options: creationOptions, returns: tensorType, meta: { catego
 const fillValue = t.union(t.number, t.boolean).arg("fillValue");
 
 /** A tensor of zeros. */
-export const zeros = op("zeros", { ...creation, args: [size] }).implement((shape, options) =>
+export const zeros = /* @__PURE__ */ op("zeros", { ...creation, args: [size] }).implement((shape, options) =>
   constant(blank(shape, options), 0),
 );
 
 /** A tensor of ones. */
-export const ones = op("ones", { ...creation, args: [size] }).implement((shape, options) =>
+export const ones = /* @__PURE__ */ op("ones", { ...creation, args: [size] }).implement((shape, options) =>
   constant(blank(shape, options), 1),
 );
 
 /** A tensor of one value. By default it is bool for a boolean, and float32 for any number. */
-export const full = op("full", { ...creation, args: [size, fillValue] }).implement((shape, value, options) =>
-  constant(blank(shape, options, typeof value === "boolean" ? "bool" : "float32"), value),
+export const full = /* @__PURE__ */ op("full", { ...creation, args: [size, fillValue] }).implement(
+  (shape, value, options) => constant(blank(shape, options, typeof value === "boolean" ? "bool" : "float32"), value),
 );
 
 /** Zeros with the shape, dtype, device and memory order of `input`. */
-export const zerosLike = op("zerosLike", { ...creation, args: [input] }).implement((model, options) =>
+export const zerosLike = /* @__PURE__ */ op("zerosLike", { ...creation, args: [input] }).implement((model, options) =>
   constant(blankLike(model, options), 0),
 );
 
 /** Ones with the shape, dtype, device and memory order of `input`. */
-export const onesLike = op("onesLike", { ...creation, args: [input] }).implement((model, options) =>
+export const onesLike = /* @__PURE__ */ op("onesLike", { ...creation, args: [input] }).implement((model, options) =>
   constant(blankLike(model, options), 1),
 );
 
 /** One value with the shape, dtype, device and memory order of `input`. */
-export const fullLike = op("fullLike", { ...creation, args: [input, fillValue] }).implement((model, value, options) =>
-  constant(blankLike(model, options), value),
+export const fullLike = /* @__PURE__ */ op("fullLike", { ...creation, args: [input, fillValue] }).implement(
+  (model, value, options) => constant(blankLike(model, options), value),
 );
 
 /** An `n` by `m` matrix with ones on its diagonal; square by default. */
-export const eye = op("eye", {
+export const eye = /* @__PURE__ */ op("eye", {
   ...creation,
   args: [t.int.arg("n")],
   options: { m: t.nullable(t.int).default(null), ...creationOptions },
@@ -50,7 +50,7 @@ export const eye = op("eye", {
   return computed(matrix, onDiagonal, [coordinate(matrix.shape, 0), coordinate(matrix.shape, 1)]);
 });
 
-const onDiagonal = new Formula((row: Expr, column: Expr): Expr => row.eq(column));
+const onDiagonal = /* @__PURE__ */ new Formula((row: Expr, column: Expr): Expr => row.eq(column));
 
 function constant(target: Blank, value: number | boolean): Tensor {
   const { shape, dtype, device, order } = target;

@@ -12,41 +12,41 @@ import { asLeaf, type Blank, blank, blankLike, checkedCount, computed, creationO
 
 const random = { options: creationOptions, returns: tensorType, meta: { category: "random" } };
 
-const uniformFloats = new Formula(uniform);
+const uniformFloats = /* @__PURE__ */ new Formula(uniform);
 /** On the grid that a narrower float has below 1, so that none rounds up to that. */
-const coarseFloats = new Formula(
+const coarseFloats = /* @__PURE__ */ new Formula(
   (position: Expr, key0: Expr, key1: Expr, steps: Expr): Expr =>
     uniform(position, key0, key1).mul(steps).floor().div(steps),
 );
-const normalFloats = new Formula(normal);
-const words = new Formula(randomBits);
-const integers = new Formula(
+const normalFloats = /* @__PURE__ */ new Formula(normal);
+const words = /* @__PURE__ */ new Formula(randomBits);
+const integers = /* @__PURE__ */ new Formula(
   (position: Expr, key0: Expr, key1: Expr, low: Expr, count: Expr): Expr =>
     integerBelow(count, position, key0, key1).add(low),
 );
 
 /** Uniform random floats in [0, 1). */
-export const rand = op("rand", { ...random, args: [size] }).implement((shape, options) =>
+export const rand = /* @__PURE__ */ op("rand", { ...random, args: [size] }).implement((shape, options) =>
   floats(blank(shape, options), uniformFloats),
 );
 
 /** Normal random floats with mean 0 and variance 1. */
-export const randn = op("randn", { ...random, args: [size] }).implement((shape, options) =>
+export const randn = /* @__PURE__ */ op("randn", { ...random, args: [size] }).implement((shape, options) =>
   floats(blank(shape, options), normalFloats),
 );
 
 /** Like `rand`, with the shape, device and memory order of `input`. */
-export const randLike = op("randLike", { ...random, args: [input] }).implement((model, options) =>
+export const randLike = /* @__PURE__ */ op("randLike", { ...random, args: [input] }).implement((model, options) =>
   floats(blankLike(model, options), uniformFloats),
 );
 
 /** Like `randn`, with the shape, device and memory order of `input`. */
-export const randnLike = op("randnLike", { ...random, args: [input] }).implement((model, options) =>
+export const randnLike = /* @__PURE__ */ op("randnLike", { ...random, args: [input] }).implement((model, options) =>
   floats(blankLike(model, options), normalFloats),
 );
 
 /** Uniform random integers from `low` up to but not including `high`; int32 by default. */
-export const randint = op("randint", {
+export const randint = /* @__PURE__ */ op("randint", {
   ...random,
   args: [t.int.arg("high"), size],
   options: { low: t.int.default(0), ...creationOptions },
@@ -63,13 +63,15 @@ export const randint = op("randint", {
 });
 
 /** The integers from 0 to `n - 1` in a random order; int32 by default. */
-export const randperm = op("randperm", { ...random, args: [t.int.arg("n")] }).implement((n, options) => {
-  const target = blank([checkedCount(n, "n")], options, "int32");
-  assertHolds(target, Math.max(n - 1, 0));
-  // No two positions get the same word, so there are no ties to favour an order.
-  const order = map(words, [linearIndex(target.shape), ...nextKey()], { device: target.device }).argsort();
-  return asLeaf(target.dtype === "int32" ? order : order.to(target.dtype), target);
-});
+export const randperm = /* @__PURE__ */ op("randperm", { ...random, args: [t.int.arg("n")] }).implement(
+  (n, options) => {
+    const target = blank([checkedCount(n, "n")], options, "int32");
+    assertHolds(target, Math.max(n - 1, 0));
+    // No two positions get the same word, so there are no ties to favour an order.
+    const order = map(words, [linearIndex(target.shape), ...nextKey()], { device: target.device }).argsort();
+    return asLeaf(target.dtype === "int32" ? order : order.to(target.dtype), target);
+  },
+);
 
 function floats(target: Blank, formula: Formula): Tensor {
   if (!isFloat(target.dtype)) {

@@ -11,6 +11,7 @@ export const operandType = t.union(tensorType, t.number);
 export const twoOperands = [operandType.arg("input"), operandType.arg("other")] as const;
 
 /** Declares the op for a rule with one operand. */
+/* @__NO_SIDE_EFFECTS__ */
 export function unary(name: string, rule: PointwiseRule, category = "unary"): UnaryOp {
   const apply = pointwise(rule);
   return op(name, { args: [input], returns: tensorType, meta: { category } }).implement((x) => apply(x));

@@ -6,6 +6,7 @@ import { type Pointwise, pointwise, zeroGradient } from "./pointwise.ts";
  * A gradient that is recorded as one node, for ops that run in every layer. `scale` is linear in `grad`, and
  * `curvature` is the derivative of its factor by `saved`; leave it out if that is 0.
  */
+/* @__NO_SIDE_EFFECTS__ */
 export function fusedGradient(
   scale: (grad: Expr, saved: Expr, ...parameters: Expr[]) => Expr,
   curvature?: (saved: Tensor) => Tensor,

@@ -35,6 +35,7 @@ export type Pointwise = (...operands: Operand[]) => Tensor;
 const AS_UINT8: MapOptions = { dtype: "uint8" };
 
 /** Adds promotion, broadcasting and autograd to a rule. */
+/* @__NO_SIDE_EFFECTS__ */
 export function pointwise(rule: PointwiseRule): Pointwise {
   const { promotion = "float" } = rule;
   const formulas = Object.fromEntries(DTYPES.map((dtype) => [dtype, formulaFor(rule, dtype)]));

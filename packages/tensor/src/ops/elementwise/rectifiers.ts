@@ -35,7 +35,7 @@ export const relu6 = unary(
 );
 
 /** `x` above zero, and `negativeSlope * x` below. */
-export const leakyRelu = op("leakyRelu", {
+export const leakyRelu = /* @__PURE__ */ op("leakyRelu", {
   ...activation,
   options: { negativeSlope: t.number.default(0.01) },
   positional: ["negativeSlope"],
@@ -47,8 +47,8 @@ const leaky = pointwise({
 });
 
 /** `x` above zero, and `alpha * (eˣ - 1)` below. */
-export const elu = op("elu", { ...activation, options: { alpha: t.number.default(1) } }).implement((x, { alpha }) =>
-  exponentialLinear(x, alpha),
+export const elu = /* @__PURE__ */ op("elu", { ...activation, options: { alpha: t.number.default(1) } }).implement(
+  (x, { alpha }) => exponentialLinear(x, alpha),
 );
 
 const exponentialLinear = pointwise({
@@ -57,7 +57,7 @@ const exponentialLinear = pointwise({
 });
 
 /** `x` limited to between `minVal` and `maxVal`. */
-export const hardtanh = op("hardtanh", {
+export const hardtanh = /* @__PURE__ */ op("hardtanh", {
   ...activation,
   options: { minVal: t.number.default(-1), maxVal: t.number.default(1) },
 }).implement((x, { minVal, maxVal }) => {

@@ -66,7 +66,7 @@ export const silu = unary(
 );
 
 /** `x` times the normal distribution function of `x`, or with `"tanh"` an approximation of that. */
-export const gelu = op("gelu", {
+export const gelu = /* @__PURE__ */ op("gelu", {
   ...activation,
   options: { approximate: t.literal("none", "tanh").default("none") },
 }).implement((x, { approximate }) => (approximate === "tanh" ? tanhGelu(x) : exactGelu(x)));
@@ -98,7 +98,7 @@ const tanhGelu = pointwise({
 });
 
 /** `log(1 + exp(beta * x)) / beta`, and just `x` where `beta * x` is above `threshold`. */
-export const softplus = op("softplus", {
+export const softplus = /* @__PURE__ */ op("softplus", {
   ...activation,
   options: { beta: t.number.default(1), threshold: t.number.default(20) },
 }).implement((x, { beta, threshold }) => scaledSoftplus(x, beta, threshold));

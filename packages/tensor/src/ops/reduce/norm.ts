@@ -8,7 +8,7 @@ import { assertFloat } from "../promotion.ts";
 import { aligned, assertNotEmpty, overDims, reduction, type Span, spanOf } from "./span.ts";
 
 /** `sum(|x| ** ord) ** (1 / ord)` over `dim`. `ord` may be ±Infinity, or 0 to count the nonzero elements. */
-export const vectorNorm = op("vectorNorm", {
+export const vectorNorm = /* @__PURE__ */ op("vectorNorm", {
   ...reduction,
   options: { ord: t.number.default(2), ...overDims },
   positional: ["ord", "dim"],
@@ -32,7 +32,7 @@ export const rootOfSquares = pointwise({
   gradients: [(grad, root) => grad.div(root.add(root).maskedFill(root.eq(0), Infinity))],
 });
 
-const generalNorm = differentiable<[Tensor], { span: Span; ord: number }>({
+const generalNorm = /* @__PURE__ */ differentiable<[Tensor], { span: Span; ord: number }>({
   name: "vectorNorm",
   forward([x], { span: { dim, keepdim }, ord }, { save }) {
     const powers = x.abs().pow(ord);

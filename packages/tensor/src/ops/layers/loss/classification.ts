@@ -23,7 +23,7 @@ const options = { ignoreIndex: t.int.default(DEFAULT_IGNORE_INDEX), reduction };
  * The cross-entropy of logits of shape `[batch, classes, ...]` or `[classes]`. The target holds integer labels, or
  * probabilities in the shape of the logits. `weight` has one number for each class.
  */
-export const crossEntropy = op("crossEntropy", {
+export const crossEntropy = /* @__PURE__ */ op("crossEntropy", {
   ...asLoss,
   args,
   options: { ...options, labelSmoothing: t.number.default(0) },
@@ -47,7 +47,7 @@ export const crossEntropy = op("crossEntropy", {
 });
 
 /** The negative log-likelihood of integer labels, from log-probabilities of shape `[batch, classes, ...]`. */
-export const nllLoss = op("nllLoss", { ...asLoss, args, options }).implement(
+export const nllLoss = /* @__PURE__ */ op("nllLoss", { ...asLoss, args, options }).implement(
   (logProbabilities, truth, weight, { ignoreIndex, reduction: how }) => {
     const weights = classWeights(logProbabilities, weight);
     const labels = checkedLabels(logProbabilities, truth, ignoreIndex);
