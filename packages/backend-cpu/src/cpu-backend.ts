@@ -61,14 +61,16 @@ export class CpuBackend implements Backend {
   }
 
   allocate(bytes: number): Allocation {
-    return this.#host.heap.allocate(bytes);
+    return this.#host.allocate(bytes);
   }
 
   free(allocation: Allocation): void {
+    this.#running?.packedWeights.forget(allocation);
     this.#running?.heap.free(allocation as HeapAllocation);
   }
 
   write(allocation: Allocation, data: Float32Array | Int32Array, byteOffset = 0): void {
+    this.#host.packedWeights.forget(allocation);
     const { ints, floats } = this.#host.machine.memory;
     (data instanceof Int32Array ? ints : floats).set(data, firstWord(allocation, byteOffset, data.byteLength));
   }

@@ -5,8 +5,10 @@ import type { Target } from "../codegen/target.ts";
 import { attentionKernels } from "./attention/attention-kernel.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
 import { alignOperands, roundInPlaceOperand } from "./contract/copy-operand.ts";
+import { orient } from "./contract/orientation.ts";
 import { isMatrixProduct, splitContraction } from "./contract/partition.ts";
 import { asSkinny, skinnyKernel } from "./contract/skinny.ts";
+import { tilingOf } from "./contract/tiling.ts";
 import { suitsWinograd, winograd } from "./convolution/winograd.ts";
 import { scanKernel } from "./line/scan.ts";
 import { scatterKernel } from "./line/scatter.ts";
@@ -53,6 +55,11 @@ export function split(kernel: LoopKernel | ContractKernel, { portable, native }:
   return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
 }
 
+/** Whether it runs as one product that packs its operands, with nothing before it. */
+export function packsOperands(kernel: ContractKernel, target: Target): boolean {
+  return usesGemm(kernel) && !kernel.bfloat16 && !suitsWinograd(kernel, target) && !asSkinny(kernel, target);
+}
+
 function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedKernel {
   return loopKernel(kernel, native && suitsMachineCode(kernel) ? native : portable);
 }
@@ -64,7 +71,9 @@ function partitionContraction(kernel: ContractKernel, targets: Targets): Partiti
   if (skinny) return [skinnyKernel(skinny, target)];
   const isGemm = usesGemm(kernel);
   const { copy, contraction = kernel } = (isGemm ? roundInPlaceOperand : alignOperands)(kernel) ?? {};
-  const main = isGemm ? contractKernel(contraction, target) : loopOn(targets, asLoop(contraction));
+  const main = isGemm
+    ? contractKernel(orient(contraction, tilingOf(target)), target)
+    : loopOn(targets, asLoop(contraction));
   if (!copy) return [main];
   const first = loopOn(targets, copy);
   return [{ ...first, partition: { ...first.partition, workspaceBytes: 4 * product(copy.sizes) } }, main];

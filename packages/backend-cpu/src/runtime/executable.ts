@@ -1,4 +1,11 @@
-import type { Allocation, Executable, Plan, PlanBuffer, RunReport } from "@kindling/graph";
+import {
+  type Allocation,
+  buffersOf,
+  type Executable,
+  type Plan,
+  type PlanBuffer,
+  type RunReport,
+} from "@kindling/graph";
 import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { CONTROL, FAULT, scratchAddress } from "../codegen/memory-map.ts";
 import { partitionKernel } from "../kernels/partition-kernel.ts";
@@ -7,6 +14,7 @@ import { customLaunch } from "./custom-launch.ts";
 import type { Host } from "./host.ts";
 import { kernelLaunches } from "./kernel-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
+import { usingPackedWeights } from "./packed-weights.ts";
 
 export class CpuExecutable implements Executable {
   readonly #host: Host;
@@ -21,17 +29,17 @@ export class CpuExecutable implements Executable {
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
     const prepared = this.#prepared();
     const { allocation, bytes } = prepared.workspace;
+    for (const written of prepared.written) this.#host.packedWeights.forget(allocations[written]);
     if (bytes === 0) {
       prepared.run(allocations, numbers, report);
       return;
     }
-    const { heap } = this.#host;
-    const workspace = heap.allocate(bytes);
+    const workspace = this.#host.allocate(bytes);
     try {
       // Making room may have moved the heap to another machine.
       this.#prepared().run([...allocations.slice(0, allocation), workspace], numbers, report);
     } finally {
-      heap.free(workspace);
+      this.#host.heap.free(workspace);
     }
   }
 
@@ -40,8 +48,9 @@ export class CpuExecutable implements Executable {
   }
 
   #prepared(): PreparedPlan {
-    const { prepared, machine } = this.#host;
-    return (prepared.get(this) ?? prepared.set(this, new PreparedPlan(machine, this.#plan)).get(this)) as PreparedPlan;
+    const { prepared } = this.#host;
+    return (prepared.get(this) ??
+      prepared.set(this, new PreparedPlan(this.#host, this.#plan)).get(this)) as PreparedPlan;
   }
 }
 
@@ -53,8 +62,10 @@ class PreparedPlan {
   readonly #isCustom: readonly boolean[];
   /** A buffer in an allocation after the plan's own, which each run adds if it has any bytes. */
   readonly workspace: PlanBuffer;
+  /** The allocations that it changes. */
+  readonly written: readonly number[];
 
-  constructor(machine: Machine, plan: Plan) {
+  constructor({ machine, packedWeights }: Host, plan: Plan) {
     const { kernels, buffers } = plan;
     this.#checkExtents = machine.native?.extentCheck(plan);
     const partitioned = kernels.map((kernel) =>
@@ -68,11 +79,14 @@ class PreparedPlan {
       bytes: partitioned.flat().reduce((most, { partition }) => Math.max(most, partition.workspaceBytes ?? 0), 0),
     };
     const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? this.workspace : buffers[buffer]);
-    this.#launches = kernels.flatMap((kernel, position) =>
-      kernel.kind === "custom"
-        ? customLaunch(machine, position, kernel, buffers)
-        : kernelLaunches(machine, position, partitioned[position], locate),
-    );
+    const written = new Set(kernels.flatMap((kernel) => buffersOf(kernel).writes).map((id) => buffers[id].allocation));
+    this.written = [...written];
+    this.#launches = kernels.flatMap((kernel, position) => {
+      if (kernel.kind === "custom") return customLaunch(machine, position, kernel, buffers);
+      const launches = kernelLaunches(machine, position, partitioned[position], locate);
+      if (kernel.kind !== "contract") return launches;
+      return usingPackedWeights(kernel, launches, { machine, packedWeights, locate, written });
+    });
   }
 
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {

@@ -2,8 +2,9 @@ import { scratchAddress } from "../codegen/memory-map.ts";
 import type { Target } from "../codegen/target.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { InstructionSet } from "../x86/instructions.ts";
-import { type Growable, Heap } from "./heap.ts";
+import { type Growable, Heap, type HeapAllocation } from "./heap.ts";
 import { Machine } from "./machine.ts";
+import { PackedWeights } from "./packed-weights.ts";
 
 /** Machine code is hardly slower on a wide memory, so it moves early, while there is little to copy. */
 const NATIVE_WIDENS_AT = 2 ** 30;
@@ -18,6 +19,7 @@ const WIDER = "run on Node 24 or later, or in a current Chrome or Firefox, where
  */
 export class Host implements Growable {
   readonly heap: Heap;
+  readonly packedWeights: PackedWeights;
   /** The bytes below the heap: the fixed areas and every thread's scratch. */
   readonly fixedBytes: number;
   machine: Machine;
@@ -31,6 +33,17 @@ export class Host implements Growable {
     this.machine = new Machine(platform, target, native);
     this.fixedBytes = scratchAddress(target.threads);
     this.heap = new Heap(this, this.fixedBytes);
+    this.packedWeights = new PackedWeights(this.heap, this);
+  }
+
+  /** Packed weights make way for what does not fit beside them. */
+  allocate(bytes: number): HeapAllocation {
+    try {
+      return this.heap.allocate(bytes);
+    } catch (error) {
+      if (this.packedWeights.clear()) return this.heap.allocate(bytes);
+      throw error;
+    }
   }
 
   get size(): number {

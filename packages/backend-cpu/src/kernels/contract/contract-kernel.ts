@@ -1,10 +1,10 @@
-import type { ContractKernel } from "@kindling/graph";
 import { type Int, int } from "../../builder/int.ts";
 import { coordinatesOf, offsetBy, spanOf } from "../../codegen/iteration.ts";
 import { type GeneratedKernel, KernelBuilder, type PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
 import { Epilogue, type EpilogueClass, epilogueClassOf, type Group, type Span } from "./epilogue.ts";
 import { isPacked, multiply } from "./micro-kernel.ts";
+import type { Orientation } from "./orientation.ts";
 import { pack, type Source, sourceOf } from "./pack.ts";
 import { type ContractPartition, partitionContraction } from "./partition.ts";
 import { originOf } from "./reader.ts";
@@ -12,6 +12,7 @@ import { roundPanels } from "./round.ts";
 import { type Area, areasOf, MAX_COLUMNS, tilingOf } from "./tiling.ts";
 
 type Form = Pick<ContractPartition, "leftForm" | "transposes" | "bfloat16"> &
+  Pick<Orientation, "isPrepacked"> &
   Readonly<Record<"left" | "right", Source>>;
 
 const MULTIPLIERS = { packed: "multiply", inPlace: "multiplyInPlace", depthwise: "multiplyDepthwise" };
@@ -23,11 +24,19 @@ interface OperandCode {
   pack(panels: Int, lineOffsets: Int, lines: Int, depthOffsets: Int, depth: Int): void;
 }
 
-export function contractKernel(kernel: ContractKernel, target: Target): PartitionedKernel<ContractPartition> {
-  const partition = partitionContraction(kernel, target);
+export function contractKernel(orientation: Orientation, target: Target): PartitionedKernel<ContractPartition> {
+  const partition = partitionContraction(orientation, target);
   const epilogue = epilogueClassOf(partition);
   const { leftForm, transposes, bfloat16, left, right } = partition;
-  const form = { leftForm, transposes, bfloat16, left: sourceOf(left.access), right: sourceOf(right.access) };
+  const { isPrepacked } = orientation;
+  const form = {
+    isPrepacked,
+    leftForm,
+    transposes,
+    bfloat16,
+    left: sourceOf(left.access),
+    right: sourceOf(right.access),
+  };
   return {
     key: `contract ${JSON.stringify(form)} ${epilogue.key}`,
     target,
@@ -75,30 +84,32 @@ class ContractGenerator {
     const kernel = this.#kernel;
     const { fn } = kernel;
     const tiling = tilingOf(kernel.target);
-    const { leftForm } = this.#form;
+    const { leftForm, isPrepacked } = this.#form;
     const area = (name: Area): Int => kernel.scratch.add(areasOf(tiling)[name]);
     const fillOffsets = (table: Int, axes: Int, start: Int, count: Int): void =>
       fn.call("fillOffsets", table, axes, start, count);
     const [left, right] = [this.#operand("left", "rows", batch), this.#operand("right", "columns", batch)];
+    const wholeDepth = kernel.int(({ depth }) => depth.total);
     const part = spanOf(
       fn,
       batch[0],
       kernel.int(({ partDepth }) => partDepth),
-      kernel.int(({ depth }) => depth.total),
+      wholeDepth,
     );
     const depthBlock = kernel.int(({ depth }) => depth.block);
     const keptPitch = kernel.int(({ scratch }) => scratch.keptPitch);
     const allSums = area("packedRight").add(kernel.int(({ scratch }) => scratch.packed));
     const packedRight = fn.variable(area("packedRight"));
 
-    fn.if(isNew, () => fillOffsets(area("columnOffsets"), right.lines, columns.start, columns.count));
+    if (!isPrepacked) fn.if(isNew, () => fillOffsets(area("columnOffsets"), right.lines, columns.start, columns.count));
     fn.for(part.start, part.end, depthBlock, (k) => {
       const depth = fn.let(part.end.sub(k).min(depthBlock));
       fillOffsets(area("leftDepthOffsets"), left.depth, k, depth);
-      fn.if(isNew.or(keptPitch.eq(0)), () => {
-        fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
-        right.pack(packedRight, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth);
-      });
+      if (!isPrepacked)
+        fn.if(isNew.or(keptPitch.eq(0)), () => {
+          fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
+          right.pack(packedRight, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth);
+        });
 
       fn.for(rows.start, rows.end, tiling.stripRows, (row) => {
         const count = fn.let(rows.end.sub(row).min(tiling.stripRows));
@@ -109,9 +120,17 @@ class ContractGenerator {
         // With one block of depth no sums are kept, so every strip can use the same, warm, place.
         const sums = fn.let(allSums.add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
         const inPlace = leftForm === "depthwise" ? left.address.add(columns.start.shl(2)) : left.address;
-        const panels = [isPacked(leftForm) ? area("packedLeft") : inPlace, count, packedRight, columns.count];
+        const leftStrip = [this.#pitch, isPacked(leftForm) ? area("packedLeft") : inPlace, count];
         const multiplier = leftForm === "paired" ? multiply(kernel.target, leftForm) : MULTIPLIERS[leftForm];
-        fn.call(multiplier, sums, this.#pitch, ...panels, depth, k.ne(part.start), kernel.scratch);
+        const multiplyBy = (corner: Int, panels: Int, width: Int): void =>
+          fn.call(multiplier, corner, ...leftStrip, panels, width, depth, k.ne(part.start), kernel.scratch);
+        if (isPrepacked) {
+          const { tileColumns } = tiling;
+          fn.for(0, columns.count, tileColumns, (column) => {
+            const panel = right.address.add(columns.start.add(column).mul(wholeDepth).add(k.mul(tileColumns)).shl(2));
+            multiplyBy(sums.add(column.shl(2)), panel, columns.count.sub(column).min(tileColumns));
+          });
+        } else multiplyBy(sums, packedRight, columns.count);
         fn.if(k.add(depth).eq(part.end), () => {
           const strip = { start: row, count, end: fn.let(row.add(count)) };
           if (!this.#form.transposes)

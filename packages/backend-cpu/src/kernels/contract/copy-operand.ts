@@ -55,7 +55,12 @@ export function alignOperands(kernel: ContractKernel): WithCopy | undefined {
   return undefined;
 }
 
-function copyKernel(sizes: readonly number[], source: Access, target: Access, rounding: Format = "f32"): LoopKernel {
+export function copyKernel(
+  sizes: readonly number[],
+  source: Access,
+  target: Access,
+  rounding: Format = "f32",
+): LoopKernel {
   const builder = new ProgramBuilder();
   const program = builder.finish([
     builder.apply((x) => round(rounding, x), builder.add({ op: "load", ref: 0 }, "f32")),

@@ -19,6 +19,8 @@ export interface Orientation {
   readonly leftForm: LeftForm;
   /** Whether the sums are transposed, so that the epilogue runs along the rows. */
   readonly transposes: boolean;
+  /** Whether the right operand is in panels already, each of the whole depth. */
+  readonly isPrepacked?: boolean;
   /** An estimate that counts the padding of edge tiles, packing, and how well the epilogue runs. */
   readonly cycles: number;
 }
@@ -62,16 +64,15 @@ export function extentsOf({ sizes }: ContractKernel, { batch, rows, columns, dep
   return [batch, rows, columns, depth].map((group) => product(group.map((axis) => sizes[axis])));
 }
 
+export function readsInPlace({ left, bfloat16 }: ContractKernel, { depth }: ContractionAxes, tiling: Tiling): boolean {
+  const step = Math.min(...depth.map((axis) => left.strides[axis]));
+  // A pointer does not wrap around, so no offset from it may be negative.
+  return tiling.readsLeftInPlace && !left.format && !bfloat16 && step >= 0 && step <= MAX_STEP_IN_PLACE;
+}
+
 function arrange(given: ContractKernel, transposes: boolean, tiling: Tiling): Orientation {
   const [kernel, natural] = transposes ? [given, contractionAxes(given)] : inOrderOfStore(given, tiling.lanes);
-  const steps = natural.depth.map((axis) => kernel.left.strides[axis]);
-  // A pointer does not wrap around, so no offset from it may be negative.
-  const inPlace =
-    tiling.readsLeftInPlace &&
-    !kernel.left.format &&
-    !kernel.bfloat16 &&
-    steps.every((step) => step >= 0) &&
-    Math.min(...steps) <= MAX_STEP_IN_PLACE;
+  const inPlace = readsInPlace(kernel, natural, tiling);
   const axes = inPlace ? inOrderOfRight(kernel, natural) : natural;
   const packed = kernel.bfloat16 && tiling.hasPairs ? "paired" : "packed";
   const orientation = { kernel, axes, transposes, leftForm: inPlace ? "inPlace" : packed } as const;

@@ -5,7 +5,7 @@ import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
 import { arrangeProduct, type ProductPartition, pick } from "./epilogue.ts";
 import type { LeftForm } from "./micro-kernel.ts";
 import { axisList } from "./offsets.ts";
-import { asDepthwise, extentsOf, orient } from "./orientation.ts";
+import { asDepthwise, extentsOf, type Orientation } from "./orientation.ts";
 import { unitOf } from "./reader.ts";
 import { tilingOf } from "./tiling.ts";
 
@@ -40,9 +40,9 @@ export interface ContractPartition extends ProductPartition {
   readonly scratch: BlockSizes["scratch"];
 }
 
-export function partitionContraction(given: ContractKernel, target: Target): ContractPartition {
+export function partitionContraction(orientation: Orientation, target: Target): ContractPartition {
   const tiling = tilingOf(target);
-  const { kernel, axes, leftForm, transposes, cycles } = orient(given, tiling);
+  const { kernel, axes, leftForm, transposes, cycles } = orientation;
   const { sizes, body } = arrangeProduct(kernel, axes, transposes);
   const operand = (access: Access, lines: "rows" | "columns"): Operand => ({
     access,

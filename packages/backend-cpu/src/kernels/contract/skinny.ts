@@ -174,7 +174,7 @@ function tallestOf({ vectorRegisters }: Target): number {
 }
 
 /** The one stride of a group of axes that an access crosses as one, or else NaN. */
-function strideAcross({ strides }: Access, axes: readonly number[], sizes: readonly number[]): number {
+export function strideAcross({ strides }: Access, axes: readonly number[], sizes: readonly number[]): number {
   const joins = axes.every((axis, i) => i === 0 || strides[axes[i - 1]] === strides[axis] * sizes[axis]);
   return joins ? strides[axes[axes.length - 1]] : Number.NaN;
 }
