@@ -26,5 +26,5 @@ export { elementBytes } from "./primitives/quantize.ts";
 export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
 export { convertState } from "./state/convert.ts";
 export { addHook } from "./state/hooks.ts";
-export { setSource, sourceOf } from "./state/roles.ts";
+export { isSameValue, setSource, sourceOf } from "./state/roles.ts";
 export { moveState, walkState } from "./state/walk.ts";

@@ -1,6 +1,6 @@
 import type { StateDict } from "@kindling/nn";
-import { compile, noGrad, scope, type Tensor, where } from "@kindling/tensor";
-import { isFloat, isHalf } from "@kindling/tensor/internal";
+import { buffer, compile, noGrad, scope, type Tensor, where } from "@kindling/tensor";
+import { isFloat, isHalf, isSameValue } from "@kindling/tensor/internal";
 import { Callback } from "../hooks/callback.ts";
 import type { Stage } from "../hooks/hooks.ts";
 import type { TrainingModule } from "../hooks/module.ts";
@@ -129,6 +129,8 @@ export class WeightAveraging extends Callback {
       else {
         for (const [name, average] of Object.entries(this.#average)) {
           const weight = weights[name];
+          // A frozen weight is its own average, and needs no second copy.
+          if (isSameValue(average, weight)) continue;
           const isBlended = isFloat(weight.dtype) && !weight.quantization;
           average.assign(isBlended ? blended(average, weight.to("float32"), decay) : weight);
         }
@@ -148,10 +150,15 @@ function blended(average: Tensor, weight: Tensor, decay: number): Tensor {
   return where(average.eq(weight), weight, average.mul(decay).add(weight.mul(1 - decay)));
 }
 
-/** Handles of its own, which can be assigned to. In 2 bytes, an average would never move. */
+/** Handles of its own, which share storage until they are assigned to. In 2 bytes, an average would never move. */
 function held(weights: StateDict | null): StateDict | null {
-  const own = (weight: Tensor): Tensor =>
-    scope(() => (isHalf(weight.dtype) ? weight.to("float32") : weight).clone().keep());
+  const own = (weight: Tensor): Tensor => {
+    const handle = buffer(weight);
+    if (!isHalf(weight.dtype)) return handle;
+    const wide = handle.to("float32").keep();
+    handle.dispose();
+    return wide;
+  };
   return weights && Object.fromEntries(Object.entries(weights).map(([name, weight]) => [name, own(weight)]));
 }
 

@@ -3,6 +3,7 @@ import type { StateDict } from "@kindling/nn";
 import type { Device } from "@kindling/tensor";
 import { checkOptions, is } from "@kindling/tensor/internal";
 import { unflatten } from "../support/json.ts";
+import type { Fingerprint } from "./base.ts";
 import { openCheckpoint } from "./format.ts";
 import type { TrainingState } from "./state.ts";
 
@@ -17,7 +18,7 @@ export interface Checkpoint {
   /** How many epochs had ended. */
   epoch: number;
   globalStep: number;
-  /** The module's weights; with `WeightAveraging`, their average. */
+  /** The module's weights; with `WeightAveraging`, their average. The frozen base of a LoRA adapter is left out. */
   stateDict: StateDict;
   hparams: Record<string, unknown>;
   /** Yours to fill in `onSaveCheckpoint`. */
@@ -26,6 +27,8 @@ export interface Checkpoint {
   dataModule?: unknown;
   /** By the `stateKey` of the callback that keeps each, so that `"best"` can be found from any file. */
   rankings: Record<string, Ranking>;
+  /** @internal Of the base that was left out. */
+  base?: Fingerprint;
   /** @internal All else that resuming needs; absent from a weights-only checkpoint. */
   training?: TrainingState;
 }

@@ -6,6 +6,7 @@ import { metricsIn } from "../support/metrics.ts";
 import { setModes } from "../support/modes.ts";
 import type { Progress } from "../support/progress.ts";
 import { release, snapshot } from "../support/tensors.ts";
+import { completed, sameBase } from "./base.ts";
 import { type Checkpoint, naming, readCheckpoint } from "./checkpoint.ts";
 import { assertSameExperiment, type Experiment } from "./experiment.ts";
 import { atSamePlaceInEpoch, forThisRank, openOnRankZero } from "./rank-states.ts";
@@ -62,14 +63,15 @@ export class CheckpointRestorer {
     return naming(this.#source.path, async () => {
       const { metrics = {}, callbacks = {} } = this.#source.resumes ? this.#training() : {};
       await hooks.all("onLoadCheckpoint", checkpoint);
-      await this.#load(module, checkpoint.stateDict);
+      const base = await sameBase(module, checkpoint.base);
+      await this.#load(module, { ...Object.fromEntries(base), ...checkpoint.stateDict });
       await this.#load(dataModule, checkpoint.dataModule);
       const owned = metricsIn(module);
       for (const [path, state] of Object.entries(metrics)) {
         if (!owned.has(path)) throw new Error(`it holds the metric "${path}", which the module does not have`);
         await this.#load(owned.get(path), state);
       }
-      for (const [key, state] of Object.entries(callbacks))
+      for (const [key, state] of Object.entries(completed(callbacks, base)))
         await this.#load(statefulCallbacks(hooks.callbacks).get(key), state);
       return { epoch: checkpoint.epoch, globalStep: checkpoint.globalStep };
     });

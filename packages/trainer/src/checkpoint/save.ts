@@ -8,6 +8,7 @@ import { metricsIn } from "../support/metrics.ts";
 import { modulesInEvalMode } from "../support/modes.ts";
 import type { Progress } from "../support/progress.ts";
 import { release, snapshot } from "../support/tensors.ts";
+import { baseOf, fingerprintOf, pruned, withoutBase } from "./base.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { writeCheckpoint } from "./format.ts";
 import { collectOnRankZero } from "./rank-states.ts";
@@ -75,7 +76,8 @@ export class CheckpointSaver {
     await strategy.assertSameWeights(weightsOnly ? "a checkpoint of weights" : "a checkpoint");
     // First, so that the logs on disk are never behind a checkpoint.
     for (const logger of logs.loggers) await logger.save?.();
-    const captured = scope(() => snapshot(this.#capture(weightsOnly)));
+    const base = await fingerprintOf(baseOf(this.#owners.module));
+    const captured = scope(() => snapshot({ ...this.#capture(weightsOnly), base }));
     let held: Checkpoint | undefined;
     try {
       const checkpoint = { ...captured, stateDict: { ...captured.stateDict }, extra: {} };
@@ -94,15 +96,17 @@ export class CheckpointSaver {
   #capture(weightsOnly: boolean): Checkpoint {
     const { module, dataModule } = this.#owners;
     const { epoch, globalStep } = this.#pinned?.progress ?? this.#progress;
+    const base = baseOf(module);
+    const training = weightsOnly || !this.#training ? undefined : this.#trainingState(this.#training);
     return {
       epoch,
       globalStep,
-      stateDict: this.evaluatedWeights(),
+      stateDict: withoutBase(this.evaluatedWeights(), base),
       hparams: module.hparams,
       extra: {},
       rankings: {},
       dataModule: dataModule?.stateDict?.(),
-      training: weightsOnly || !this.#training ? undefined : this.#trainingState(this.#training),
+      training: training && { ...training, callbacks: pruned(training.callbacks, base) },
     };
   }
 

@@ -1,6 +1,7 @@
 import type { AnyMetric } from "@kindling/metrics";
 import type { Module } from "@kindling/nn";
 import { type Communicator, scope, type Tensor, type TensorData, zerosLike } from "@kindling/tensor";
+import { setSource, sourceOf } from "@kindling/tensor/internal";
 import CRC32C from "crc-32/crc32c.js";
 import { flatten, unflatten } from "../support/json.ts";
 import { metricsIn } from "../support/metrics.ts";
@@ -113,6 +114,10 @@ export class DataParallel implements Strategy {
     if (buckets.length === 0) return;
     const arrays = await download(buckets, (weight) => weight);
     for (const array of arrays) await this.#communicator.broadcast(array, 0);
-    upload(buckets, arrays, (weight, value) => void weight.assign(value.clone()));
+    upload(buckets, arrays, (weight, value) => {
+      // An adapter's base stays that, and so out of checkpoints. Buffers come here again once they have changed.
+      const source = weight.role === "parameter" ? sourceOf(weight) : null;
+      setSource(weight.assign(value.clone()), source);
+    });
   }
 }
