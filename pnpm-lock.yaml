@@ -323,6 +323,9 @@ importers:
       '@kindling/tensor':
         specifier: workspace:*
         version: link:../tensor
+      '@kindling/trainer':
+        specifier: workspace:*
+        version: link:../trainer
 
   packages/nn:
     devDependencies:

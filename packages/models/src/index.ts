@@ -29,3 +29,4 @@ export {
   type Tokenizer,
 } from "./text/tokenizer.ts";
 export { AutoImageProcessor, type ImageProcessor } from "./vision/image-processor.ts";
+export type { WeightFormat } from "./weights/formats.ts";

@@ -43,6 +43,8 @@ export interface Architecture<Config extends ModelConfig = ModelConfig, Base ext
   readonly loraTargets?: readonly string[];
   /** The model's name for a key that a file spells in another way, or null for one that holds no weight. */
   rename?(key: string): string | null;
+  /** How PEFT spells a path or a key, if transformers' modules are not named as in its files. */
+  readonly adapterPath?: (path: string) => string;
 }
 
 /** A language model's last layer, which may share the weight of the token embeddings. */

@@ -107,7 +107,7 @@ class Llama extends Module {
     const { inputIds, attentionMask, positionIds, segmentIds, cache } = checkInputs(inputs, DECODER_INPUTS);
     const rotation = this.rotary.forward(positionIds ?? positionsOf(inputIds));
     const shared = { mask: paddingMask(attentionMask, inputIds, cache), rotation, segmentIds, cache };
-    return this.norm.forward(throughLayers(this.layers, this.tokens.forward(inputIds), shared));
+    return this.norm.forward(throughLayers(this.layers, this.tokens.forward(inputIds).to("float32"), shared));
   }
 }
 

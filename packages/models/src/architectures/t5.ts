@@ -147,7 +147,7 @@ class Stack extends Module {
     const mask = padding ? bias.add(padding.to("float32").log()) : bias;
     const hidden = throughLayers(
       this.layers,
-      this.dropout.forward(this.tokens.forward(tokens)),
+      this.dropout.forward(this.tokens.forward(tokens).to("float32")),
       { mask, cache },
       cross,
     );

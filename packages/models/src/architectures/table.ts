@@ -40,6 +40,7 @@ export function registerArchitecture<Config extends ModelConfig, Base extends Ba
     heads: is.optional(is.that("an object of functions", isPlainObject)),
     loraTargets: is.optional(is.listOf(is.text)),
     rename: is.optional(is.func),
+    adapterPath: is.optional(is.func),
   });
   if (architectures.has(modelType)) throw new Error(`registerArchitecture: "${modelType}" is registered already`);
   architectures.set(modelType, architecture);

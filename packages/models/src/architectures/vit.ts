@@ -92,15 +92,15 @@ class ViT extends Module {
   }
 }
 
-/** The names that version 5 of transformers has in memory, and so PEFT in its files, and those of published files. */
-const RENAMED: readonly [RegExp, string][] = [
-  [/(^|\.)layers\./, "$1encoder.layer."],
-  [/\.q_proj\./, ".attention.query."],
-  [/\.k_proj\./, ".attention.key."],
-  [/\.v_proj\./, ".attention.value."],
-  [/\.o_proj\./, ".output.dense."],
-  [/\.mlp\.fc1\./, ".intermediate.dense."],
-  [/\.mlp\.fc2\./, ".output.dense."],
+/** The names in published files, and those that transformers has in memory, and so PEFT in its files. */
+const RENAMED: readonly (readonly [published: string, inMemory: string])[] = [
+  ["attention.attention.query", "attention.q_proj"],
+  ["attention.attention.key", "attention.k_proj"],
+  ["attention.attention.value", "attention.v_proj"],
+  ["attention.output.dense", "attention.o_proj"],
+  ["intermediate.dense", "mlp.fc1"],
+  ["output.dense", "mlp.fc2"],
+  ["encoder.layer", "layers"],
 ];
 
 export const vit: Architecture<Config, ViT> = {
@@ -123,5 +123,6 @@ export const vit: Architecture<Config, ViT> = {
   },
   loraTargets: ["query", "value"],
   rename: (key) =>
-    key.endsWith(".mask_token") ? null : RENAMED.reduce((name, [from, to]) => name.replace(from, to), key),
+    key.endsWith(".mask_token") ? null : RENAMED.reduce((name, [to, from]) => name.replace(from, to), key),
+  adapterPath: (path) => RENAMED.reduce((name, [from, to]) => name.replace(from, to), path),
 };

@@ -2,7 +2,7 @@ import type { Module } from "@kindling/nn";
 import { rand, scope, type Tensor, zeros } from "@kindling/tensor";
 import { check, checkOptions, is, setSource, show, sourceOf } from "@kindling/tensor/internal";
 import type { Projection } from "../blocks/conv1d.ts";
-import { byTensor, placesOf, replace } from "../weights/places.ts";
+import { byTensor, type Place, placesOf, replace } from "../weights/places.ts";
 import { Adapter, adaptersIn, projectionsIn } from "./adapter.ts";
 import { endsWith, type Host, hosts, isWithin, joined } from "./host.ts";
 
@@ -97,12 +97,20 @@ export function adaptersOrFail(caller: string, model: Module): [path: string, ad
 export function freezeBase(model: Module, trained: readonly string[]): void {
   const published = new Set<Tensor>(hostsIn(model).flatMap(([, , host]) => placesOf(host).map(({ tensor }) => tensor)));
   for (const group of byTensor(placesOf(model))) {
-    const [{ tensor }] = group;
     const trains = group.some(({ key }) => isWithin(key, trained));
+    const tensor = trains ? unquantized(group) : group[0].tensor;
     if (tensor.role === "parameter") tensor.requiresGrad = trains;
     // A published model's weight that has changed since it was loaded is in no file.
     if (!trains && (sourceOf(tensor) || !published.has(tensor))) setSource(tensor, "base");
   }
+}
+
+function unquantized(group: readonly Place[]): Tensor {
+  const [{ tensor }] = group;
+  if (!tensor.quantization) return tensor;
+  const plain = scope(() => replace(group, tensor.mul(1)));
+  tensor.dispose();
+  return plain;
 }
 
 function hostsIn(model: Module): [path: string, about: Host, host: Module][] {

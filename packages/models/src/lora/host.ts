@@ -4,6 +4,8 @@ import type { Naming } from "../weights/load.ts";
 /** What adapters need to know about a model that `fromPretrained` made. Paths are from that model. */
 export interface Host {
   readonly naming: Naming;
+  /** A path or a key as PEFT has it, if that differs. */
+  readonly spell: ((path: string) => string) | undefined;
   readonly defaultTargets: readonly string[] | undefined;
   /** The layers of its head, which "all-linear" passes over. */
   readonly headLayers: readonly string[];

@@ -15,34 +15,36 @@ export const KEY_PREFIX = "base_model.model";
 
 /** Writes a model's adapter as PEFT does, with every other tensor that is trained or differs from the base. */
 export async function save(model: Module, folder: string): Promise<void> {
-  const adapters = adaptersOrFail("lora.save", model);
+  const host = hosts.get(model);
+  const spell = host?.spell ?? String;
+  const adapters = adaptersOrFail("lora.save", model).map(([path, adapter]): [string, Adapter] => [
+    spell(path),
+    adapter,
+  ]);
   await assertLacks(check("lora.save", "the folder", folder, is.text), "config.json", "a whole model");
   const factors = adapters.flatMap(([path, { a, b }]): [string, Tensor][] => [
     [joined(path, "lora_A.weight"), a.weight],
     [joined(path, "lora_B.weight"), b.weight],
   ]);
   const own = new Set(factors.map(([, tensor]) => tensor));
-  const places = placesOf(model);
+  const places = placesOf(model).map((place) => ({ ...place, key: spell(place.key) }));
   const others = places.filter(
     ({ tensor }) => !own.has(tensor) && (sourceOf(tensor) !== "base" || tensor.requiresGrad),
   );
   // PEFT puts an adapted layer inside one of its own.
   const keyOf = ({ key, owner }: Place): string => (hasAdapter(owner) ? key.replace(/\w+$/, "base_layer.$&") : key);
   const entries = [...factors, ...others.map((place) => [keyOf(place), place.tensor] as const)];
-  const host = hosts.get(model);
   await saveWeights(
     `${folder}/adapter_model.safetensors`,
     entries.map(([key, tensor]) => [joined(KEY_PREFIX, key), tensor]),
     host ? { config: JSON.stringify(host.config) } : {},
   );
+  const modules = model.namedModules().map(([path]) => spell(path));
   await saveJson(`${folder}/${ADAPTER_CONFIG}`, {
     peft_type: "LORA",
     ...host?.description,
     ...settingsOf(adapters),
-    target_modules: targetNames(
-      model,
-      adapters.map(([path]) => path),
-    ),
+    target_modules: targetNames(modules, adapters),
     modules_to_save: wholeModules(places, others),
     bias: "none",
     inference_mode: true,
@@ -76,9 +78,10 @@ function settingsOf(adapters: readonly [string, Adapter][]): Record<string, unkn
 }
 
 /** The last parts of the paths, if they match nothing else. */
-function targetNames(model: Module, paths: readonly string[]): readonly string[] {
+function targetNames(modules: readonly string[], adapters: readonly [string, Adapter][]): string[] {
+  const paths = adapters.map(([path]) => path);
   const short = [...new Set(paths.map((path) => path.replace(/.*\./, "")))];
-  const matched = model.namedModules().filter(([path]) => short.some((name) => endsWith(path, name)));
+  const matched = modules.filter((path) => short.some((name) => endsWith(path, name)));
   return matched.length === paths.length ? short : paths;
 }
 

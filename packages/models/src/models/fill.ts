@@ -1,6 +1,7 @@
 import type { SafetensorsFile } from "@kindling/io";
 import { full, randn, scope, type Tensor } from "@kindling/tensor";
 import { setSource } from "@kindling/tensor/internal";
+import { formatOf, type WeightFormat } from "../weights/formats.ts";
 import { assertNone, keyFinder, loadTied, misfit, type Naming, withoutPrefix } from "../weights/load.ts";
 import { byTensor, type Place, placesOf, replace } from "../weights/places.ts";
 import type { PreTrainedModel } from "./pretrained.ts";
@@ -8,6 +9,7 @@ import type { PreTrainedModel } from "./pretrained.ts";
 export interface FillOptions {
   readonly name: string;
   readonly naming: Naming;
+  readonly weights: WeightFormat;
   /** Of a new head's weights. */
   readonly std: number;
   readonly mayLackHead: boolean;
@@ -48,7 +50,10 @@ export async function fill(model: PreTrainedModel, file: SafetensorsFile, option
     "not in the model": found.flatMap(([key, name]) => (key === undefined && roots.has(rootOf(name)) ? name : [])),
   });
 
-  for (const group of kept) for (const tensor of await loadTied(group, file, matches)) setSource(tensor, "file");
+  for (const group of kept) {
+    const format = formatOf(group[0], options.weights, model.config.vocab_size, ofBase.has(group[0].tensor));
+    for (const tensor of await loadTied(group, file, matches, format)) setSource(tensor, "file");
+  }
   const made = created.map((group) => ({
     ...group[0],
     tensor: scope(() => replace(group, initial(group[0], options.std))),

@@ -12,6 +12,7 @@ import { KEY_PREFIX } from "../lora/save.ts";
 import type { SentenceEmbedder } from "../sentence/embedder.ts";
 import { loadEmbedder, MODULES_FILE, poolingName } from "../sentence/load.ts";
 import type { Pooling } from "../sentence/pooling.ts";
+import { type WeightFormat, weightFormat } from "../weights/formats.ts";
 import { withoutValues } from "../weights/load.ts";
 import type { Place } from "../weights/places.ts";
 import { fill } from "./fill.ts";
@@ -19,6 +20,8 @@ import type { Parts, PreTrainedModel } from "./pretrained.ts";
 
 /** The options of every model's `fromPretrained`. */
 export interface PretrainedOptions extends HubOptions {
+  /** How the large matrices are stored; float32 by default. In 8 or 4 bits they are frozen, for LoRA or inference. */
+  readonly weights?: WeightFormat;
   /** Values to use in place of those in `config.json`, under its keys: `{ hidden_dropout_prob: 0 }`. */
   readonly config?: Readonly<Record<string, unknown>>;
   /** Gets the keys of a head that the files lack, and which is therefore random. By default a warning names them. */
@@ -40,6 +43,7 @@ export interface AutoModelOptions extends PretrainedOptions {
 
 const COMMON = {
   ...HUB_OPTIONS,
+  weights: is.optional(weightFormat),
   config: is.optional(is.that("an object", isPlainObject)),
   onNewHead: is.optional(is.func),
 };
@@ -87,7 +91,7 @@ export async function fromPretrained<M extends PreTrainedModel>(
 ): Promise<M> {
   const rules = { ...COMMON, ...(task ? classifies(task) && LABELS : POOLING) };
   const options = checkOptions(`${type.name}.fromPretrained`, given as object, rules) as Options;
-  const { config, onNewHead, numLabels, id2label, pooling, ...hub } = options;
+  const { weights, config, onNewHead, numLabels, id2label, pooling, ...hub } = options;
   if (id2label && id2label.length !== (numLabels ?? Math.max(id2label.length, 1))) {
     throw new RangeError(
       `${type.name}.fromPretrained: id2label has ${id2label.length} labels, not ${numLabels ?? "1 or more"}`,
@@ -144,6 +148,7 @@ async function load<M extends PreTrainedModel>(job: Job<M>): Promise<M> {
     const created = await fill(model, file, {
       name: files.name,
       naming: architecture,
+      weights: options.weights ?? "float32",
       std: Number(config.initializer_range ?? 0.02),
       // Files that were written by the same class must have its head.
       mayLackHead: labelsAskedFor(job) !== undefined || ![stored.architectures].flat().includes(parts.className),
@@ -230,6 +235,7 @@ function describeToAdapters(
   const taskType = TASK_TYPES[task ?? "pooler"];
   return {
     naming: architecture,
+    spell: architecture.adapterPath,
     defaultTargets: architecture.loraTargets,
     headLayers,
     trainedLayers: headLayers.filter((layer) => classifier(layer) || created.some(({ key }) => isWithin(key, [layer]))),

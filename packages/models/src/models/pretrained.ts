@@ -6,8 +6,8 @@ import type { Backbone, Head } from "../architectures/architecture.ts";
 import { anyTensor, type ModelInputs } from "../blocks/inputs.ts";
 import { Named } from "../blocks/named.ts";
 import type { ModelConfig } from "../config/read.ts";
+import { saveConfig } from "../config/write.ts";
 import { generationKeysOf } from "../generation/options.ts";
-import { saveJson } from "../hub/files.ts";
 import { adaptersIn } from "../lora/adapter.ts";
 import { ADAPTER_CONFIG, assertLacks, save as saveAdapter } from "../lora/save.ts";
 import type { SentenceEmbedder } from "../sentence/embedder.ts";
@@ -84,7 +84,7 @@ export abstract class PreTrainedModel extends Named {
     else await this.#saveWhole(folder);
     // What an earlier model left there would change this one's answers.
     const [generation, path] = [this.#generationConfig, `${folder}/generation_config.json`];
-    await (generation ? saveJson(path, generation) : storage.remove(path));
+    await (generation ? saveConfig(path, generation) : storage.remove(path));
     await (this.sentence ? this.sentence.save(folder) : storage.remove(`${folder}/${MODULES_FILE}`));
   }
 
@@ -108,7 +108,7 @@ export abstract class PreTrainedModel extends Named {
       dtype: "float32",
       torch_dtype: "float32",
     });
-    await saveJson(`${folder}/config.json`, Object.fromEntries(config.filter(([key]) => !moved.includes(key))));
+    await saveConfig(`${folder}/config.json`, Object.fromEntries(config.filter(([key]) => !moved.includes(key))));
   }
 
   /** @internal What has changed since the model was loaded. */

@@ -1,6 +1,7 @@
 import type { SafetensorsFile } from "@kindling/io";
 import { compile, noGrad, scope, type Tensor } from "@kindling/tensor";
-import { sameNumbers, show, within } from "@kindling/tensor/internal";
+import { isFloat, sameNumbers, show, within } from "@kindling/tensor/internal";
+import { inFormat, type WeightFormat } from "./formats.ts";
 import { type Place, replace } from "./places.ts";
 
 /** How a file's keys may differ from a model's. */
@@ -40,7 +41,7 @@ export function misfit({ key, tensor }: Place, file: SafetensorsFile, matches: M
 
 /** Floats of any size are read as float32. */
 function kindOf({ dtype }: Tensor): string {
-  return dtype.includes("float") ? "float32" : dtype;
+  return isFloat(dtype) ? "float32" : dtype;
 }
 
 /** Throws if there are any problems, with the first few of each kind. */
@@ -60,19 +61,20 @@ export async function loadTied(
   group: readonly Place[],
   file: SafetensorsFile,
   matches: Matches,
-  store: (value: Tensor, places: readonly Place[]) => Tensor = (value) => value,
+  format: WeightFormat = "float32",
 ): Promise<Tensor[]> {
+  const dtype = format === "float32" ? "float32" : "auto";
   const versions: { value: Tensor; places: Place[] }[] = [];
   try {
     for (const place of group.filter(({ key }) => matches.has(key))) {
-      const value = await file.load(matches.get(place.key) as string, { device: place.tensor.device });
+      const value = await file.load(matches.get(place.key) as string, { device: place.tensor.device, dtype });
       versions.push({ value, places: [] });
       const first = versions.length > 1 && (await areEqual(versions[0].value, value)) ? 0 : versions.length - 1;
       versions[first].places.push(place);
     }
     versions[0].places.push(...group.filter(({ key }) => !matches.has(key)));
     const used = versions.filter(({ places }) => places.length > 0);
-    return used.map(({ value, places }) => scope(() => replace(places, store(value, places))));
+    return used.map(({ value, places }) => scope(() => replace(places, inFormat(value, format))));
   } finally {
     for (const { value } of versions) value.dispose();
   }

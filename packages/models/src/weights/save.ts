@@ -1,5 +1,6 @@
 import { type LazyTensor, saveSafetensors } from "@kindling/io";
 import { scope, type Tensor } from "@kindling/tensor";
+import { isFloat } from "@kindling/tensor/internal";
 
 /** What transformers puts in one file at most. */
 const SHARD_BYTES = 50e9;
@@ -12,7 +13,7 @@ export async function saveWeights(
 ): Promise<void> {
   const held = scope(() => tensors.map(([, tensor]) => tensor.detach().keep()));
   const entries = held.map((tensor, i): [string, LazyTensor] => {
-    const dtype = tensor.dtype.includes("float") ? "float32" : tensor.dtype;
+    const dtype = isFloat(tensor.dtype) ? "float32" : tensor.dtype;
     return [tensors[i][0], { dtype, shape: tensor.shape, make: () => tensor.detach().to(dtype) }];
   });
   try {

@@ -1,6 +1,17 @@
+// One file, as each takes seconds to import.
 import "./setup.ts";
+import { describe } from "vitest";
 import { FIXTURES } from "./fixtures.ts";
-import { GENERATORS, testFixtures, testGeneration } from "./suite.ts";
+import { testAdapters } from "./suites/adapters.ts";
+import { GENERATORS, testFixtures, testGeneration } from "./suites/answers.ts";
+import { testFiles } from "./suites/files.ts";
+import { testSampling } from "./suites/sampling.ts";
 
-testFixtures(FIXTURES, "eager");
-testGeneration(GENERATORS);
+describe("answers", () => {
+  testFixtures(FIXTURES, "eager");
+  testFixtures(["bert-masked", "llama", "t5"], "compiled");
+  testGeneration(GENERATORS);
+});
+describe("files", testFiles);
+describe("adapters", testAdapters);
+describe("generate", testSampling);

@@ -1,7 +1,7 @@
 import { compile, type Tensor } from "@kindling/tensor";
 import { expect, test } from "vitest";
-import { distance } from "./expected.ts";
-import { open } from "./fixtures.ts";
+import { distance } from "../expected.ts";
+import { open } from "../fixtures.ts";
 
 export async function expectClose(actual: Tensor | null | undefined, expected: Tensor, name = "") {
   expect(await distance(actual, expected), name).toBeLessThan(2e-5);
