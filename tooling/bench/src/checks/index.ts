@@ -6,6 +6,7 @@ import { host } from "./host.ts";
 import { images } from "./images.ts";
 import { ceiling, cliffs } from "./matmul.ts";
 import { memory } from "./memory.ts";
+import { finetune, generate } from "./pretrained.ts";
 import { batch, drift, fit, threads } from "./scaling.ts";
 import { startup } from "./startup.ts";
 
@@ -25,5 +26,7 @@ export const CHECKS: ReadonlyMap<string, Check> = new Map(
     images,
     decode,
     qlora,
+    finetune,
+    generate,
   }),
 );
