@@ -14,9 +14,13 @@ export function lavapipePrefix(): string {
   return cacheFolder("lavapipe");
 }
 
-export function hasVulkanLoader(): boolean {
+export function hasLibrary(file: string): boolean {
   const folders = ["/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"];
-  return folders.some((folder) => existsSync(join(folder, "libvulkan.so.1")));
+  return folders.some((folder) => existsSync(join(folder, file)));
+}
+
+export function hasVulkanLoader(): boolean {
+  return hasLibrary("libvulkan.so.1");
 }
 
 /** The path of an adapter's Vulkan manifest, if it and the Vulkan loader are installed. */

@@ -9,14 +9,17 @@ export { canTest };
 /** Options for `createWebGpuBackend`. Without the toggle, SwiftShader takes seconds to compile a matrix product. */
 export const testBackendOptions = { allowSoftware: true, dawnToggles: ["disable_workgroup_init"] } as const;
 
-/** Makes this the only Vulkan adapter of the backends that this process, or a child of it, creates from now on. */
-export function useSoftwareAdapter(adapter: SoftwareAdapter): void {
+/** The environment variables that make this a process's only Vulkan adapter. */
+export function adapterVariables(adapter: SoftwareAdapter): Record<string, string> {
   const manifest = findAdapter(adapter);
   if (manifest === undefined) throw new Error(missing(adapter));
-  process.env.VK_ICD_FILENAMES = manifest;
-  process.env.VK_DRIVER_FILES = manifest;
   // Mesa's device selection layer looks for a display, and complains where there is none.
-  process.env.NODEVICE_SELECT = "1";
+  return { VK_ICD_FILENAMES: manifest, VK_DRIVER_FILES: manifest, NODEVICE_SELECT: "1" };
+}
+
+/** Makes this the only Vulkan adapter of the backends that this process, or a child of it, creates from now on. */
+export function useSoftwareAdapter(adapter: SoftwareAdapter): void {
+  Object.assign(process.env, adapterVariables(adapter));
 }
 
 /**
