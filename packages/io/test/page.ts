@@ -39,3 +39,35 @@ export function saveAndFail(path: string) {
     throw new Error("out of space");
   });
 }
+
+/** As in Safari before version 26. */
+export const dropCreateWritable = () => delete FileSystemFileHandle.prototype.createWritable;
+
+export const append = (path: string, text: string) => storage.append(path, new TextEncoder().encode(text));
+
+export const readText = async (path: string) => new TextDecoder().decode(await storage.read(path));
+
+/** Every name in a folder, hidden or not. */
+export async function namesIn(path: string) {
+  const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle(path);
+  return (await Array.fromAsync(folder.keys())).sort();
+}
+
+/** Writes views of one buffer at once and out of order, while the folder is cleared. Gives the buffer afterwards. */
+export async function saveInPieces(folder: string, name: string) {
+  const bytes = new TextEncoder().encode("abcdef");
+  await storage.write(`${folder}/${name}`, async (write) => {
+    await storage.prepareFolder(folder);
+    await Promise.all([write(bytes.subarray(0, 2), 4), write(bytes.subarray(2), 0)]);
+  });
+  return new TextDecoder().decode(bytes);
+}
+
+/** Resolves once a first piece has reached the file. The rest never comes. */
+export const saveAndHang = (path: string) =>
+  new Promise((resolve) => storage.write(path, (write) => new Promise(() => write(Uint8Array.of(1), 0).then(resolve))));
+
+export function forbidWorkers() {
+  const policy = { httpEquiv: "Content-Security-Policy", content: "worker-src 'none'" };
+  document.head.append(Object.assign(document.createElement("meta"), policy));
+}

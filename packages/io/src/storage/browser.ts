@@ -11,6 +11,13 @@ import {
   type StoredFile,
   writeContents,
 } from "./file-storage.ts";
+import { writeInWorker } from "./write-in-worker.ts";
+
+/** Every browser can rename a file in its private file system, though the standard does not have it yet. */
+type MovableFile = FileSystemFileHandle & { move(folder: FileSystemDirectoryHandle, name: string): Promise<void> };
+
+/** How Chromium's swap files end, and so ours. */
+const SWAP = ".crswap";
 
 /** The file system in Node, and the origin private file system in a browser. */
 export const storage: FileStorage = {
@@ -40,6 +47,7 @@ async function openToRead(path: string): Promise<OpenFile> {
 /** The platform writes to a swap file, which takes the file's place on `close`. */
 async function write(path: string, contents: Contents): Promise<void> {
   const { folder, name } = await locate(path, { create: true });
+  if (lacksWritable()) return writeAndMove(partsOf(path).slice(0, -1), folder, name, contents);
   const file = await folder.getFileHandle(name, { create: true });
   const stream = await file.createWritable();
   try {
@@ -54,10 +62,36 @@ async function write(path: string, contents: Contents): Promise<void> {
   }
 }
 
+/** Does the same with a swap file of our own. Its lock tells it from one that a closed page left. */
+async function writeAndMove(
+  parents: string[],
+  folder: FileSystemDirectoryHandle,
+  name: string,
+  contents: Contents,
+): Promise<void> {
+  await removeAbandoned(folder);
+  const swap = crypto.randomUUID() + SWAP;
+  await navigator.locks.request(`kindling writes ${swap}`, async () => {
+    const file = (await folder.getFileHandle(swap, { create: true })) as MovableFile;
+    try {
+      await writeInWorker([...parents, swap], contents);
+      await file.move(folder, name);
+    } catch (error) {
+      await folder.removeEntry(swap).catch(() => {});
+      throw error;
+    }
+  });
+}
+
+function lacksWritable(): boolean {
+  return !("createWritable" in FileSystemFileHandle.prototype);
+}
+
 async function append(path: string, bytes: Uint8Array): Promise<void> {
   const { folder, name } = await locate(path, { create: true });
   const file = await folder.getFileHandle(name, { create: true });
   const { size } = await file.getFile();
+  if (lacksWritable()) return writeInWorker(partsOf(path), (write) => write(bytes, size));
   const stream = await file.createWritable({ keepExistingData: true });
   await stream.write({ type: "write", position: size, data: bytes as BufferSource });
   await stream.close();
@@ -74,7 +108,7 @@ async function listFolders(path: string): Promise<string[]> {
 async function list(path: string): Promise<StoredFile[]> {
   const files: StoredFile[] = [];
   for await (const handle of (await openFolder(partsOf(path))).values()) {
-    if (handle.kind !== "file" || handle.name.endsWith(".crswap")) continue;
+    if (handle.kind !== "file" || handle.name.endsWith(SWAP)) continue;
     const file = await unlessMissing((handle as FileSystemFileHandle).getFile());
     // A new file is empty until its first write ends, which it never does if the page closes first.
     if (file?.size) files.push({ name: file.name, modifiedAt: file.lastModified });
@@ -98,13 +132,20 @@ async function createFolder(path: string): Promise<boolean> {
 
 async function prepare(path: string): Promise<void> {
   const folder = await openFolder(partsOf(path), { create: true });
-  for await (const name of folder.keys()) {
-    // The browser refuses to remove the swap file of a write in progress.
-    if (name.endsWith(".crswap")) await folder.removeEntry(name).catch(() => {});
-  }
+  await removeAbandoned(folder);
   const probe = `.kindling-${crypto.randomUUID()}.tmp`;
   await write(`${path}/${probe}`, new Uint8Array(0));
   await folder.removeEntry(probe);
+}
+
+async function removeAbandoned(folder: FileSystemDirectoryHandle): Promise<void> {
+  for await (const name of folder.keys()) {
+    if (!name.endsWith(SWAP)) continue;
+    // Chromium refuses to remove its own swap file while it writes to it.
+    await navigator.locks
+      .request(`kindling writes ${name}`, { ifAvailable: true }, (isFree) => isFree && folder.removeEntry(name))
+      .catch(() => {});
+  }
 }
 
 async function lock(path: string): Promise<Lock | null> {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { constants, open, realpath, stat } from "node:fs/promises";
-import { createServer } from "node:net";
+import { createServer, type Server } from "node:net";
 import type { Lock } from "./file-storage.ts";
 
 /** The flag of macOS and the BSDs that locks a file as it opens. Node passes it on, but does not name it. */
@@ -29,9 +29,25 @@ async function lockByOpening(path: string): Promise<Lock> {
 async function lockByName(path: string): Promise<Lock> {
   const identity = `${(await stat(path, { bigint: true })).ino} ${await realpath(path)}`;
   const name = `kindling-${createHash("sha256").update(identity).digest("hex")}`;
-  // Versions of Node differ in how they pad a name that is short of the full length.
-  const address = process.platform === "win32" ? `\\\\.\\pipe\\${name}` : `\0${name}`.padEnd(108, "-");
-  const server = createServer((socket) => socket.destroy()).unref();
-  await once(server.listen({ path: address, exclusive: true }), "listening");
-  return { release: (): Promise<void> => new Promise((resolve) => server.close(() => resolve())) };
+  const servers: Server[] = [];
+  const release = async (): Promise<void> => {
+    await Promise.all(servers.map((server) => new Promise((resolve) => server.close(resolve))));
+  };
+  try {
+    for (const address of addressesOf(name)) {
+      const server = createServer((socket) => socket.destroy()).unref();
+      await once(server.listen({ path: address, exclusive: true }), "listening");
+      servers.push(server);
+    }
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  return { release };
+}
+
+/** Node 20 pads every name to the full 108 bytes, and Bun takes at most 107. With both, the others meet either one. */
+function addressesOf(name: string): string[] {
+  if (process.platform === "win32") return [`\\\\.\\pipe\\${name}`];
+  return (process.versions.bun ? [107] : [107, 108]).map((length) => `\0${name}`.padEnd(length, "-"));
 }

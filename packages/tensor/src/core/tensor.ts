@@ -13,6 +13,9 @@ import { resolveDim } from "./shape.ts";
 import { noteRead } from "./trace.ts";
 import { VERSION } from "./version.ts";
 
+// Safari lacks it. `using` from TypeScript throws without it, and esbuild and Babel fall back on this same symbol.
+(Symbol as { dispose: symbol }).dispose ??= Symbol.for("Symbol.dispose");
+
 /** Parameters and buffers are a module's state: what `stateDict()` saves. */
 export type Role = "parameter" | "buffer";
 

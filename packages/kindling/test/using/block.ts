@@ -1,0 +1,3 @@
+export function endWith(make: () => Disposable): void {
+  using _resource = make();
+}
