@@ -35,15 +35,12 @@ export function writeDataset(name: string, trainCount: number, testCount: number
   return folder;
 }
 
-export function start(...args: string[]) {
+export const start = (...args: string[]) =>
+  startIn([process.execPath, "--import=tsx", "--conditions=@kindling/source"], ...args);
+
+export function startIn([runtime, ...flags]: string[], ...args: string[]) {
   const main = fileURLToPath(new URL("../src/main.ts", import.meta.url));
-  const child = spawn(process.execPath, [
-    "--import=tsx",
-    "--conditions=@kindling/source",
-    main,
-    "--device=cpu",
-    ...args,
-  ]);
+  const child = spawn(runtime, [...flags, main, "--device=cpu", ...args]);
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {
     child[stream].on("data", (text) => {

@@ -1,5 +1,4 @@
-import { canTestOn } from "@kindling/adapters";
-import { openPage, type Page } from "@kindling/adapters/browser";
+import { browsers, canOpen, openPage, type Page } from "@kindling/adapters/browser";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { CASES } from "./cases.ts";
 
@@ -11,17 +10,18 @@ const withoutVitest = {
   },
 };
 
-describe.runIf(canTestOn("swiftshader"))("in headless Chromium", () => {
-  let page: Page;
-  beforeAll(async () => {
-    page = await openPage(new URL("page.ts", import.meta.url), { bundler: { plugins: [withoutVitest] } });
-    await page.call("start", { allowSoftware: true });
+for (const browser of browsers)
+  describe.runIf(canOpen(browser))(`in ${browser}`, () => {
+    let page: Page;
+    beforeAll(async () => {
+      page = await openPage(new URL("page.ts", import.meta.url), { browser, bundler: { plugins: [withoutVitest] } });
+      await page.call("start", { allowSoftware: true });
+    });
+    afterAll(() => page?.close());
+
+    test("a software adapter must be asked for", () => expect(page.call("start", {})).rejects.toThrow("allowSoftware"));
+
+    test.each(Object.keys(CASES))("%s", async (title) => expect(await page.call("check", title)).toBeGreaterThan(0));
+
+    test("a destroyed device rejects", () => expect(page.call("destroyAndRead")).rejects.toThrow("device was lost"));
   });
-  afterAll(() => page?.close());
-
-  test("a software adapter must be asked for", () => expect(page.call("start", {})).rejects.toThrow("allowSoftware"));
-
-  test.each(Object.keys(CASES))("%s", async (title) => expect(await page.call("check", title)).toBeGreaterThan(0));
-
-  test("a destroyed device rejects", () => expect(page.call("destroyAndRead")).rejects.toThrow("device was lost"));
-});

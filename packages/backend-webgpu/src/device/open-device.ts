@@ -19,9 +19,10 @@ export async function openDevice(options: WebGpuOptions): Promise<GPUDevice> {
   const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) throw noGpu(`no GPU adapter was found. ${NO_ADAPTER_ADVICE}`);
   if (!allowSoftware && isSoftware(adapter.info)) {
+    // Firefox gives neither.
+    const name = adapter.info.description || adapter.info.architecture;
     throw noGpu(
-      `the only adapter (${adapter.info.description || adapter.info.architecture}) runs in software, far ` +
-        `slower than the cpu device. ${NO_ADAPTER_ADVICE}`,
+      `the only adapter${name && ` (${name})`} runs in software, far slower than the cpu device. ${NO_ADAPTER_ADVICE}`,
       { advice: ALLOW_SOFTWARE },
     );
   }

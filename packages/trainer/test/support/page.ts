@@ -1,9 +1,16 @@
 import { createCpuBackend } from "@kindling/backend-cpu";
+import { createWebGpuBackend } from "@kindling/backend-webgpu";
 import { storage } from "@kindling/io";
 import { useBackend } from "@kindling/tensor";
 import { NOISY_OPTIONS, noisy, quiet, weightsOf } from "./models.ts";
 
-useBackend(await createCpuBackend());
+export async function start(device: "cpu" | "webgpu") {
+  const backend = await (device === "cpu"
+    ? createCpuBackend({ threads: 2 })
+    : createWebGpuBackend({ allowSoftware: true }));
+  useBackend(backend);
+  return { device: backend.device, threads: backend.info.threads };
+}
 
 /** Trains from the last checkpoint in `root`. With `pauses`, a timer aborts it, so the loop must let timers run. */
 export async function train(root: string, pauses: boolean) {
