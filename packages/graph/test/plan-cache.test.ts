@@ -10,14 +10,14 @@ function keyOf(id: number, length: number) {
 
 test.each([
   ["many small", 20_000, 1, 4096],
-  ["a few huge", 60, 2 ** 17, 16],
+  ["a few huge", 60, 2 ** 19, 16],
 ])("of %s plans, those used least recently are disposed", (_, count, length, bound) => {
   const cache = new PlanCache();
   const live = new Set<number>();
   const hot = keyOf(0, length);
   for (let id = 0; id < count; id++) {
     live.add(id);
-    cache.add(keyOf(id, length), { executable: { dispose: () => live.delete(id) } } as never);
+    cache.add(keyOf(id, length), { isResized: true, executable: { dispose: () => live.delete(id) } } as never);
     expect(cache.find(hot)).toBeDefined();
     expect(live.size).toBeLessThanOrEqual(bound);
   }

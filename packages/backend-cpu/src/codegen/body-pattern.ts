@@ -1,4 +1,12 @@
-import { type Affine, type Body, type Instruction, MATH_OPS, type Program } from "@kindling/graph";
+import {
+  type Access,
+  type Affine,
+  type Body,
+  type Instruction,
+  MATH_OPS,
+  type Program,
+  withStrides,
+} from "@kindling/graph";
 import { widthOf } from "./sizes.ts";
 
 /** Code is specialised on whether a stride is 0 and, on the last axis, whether it is 1. */
@@ -14,23 +22,35 @@ export interface BodyPattern {
   readonly widths: Readonly<Record<"loads" | "stores", readonly number[]>>;
 }
 
-export function patternOf({ program, loads, stores, indices }: Body): BodyPattern {
-  const classify = ({ strides }: Affine): number[] =>
-    strides.map((stride, axis) =>
-      stride === 0 || (stride === 1 && axis === strides.length - 1) ? stride : ANY_STRIDE,
-    );
-  const widths = { loads: loads.map(widthOf), stores: stores.map(widthOf) };
-  return { program, loads: loads.map(classify), stores: stores.map(classify), indices: indices.map(classify), widths };
+function classesOf({ strides }: Affine): number[] {
+  return strides.map((stride, axis) =>
+    stride === 0 || (stride === 1 && axis === strides.length - 1) ? stride : ANY_STRIDE,
+  );
 }
 
-export function patternKey({ program, loads, stores, indices, widths }: BodyPattern): string {
-  return `${loads.join(" ")}|${stores.join(" ")}|${indices.join(" ")}|${widths.loads}|${widths.stores}|${program.key}`;
+export function patternOf({ program, loads, stores, indices }: Body): BodyPattern {
+  const widths = { loads: loads.map(widthOf), stores: stores.map(widthOf) };
+  return {
+    program,
+    loads: loads.map(classesOf),
+    stores: stores.map(classesOf),
+    indices: indices.map(classesOf),
+    widths,
+  };
+}
+
+/** Equal for bodies of equal patterns. */
+export function patternKey({ program, loads, stores, indices }: Body): string {
+  const letters: number[] = [];
+  for (const affine of indices.concat(loads, stores))
+    letters.push(...classesOf(affine), ANY_STRIDE + 2 * widthOf(affine as Access));
+  return `${String.fromCharCode(...letters)} ${indices.length} ${loads.length} ${program.key}`;
 }
 
 /** The same body over other axes. */
 export function mapStrides(body: Body, map: (strides: readonly number[], isStore: boolean) => number[]): Body {
   const remap = <T extends Affine>(all: readonly T[], isStore: boolean): T[] =>
-    all.map((affine) => ({ ...affine, strides: map(affine.strides, isStore) }));
+    all.map((affine) => withStrides(affine, map(affine.strides, isStore)));
   const { program, numbers, guards, loads, stores, indices } = body;
   return {
     program,
@@ -49,7 +69,13 @@ export function weightOf({ op }: Instruction): number {
   return (MATH_OPS as readonly string[]).includes(op) ? 24 : 1;
 }
 
+const knownCycles = new WeakMap<Program, number>();
+
 /** Roughly how many cycles one vector takes. */
-export function cyclesPerVector({ instructions, results }: Program): number {
-  return results.length + instructions.reduce((sum, instruction) => sum + weightOf(instruction), 0) / 2;
+export function cyclesPerVector(program: Program): number {
+  const { instructions, results } = program;
+  const cycles =
+    knownCycles.get(program) ?? results.length + instructions.reduce((sum, each) => sum + weightOf(each), 0) / 2;
+  knownCycles.set(program, cycles);
+  return cycles;
 }

@@ -19,21 +19,30 @@ export function extentCheck({
   kernels,
   buffers,
 }: Plan): (allocations: readonly Allocation[], numbers: Int32Array) => void {
-  const merged = new Map<string, Extent>();
+  const merged = new Map<number | string, Extent>();
+  const cover = (allocation: number, shift: number | undefined, width: number, first: number, end: number): void => {
+    const key = shift === undefined ? allocation : `${allocation} ${shift} ${width}`;
+    const known = merged.get(key);
+    if (!known) merged.set(key, { allocation, shift, width, first, end });
+    else {
+      known.first = Math.min(first, known.first);
+      known.end = Math.max(end, known.end);
+    }
+  };
   const include = (access: Access, sizes: readonly number[], extra: number): void => {
     const { buffer, offset, strides, shift, scales } = access;
     const { allocation, byteOffset } = buffers[buffer];
-    const reach = (limit: typeof Math.min): number =>
-      strides.reduce((sum, stride, axis) => sum + limit(0, stride * (sizes[axis] - 1)), offset);
-    const cover = (start: number, width: number, multiple: number): void => {
-      const key = `${allocation} ${shift} ${width}`;
-      const first = start + width * reach(Math.min);
-      const end = start + width * roundUp(reach(Math.max) + extra + 1, multiple);
-      const known = merged.get(key) ?? { allocation, shift, width, first, end };
-      merged.set(key, { ...known, first: Math.min(first, known.first), end: Math.max(end, known.end) });
-    };
-    cover(byteOffset, widthOf(access), scales ? BLOCK : 1);
-    if (scales) cover(byteOffset + scales, widthOf({ format: "bf16" }) / BLOCK, BLOCK);
+    let first = offset;
+    let end = offset + extra + 1;
+    for (let axis = 0; axis < strides.length; axis++) {
+      first += Math.min(0, strides[axis] * (sizes[axis] - 1));
+      end += Math.max(0, strides[axis] * (sizes[axis] - 1));
+    }
+    if (scales) end = roundUp(end, BLOCK);
+    const coverFrom = (start: number, width: number): void =>
+      cover(allocation, shift, width, start + width * first, start + width * end);
+    coverFrom(byteOffset, widthOf(access));
+    if (scales) coverFrom(byteOffset + scales, widthOf({ format: "bf16" }) / BLOCK);
   };
   const visit = (kernel: Kernel): void => {
     if (kernel.kind === "group") kernel.members.forEach(visit);

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import type * as Koffi from "koffi";
-import type { FunctionBuilder } from "../builder/function.ts";
+import { type FunctionBuilder, withHelpers } from "../builder/function.ts";
 import type { Target } from "../codegen/target.ts";
-import { generateLibrary } from "../kernels/contract/library.ts";
+import { libraryFunction } from "../kernels/contract/library.ts";
 import type { NativeTier } from "../platform/platform.ts";
 import type { KernelCode } from "../runtime/kernel-cache.ts";
 import type { LinearMemory } from "../runtime/linear-memory.ts";
@@ -16,7 +16,6 @@ import { passesSelfTest } from "./self-test.ts";
 
 const CONVENTIONS: Partial<Record<string, typeof SYSTEM_V>> = { linux: SYSTEM_V, win32: WINDOWS };
 const ENTRY_TYPES = ["uint64_t", "int", "int", "int"];
-
 /** Starts the widest instruction set that works here, or the one that is asked for. It throws the reason if none does. */
 export function startNativeTier(memory: LinearMemory, portable: Target, wanted?: InstructionSet): NativeTier {
   const convention = CONVENTIONS[process.platform];
@@ -57,17 +56,15 @@ function compilerFor(
   memory: LinearMemory,
   enter: (...args: number[]) => void,
 ): (fn: FunctionBuilder) => KernelCode {
-  let library: Record<string, number> | undefined;
-  const placeLibrary = (): Record<string, number> => {
-    const { bytes, entries } = compileFunctions(generateLibrary(target), set, {});
-    const start = pages.place(bytes, memory);
-    return Object.fromEntries(Object.entries(entries).map(([name, offset]) => [name, start + offset]));
-  };
+  const library: Record<string, number> = {};
   return (fn: FunctionBuilder): KernelCode => {
-    if ([...fn.callees].some((callee) => typeof callee === "string")) library ??= placeLibrary();
+    for (const name of withHelpers({ fn }).flatMap(({ callees }) => [...callees])) {
+      if (typeof name !== "string") continue;
+      library[name] ??= pages.place(compileFunctions({ fn: libraryFunction(name, target) }, set, {}).bytes, memory);
+    }
     const run = (task: number, argumentList: number, scratch: number): void =>
       enter(address, task, argumentList, scratch);
-    const address = pages.place(compileFunctions({ fn }, set, library ?? {}).bytes, run);
+    const address = pages.place(compileFunctions({ fn }, set, library).bytes, run);
     return { run, address };
   };
 }

@@ -39,8 +39,9 @@ export class Assembler {
     this.vectorBytes = 4 * REGISTERS[set].lanes;
   }
 
+  /** Only the low byte of each counts. */
   bytes(...bytes: number[]): void {
-    for (const byte of bytes) this.#bytes.push(byte & 0xff);
+    for (let i = 0; i < bytes.length; i++) this.#bytes.push(bytes[i]);
   }
 
   bind(label: Label): void {
@@ -148,23 +149,22 @@ export class Assembler {
   /** `operands` are in Intel's order. With a `mask` register, only its lanes are written. */
   vector(mnemonic: VectorMnemonic, operands: readonly Operand[], immediate?: number, mask = 0): void {
     const encoding = VECTOR_INSTRUCTIONS[mnemonic];
-    const field = (letter: string): Operand | undefined => operands[encoding.operands.indexOf(letter)];
-    const register = (encoding.extension ?? field("r")) as number;
-    const second = (encoding.operands.includes("v") ? field("v") : 0) as number;
-    const other = field("m") as Operand;
-    const last = encoding.operands === "rvmi" ? (field("i") as number) << 4 : immediate;
+    const fields = encoding.operands;
+    const register = (encoding.extension ?? operands[fields.indexOf("r")]) as number;
+    const second = (fields.includes("v") ? operands[fields.indexOf("v")] : 0) as number;
+    const other = operands[fields.indexOf("m")];
+    const last = fields === "rvmi" ? (operands[3] as number) << 4 : immediate;
 
-    const [index, base] = extensionsOf(other);
-    const inverted = (value: number, bit: number): number => (~value >> bit) & 1;
-    const registers = (inverted(register, 3) << 7) | (inverted(index, 3) << 6) | (inverted(base, 3) << 5);
-    const [map, prefix] = [MAPS.indexOf(encoding.map), PREFIXES.indexOf(encoding.prefix)];
+    const registers = (~extensionsOf(register, other) & 7) << 5;
+    const map = MAPS.indexOf(encoding.map);
+    const prefix = PREFIXES.indexOf(encoding.prefix);
     const isEvex = this.set === "avx512" && !encoding.vex;
-    assertEncodable([register, second], other, isEvex ? 32 : 16);
+    assertEncodable(register, second, other, isEvex ? 32 : 16);
     if (isEvex) {
       const wide = encoding.doubles ? 0x80 : 0;
       const length = encoding.scalar ? 0 : 0x40;
-      this.bytes(0x62, registers | (inverted(register, 4) << 4) | map, wide | ((~second & 15) << 3) | 4 | prefix);
-      this.bytes(length | (inverted(second, 4) << 3) | mask);
+      this.bytes(0x62, registers | (~register & 16) | map, wide | ((~second & 15) << 3) | 4 | prefix);
+      this.bytes(length | ((~second & 16) >> 1) | mask);
     } else this.bytes(0xc4, registers | map, ((~second & 15) << 3) | (encoding.scalar ? 0 : 4) | prefix);
     this.bytes(encoding.opcode);
     // EVEX counts a one-byte offset in operands of the size that the instruction reads.
@@ -179,7 +179,7 @@ export class Assembler {
       this.bind(label);
       for (const lane of lanes) this.#word(lane);
     }
-    const code = Uint8Array.from(this.#bytes);
+    const code = new Uint8Array(this.#bytes);
     const words = new DataView(code.buffer);
     for (const { at, end, label } of this.#references) {
       if (label.position === undefined) throw new Error("machine code refers to a label that was never bound");
@@ -189,11 +189,10 @@ export class Assembler {
   }
 
   #legacy(opcode: readonly number[], register: number, other: Operand, wide: boolean, following = 0): void {
-    assertEncodable([register], other, 16);
-    const [index, base] = extensionsOf(other);
-    const rex = (wide ? 8 : 0) | ((register >> 3) << 2) | ((index >> 3) << 1) | (base >> 3);
+    assertEncodable(register, 0, other, 16);
+    const rex = (wide ? 8 : 0) | extensionsOf(register, other);
     if (rex) this.bytes(0x40 | rex);
-    this.bytes(...opcode);
+    for (let i = 0; i < opcode.length; i++) this.#bytes.push(opcode[i]);
     this.#modRm(register, other, 1, following);
   }
 
@@ -228,15 +227,19 @@ export class Assembler {
 }
 
 /** An operand that does not fit its field would be written as another one. */
-function assertEncodable(registers: readonly number[], other: Operand, count: number): void {
-  const fits = (register: Operand): boolean => typeof register === "number" && register >= 0 && register < count;
-  if (registers.every(fits) && (typeof other === "object" ? "label" in other || other.index !== RSP : fits(other)))
-    return;
-  throw new Error(`no instruction takes the operands ${JSON.stringify([...registers, other])}`);
+function assertEncodable(register: number, second: number, other: Operand, count: number): void {
+  const isInRange = typeof other === "object" ? "label" in other || other.index !== RSP : fits(other, count);
+  if (isInRange && fits(register, count) && fits(second, count)) return;
+  throw new Error(`no instruction takes the operands ${JSON.stringify([register, second, other])}`);
 }
 
-/** What holds the X and the B bit, each as its bit 3. For a register, X is the bit that selects 16 to 31. */
-function extensionsOf(operand: Operand): [index: number, base: number] {
-  if (typeof operand === "number") return [(operand >> 1) & 8, operand & 15];
-  return "label" in operand ? [0, 0] : [operand.index ?? 0, operand.base];
+function fits(register: Operand, count: number): boolean {
+  return typeof register === "number" && register >= 0 && register < count;
+}
+
+/** The bits R, X and B. For a register as the other operand, X is the bit that selects 16 to 31. */
+function extensionsOf(register: number, other: Operand): number {
+  const high = (register & 8) >> 1;
+  if (typeof other === "number") return high | (other >> 3);
+  return "label" in other ? high : high | (((other.index ?? 0) & 8) >> 2) | (other.base >> 3);
 }

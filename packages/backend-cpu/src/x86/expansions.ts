@@ -26,7 +26,7 @@ const UNSATURATED = 1;
 
 export function expand(expression: Expression, set: InstructionSet): Expression {
   const { op, number } = expression;
-  const [a, b] = expression.args as Vec[];
+  const { 0: a, 1: b, 2: c } = expression.args as Vec[];
   if ((op === "div" || op === "rem") && b.op === "constant" && Number.isInteger(Math.log2(b.number))) {
     const dividend = expression.args[0] as Int;
     return op === "div" ? dividend.shr(Math.log2(b.number)) : dividend.and(b.number - 1);
@@ -44,7 +44,7 @@ export function expand(expression: Expression, set: InstructionSet): Expression 
   if ((op === "vec.store8" || op === "vec.store16") && set === "avx2") {
     return effect(op, [a, joinPairs(op === "vec.store8" ? joinPairs(b, 8) : b, 16)], number);
   }
-  return EXPANSIONS[op]?.(a, b, expression.args[2] as Vec) ?? expression;
+  return EXPANSIONS[op]?.(a, b, c) ?? expression;
 }
 
 /** AVX2 has no store that narrows. This puts each two lanes of so many bits into one, in the vector's low half. */

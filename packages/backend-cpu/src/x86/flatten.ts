@@ -74,7 +74,7 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
     if (op === "variable" || op === "constant" || op === "vec.constant") {
       operation = { op: "move", result, inputs: [input(source)] };
     } else if (isAccess(op)) {
-      operation = { op, result, source, inputs: [...addressOf(args[0]), ...args.slice(1).map(input)] };
+      operation = { op, result, source, inputs: addressOf(args[0]).concat(args.slice(1).map(input)) };
     } else if (op === "select") {
       const values = args.slice(0, 2).map(input);
       const { condition, inputs } = compared(args[2]);
@@ -84,7 +84,8 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
 
     // Most instructions overwrite one operand, the first or an fma's addend, so the result must be none of the others.
     const overwritten = op === "f32v.fma" || op === "f32v.addPairs" || op === "vec.select" ? 2 : 0;
-    if (!isAccess(op) && operation.inputs.some((each, i) => each === result && i !== overwritten)) {
+    const { inputs } = operation;
+    if (inputs.includes(result) && !isAccess(op) && inputs.some((each, i) => each === result && i !== overwritten)) {
       const temporary = types.push(types[result]) - 1;
       operations.push({ ...operation, result: temporary }, { op: "move", result, inputs: [temporary] });
     } else operations.push(operation);
@@ -99,7 +100,7 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
   const bind = (label: Label): void => void operations.push({ op: "label", result: -1, inputs: [], label });
 
   const visit = (statement: Statement): void => {
-    known.clear();
+    if (known.size > 0) known.clear();
     switch (statement.kind) {
       case "do":
         compute(statement.effect, -1);

@@ -21,24 +21,25 @@ export class Frame {
   /** Two vector registers for one operation's own use. They are only set aside if an operand can be in memory. */
   readonly scratchVectors: readonly number[];
   readonly spareVector: Memory = { base: RSP, offset: 4 * MAX_ARGUMENTS };
-  readonly #places: Operand[] = [];
+  readonly #places: Operand[];
   readonly #saved: [register: number, slot: Memory][];
   readonly #parameters: [variable: number, place: Operand][] = [];
   readonly #bytes: number;
 
   constructor(fn: FlatFunction, code: Assembler) {
+    this.#places = new Array(fn.types.length).fill(undefined);
     const lifetimes = lifetimesOf(fn);
     const isVector = ({ variable }: { variable: number }): boolean => fn.types[variable] === "vector";
-    const calls = fn.operations.flatMap(({ op }, time) => (op === "call" ? [time] : []));
+    const calls: number[] = [];
+    for (let time = 0; time < fn.operations.length; time++) if (fn.operations[time].op === "call") calls.push(time);
     const vectors = lifetimes.filter(isVector);
     const unbroken = vectors.filter(({ first, last }) => !calls.some((time) => first < time && time < last));
     const all = Array.from({ length: REGISTERS[code.set].vectors }, (_, register) => register);
-    let inVectors = assignRegisters(unbroken, all);
     const readsMemory = fn.operations.some(
       ({ op, inputs }) => (op !== "move" && inputs.some(isVectorConstant)) || op === "vec.shuffle",
     );
-    this.scratchVectors = inVectors.size < vectors.length || readsMemory ? all.splice(-2) : [];
-    if (this.scratchVectors.length > 0) inVectors = assignRegisters(unbroken, all);
+    this.scratchVectors = readsMemory || assignRegisters(unbroken, all).size < vectors.length ? all.splice(-2) : [];
+    const inVectors = assignRegisters(unbroken, all);
     const integers = lifetimes.filter((lifetime) => !isVector(lifetime));
     const inIntegers = assignRegisters(integers, INTEGER_REGISTERS);
 
@@ -54,7 +55,7 @@ export class Frame {
       slots[number] ??= slot(code.vectorBytes);
       this.#places[variable] = slots[number];
     }
-    for (const [variable, register] of inVectors) this.#places[variable] = register;
+    for (const { variable } of vectors) this.#places[variable] ??= inVectors.get(variable) as number;
     for (const { variable } of integers) {
       if (variable >= fn.parameterCount) this.#places[variable] = inIntegers.get(variable) ?? slot(8);
     }

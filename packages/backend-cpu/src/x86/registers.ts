@@ -22,7 +22,7 @@ export function lifetimesOf({ operations, types, parameterCount, loops }: FlatFu
   }
   const lifetimes = types.map((_, variable) => ({
     variable,
-    first: variable < parameterCount ? -1 : Infinity,
+    first: variable < parameterCount ? -1 : operations.length,
     last: -1,
     cost: 0,
   }));
@@ -32,16 +32,19 @@ export function lifetimesOf({ operations, types, parameterCount, loops }: FlatFu
     lifetime.last = time;
     lifetime.cost += cost * weights[time];
   };
-  operations.forEach(({ inputs, result }, time) => {
-    for (const input of inputs) if (typeof input === "number") touch(input, time, COSTS.read);
+  for (let time = 0; time < operations.length; time++) {
+    const { inputs, result } = operations[time];
+    for (let i = 0; i < inputs.length; i++)
+      if (typeof inputs[i] === "number") touch(inputs[i] as number, time, COSTS.read);
     if (result >= 0) touch(result, time, COSTS.write);
-  });
+  }
   const used = lifetimes.filter(({ last }) => last >= 0);
   // What crosses the edge of a loop lasts for all of it.
   for (const lifetime of used) {
     const { first, last } = lifetime;
-    lifetime.last = around[last].find(([start]) => start > first)?.[1] ?? last;
-    lifetime.first = around[first]?.find(([, end]) => end < last)?.[0] ?? first;
+    if (around[first] === around[last]) continue;
+    lifetime.last = around[last].find((loop) => loop[0] > first)?.[1] ?? last;
+    lifetime.first = around[first]?.find((loop) => loop[1] < last)?.[0] ?? first;
   }
   return used.sort((a, b) => a.first - b.first);
 }
@@ -52,14 +55,17 @@ export function lifetimesOf({ operations, types, parameterCount, loops }: FlatFu
  */
 export function assignRegisters(lifetimes: readonly Lifetime[], registers: readonly number[]): Map<number, number> {
   const assigned = new Map<number, number>();
-  const holders: (Lifetime | undefined)[] = registers.map(() => undefined);
+  const holders: Lifetime[] = [];
   for (const lifetime of lifetimes) {
-    let place = holders.findIndex((holder) => !holder || holder.last < lifetime.first);
-    if (place < 0) {
-      const costs = holders.map((holder) => (holder as Lifetime).cost);
-      place = costs.indexOf(Math.min(...costs));
-      if (costs[place] >= lifetime.cost) continue;
-      assigned.delete((holders[place] as Lifetime).variable);
+    let place = 0;
+    let cheapest = 0;
+    for (; place < holders.length && holders[place].last >= lifetime.first; place++) {
+      if (holders[place].cost < holders[cheapest].cost) cheapest = place;
+    }
+    if (place === registers.length) {
+      place = cheapest;
+      if (holders[place].cost >= lifetime.cost) continue;
+      assigned.delete(holders[place].variable);
     }
     holders[place] = lifetime;
     assigned.set(lifetime.variable, registers[place]);

@@ -138,7 +138,7 @@ export class VectorCode {
 
   #computeIn(target: number, { op, inputs, source }: Operation): void {
     const code = this.#code;
-    const [a, b, c] = inputs;
+    const { 0: a, 1: b, 2: c } = inputs;
     switch (op) {
       case "move":
         this.#load(target, a);
@@ -180,11 +180,11 @@ export class VectorCode {
       default: {
         const choice = CHOICES[op as Op];
         if (!choice) throw new Error(`there is no machine code for ${op}`);
-        const [first, second] = choice.swaps ? [b, a] : [a, b];
-        const operands =
-          second === undefined ? [this.#operand(first)] : [this.#inRegister(first, 1), this.#operand(second)];
         const viaMask = choice.compares && this.#hasMasks;
-        code.vector(choice.mnemonic, [viaMask ? K1 : target, ...operands], choice.immediate);
+        const operands: Operand[] = [viaMask ? K1 : target];
+        if (b !== undefined) operands.push(this.#inRegister(choice.swaps ? b : a, 1));
+        operands.push(this.#operand(choice.swaps ? a : (b ?? a)));
+        code.vector(choice.mnemonic, operands, choice.immediate);
         if (viaMask) code.vector("vpmovm2d", [target, K1]);
       }
     }

@@ -1,5 +1,6 @@
 import type { Executable, Plan } from "../backend.ts";
 import type { FaultMessage } from "../ir/expr.ts";
+import type { Blueprint } from "./blueprint.ts";
 
 /**
  * A plan, and how to give it a tape's storages. It refers to nodes and inputs by position, so that it serves every
@@ -8,6 +9,9 @@ import type { FaultMessage } from "../ir/expr.ts";
 export interface CompiledPlan {
   readonly plan: Plan;
   readonly executable: Executable;
+  /** What it was made from, and whether with other sizes than that has. */
+  readonly blueprint: Blueprint;
+  readonly isResized: boolean;
   /** The sizes of the allocations that a run makes: new outputs, then the arena's slabs. */
   readonly ownBytes: readonly number[];
   /** Where the arena's slabs start in `ownBytes`. */

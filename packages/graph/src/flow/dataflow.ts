@@ -1,10 +1,12 @@
 import { codeBytes, FORMATS, type Format } from "../ir/formats.ts";
-import type { Access } from "../ir/kernel.ts";
+import type { Access, Affine } from "../ir/kernel.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
-import type { Layout } from "../record/layout.ts";
+import { broadcastStrides, type Layout } from "../record/layout.ts";
 import type { Operand, Operation } from "../record/operation.ts";
 import type { Storage } from "../record/storage.ts";
 import { hasMovableRegions, replacedInput, shiftOf, type Tape } from "../record/tape.ts";
+
+import { areSame, fixed, product } from "./size-facts.ts";
 
 /** A storage as the compiler sees it. Until memory is planned, kernels use its `id` as their buffer. */
 export interface Value {
@@ -66,27 +68,31 @@ export class Dataflow {
     this.ops = nodes.map(({ operation, operands, output, phase, firstNumber }, node): Op => {
       // The tape hands out numbers in this same order.
       let slot = firstNumber;
-      const movable = ({ shape, strides, offset }: Layout, format?: Format): Region => {
-        const moved = shiftOf(offset, format);
-        return moved === 0 ? { shape, strides, offset } : { shape, strides, offset: offset - moved, shift: slot++ };
-      };
+      const regionOf = (layout: Layout, moved: number): Region => ({
+        shape: layout.shape,
+        strides: stridesOf(layout),
+        offset: layout.offset - moved,
+        shift: moved === 0 ? undefined : slot++,
+      });
       const toArgument = (operand: Operand): Argument => {
         if (operand.storage) {
-          const { storage, shape, strides, offset } = operand;
-          const region = storage.allocation ? movable(operand, storage.format) : { shape, strides, offset };
-          return { kind: "read", value: valueFor(storage), ...region };
+          const { storage } = operand;
+          const moved = storage.allocation ? shiftOf(operand.offset, storage.format) : 0;
+          return readOf(valueFor(storage), regionOf(operand, moved));
         }
-        if (operand.value === undefined) return { kind: "positions", ...operand };
+        if (operand.value === undefined) return { kind: "positions", ...regionOf(operand, 0) };
         return { kind: "number", slot: slot++, type: operand.type };
       };
       const args = operands.map(toArgument);
-      const fixed = operation.kind === "assemble" ? operation.regions : [];
-      const regions = hasMovableRegions(operands, fixed) ? fixed.map((region) => movable(region)) : fixed;
-      const { type, format, length, references } = output.storage;
+      const given = operation.kind === "assemble" ? operation.regions : [];
+      const areMovable = hasMovableRegions(operands, given);
+      const regions = given.map((region) => regionOf(region, areMovable ? shiftOf(region.offset) : 0));
+      const { type, format, references } = output.storage;
+      const length = product(output.shape);
       const survives = references > 0;
       const replaced = survives ? replacedInput(output.storage) : null;
       const value = this.addValue({ type, format, length, node, survives, replaces: replaced && valueFor(replaced) });
-      const layout = { shape: output.shape, strides: output.strides, offset: 0 };
+      const layout = { shape: output.shape, strides: stridesOf(output), offset: 0 };
       return { node, operation, args, regions, output: value, layout, phase };
     });
   }
@@ -112,8 +118,17 @@ export class Dataflow {
 /** Where a kernel reaches a value. */
 export function accessTo({ id, format, length }: Value, { offset, strides, shift }: Omit<Region, "shape">): Access {
   const { bits, scaled } = FORMATS[format];
-  const access = { buffer: id, offset, strides, shift };
-  return bits === 32 ? access : { ...access, format, scales: scaled && codeBytes(format, length) };
+  const scales = scaled && fixed(codeBytes(format, fixed(length)));
+  return { buffer: id, offset, strides, shift, format: bits === 32 ? undefined : format, scales };
+}
+
+/** As a tape's key has them: along a dimension of size 1 there is no stride. */
+function stridesOf({ shape, strides }: Layout): readonly number[] {
+  return shape.includes(1) ? strides.map((stride, dim) => (shape[dim] === 1 ? 0 : stride)) : strides;
+}
+
+function readOf(value: Value, { shape, strides, offset, shift }: Region): Read {
+  return { kind: "read", value, shape, strides, offset, shift };
 }
 
 export function readsOf({ args }: Op): Read[] {
@@ -122,16 +137,32 @@ export function readsOf({ args }: Op): Read[] {
 
 /** The op with each value that it reads replaced. */
 export function withReads(op: Op, replace: (value: Value) => Value): Op {
-  return { ...op, args: op.args.map((arg) => (arg.kind === "read" ? { ...arg, value: replace(arg.value) } : arg)) };
+  const args = op.args.map((arg) => {
+    const value = arg.kind === "read" && replace(arg.value);
+    return !value || value === arg.value ? arg : readOf(value, arg);
+  });
+  return args.every((arg, i) => arg === op.args[i]) ? op : { ...op, args };
+}
+
+/** Whether a map repeats an operand along some dimension, which makes that small beside its result. */
+export function isBroadcast(read: Read, { operation, args, layout: { shape } }: Op): boolean {
+  if (operation.kind === "map" && operation.fn.gathered[args.indexOf(read)]) return false;
+  return broadcastStrides(read, shape).some((stride, dim) => stride === 0 && shape[dim] !== 1);
 }
 
 export function hasGuard({ operation }: Op): boolean {
   return operation.kind === "map" && operation.fn.hasGuard;
 }
 
-/** Equal for arguments that are sure to be the same. Data numbers never are, whatever their values. */
-export function argumentKey(arg: Argument): string {
-  if (arg.kind === "number") return `#${arg.slot}`;
-  const layout = `${arg.shape}/${arg.strides}+${arg.offset}`;
-  return arg.kind === "read" ? `${arg.value.id}@${layout}+${arg.shift}` : layout;
+/** Whether two arguments are sure to be the same. Data numbers never are, whatever their values. */
+export function sameArgument(a: Argument, b: Argument): boolean {
+  if (a.kind === "number" || b.kind === "number") return a === b;
+  if ((a as Read).value !== (b as Read).value || (a as Read).shift !== (b as Read).shift) return false;
+  return areSame([a.offset, a.shape, a.strides], [b.offset, b.shape, b.strides]);
+}
+
+/** Whether two accesses, or two indices, are the same at every point. */
+export function sameAccess(a: Affine & Partial<Access>, b: Affine & Partial<Access>): boolean {
+  if (a.buffer !== b.buffer || a.shift !== b.shift || a.format !== b.format) return false;
+  return areSame([a.offset, a.strides], [b.offset, b.strides]);
 }

@@ -1,3 +1,5 @@
+import { sameAccess } from "../flow/dataflow.ts";
+import { fixed } from "../flow/size-facts.ts";
 import { decode, decodeScaled, encode, FORMATS, type Format, locate } from "../ir/formats.ts";
 import type { Access, Affine, Body } from "../ir/kernel.ts";
 import { type Instruction, type Opcode, ProgramBuilder } from "../ir/program.ts";
@@ -11,10 +13,10 @@ export interface Store {
 /** Builds a program together with the lists that it points into. */
 export class BodyBuilder {
   readonly program: ProgramBuilder = new ProgramBuilder();
-  readonly #loads = new Interner<Access>(accessKey);
-  readonly #indices = new Interner<Affine>(accessKey);
-  readonly #numbers = new Interner<number>(String);
-  readonly #guards = new Interner<number>(String);
+  readonly #loads: Access[] = [];
+  readonly #indices: Affine[] = [];
+  readonly #numbers: number[] = [];
+  readonly #guards: number[] = [];
 
   /** For each value that was decoded, its code, so that a copy need not encode it again. */
   readonly #codes = new Map<number, { format: Format; code: number }>();
@@ -41,23 +43,23 @@ export class BodyBuilder {
   }
 
   load(access: Access, type: ScalarType): number {
-    return this.program.add({ op: "load", ref: this.#loads.add(access) }, type);
+    return this.program.add({ op: "load", ref: intern(this.#loads, access, sameAccess) }, type);
   }
 
   gather(access: Access, type: ScalarType, offset: number): number {
-    return this.program.add({ op: "gather", ref: this.#loads.add(access) }, type, [offset]);
+    return this.program.add({ op: "gather", ref: intern(this.#loads, access, sameAccess) }, type, [offset]);
   }
 
   index(affine: Affine): number {
-    return this.program.add({ op: "index", ref: this.#indices.add(affine) }, "i32");
+    return this.program.add({ op: "index", ref: intern(this.#indices, affine, sameAccess) }, "i32");
   }
 
   number(slot: number, type: ScalarType): number {
-    return this.program.add({ op: "number", ref: this.#numbers.add(slot) }, type);
+    return this.program.add({ op: "number", ref: intern(this.#numbers, slot) }, type);
   }
 
   guard(site: number, args: readonly number[]): number {
-    return this.program.add({ op: "guard", ref: this.#guards.add(site) }, "i32", args);
+    return this.program.add({ op: "guard", ref: intern(this.#guards, site) }, "i32", args);
   }
 
   /** Adds another body's code, and returns where each instruction went. `replace` may supply some of them. */
@@ -76,10 +78,10 @@ export class BodyBuilder {
     const body = {
       program,
       stores: stores.map(({ access }) => access),
-      loads: this.#loads.items,
-      indices: this.#indices.items,
-      numbers: this.#numbers.items,
-      guards: this.#guards.items,
+      loads: this.#loads,
+      indices: this.#indices,
+      numbers: this.#numbers,
+      guards: this.#guards,
     };
     if (program.instructions.length === this.program.size) return body;
     const compact = new BodyBuilder();
@@ -107,7 +109,7 @@ export class BodyBuilder {
     };
     const stored = [
       gather("byte", { format: "u8", offset: 0 }),
-      gather("scale", { format: "bf16", offset: scales / 2 }),
+      gather("scale", { format: "bf16", offset: fixed(scales / 2) }),
     ];
     return program.apply(
       (at, byte, scale) => decodeScaled(format, byte, locate(format, at).isHigh, scale),
@@ -140,22 +142,8 @@ export function storesOf({ stores, program }: Body, moved: readonly number[]): S
   return stores.map((access, i) => ({ access, result: moved[program.results[i]] }));
 }
 
-export function accessKey({ buffer, shift, offset, strides }: Affine & Partial<Access>): string {
-  return `${buffer}+${shift}+${offset}/${strides}`;
-}
-
-class Interner<Item> {
-  readonly items: Item[] = [];
-  readonly #positions = new Map<string, number>();
-  readonly #keyOf: (item: Item) => string;
-
-  constructor(keyOf: (item: Item) => string) {
-    this.#keyOf = keyOf;
-  }
-
-  add(item: Item): number {
-    const key = this.#keyOf(item);
-    if (!this.#positions.has(key)) this.#positions.set(key, this.items.push(item) - 1);
-    return this.#positions.get(key) as number;
-  }
+/** The position of an item in a list, to which it is added if it is new. */
+function intern<Item>(items: Item[], item: Item, areSame: (a: Item, b: Item) => boolean = Object.is): number {
+  for (let i = 0; i < items.length; i++) if (areSame(items[i], item)) return i;
+  return items.push(item) - 1;
 }

@@ -1,19 +1,20 @@
-import { argumentKey, hasGuard, type Op, type Read, readsOf, type Value } from "../flow/dataflow.ts";
-import { sizeOf } from "../record/layout.ts";
+import { hasGuard, isBroadcast, type Op, type Read, readsOf, sameArgument, type Value } from "../flow/dataflow.ts";
+import { decided, product } from "../flow/size-facts.ts";
 
 /** What a map may cost, in instructions and in full-size reads, to be computed by each of several readers. */
 const REPEATABLE_COST = 12;
-const REPEATABLE_TRAFFIC = 1.25;
+const REPEATABLE_TRAFFIC = 1;
 
 interface Demand {
-  /** Elements read, over all readers. */
-  elements: number;
-  readers: number;
-  /** Whether one reader reads its elements several times. */
-  broadcast: boolean;
+  /** How many elements each reader reads. */
+  readonly reads: number[];
   /** Whether a reader needs it in memory. */
   inMemory: boolean;
 }
+
+type Counts = readonly number[];
+const oneReadsMore = decided((length: number, reads: Counts) => reads.some((elements) => elements > length));
+const allReadMore = decided((length: number, reads: Counts) => reads.reduce((a, b) => a + b) > length);
 
 /** Which results get a kernel of their own. The other maps are computed inside the kernels that read them. */
 export function chooseStored(ops: readonly Op[], fuse: boolean): Set<Value> {
@@ -32,16 +33,17 @@ export function chooseStored(ops: readonly Op[], fuse: boolean): Set<Value> {
     let { cost } = operation.fn;
     let traffic = 0;
     let isEpilogue = false;
-    for (const { value } of distinctReads(op)) {
+    for (const read of distinctReads(op)) {
+      const { value } = read;
       const inner = inlined.get(value);
       cost += inner?.cost ?? 0;
-      traffic += (inner?.traffic ?? 1) * Math.min(1, value.length / output.length);
-      isEpilogue ||= products.has(value) && value.length === output.length && demands.get(value)?.readers === 1;
+      if (!isBroadcast(read, op)) traffic += inner?.traffic ?? 1;
+      isEpilogue ||= products.has(value) && value.length === output.length && demands.get(value)?.reads.length === 1;
     }
     const repeatable = cost <= REPEATABLE_COST && traffic <= REPEATABLE_TRAFFIC && !isEpilogue;
-    const worthInlining = demand.broadcast
+    const worthInlining = oneReadsMore(output.length, demand.reads)
       ? cost === 0 || (output.length === 1 && cost <= REPEATABLE_COST && !isEpilogue)
-      : demand.elements <= output.length || repeatable;
+      : repeatable || !allReadMore(output.length, demand.reads);
     if (worthInlining) inlined.set(output, { cost, traffic });
     else stored.add(output);
   }
@@ -53,11 +55,8 @@ function demandsOf(ops: readonly Op[]): Map<Value, Demand> {
   for (const op of ops) {
     const { operation } = op;
     for (const read of distinctReads(op)) {
-      const demand = demands.get(read.value) ?? { elements: 0, readers: 0, broadcast: false, inMemory: false };
-      const elements = operation.kind === "map" ? op.output.length : sizeOf(read.shape);
-      demand.elements += elements;
-      demand.readers++;
-      demand.broadcast ||= elements > read.value.length;
+      const demand = demands.get(read.value) ?? { reads: [], inMemory: false };
+      demand.reads.push(operation.kind === "map" ? op.output.length : product(read.shape));
       demands.set(read.value, demand);
     }
     op.args.forEach((arg, i) => {
@@ -73,7 +72,9 @@ function canInline({ operation }: Op, arg: number): boolean {
   return operation.kind === "reduce" || operation.kind === "assemble" || (operation.kind === "scatter" && arg === 0);
 }
 
-function distinctReads(op: Op): Iterable<Read> {
+function distinctReads(op: Op): Read[] {
   const reads = readsOf(op);
-  return reads.length < 2 ? reads : new Map(reads.map((read) => [argumentKey(read), read])).values();
+  // The many pieces of an `assemble` are each read by a kernel of their own.
+  if (reads.length < 2 || op.operation.kind === "assemble") return reads;
+  return reads.filter((read, i) => reads.findIndex((other) => sameArgument(read, other)) === i);
 }

@@ -1,8 +1,9 @@
+import { sameAccess } from "../flow/dataflow.ts";
+import { areSame, decided, memoryOrder, product } from "../flow/size-facts.ts";
 import { stagesOf } from "../ir/analysis.ts";
 import type { Access } from "../ir/kernel.ts";
-import { memoryOrder, sizeOf } from "../record/layout.ts";
-import { accessKey, BodyBuilder, storesOf } from "./body-builder.ts";
-import { align, collapse, isMap, type Nest, reorder, rowsOf } from "./nest.ts";
+import { BodyBuilder, storesOf } from "./body-builder.ts";
+import { align, collapse, isMap, type Nest, nestOf, reorder, rowsOf } from "./nest.ts";
 
 const MAX_INSTRUCTIONS = 256;
 /** An epilogue runs with the GEMM's tile in registers, and is compiled into every variant of it. */
@@ -10,6 +11,7 @@ const MAX_EPILOGUE_INSTRUCTIONS = 48;
 /** Several passes keep a row on one thread or workgroup, which is too little parallelism for a few long rows. */
 const MAX_LONE_ROW = 2 ** 15;
 const ENOUGH_ROWS = 64;
+const sharesOut = decided((rows: number, points: number) => rows >= ENOUGH_ROWS || points / rows <= MAX_LONE_ROW);
 
 /**
  * One kernel that does the work of two, the second of which may read what the first writes at the same point or
@@ -19,7 +21,7 @@ export function combine(first: Nest, second: Nest, isNeeded: (value: number) => 
   if (first.program.instructions.length + second.program.instructions.length > MAX_INSTRUCTIONS) return null;
   const aligned = isMap(first) && !isMap(second) ? joinSpaces(second, first)?.toReversed() : joinSpaces(first, second);
   if (!aligned) return null;
-  const [producer, consumer] = aligned;
+  const { 0: producer, 1: consumer } = aligned;
   if (!readsInStep(producer, consumer)) return null;
 
   const builder = new BodyBuilder();
@@ -28,17 +30,18 @@ export function combine(first: Nest, second: Nest, isNeeded: (value: number) => 
     if (instruction.op !== "load") return undefined;
     return produced.find(({ access }) => access.buffer === consumer.loads[instruction.ref].buffer)?.result;
   });
-  const stores = [...produced.filter(({ access }) => isNeeded(access.buffer)), ...storesOf(consumer, moved)];
-  const fused = collapse({ ...(consumer.kind === "contract" ? consumer : producer), ...builder.finish(stores) });
+  const stores = produced.filter(({ access }) => isNeeded(access.buffer)).concat(storesOf(consumer, moved));
+  const host = consumer.kind === "contract" ? consumer : producer;
+  const fused = collapse(nestOf(host, host.sizes, host.reduced, builder.finish(stores)));
   return runsWell(fused) ? fused : null;
 }
 
 /** The host is the one that reduces or contracts, if either does. */
 function joinSpaces(host: Nest, guest: Nest): [Nest, Nest] | null {
   if (guest.kind === "contract") return null;
-  const points = sizeOf(guest.sizes);
-  if (host.kind === "loop" && points === sizeOf(host.sizes)) return align(host, guest, false);
-  if (!isMap(guest) || points !== rowsOf(host)) return null;
+  const points = product(guest.sizes);
+  if (host.kind === "loop" && areSame(points, product(host.sizes))) return align(host, guest, false);
+  if (!isMap(guest) || !areSame(points, rowsOf(host))) return null;
   // Few results come out of much work, so storing them in another order is cheaper than a kernel that transposes.
   const link = guest.loads.find(({ buffer }) => host.stores.some((store) => store.buffer === buffer));
   return align(host, link ? reorder(guest, memoryOrder(guest.sizes, link.strides)) : guest, true);
@@ -52,7 +55,7 @@ function readsInStep(producer: Nest, consumer: Nest): boolean {
     if (instruction.op !== "load" && instruction.op !== "gather") return true;
     const load = consumer.loads[instruction.ref];
     const store = storeOf(load);
-    return !store || (instruction.op === "load" && accessKey(load) === accessKey(store));
+    return !store || (instruction.op === "load" && sameAccess(load, store));
   });
 }
 
@@ -64,6 +67,5 @@ function runsWell(nest: Nest): boolean {
   }
   if (stagesOf(nest).passes <= 1) return true;
   const rowsAreInnermost = !nest.reduced.includes(false, nest.reduced.indexOf(true));
-  const rows = rowsOf(nest);
-  return rowsAreInnermost && (rows >= ENOUGH_ROWS || sizeOf(nest.sizes) / rows <= MAX_LONE_ROW);
+  return rowsAreInnermost && sharesOut(rowsOf(nest), product(nest.sizes));
 }

@@ -1,3 +1,4 @@
+import { derived } from "../flow/size-facts.ts";
 import type { Affine } from "../ir/kernel.ts";
 import { type Layout, memoryOrder } from "../record/layout.ts";
 
@@ -7,6 +8,26 @@ import { type Layout, memoryOrder } from "../record/layout.ts";
  * where the kernel must read that operand to compute the same element itself, or null if that is not affine.
  */
 export function compose(sizes: readonly number[], reader: Affine, output: Layout, operand: Affine): Affine | null {
+  const { shape, strides } = output;
+  const found = composed(sizes, reader.offset, reader.strides, shape, strides, operand.offset, operand.strides);
+  return found && { offset: found[0], strides: found[1] };
+}
+
+type Numbers = readonly number[];
+
+const composed = derived(
+  (sizes: Numbers, at: number, steps: Numbers, shape: Numbers, strides: Numbers, offset: number, moves: Numbers) => {
+    const found = composeAffines(
+      sizes,
+      { offset: at, strides: steps },
+      { shape, strides, offset: 0 },
+      { offset, strides: moves },
+    );
+    return found && ([found.offset, found.strides] as const);
+  },
+);
+
+function composeAffines(sizes: Numbers, reader: Affine, output: Layout, operand: Affine): Affine | null {
   const digits = digitsOf(output, operand);
   const start = toDigits(reader.offset, digits);
   const lowest = start.slice();

@@ -22,11 +22,8 @@ export function groupUpdates(timeline: Timeline, values: readonly Value[]): void
       open.set(key, slot);
       continue;
     }
-    const grouped = { kind: "group", members: [...members, kernel] } as const;
-    open.set(
-      key,
-      timeline.merge(group, slot, { kernel: grouped, nodes: [...group.fused.nodes, ...nodes], phase }, time),
-    );
+    const grouped = { kind: "group", members: members.concat(kernel) } as const;
+    timeline.absorb(group, slot, { kernel: grouped, nodes: group.fused.nodes.concat(nodes), phase, pinned }, time);
   }
 }
 

@@ -1,9 +1,9 @@
-import { type Argument, accessTo, type Op, readsOf, type Value } from "../flow/dataflow.ts";
+import { type Argument, accessTo, type Op, readsOf, sameAccess, type Value } from "../flow/dataflow.ts";
 import type { FaultMessage } from "../ir/expr.ts";
 import type { Access, Affine } from "../ir/kernel.ts";
 import { broadcastStrides } from "../record/layout.ts";
 import type { ScalarFunction } from "../record/operation.ts";
-import { accessKey, BodyBuilder } from "./body-builder.ts";
+import { BodyBuilder } from "./body-builder.ts";
 import { compose } from "./compose.ts";
 
 /** Bounds a kernel's size, the depth of recursion, and with them the time to compile. */
@@ -27,7 +27,7 @@ export class Inliner {
   readonly nodes: Set<number> = new Set();
   readonly #plan: Inlining;
   readonly #sizes: readonly number[];
-  readonly #results = new Map<string, number>();
+  readonly #results: { access: Access; result: number }[] = [];
   /** For each value, how many reads of it are loads or still undecided. Each such value takes a buffer. */
   readonly #frontier = new Map<Value, number>();
   #inlined = 0;
@@ -58,14 +58,13 @@ export class Inliner {
 
   #read(value: Value, at: Affine & Pick<Access, "shift">): number {
     const access = accessTo(value, at);
-    const key = accessKey(access);
-    const known = this.#results.get(key);
-    if (known !== undefined) {
+    const known = this.#results.find((each) => sameAccess(each.access, access));
+    if (known) {
       this.#count(value, -1);
-      return known;
+      return known.result;
     }
     const result = this.#inline(value, access) ?? this.body.read(access, value.type);
-    this.#results.set(key, result);
+    this.#results.push({ access, result });
     return result;
   }
 
@@ -76,7 +75,7 @@ export class Inliner {
 
     const bound = op.args.map((arg) => ({ arg, at: compose(this.#sizes, reader, op.layout, placeOf(arg, op)) }));
     const sources = readsOf(op).map((read) => read.value);
-    const added = new Set(sources.filter((source) => !this.#frontier.has(source))).size;
+    const added = sources.filter((source, i) => !this.#frontier.has(source) && sources.indexOf(source) === i).length;
     const buffers = this.#frontier.size + added - (this.#frontier.get(value) === 1 ? 1 : 0);
     if (this.#inlined === MAX_INLINED_OPS || buffers >= maxBuffers || bound.some(({ at }) => !at)) {
       stored.add(value);
@@ -96,12 +95,14 @@ export class Inliner {
       if (leaf.op === "guard")
         return body.guard(this.#plan.sites.push({ node: op.node, message: leaf.message }) - 1, args);
       const { arg, at } = bound[leaf.index];
-      if (leaf.op === "gather") {
-        if (arg.kind !== "read") throw new TypeError("only a tensor can be gathered from");
-        return body.read(accessTo(arg.value, { ...at, shift: arg.shift }), type, args[0]);
+      if (arg.kind === "read") {
+        const place = { offset: at.offset, strides: at.strides, shift: arg.shift };
+        return leaf.op === "gather"
+          ? body.read(accessTo(arg.value, place), type, args[0])
+          : this.#read(arg.value, place);
       }
-      if (arg.kind === "number") return body.number(arg.slot, type);
-      return arg.kind === "positions" ? body.index(at) : this.#read(arg.value, { ...at, shift: arg.shift });
+      if (leaf.op === "gather") throw new TypeError("only a tensor can be gathered from");
+      return arg.kind === "number" ? body.number(arg.slot, type) : body.index(at);
     });
   }
 

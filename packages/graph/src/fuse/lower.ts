@@ -1,13 +1,14 @@
 import { accessTo, type Op, type Read, type Region, readsOf, type Value } from "../flow/dataflow.ts";
 import type { FusedKernel } from "../flow/fused-kernel.ts";
+import { memoryOrder } from "../flow/size-facts.ts";
 import type { Matrices } from "../ir/attention.ts";
 import type { Access, ContractKernel, CustomBuffer, Kernel } from "../ir/kernel.ts";
 import type { Reducer } from "../ir/scalar-ops.ts";
-import { broadcastStrides, memoryOrder, type Shape } from "../record/layout.ts";
+import { broadcastStrides, type Shape } from "../record/layout.ts";
 import { type AttentionOperation, programOf } from "../record/operation.ts";
 import { BodyBuilder } from "./body-builder.ts";
 import { Inliner, type Inlining } from "./inliner.ts";
-import { collapse, type Nest, reorder } from "./nest.ts";
+import { collapse, LOOP, type Nest, nestOf, reorder } from "./nest.ts";
 import { quantizer } from "./quantize.ts";
 
 /** Gives each stored result its kernels. It goes backwards, since a reader may decide that a map must be stored. */
@@ -17,8 +18,8 @@ export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
   for (const op of ops.toReversed()) {
     if (!plan.stored.has(op.output)) continue;
     const pinned = ["assemble", "scatter", "quantize"].includes(op.operation.kind);
-    for (const { kernel, inlined = [] } of lowerOp(op, plan, further).reverse()) {
-      kernels.push({ kernel, nodes: [...new Set([op.node, ...inlined])], phase: op.phase, pinned });
+    for (const { kernel, inlined } of lowerOp(op, plan, further).reverse()) {
+      kernels.push({ kernel, nodes: inlined ? Array.from(inlined.add(op.node)) : [op.node], phase: op.phase, pinned });
     }
   }
   return kernels.reverse();
@@ -26,7 +27,7 @@ export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
 
 interface Lowered {
   readonly kernel: Kernel;
-  readonly inlined?: Iterable<number>;
+  readonly inlined?: Set<number>;
 }
 
 function lowerOp(op: Op, plan: Inlining, further: readonly Op[]): Lowered[] {
@@ -83,7 +84,12 @@ function loop(plan: Inlining, region: Region, target: Value, compute: (inliner: 
   const inliner = new Inliner(plan, shape);
   const result = inliner.body.encode(target.format, compute(inliner));
   const body = inliner.body.finish([{ access: accessTo(target, region), result }]);
-  const nest: Nest = { kind: "loop", sizes: shape, reduced: shape.map(() => false), ...body };
+  const nest = nestOf(
+    LOOP,
+    shape,
+    shape.map(() => false),
+    body,
+  );
   return { kernel: collapse(reorder(nest, memoryOrder(shape, region.strides))), inlined: inliner.nodes };
 }
 
@@ -101,7 +107,7 @@ function reduction(plan: Inlining, { args, output, layout }: Op, reducer: Reduce
   if (reduced.includes(true)) result = inliner.body.program.add({ op: "reduce", reducer }, output.type, [result]);
   result = inliner.body.encode(output.format, result);
   const access = accessTo(output, { offset: 0, strides: broadcastStrides(layout, shape) });
-  const nest: Nest = { kind: "loop", sizes: shape, reduced, ...inliner.body.finish([{ access, result }]) };
+  const nest = nestOf(LOOP, shape, reduced, inliner.body.finish([{ access, result }]));
   return { kernel: collapse(reorder(nest, memoryOrder(shape, source.strides))), inlined: inliner.nodes };
 }
 

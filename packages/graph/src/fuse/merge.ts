@@ -1,6 +1,5 @@
 import type { Value } from "../flow/dataflow.ts";
 import { buffersOf } from "../ir/analysis.ts";
-import { sizeOf } from "../record/layout.ts";
 import { combine } from "./combine.ts";
 import { isMap, isNest, type Nest } from "./nest.ts";
 import type { Slot, Timeline } from "./timeline.ts";
@@ -10,11 +9,13 @@ const SIBLING_DISTANCE = 12;
 
 /** Merges each kernel with those that make its operands, and with reductions over the same data. */
 export function mergeKernels(timeline: Timeline, values: readonly Value[], maxBuffers: number): void {
-  const updatesState = ({ writes }: Slot): boolean => [...writes].some((id) => values[id].replaces);
+  const updatesState = ({ writes }: Slot): boolean => writes.some((id) => values[id].replaces);
 
   const tryMerge = (a: Slot, b: Slot): Slot | null => {
-    const [first, second] = a.time <= b.time ? [a, b] : [b, a];
-    const [earlier, later] = [first.fused.kernel, second.fused.kernel];
+    const first = a.time <= b.time ? a : b;
+    const second = first === a ? b : a;
+    const earlier = first.fused.kernel;
+    const later = second.fused.kernel;
     if (!isNest(earlier) || !isNest(later) || first.fused.pinned || second.fused.pinned) return null;
     if (first.fused.phase !== second.fused.phase) return null;
     const time = timeline.commonTime(first, second);
@@ -29,7 +30,12 @@ export function mergeKernels(timeline: Timeline, values: readonly Value[], maxBu
     };
     const kernel = combine(earlier, later, isNeeded);
     if (!kernel || countBuffers(kernel) > maxBuffers) return null;
-    const fused = { kernel, nodes: [...first.fused.nodes, ...second.fused.nodes], phase: first.fused.phase };
+    const fused = {
+      kernel,
+      nodes: first.fused.nodes.concat(second.fused.nodes),
+      phase: first.fused.phase,
+      pinned: false,
+    };
     return timeline.merge(first, second, fused, time);
   };
 
@@ -39,10 +45,7 @@ export function mergeKernels(timeline: Timeline, values: readonly Value[], maxBu
     reductions = reductions.filter((other) => timeline.has(other) && now - other.time <= SIBLING_DISTANCE);
     const tried = new Set<Slot>();
     for (let merged = true; merged; ) {
-      const candidates = [
-        ...producersOf(slot, timeline),
-        ...reductions.filter((other) => sharesPass(slot, other, values)),
-      ];
+      const candidates = producersOf(slot, timeline).concat(reductions.filter((other) => sharesPass(slot, other)));
       merged = candidates.some((other) => {
         if (tried.has(other) || !timeline.has(other)) return false;
         tried.add(other);
@@ -57,20 +60,24 @@ export function mergeKernels(timeline: Timeline, values: readonly Value[], maxBu
 
 /** Latest first: an earlier producer may only be reachable once the later ones have joined. */
 function producersOf({ reads }: Slot, timeline: Timeline): Slot[] {
-  return [...reads].flatMap((value) => timeline.writerOf(value) ?? []).sort((a, b) => b.time - a.time);
+  return reads
+    .map((value) => timeline.writerOf(value))
+    .filter((slot) => slot !== undefined)
+    .sort((a, b) => b.time - a.time);
 }
 
 function isReduction({ fused: { kernel } }: Slot): boolean {
   return kernel.kind === "loop" && !isMap(kernel);
 }
 
-function sharesPass(slot: Slot, other: Slot, values: readonly Value[]): boolean {
+/** Whether a reduction reads, at each of its points, an element of something that the other kernel reads too. */
+function sharesPass(slot: Slot, other: Slot): boolean {
   if (!isReduction(slot)) return false;
-  const points = sizeOf((slot.fused.kernel as Nest).sizes);
-  return [...slot.reads].some((id) => other.reads.has(id) && values[id].length >= points);
+  const { loads } = slot.fused.kernel as Nest;
+  return loads.some(({ buffer, strides }) => !strides.includes(0) && other.reads.includes(buffer));
 }
 
 function countBuffers(kernel: Nest): number {
   const { reads, writes } = buffersOf(kernel);
-  return new Set([...reads, ...writes]).size;
+  return new Set(reads.concat(writes)).size;
 }

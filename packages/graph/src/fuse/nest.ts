@@ -1,5 +1,6 @@
-import type { Affine, ContractKernel, Kernel, LoopKernel } from "../ir/kernel.ts";
-import { sizeOf } from "../record/layout.ts";
+import { decided, derived, product } from "../flow/size-facts.ts";
+import { withStrides } from "../ir/analysis.ts";
+import type { Affine, Body, ContractKernel, Kernel, LoopKernel } from "../ir/kernel.ts";
 
 /** A kernel that is a nest of loops around scalar code, which is what can be fused. */
 export type Nest = LoopKernel | ContractKernel;
@@ -13,8 +14,30 @@ export function isMap(kernel: Kernel): kernel is LoopKernel {
 }
 
 export function rowsOf({ sizes, reduced }: Nest): number {
-  return sizeOf(sizes.filter((_, axis) => !reduced[axis]));
+  return product(sizes.filter((_, axis) => !reduced[axis]));
 }
+
+export const LOOP = { kind: "loop" } as const;
+
+/** A nest of the same kind as `like`, and with its operands if it is a contraction. */
+export function nestOf(
+  like: typeof LOOP | ContractKernel,
+  sizes: Nest["sizes"],
+  reduced: Nest["reduced"],
+  body: Body,
+): Nest {
+  const { program, loads, stores, indices, numbers, guards } = body;
+  const loop = { kind: "loop", sizes, reduced, program, loads, stores, indices, numbers, guards } as const;
+  return like.kind === "loop" ? loop : Object.assign({}, like, loop as Body, { kind: like.kind });
+}
+
+// Adding 0 turns -0 into 0.
+const times = derived((a: number, b: number) => a * b + 0);
+const quotient = derived((a: number, b: number) => a / b);
+const over = (a: number, b: number): number => (a === b ? 1 : quotient(a, b));
+const follows = decided((outer: number, stride: number, size: number) => outer === stride * size);
+/** The smaller of two sizes if it divides the other. */
+const commonPart = derived((a: number, b: number) => (Math.max(a, b) % Math.min(a, b) === 0 ? Math.min(a, b) : null));
 
 /** An axis of a new space: a step along it is `step` steps along the old axis `from`, or none if that is -1. */
 export interface NewAxis {
@@ -27,35 +50,48 @@ export interface NewAxis {
 /** The same kernel over other axes: split, merged, reordered or added. */
 export function reindex<N extends Nest>(nest: N, newAxes: readonly NewAxis[]): N {
   const axes = newAxes.length > 0 ? newAxes : [{ size: 1, reduced: false, from: -1, step: 0 }];
-  const move = <A extends Affine>(affine: A): A => ({
-    ...affine,
-    // Adding 0 turns -0 into 0.
-    strides: axes.map(({ from, step }) => (from < 0 ? 0 : affine.strides[from] * step + 0)),
-  });
-  return {
-    ...nest,
-    ...(nest.kind === "contract" && { left: move(nest.left), right: move(nest.right) }),
-    sizes: axes.map(({ size }) => size),
-    reduced: axes.map(({ reduced }) => reduced),
-    loads: nest.loads.map(move),
-    stores: nest.stores.map(move),
-    indices: nest.indices.map(move),
+  const stays = ({ size, reduced, from }: NewAxis, axis: number): boolean =>
+    from === axis && size === nest.sizes[axis] && reduced === nest.reduced[axis];
+  if (axes.length === nest.sizes.length && axes.every(stays)) return nest;
+  const move = <A extends Affine>(affine: A): A => {
+    const { strides } = affine;
+    return withStrides(
+      affine,
+      axes.map(({ from, step }) => (from < 0 ? 0 : step === 1 ? strides[from] + 0 : times(strides[from], step))),
+    );
   };
+  const { program, loads, stores, indices, numbers, guards } = nest;
+  const body = {
+    program,
+    loads: loads.map(move),
+    stores: stores.map(move),
+    indices: indices.map(move),
+    numbers,
+    guards,
+  };
+  const like =
+    nest.kind === "loop" ? LOOP : { ...(nest as ContractKernel), left: move(nest.left), right: move(nest.right) };
+  return nestOf(
+    like,
+    axes.map(({ size }) => size),
+    axes.map(({ reduced }) => reduced),
+    body,
+  ) as N;
 }
 
 /** Drops axes of size 1, and merges neighbours that every operand walks as one. */
 export function collapse<N extends Nest>(nest: N): N {
-  const operands = nest.kind === "contract" ? [nest.left, nest.right] : [];
-  const affines = [...operands, ...nest.loads, ...nest.stores, ...nest.indices];
+  const operands: Affine[] = nest.kind === "contract" ? [nest.left, nest.right] : [];
+  const affines = operands.concat(nest.loads, nest.stores, nest.indices);
   const axes: NewAxis[] = [];
   nest.sizes.forEach((size, from) => {
     if (size === 1) return;
     const reduced = nest.reduced[from];
     const outer = axes.at(-1);
     const joins =
-      outer?.reduced === reduced && affines.every(({ strides }) => strides[outer.from] === strides[from] * size);
+      outer?.reduced === reduced && affines.every(({ strides }) => follows(strides[outer.from], strides[from], size));
     if (joins) axes.pop();
-    axes.push({ size: joins ? outer.size * size : size, reduced, from, step: 1 });
+    axes.push({ size: joins ? times(outer.size, size) : size, reduced, from, step: 1 });
   });
   return reindex(nest, axes);
 }
@@ -85,14 +121,15 @@ export function align(host: Nest, guest: Nest, byRow: boolean): [host: Nest, gue
         guestAxes.unshift({ size, reduced, from: -1, step: 0 });
       } else {
         while (guestLeft === 1) guestLeft = guest.sizes[--guestAxis];
-        size = Math.min(left, guestLeft);
-        if (left % size !== 0 || guestLeft % size !== 0) return null;
         if (guestReduces && guest.reduced[guestAxis] !== reduced) return null;
-        guestAxes.unshift({ size, reduced, from: guestAxis, step: guest.sizes[guestAxis] / guestLeft });
-        guestLeft /= size;
+        const common = left === guestLeft ? left : commonPart(left, guestLeft);
+        if (common === null) return null;
+        size = common;
+        guestAxes.unshift({ size, reduced, from: guestAxis, step: over(guest.sizes[guestAxis], guestLeft) });
+        guestLeft = over(guestLeft, size);
       }
-      hostAxes.unshift({ size, reduced, from: axis, step: host.sizes[axis] / left });
-      left /= size;
+      hostAxes.unshift({ size, reduced, from: axis, step: over(host.sizes[axis], left) });
+      left = over(left, size);
     }
   }
   return [reindex(host, hostAxes), reindex(guest, guestAxes)];

@@ -1,4 +1,5 @@
 import { accessTo, type Read, type Value } from "../flow/dataflow.ts";
+import { fixed } from "../flow/size-facts.ts";
 import type { Expr } from "../ir/expr.ts";
 import { BLOCK, codeBytes, decode, encode, FORMATS } from "../ir/formats.ts";
 import type { LoopKernel } from "../ir/kernel.ts";
@@ -10,11 +11,13 @@ import { BodyBuilder } from "./body-builder.ts";
  */
 export function quantizer(source: Read, { id: buffer, format, length }: Value): LoopKernel {
   const { bits } = FORMATS[format];
-  const bytes = (BLOCK * bits) / 8;
+  // It does sums of its own with sizes, which is right for these alone.
+  for (const size of [length, source.offset, ...source.shape, ...source.strides]) fixed(size);
+  const bytes = fixed((BLOCK * bits) / 8);
   const body = new BodyBuilder();
   const { program } = body;
   const elements = Array.from({ length: 8 / bits }, (_, place) => {
-    const at = { ...source, offset: source.offset + place * bytes, strides: [BLOCK, 1] };
+    const at = { ...source, offset: fixed(source.offset + place * bytes), strides: [BLOCK, 1] };
     return body.read(accessTo(source.value, at), "f32");
   });
   const extremes = (["min", "max"] as const).map((reducer) => {
@@ -39,7 +42,10 @@ export function quantizer(source: Read, { id: buffer, format, length }: Value): 
   }
   const stores = body.finish([
     { access: { buffer, format: "u8", offset: 0, strides: [bytes, 1] }, result: byte },
-    { access: { buffer, format: "bf16", offset: codeBytes(format, length) / 2, strides: [1, 0] }, result: scale },
+    {
+      access: { buffer, format: "bf16", offset: fixed(codeBytes(format, length) / 2), strides: [1, 0] },
+      result: scale,
+    },
   ]);
   return { kind: "loop", sizes: [source.shape[0], bytes], reduced: [false, true], ...stores };
 }

@@ -1,32 +1,48 @@
 import type { Backend } from "../backend.ts";
-import type { Dataflow } from "../flow/dataflow.ts";
-import type { FusedKernel } from "../flow/fused-kernel.ts";
+import type { Buffered, TimedKernel } from "../flow/buffered.ts";
 import { buffersOf, stagesOf } from "../ir/analysis.ts";
-import type { Access, LoopKernel } from "../ir/kernel.ts";
+import type { Access, Kernel } from "../ir/kernel.ts";
 import type { Instruction } from "../ir/program.ts";
 import { denseStrides } from "../record/layout.ts";
 import { BodyBuilder, type Store, storesOf } from "./body-builder.ts";
-import { collapse, isNest, type Nest, type NewAxis, reindex, reorder, rowsOf } from "./nest.ts";
+import { collapse, isNest, LOOP, type Nest, type NewAxis, nestOf, reindex, reorder, rowsOf } from "./nest.ts";
 
 /**
  * Where the backend asks for it, makes two kernels of a long reduction or contraction: one that reduces its parts
  * side by side, and one that combines them, in a fixed order, and does the rest of the work for each row.
  */
-export function splitReduction(fused: FusedKernel, flow: Dataflow, backend: Backend): FusedKernel[] {
-  const whole = fused.kernel;
-  if (!isNest(whole) || !whole.reduced.includes(true)) return [fused];
-  if (whole.kind === "loop" && stagesOf(whole).passes !== 1) return [fused];
+export function splitReductions(given: Buffered, backend: Backend): Buffered {
+  const [buffers, lengths] = [given.buffers.slice(), given.lengths.slice()];
+  const kernels: TimedKernel[] = [];
+  for (const timed of given.kernels) {
+    const { nodes, time } = timed;
+    const before = buffers.length;
+    const halves = split(timed.kernel, backend, (format, length) => {
+      buffers.push({ format, input: -1, node: -1, first: time, last: time, isLate: false });
+      return lengths.push(length) - 1;
+    });
+    if (!halves) buffers.length = lengths.length = before;
+    for (const kernel of halves ?? [timed.kernel]) kernels.push({ kernel, nodes, time });
+  }
+  return { kernels, buffers, lengths };
+}
+
+type AddBuffer = (format: "f32" | "i32", length: number) => number;
+
+function split(whole: Kernel, backend: Backend, addBuffer: AddBuffer): Nest[] | null {
+  if (!isNest(whole) || !whole.reduced.includes(true)) return null;
+  if (whole.kind === "loop" && stagesOf(whole).passes !== 1) return null;
   const { kernel, count, length } = cuttableForms(whole)
     .map((form) => cutOf(form, backend))
     .reduce((best, cut) => (cut.count > 2 * best.count ? cut : best));
-  if (count < 2) return [fused];
+  if (count < 2) return null;
 
-  const partials = planPartials(kernel, count, flow);
+  const partials = planPartials(kernel, count, addBuffer);
   const kernels = [reduceParts(kernel, partials, count, length), combineParts(kernel, partials, count)];
   const fits = kernels.map(buffersOf).every(({ reads, writes }) => {
-    return new Set([...reads, ...writes]).size <= backend.limits.maxBuffers;
+    return new Set(reads.concat(writes)).size <= backend.limits.maxBuffers;
   });
-  return fits ? kernels.map((part) => ({ ...fused, kernel: part })) : [fused];
+  return fits ? kernels : null;
 }
 
 /** Only the outermost reduced axis is cut. Where that is short, as a small batch is, the next may take its place. */
@@ -48,7 +64,7 @@ function isSum({ op }: Instruction): boolean {
 }
 
 /** For each reduction's position in the program, where its first part goes. Parts are a row count apart. */
-function planPartials(nest: Nest, count: number, flow: Dataflow): Map<number, Access> {
+function planPartials(nest: Nest, count: number, addBuffer: AddBuffer): Map<number, Access> {
   const rowShape = nest.sizes.map((size, axis) => (nest.reduced[axis] ? 1 : size));
   const strides = denseStrides(rowShape).map((stride, axis) => (nest.reduced[axis] ? 0 : stride));
   const each = count * rowsOf(nest);
@@ -56,7 +72,7 @@ function planPartials(nest: Nest, count: number, flow: Dataflow): Map<number, Ac
   for (const type of ["f32", "i32"] as const) {
     const sums = [...nest.program.instructions.entries()].filter(([, sum]) => isSum(sum) && sum.type === type);
     if (sums.length === 0) continue;
-    const { id } = flow.addValue({ type, length: sums.length * each });
+    const id = addBuffer(type, sums.length * each);
     sums.forEach(([position], i) => {
       partials.set(position, { buffer: id, offset: i * each, strides });
     });
@@ -74,10 +90,11 @@ function reduceParts(nest: Nest, partials: ReadonlyMap<number, Access>, count: n
     ...storesOf(nest, moved).filter((_, i) => stages?.storesPerPoint[i]),
     ...[...partials].map(([position, access]) => ({ access, result: moved[position] })),
   ];
-  return { ...nest, ...builder.finish(stores), parts: { count, length, stride: rowsOf(nest) } };
+  const parts = { count, length, stride: rowsOf(nest) };
+  return Object.assign(nestOf(nest, nest.sizes, nest.reduced, builder.finish(stores)), { parts });
 }
 
-function combineParts(nest: Nest, partials: ReadonlyMap<number, Access>, count: number): LoopKernel {
+function combineParts(nest: Nest, partials: ReadonlyMap<number, Access>, count: number): Nest {
   const stages = nest.kind === "loop" ? stagesOf(nest) : null;
   const rowAxes = nest.sizes.flatMap((size, from): NewAxis[] =>
     nest.reduced[from] ? [] : [{ size, reduced: false, from, step: 1 }],
@@ -94,7 +111,7 @@ function combineParts(nest: Nest, partials: ReadonlyMap<number, Access>, count: 
     return builder.program.add({ op: "reduce", reducer }, instruction.type, [part]);
   });
   const stores = storesOf(rowWise, moved).filter((_, i) => !stages?.storesPerPoint[i]);
-  return collapse({ kind: "loop", sizes: rowWise.sizes, reduced: rowWise.reduced, ...builder.finish(stores) });
+  return collapse(nestOf(LOOP, rowWise.sizes, rowWise.reduced, builder.finish(stores)));
 }
 
 /** Stands in for a guard that the other kernel checks. */

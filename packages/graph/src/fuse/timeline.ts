@@ -3,10 +3,11 @@ import { buffersOf } from "../ir/analysis.ts";
 
 /** A kernel at a point in time. Every value is written before it is read. */
 export interface Slot {
-  readonly fused: FusedKernel;
-  readonly time: number;
-  readonly reads: ReadonlySet<number>;
-  readonly writes: ReadonlySet<number>;
+  fused: FusedKernel;
+  time: number;
+  /** Values, with repeats. */
+  readonly reads: number[];
+  readonly writes: number[];
 }
 
 /** Steps in an order that stays valid as pairs of them merge, which rules out cycles without a search. */
@@ -57,27 +58,43 @@ export class Timeline {
   }
 
   merge(first: Slot, second: Slot, fused: FusedKernel, time: number): Slot {
-    for (const slot of [first, second]) {
-      this.#slots.delete(slot);
-      for (const value of slot.reads) this.#readers.get(value)?.delete(slot);
-      for (const value of slot.writes) this.#writers.delete(value);
-    }
+    this.#remove(first);
+    this.#remove(second);
     return this.#add(fused, time);
+  }
+
+  /** A merge in which `group` takes on all that `member` reads and writes, at no cost for what it has already. */
+  absorb(group: Slot, member: Slot, fused: FusedKernel, time: number): void {
+    this.#remove(member);
+    group.fused = fused;
+    group.time = time;
+    group.reads.push(...member.reads);
+    group.writes.push(...member.writes);
+    this.#enter(group, member);
+  }
+
+  #remove(slot: Slot): void {
+    this.#slots.delete(slot);
+    for (const value of slot.reads) this.#readers.get(value)?.delete(slot);
+    for (const value of slot.writes) this.#writers.delete(value);
   }
 
   #add(fused: FusedKernel, time: number): Slot {
     const { reads, writes } = buffersOf(fused.kernel);
-    const slot = { fused, time, reads: new Set(reads), writes: new Set(writes) };
+    const slot = { fused, time, reads, writes };
     this.#slots.add(slot);
+    this.#enter(slot, slot);
+    return slot;
+  }
+
+  #enter(slot: Slot, { reads, writes }: Slot): void {
     for (const value of reads) this.#readers.set(value, (this.#readers.get(value) ?? new Set<Slot>()).add(slot));
     for (const value of writes) this.#writers.set(value, slot);
-    return slot;
   }
 }
 
 const NOBODY: ReadonlySet<Slot> = new Set();
 
 export function feeds(first: Slot, second: Slot): boolean {
-  for (const value of second.reads) if (first.writes.has(value)) return true;
-  return false;
+  return second.reads.some((value) => first.writes.includes(value));
 }

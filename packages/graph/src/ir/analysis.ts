@@ -1,4 +1,4 @@
-import type { ContractKernel, Kernel, LoopKernel } from "./kernel.ts";
+import type { Access, Affine, ContractKernel, Kernel, LoopKernel } from "./kernel.ts";
 
 /** When the values of a loop kernel are known. */
 export interface Stages {
@@ -21,8 +21,12 @@ export function stagesOf({ program, reduced, loads, indices, stores }: LoopKerne
   let passes = 0;
   program.instructions.forEach((instruction, i) => {
     const { op, args } = instruction;
-    stage[i] = Math.max(0, ...args.map((arg) => stage[arg])) + (op === "reduce" ? 1 : 0);
-    perPoint[i] = op !== "reduce" && args.some((arg) => perPoint[arg]);
+    stage[i] = 0;
+    perPoint[i] = false;
+    for (let arg = 0; arg < args.length; arg++) {
+      stage[i] = Math.max(stage[i], stage[args[arg]] + (op === "reduce" ? 1 : 0));
+      perPoint[i] ||= op !== "reduce" && perPoint[args[arg]];
+    }
     if (op === "load" || op === "gather") perPoint[i] ||= movesInRow(loads[instruction.ref]);
     if (op === "index") perPoint[i] = movesInRow(indices[instruction.ref]);
     passes = Math.max(passes, stage[i] + (perPoint[i] ? 1 : 0));
@@ -54,17 +58,23 @@ export function contractionAxes({ reduced, left, right }: ContractKernel): Contr
   return axes;
 }
 
+const bufferOf = ({ buffer }: { buffer: number }): number => buffer;
+const ids = (...accesses: { buffer: number }[]): number[] => accesses.map(bufferOf);
+
 /** The buffers that a kernel reads and writes, with repeats. */
 export function buffersOf(kernel: Kernel): { reads: number[]; writes: number[] } {
-  const ids = (...accesses: { buffer: number }[]): number[] => accesses.map(({ buffer }) => buffer);
   switch (kernel.kind) {
     case "loop":
-      return { reads: ids(...kernel.loads), writes: ids(...kernel.stores) };
+      return { reads: kernel.loads.map(bufferOf), writes: kernel.stores.map(bufferOf) };
     case "contract":
-      return { reads: ids(kernel.left, kernel.right, ...kernel.loads), writes: ids(...kernel.stores) };
+      return { reads: ids(kernel.left, kernel.right, ...kernel.loads), writes: kernel.stores.map(bufferOf) };
     case "group": {
-      const all = kernel.members.map(buffersOf);
-      return { reads: all.flatMap(({ reads }) => reads), writes: all.flatMap(({ writes }) => writes) };
+      const [reads, writes]: number[][] = [[], []];
+      for (const { loads, stores } of kernel.members) {
+        reads.push(...loads.map(bufferOf));
+        writes.push(...stores.map(bufferOf));
+      }
+      return { reads, writes };
     }
     case "scan":
     case "sort":
@@ -76,4 +86,57 @@ export function buffersOf(kernel: Kernel): { reads: number[]; writes: number[] }
     case "custom":
       return { reads: ids(...kernel.inputs), writes: ids(kernel.output) };
   }
+}
+
+/** An access or an index with other strides. All come out with the same fields, which keeps the compiler quick. */
+export function withStrides<A extends Affine>(affine: A, strides: readonly number[]): A {
+  const { buffer, offset, shift, format, scales } = affine as Affine & Partial<Access>;
+  return { buffer, offset, strides, shift, format, scales } as Affine as A;
+}
+
+type Change<Part> = <P extends Part>(part: P) => P;
+
+/** The fields of each kind of kernel that hold operands: one, a list, or several by name. */
+const OPERANDS: { readonly [K in Kernel as K["kind"]]: readonly (keyof K)[] } = {
+  loop: ["loads", "stores"],
+  contract: ["left", "right", "loads", "stores"],
+  group: [],
+  scan: ["source", "target"],
+  sort: ["source", "target"],
+  scatter: ["source", "index", "target"],
+  attention: ["loads", "stores"],
+  custom: ["inputs", "output"],
+};
+
+/**
+ * The kernel with each of its operands changed by `move`, and its indices and then itself by `also`. It is the same
+ * object if none of them changes.
+ */
+export function withAccesses<K extends Kernel>(
+  kernel: K,
+  move: Change<{ buffer: number }>,
+  also: Change<object> = (part) => part,
+): K {
+  const moved = (old: object): object => ("buffer" in old ? move(old as Access) : withChanges(old, moved));
+  const changes = (field: string, old: object): object => {
+    if (field === "members") return withChanges(old, (member) => withAccesses(member as LoopKernel, move, also));
+    return field === "indices" ? withChanges(old, also) : moved(old);
+  };
+  let result = kernel as object as Record<string, object | undefined>;
+  for (const field of ["members", "indices", ...OPERANDS[kernel.kind]]) {
+    const old = result[field];
+    const now = old && changes(field, old);
+    if (now === old) continue;
+    if (result === (kernel as object)) result = Object.assign({}, result);
+    result[field] = now;
+  }
+  return also(result as object as K);
+}
+
+/** Of a list or a record, which is itself if no item changes. */
+function withChanges(items: object, change: (item: object) => object): object {
+  const old: object[] = Array.isArray(items) ? items : Object.values(items);
+  const now = old.map((item) => change(item));
+  if (now.every((item, i) => item === old[i])) return items;
+  return old === items ? now : Object.fromEntries(Object.keys(items).map((name, i) => [name, now[i]]));
 }

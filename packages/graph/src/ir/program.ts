@@ -36,21 +36,19 @@ export interface Program {
 /** Builds a `Program`, merging equal instructions and dropping unused ones. */
 export class ProgramBuilder {
   readonly #instructions: Instruction[] = [];
-  readonly #positions = new Map<string, number>();
 
   get size(): number {
     return this.#instructions.length;
   }
 
-  add(opcode: Opcode, type: ScalarType, args: readonly number[] = []): number {
-    const instruction = { ...opcode, type, args };
-    const key = keyOf(instruction);
-    let position = this.#positions.get(key);
-    if (position === undefined) {
-      position = this.#instructions.push(instruction) - 1;
-      this.#positions.set(key, position);
-    }
-    return position;
+  add(opcode: Opcode, type: ScalarType, args: readonly number[] = NO_ARGS): number {
+    const all = this.#instructions;
+    const instruction = instructionOf(opcode, type, args);
+    // An equal instruction comes after the last argument, which is seldom far back.
+    let last = -1;
+    for (let i = 0; i < args.length; i++) last = Math.max(last, args[i]);
+    for (let i = all.length - 1; i > last; i--) if (all[i].op === opcode.op && areSame(all[i], instruction)) return i;
+    return all.push(instruction) - 1;
   }
 
   /** Adds an expression. `leaf` supplies its arguments, gathers and guards. */
@@ -79,16 +77,36 @@ export class ProgramBuilder {
   finish(results: readonly number[]): Program {
     const all = this.#instructions;
     const used = all.map(({ op }) => op === "guard");
-    for (const result of results) used[result] = true;
-    for (let i = all.length - 1; i >= 0; i--) if (used[i]) for (const arg of all[i].args) used[arg] = true;
+    for (let i = 0; i < results.length; i++) used[results[i]] = true;
+    for (let i = all.length - 1; i >= 0; i--) {
+      for (let arg = 0; used[i] && arg < all[i].args.length; arg++) used[all[i].args[arg]] = true;
+    }
+    if (!used.includes(false)) return new KeyedProgram(all.slice(), results);
 
     const moved: number[] = [];
     const instructions: Instruction[] = [];
-    all.forEach((instruction, i) => {
-      if (used[i]) moved[i] = instructions.push({ ...instruction, args: instruction.args.map((a) => moved[a]) }) - 1;
+    const move = (position: number): number => moved[position];
+    all.forEach((each, i) => {
+      moved.push(used[i] ? instructions.push(instructionOf(each, each.type, each.args.map(move))) - 1 : -1);
     });
-    const kept = results.map((result) => moved[result]);
-    return { instructions, results: kept, key: `${instructions.map(keyOf).join(";")}>${kept}` };
+    return new KeyedProgram(instructions, results.map(move));
+  }
+}
+
+/** Most programs are soon fused into others, and nobody asks for their key. */
+class KeyedProgram implements Program {
+  readonly instructions: readonly Instruction[];
+  readonly results: readonly number[];
+  #key: string | undefined;
+
+  constructor(instructions: readonly Instruction[], results: readonly number[]) {
+    this.instructions = instructions;
+    this.results = results;
+  }
+
+  get key(): string {
+    this.#key ??= `${this.instructions.map(keyOf).join(";")}>${this.results}`;
+    return this.#key;
   }
 }
 
@@ -98,10 +116,21 @@ function isLeaf(node: ExprNode): node is ExprLeaf {
   return node.op === "arg" || node.op === "gather" || node.op === "guard";
 }
 
-function keyOf(instruction: Instruction): string {
-  let detail: string | number = "";
-  if ("ref" in instruction) detail = instruction.ref;
-  else if (instruction.op === "reduce") detail = instruction.reducer;
-  else if (instruction.op === "const") detail = Object.is(instruction.value, -0) ? "-0" : instruction.value;
-  return `${instruction.op}.${instruction.type}:${detail}(${instruction.args})`;
+const NO_ARGS: readonly number[] = [];
+
+/** The details of any opcode. Every instruction has all of these fields, as engines are much quicker with one shape. */
+type Details = Partial<{ readonly ref: number; readonly value: number; readonly reducer: Reducer }>;
+
+function instructionOf(opcode: Opcode, type: ScalarType, args: readonly number[]): Instruction {
+  const { ref, value, reducer } = opcode as Details;
+  return { op: opcode.op, type, args, ref, value, reducer } as Instruction;
+}
+
+function areSame(a: Instruction & Details, b: Instruction & Details): boolean {
+  if (a.ref !== b.ref || !Object.is(a.value, b.value) || a.type !== b.type || a.reducer !== b.reducer) return false;
+  return a.args[0] === b.args[0] && a.args[1] === b.args[1] && a.args[2] === b.args[2];
+}
+
+function keyOf({ op, type, args, ref, value, reducer }: Instruction & Details): string {
+  return `${op}.${type}:${ref ?? reducer ?? (Object.is(value, -0) ? "-0" : (value ?? ""))}(${args.join()})`;
 }

@@ -9,6 +9,8 @@ export interface Lifetime {
 const MAX_FITTED = 1500;
 /** How many pairs of lifetimes may be compared in the search for a tighter packing. */
 const SEARCH_BUDGET = 1e7;
+/** In haste, one pair for this many bytes, so that the search is short beside a run that touches them all. */
+const BYTES_PER_HASTY_PAIR = 200;
 const MAX_ROUNDS = 200;
 /** The search ends once the arena is this close to the most that is in use at once. */
 const GOOD_ENOUGH = 1.04;
@@ -17,11 +19,11 @@ const GOOD_ENOUGH = 1.04;
  * Places lifetimes so that those in use together do not overlap, and none crosses a multiple of `slabBytes`.
  * Returns each lifetime's address.
  */
-export function packArena(lifetimes: readonly Lifetime[], slabBytes: number): number[] {
+export function packArena(lifetimes: readonly Lifetime[], slabBytes: number, isHasty = false): number[] {
   const largestFirst = [...lifetimes.keys()].sort(
     (a, b) => lifetimes[b].bytes - lifetimes[a].bytes || lifetimes[b].last - lifetimes[a].last,
   );
-  const { addresses, top } = packTightly(largestFirst.slice(0, MAX_FITTED), lifetimes, slabBytes);
+  const { addresses, top } = packTightly(largestFirst.slice(0, MAX_FITTED), lifetimes, slabBytes, isHasty);
   packInTime(largestFirst.slice(MAX_FITTED), lifetimes, slabBytes, addresses, top);
   return addresses;
 }
@@ -44,7 +46,12 @@ interface Packing {
 }
 
 /** First fit, largest first; then again and again, with the lifetimes that stuck out moved up the queue. */
-function packTightly(ids: readonly number[], lifetimes: readonly Lifetime[], slabBytes: number): Packing {
+function packTightly(
+  ids: readonly number[],
+  lifetimes: readonly Lifetime[],
+  slabBytes: number,
+  isHasty: boolean,
+): Packing {
   const fitted = ids.map((id) => lifetimes[id]);
   const duration = 1 + Math.max(0, ...fitted.map(({ last }) => last));
   const goal = GOOD_ENOUGH * liveBytesOf(fitted, duration).reduce((a, b) => Math.max(a, b));
@@ -52,7 +59,8 @@ function packTightly(ids: readonly number[], lifetimes: readonly Lifetime[], sla
   const order = ids.slice();
   let latest = firstFit(order, lifetimes, slabBytes);
   let best = latest;
-  for (let round = Math.min(MAX_ROUNDS, SEARCH_BUDGET / ids.length ** 2); round > 0 && best.top > goal; round--) {
+  const budget = isHasty ? Math.min(SEARCH_BUDGET, goal / BYTES_PER_HASTY_PAIR) : SEARCH_BUDGET;
+  for (let round = Math.min(MAX_ROUNDS, budget / ids.length ** 2); round >= 1 && best.top > goal; round--) {
     for (const id of ids) if (latest.addresses[id] + lifetimes[id].bytes > goal) priority[id] *= 1.6;
     order.sort((a, b) => priority[b] - priority[a]);
     latest = firstFit(order, lifetimes, slabBytes);
@@ -69,7 +77,8 @@ function firstFit(order: readonly number[], lifetimes: readonly Lifetime[], slab
   for (const id of order) {
     const { bytes, first, last } = lifetimes[id];
     let address = 0;
-    for (const other of byAddress) {
+    for (let i = 0; i < byAddress.length; i++) {
+      const other = byAddress[i];
       if (lifetimes[other].last < first || lifetimes[other].first > last) continue;
       if (address + bytes <= addresses[other]) break;
       address = withinSlab(Math.max(address, addresses[other] + lifetimes[other].bytes), bytes, slabBytes);

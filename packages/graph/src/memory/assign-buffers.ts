@@ -1,46 +1,36 @@
-import type { Value } from "../flow/dataflow.ts";
+import type { Buffered } from "../flow/buffered.ts";
+import { sameAccess, type Value } from "../flow/dataflow.ts";
 import type { FusedKernel } from "../flow/fused-kernel.ts";
-import { accessKey } from "../fuse/body-builder.ts";
 import { membersOf } from "../fuse/group.ts";
-import { buffersOf, stagesOf } from "../ir/analysis.ts";
+import { buffersOf, stagesOf, withAccesses } from "../ir/analysis.ts";
 import type { Access, Kernel, LoopKernel } from "../ir/kernel.ts";
+import { countChecking } from "../schedule/checks-first.ts";
 
-/** Memory that holds one value after another, each of which overwrites the last. */
-export interface Buffer {
+/** A buffer while values are given theirs. */
+interface Buffer {
   readonly id: number;
-  /** The input whose allocation it is, or -1. */
   readonly input: number;
   /** The value that it holds last. */
   holder: Value;
-  /** The kernels between which it is in use. */
   readonly first: number;
   last: number;
 }
 
-export interface Assignment {
-  readonly buffers: readonly Buffer[];
-  /** By value. */
-  readonly bufferOf: readonly Buffer[];
-}
-
 /**
  * Gives each value a buffer, which is that of a value that has just died wherever a kernel can work in place.
- * What a rollback needs stays whole until `checkedAt`.
+ * What a rollback needs stays whole until the last check.
  */
-export function assignBuffers(
-  kernels: readonly FusedKernel[],
-  values: readonly Value[],
-  checkedAt: number,
-): Assignment {
+export function assignBuffers(kernels: readonly FusedKernel[], values: readonly Value[]): Buffered {
+  const checkedAt = countChecking(kernels);
   const lastUse = values.map(() => -1);
   const uses = kernels.map(({ kernel }) => buffersOf(kernel));
   uses.forEach(({ reads, writes }, time) => {
-    for (const value of [...reads, ...writes]) lastUse[value] = time;
+    for (const value of reads.concat(writes)) lastUse[value] = time;
   });
   const reserved = new Set(values.flatMap(({ replaces }) => replaces?.input ?? []));
 
   const buffers: Buffer[] = [];
-  const bufferOf: Buffer[] = [];
+  const bufferOf = new Array<Buffer>(values.length);
   const open = (value: Value, first: number): Buffer => {
     const buffer = { id: buffers.length, input: value.input, holder: value, first, last: lastUse[value.id] };
     buffers.push(buffer);
@@ -70,7 +60,22 @@ export function assignBuffers(
       bufferOf[id] = reused ?? open(value, time);
     }
   });
-  return { buffers, bufferOf };
+
+  const rename = <A extends { buffer: number }>(access: A): A =>
+    Object.assign({}, access, { buffer: bufferOf[access.buffer].id });
+  return {
+    kernels: kernels
+      .map(({ kernel, nodes }, time) => ({
+        kernel: withAccesses(kernel, rename),
+        nodes: nodes.toSorted((a, b) => a - b),
+        time,
+      }))
+      .filter(({ kernel }) => !isPlainCopy(kernel) || kernel.loads[0].buffer !== kernel.stores[0].buffer),
+    buffers: buffers.map(({ input, holder: { format, survives, node }, first, last }) => {
+      return { format, input, node: survives ? node : -1, first, last, isLate: first >= checkedAt };
+    }),
+    lengths: buffers.map(({ holder }) => holder.length),
+  };
 }
 
 /** Whether the kernel reads `victim` only where, and just before, it writes `value`. */
@@ -86,15 +91,15 @@ function canOverwrite(kernel: Kernel, member: LoopKernel, value: number, victim:
     const { passes, storesPerPoint } = stagesOf(member);
     if (passes > 1 || !storesPerPoint[position]) return false;
   }
-  const place = accessKey({ ...member.stores[position], buffer: victim });
+  const place = { ...member.stores[position], buffer: victim };
   return member.program.instructions.every((instruction) => {
     if (instruction.op !== "load" && instruction.op !== "gather") return true;
     const load = member.loads[instruction.ref];
-    return !isVictim(load) || (instruction.op === "load" && accessKey(load) === place);
+    return !isVictim(load) || (instruction.op === "load" && sameAccess(load, place));
   });
 }
 
-export function isPlainCopy(kernel: Kernel): kernel is LoopKernel {
+function isPlainCopy(kernel: Kernel): kernel is LoopKernel {
   if (kernel.kind !== "loop" || kernel.stores.length !== 1) return false;
   const { instructions } = kernel.program;
   return instructions.length === 1 && instructions[0].op === "load";

@@ -26,6 +26,21 @@ export function replacedInput(storage: Storage): Storage | null {
     : null;
 }
 
+/**
+ * In a key, the words that are sizes, strides and offsets come in runs. Each follows a word that holds this, the run's
+ * length, and a `detail` of the tape's form. No other word of the form is that low.
+ */
+const SIZES = -(2 ** 30);
+
+function sizesWord(count: number, detail: number): number {
+  return SIZES + (detail << 16) + count;
+}
+
+/** For a word of a key that is no size, how many sizes follow it. */
+export function sizesAfter(word: number): number {
+  return word < SIZES / 2 ? word & 0xffff : 0;
+}
+
 /** Buffered ops, with the key that finds their plan: everything that the plan depends on, as integers. */
 export class Tape {
   nodes: Node[] = [];
@@ -48,7 +63,7 @@ export class Tape {
     this.key.push(operands.length);
     for (let i = 0; i < operands.length; i++) this.#pushOperand(operands[i]);
     this.#pushOperation(operation, operands);
-    this.#pushLayout(output, formatCode(output.storage.format));
+    this.#pushLayout(output, 0, formatCode(output.storage.format));
     output.storage.position = this.nodes.length;
     // An eager op is often one node, and a push would make room for seventeen.
     if (this.nodes.length === 0) this.nodes = [node];
@@ -87,7 +102,8 @@ export class Tape {
       key.push(replacedInput(storage)?.position ?? -1);
     }
     key.push(-1);
-    for (let i = 0; i < inputs.length; i++) key.push(inputs[i].references === 0 ? ~inputs[i].length : inputs[i].length);
+    for (let i = 0; i < inputs.length; i++)
+      this.#pushPair(sizesWord(1, inputs[i].references === 0 ? 1 : 0), inputs[i].length);
   }
 
   /** Starts again, and gives each input to `release`. */
@@ -143,14 +159,14 @@ export class Tape {
   #pushMovable(layout: Layout, format?: Format): void {
     const shift = layout.offset && shiftOf(layout.offset, format);
     if (shift !== 0) this.numbers.push(shift);
-    this.#pushLayout(layout, shift === 0 ? layout.offset : ~(layout.offset - shift));
+    this.#pushLayout(layout, layout.offset - shift, shift === 0 ? 0 : 1);
   }
 
-  #pushLayout({ shape, strides }: Layout, detail: number): void {
+  #pushLayout({ shape, strides }: Layout, offset: number, detail = 0): void {
     let at = this.key.extend(2 + 2 * shape.length);
     const { words } = this.key;
-    words[at++] = detail;
-    words[at++] = shape.length;
+    words[at++] = sizesWord(1 + 2 * shape.length, detail);
+    words[at++] = offset;
     for (let dim = 0; dim < shape.length; dim++) {
       words[at++] = shape[dim];
       words[at++] = shape[dim] === 1 ? 0 : strides[dim];

@@ -1,11 +1,15 @@
+import type { Blueprint } from "../compile/blueprint.ts";
 import type { CompiledPlan } from "../compile/compiled-plan.ts";
+import { sizesAfter } from "../record/tape.ts";
 import type { WordList } from "../record/word-list.ts";
 
 const MAX_PLANS = 4096;
 /** A plan's size on the host is about proportional to its key's. */
-const MAX_KEY_WORDS = 2 ** 21;
+const MAX_KEY_WORDS = 2 ** 23;
 /** Kept whatever their size, so that training and evaluation of a huge model can alternate. */
 const MIN_PLANS = 8;
+/** A form needs more than one blueprint where its sizes cross a threshold, or happened to be equal. */
+const MAX_BLUEPRINTS = 12;
 
 interface Entry {
   readonly hash: number;
@@ -19,6 +23,8 @@ interface Entry {
 /** Plans by key. When it is full, the half that was used least recently goes. */
 export class PlanCache {
   readonly #buckets = new Map<number, Entry[]>();
+  /** By the hash of a key without its sizes. The newest come last. */
+  readonly #blueprints = new Map<number, Blueprint[]>();
   #count = 0;
   #words = 0;
   #clock = 0;
@@ -36,9 +42,20 @@ export class PlanCache {
     return entry?.plan;
   }
 
+  /** Those that may serve a key that has no plan. */
+  blueprintsFor({ words, length }: WordList): readonly Blueprint[] {
+    return this.#blueprints.get(hashOfForm(words, length)) ?? [];
+  }
+
   add(key: WordList, plan: CompiledPlan): CompiledPlan {
     if (this.#count >= MAX_PLANS || this.#words + key.length > MAX_KEY_WORDS) this.#evict();
-    this.#insert({ hash: key.hash(), key: key.copy(), plan, lastUse: ++this.#clock, next: undefined });
+    this.#insert({
+      hash: key.hash(),
+      key: plan.isResized ? key.copy() : plan.blueprint.key,
+      plan,
+      lastUse: ++this.#clock,
+      next: undefined,
+    });
     return plan;
   }
 
@@ -48,6 +65,10 @@ export class PlanCache {
 
   #insert(entry: Entry): void {
     this.#buckets.set(entry.hash, [...(this.#buckets.get(entry.hash) ?? []), entry]);
+    const form = hashOfForm(entry.key, entry.key.length);
+    const { blueprint } = entry.plan;
+    const others = (this.#blueprints.get(form) ?? []).filter((each) => each !== blueprint);
+    this.#blueprints.set(form, [...others, blueprint].slice(-MAX_BLUEPRINTS));
     this.#count++;
     this.#words += entry.key.length;
   }
@@ -56,6 +77,7 @@ export class PlanCache {
     const newestFirst = [...this.#buckets.values()].flat().sort((a, b) => b.lastUse - a.lastUse);
     this.#buckets.clear();
     this.#last = undefined;
+    this.#blueprints.clear();
     this.#count = 0;
     this.#words = 0;
     for (const entry of newestFirst) {
@@ -65,4 +87,11 @@ export class PlanCache {
       else entry.plan.executable.dispose();
     }
   }
+}
+
+function hashOfForm(words: Int32Array, length: number): number {
+  let hash = length;
+  for (let i = 0; i < length; i += 1 + sizesAfter(words[i]))
+    hash = Math.imul(hash ^ words[i], 0x9e3779b1) ^ (hash >>> 15);
+  return hash >> 2;
 }

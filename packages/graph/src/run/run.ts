@@ -29,6 +29,11 @@ export class Run implements RunReport {
     this.compiled = compiled;
   }
 
+  /** Whether its plan needed all of the compiler, as one that only has new sizes does not. */
+  get wasFused(): boolean {
+    return this.compiled && !this.plan.isResized;
+  }
+
   /** The ops that were fused into a kernel. */
   originsOf(kernel: number): Origin[] {
     return [...new Set(this.plan.kernelNodes[kernel].map((node) => this.nodes[node].origin))];

@@ -205,8 +205,10 @@ export class Stream {
     let failure: unknown = null;
     try {
       tape.seal(options ? encodeOptions(options) : 0);
-      const cached = this.#plans.find(tape.key);
-      const plan = cached ?? this.#plans.add(tape.key, compileTape(tape, this.backend, options));
+      const plans = this.#plans;
+      const cached = plans.find(tape.key);
+      const plan =
+        cached ?? plans.add(tape.key, compileTape(tape, this.backend, plans.blueprintsFor(tape.key), options));
       const run = new Run(plan, nodes, cached === undefined, this.inFlight);
       for (let i = 0; i < observers.length; i++) observers[i](run);
       execute(run, tape, this);

@@ -28,10 +28,10 @@ export function checksFirst(kernels: readonly FusedKernel[], values: readonly Va
 }
 
 /** How many kernels must have run before none can fail. */
-export function countChecking(kernels: readonly FusedKernel[]): number {
+export function countChecking(kernels: readonly Pick<FusedKernel, "kernel">[]): number {
   return kernels.findLastIndex(canFail) + 1;
 }
 
-function canFail({ kernel }: FusedKernel): boolean {
+function canFail({ kernel }: Pick<FusedKernel, "kernel">): boolean {
   return kernel.kind === "custom" || (kernel.kind === "loop" && kernel.guards.length > 0);
 }

@@ -1,4 +1,5 @@
-import { argumentKey, hasGuard, type Op, readsOf, type Value, withReads } from "../flow/dataflow.ts";
+import { hasGuard, type Op, type Value, withReads } from "../flow/dataflow.ts";
+import { decided, type Sizes } from "../flow/size-facts.ts";
 
 /** Keeps what surviving results and range checks need. */
 export function removeDeadCode(ops: readonly Op[]): Op[] {
@@ -6,7 +7,7 @@ export function removeDeadCode(ops: readonly Op[]): Op[] {
   const kept: Op[] = [];
   for (const op of ops.toReversed()) {
     if (!op.output.survives && !needed.has(op.output) && !hasGuard(op)) continue;
-    for (const { value } of readsOf(op)) needed.add(value);
+    for (const arg of op.args) if (arg.kind === "read") needed.add(arg.value);
     kept.push(op);
   }
   return kept.reverse();
@@ -14,26 +15,45 @@ export function removeDeadCode(ops: readonly Op[]): Op[] {
 
 /** Computes equal ops once. Not across phases: the backward pass repeats work on purpose, to keep less. */
 export function removeCommonSubexpressions(ops: readonly Op[]): Op[] {
-  const known = new Map<string, Value>();
+  /** Ops that differ in their sizes at most. Most are alone, and their sizes are never looked at. */
+  const families = new Map<string, { readonly first: Op; bySizes?: Map<string, Op> }>();
   const merged = new Map<Value, Value>();
   const kept: Op[] = [];
   for (const original of ops) {
     const op = merged.size === 0 ? original : withReads(original, (value) => merged.get(value) ?? value);
-    const key = keyOf(op);
-    const earlier = key === null ? undefined : known.get(key);
-    // Each survivor needs storage of its own.
-    if (earlier && !op.output.survives) {
-      merged.set(op.output, earlier);
-      continue;
-    }
-    if (key !== null) known.set(key, op.output);
+    const form = formOf(op);
+    const family = form === null ? undefined : families.get(form);
+    if (family) {
+      family.bySizes ??= new Map([[JSON.stringify(sizesOf(family.first)), family.first]]);
+      const sizes = JSON.stringify(sizesOf(op));
+      const earlier = family.bySizes.get(sizes);
+      // Each survivor needs storage of its own.
+      if (earlier && !op.output.survives) {
+        merged.set(op.output, earlier.output);
+        continue;
+      }
+      family.bySizes.set(sizes, op);
+    } else if (form !== null) families.set(form, { first: op });
     kept.push(op);
   }
+  for (const { bySizes } of families.values()) if (bySizes) countDistinct(Array.from(bySizes.values(), sizesOf));
   return kept;
 }
 
-function keyOf({ operation, args, output, layout, phase }: Op): string | null {
+/** At other sizes, ops that differ here may be equal. */
+const countDistinct = decided((all: readonly Sizes[]) => new Set(all.map((each) => JSON.stringify(each))).size);
+
+/** Null for an op that equals no other. Data numbers are never equal, whatever their values. */
+function formOf({ operation, args, output, phase }: Op): string | null {
   if (operation.kind === "custom" || operation.kind === "assemble" || operation.kind === "attention") return null;
-  const what = operation.kind === "map" ? operation.fn.id : JSON.stringify(operation);
-  return `${phase}|${what}|${output.format}|${layout.shape}/${layout.strides}|${args.map(argumentKey).join("|")}`;
+  let form = `${phase} ${operation.kind === "map" ? operation.fn.id : JSON.stringify(operation)} ${output.format}`;
+  for (const arg of args) {
+    if (arg.kind === "number") return null;
+    form += arg.kind === "read" ? ` ${arg.value.id}+${arg.shift ?? ""}` : " at";
+  }
+  return form;
+}
+
+function sizesOf({ args, layout }: Op): Sizes {
+  return [layout, ...args].map((each) => ("shape" in each ? [each.offset, each.shape, each.strides] : null));
 }

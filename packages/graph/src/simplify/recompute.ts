@@ -1,4 +1,5 @@
-import { type Dataflow, type Op, readsOf, type Value, withReads } from "../flow/dataflow.ts";
+import { type Dataflow, isBroadcast, type Op, readsOf, type Value, withReads } from "../flow/dataflow.ts";
+import { decided } from "../flow/size-facts.ts";
 
 /** Smaller values are not worth another kernel. */
 const MIN_LENGTH = 2 ** 18;
@@ -6,8 +7,8 @@ const MIN_LENGTH = 2 ** 18;
 const MAX_COST = 14;
 /** How many full-size values a recomputation may read. */
 const MAX_SOURCES = 2;
-/** An operand this many times smaller than the result is as good as free to keep. */
-const SMALL = 8;
+
+const isLarge = decided((length: number) => length >= MIN_LENGTH);
 
 interface Recipe {
   readonly op: Op;
@@ -27,7 +28,7 @@ export function recomputeCheapMaps(flow: Dataflow): Op[] {
   const copies = new Map<string, Value>();
   const inPhase = (value: Value, phase: number): Value => {
     const recipe = recipes.get(value);
-    if (!recipe || recipe.op.phase === phase) return value;
+    if (!recipe || recipe.op.phase === phase || !isLarge(value.length)) return value;
     const key = `${value.id}/${phase}`;
     let copy = copies.get(key);
     if (!copy) {
@@ -45,21 +46,24 @@ export function recomputeCheapMaps(flow: Dataflow): Op[] {
 }
 
 function findRecipes(ops: readonly Op[]): Map<Value, Recipe> {
-  const madeIn = new Map(ops.map(({ output, phase }) => [output, phase]));
-  const lastReadIn = new Map(ops.flatMap((op) => readsOf(op).map(({ value }) => [value, op.phase] as const)));
   const recipes = new Map<Value, Recipe>();
+  const lastPhase = ops.at(-1)?.phase;
+  const lastReadIn = new Map<Value, number>();
+  for (const op of ops) for (const { value } of readsOf(op)) lastReadIn.set(value, op.phase);
   for (const op of ops) {
     const { operation, output, phase } = op;
-    if (operation.kind !== "map" || operation.fn.hasGuard || output.survives || output.length < MIN_LENGTH) continue;
+    if (phase === lastPhase) break;
+    if (operation.kind !== "map" || operation.fn.hasGuard || output.survives || operation.fn.cost > MAX_COST) continue;
     // Every map counts for something, which bounds the depth of a recipe.
     let cost = Math.max(1, operation.fn.cost);
     let sources = 0;
-    for (const value of new Set(readsOf(op).map((read) => read.value))) {
-      if (value.length * SMALL <= output.length) continue;
+    // What is broadcast is as good as free to keep.
+    const large = readsOf(op).filter((read) => !isBroadcast(read, op));
+    for (const value of new Set(large.map((read) => read.value))) {
       const recipe = recipes.get(value);
       const keptAnyway = value.input >= 0 || value.survives || (lastReadIn.get(value) as number) > phase;
       cost += recipe?.cost ?? 0;
-      sources += recipe && madeIn.get(value) === phase ? recipe.sources : keptAnyway ? 1 : Infinity;
+      sources += recipe?.op.phase === phase ? recipe.sources : keptAnyway ? 1 : Infinity;
     }
     if (cost <= MAX_COST && sources <= MAX_SOURCES) recipes.set(output, { op, cost, sources });
   }

@@ -52,13 +52,13 @@ function missWatcher(name: string): (run: Run) => void {
   let previous: Run | null = null;
   return (run: Run): void => {
     if (misses >= MISSES_BEFORE_WARNING) return;
-    misses = run.compiled ? misses + 1 : 0;
+    misses = run.wasFused ? misses + 1 : 0;
     if (misses === MISSES_BEFORE_WARNING && previous) {
       console.warn(
         `kindling: ${name ? `compile(${name})` : "a compiled function"} needed a new plan ${misses} times in a row, ` +
-          `which is slow. The last time, ${run.differenceFrom(previous)}. Pad or bucket inputs to a few shapes.`,
+          `which is slow. The last time, ${run.differenceFrom(previous)}. Keep to a few sequences of ops, as by padding a recurrent layer's input.`,
       );
     }
-    previous = run.compiled && misses < MISSES_BEFORE_WARNING ? run : null;
+    previous = run.wasFused && misses < MISSES_BEFORE_WARNING ? run : null;
   };
 }

@@ -18,10 +18,10 @@ const SIZES = [1, 2, 3, 4, 4, 6, 8];
  * A random step function over some state. It makes the same choices on every call, with other numbers and view
  * offsets, so that later calls replay the first one's plan.
  */
-export function randomProgram(seed: number, { length = 24, maxElements = 3000 } = {}) {
+export function randomProgram(seed: number, { length = 24, maxElements = 3000, scales = [1, 1, 1] } = {}) {
   const setup = generator(seed);
   const size = () => SIZES[Math.floor(setup() * SIZES.length)];
-  const [a, b, c] = [size(), size(), size()];
+  const [a, b, c] = scales.map((scale) => scale * size());
   const make = (shape: number[]) =>
     k.tensor(
       Float32Array.from({ length: shape.reduce((x, y) => x * y, 1) }, () => 2 * setup() - 1),

@@ -18,7 +18,8 @@ export function checkProgram({ program, loads, stores, indices, numbers, guards 
     const given = args.map((arg) => instructions[arg].type);
     const wellTyped = `${signatureOf(instruction, given[0])}` === `${[...given, type]}`;
     check(wellTyped, `${name} cannot turn (${given}) into ${type}`);
-    if ("ref" in instruction) check(instruction.ref in lists[instruction.op], `${name} points past its list`);
+    if ("ref" in instruction && instruction.ref !== undefined)
+      check(instruction.ref in lists[instruction.op], `${name} points past its list`);
     if (SHIFTS.has(op)) {
       const count = instructions[args[1]];
       check(count.op === "const" && count.value >= 0 && count.value < 32, `${name} needs a constant from 0 to 31`);

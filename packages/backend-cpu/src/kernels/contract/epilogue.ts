@@ -46,7 +46,7 @@ export function arrangeProduct(
 export function epilogueClassOf({ body, sizes: { batch, rows, columns, depth } }: ProductPartition): EpilogueClass {
   const pattern = patternOf(body);
   const ranks = { batch: batch.length, rows: rows.length, columns: columns.length, depth: depth.length };
-  return { pattern, ranks, key: `${Object.values(ranks)} ${patternKey(pattern)}` };
+  return { pattern, ranks, key: `${Object.values(ranks)} ${patternKey(body)}` };
 }
 
 /** Emits what a contraction does with its sums, once a block of them is in scratch. */

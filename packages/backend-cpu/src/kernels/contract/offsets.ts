@@ -4,10 +4,9 @@ import { i32v, LANE_NUMBERS, vec } from "../../builder/vector.ts";
 
 /** Sizes and byte strides as `fillOffsets` reads them: innermost first. An element is `unit` bytes. */
 export function axisList(sizes: readonly number[], strides: readonly number[], unit = 4): number[] {
-  return sizes
-    .map((size, axis) => [size, unit * strides[axis]])
-    .reverse()
-    .flat();
+  const list: number[] = [];
+  for (let axis = sizes.length - 1; axis >= 0; axis--) list.push(sizes[axis], unit * strides[axis]);
+  return list;
 }
 
 /**

@@ -75,8 +75,8 @@ function arrange(given: ContractKernel, transposes: boolean, tiling: Tiling): Or
   const inPlace = readsInPlace(kernel, natural, tiling);
   const axes = inPlace ? inOrderOfRight(kernel, natural) : natural;
   const packed = kernel.bfloat16 && tiling.hasPairs ? "paired" : "packed";
-  const orientation = { kernel, axes, transposes, leftForm: inPlace ? "inPlace" : packed } as const;
-  return { ...orientation, cycles: cyclesOf(orientation, tiling) };
+  const leftForm = inPlace ? "inPlace" : packed;
+  return { kernel, axes, transposes, leftForm, cycles: cyclesOf({ kernel, axes, transposes, leftForm }, tiling) };
 }
 
 /** A left operand that is read in place may go in any order, so the depth follows the right one's, which packs best. */
@@ -123,7 +123,7 @@ function cyclesOf({ kernel, axes, leftForm, transposes }: Omit<Orientation, "cyc
   if (lane === undefined || axes.rows.length === 0 || axes.columns.length === 0) return Number.POSITIVE_INFINITY;
   const { lanes, tileColumns, multiplyAddsPerCycle } = tiling;
   let epilogue = cyclesPerVector(kernel.program) / lanes + 10 / kernel.sizes[lane] + (transposes ? CYCLES.packed : 0);
-  for (const { strides } of [...kernel.loads, ...kernel.stores]) {
+  for (const { strides } of kernel.loads.concat(kernel.stores)) {
     if (strides[lane] !== 0 && strides[lane] !== 1)
       epilogue += Math.abs(strides[lane]) < 16 ? CYCLES.strided : CYCLES.acrossLines;
   }

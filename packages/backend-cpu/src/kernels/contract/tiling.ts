@@ -20,25 +20,23 @@ export interface Tiling {
 }
 
 export function tilingOf({ lanes, vectorRegisters, relaxedSimd, machineCode, bfloat16 }: Target): Tiling {
-  const common = {
-    lanes,
-    readsLeftInPlace: machineCode !== undefined,
-    hasPairs: Boolean(bfloat16),
-    multiplyAddsPerCycle: 2 * lanes,
-  };
-  if (machineCode) {
+  const readsLeftInPlace = machineCode !== undefined;
+  const tiling = (tileRows: number, tileColumns: number, panelRows: number, stripRows: number): Tiling => {
     return {
-      ...common,
-      tileRows: 6,
-      tileColumns: (vectorRegisters / 8) * lanes,
-      panelRows: 3 * lanes,
-      stripRows: 3 * lanes,
+      lanes,
+      tileRows,
+      tileColumns,
+      panelRows,
+      stripRows,
+      readsLeftInPlace,
+      hasPairs: Boolean(bfloat16),
+      multiplyAddsPerCycle: 2 * lanes,
     };
-  }
-  const narrow = { ...common, tileColumns: 8, stripRows: 24 };
-  if (vectorRegisters === 32) return { ...narrow, tileRows: 8, panelRows: 8 };
+  };
+  if (machineCode) return tiling(6, (vectorRegisters / 8) * lanes, 3 * lanes, 3 * lanes);
+  if (vectorRegisters === 32) return tiling(8, 8, 8, 24);
   // Without fused multiply-add, each product takes a register too.
-  return relaxedSimd ? { ...narrow, tileRows: 6, panelRows: 12 } : { ...narrow, tileRows: 4, panelRows: 4 };
+  return relaxedSimd ? tiling(6, 8, 12, 24) : tiling(4, 8, 4, 24);
 }
 
 /** The most that is packed at once. */

@@ -23,12 +23,11 @@ export function loopKernel(kernel: LoopKernel, target: Target): PartitionedKerne
   const alongRow = reduced[reduced.length - 1];
   const long = product(rowSizes) > (alongRow ? ROW_BLOCK : MAX_WINDOW);
   const fitsScratch = alongRow && rowSizes.length === 1 && rowSizes[0] <= MAX_SAVED_ROW;
-  const pattern = patternOf(partition.body);
   return {
-    key: `loop ${reduced} ${parts?.axis} ${long} ${fitsScratch} ${patternKey(pattern)}`,
+    key: `loop ${reduced} ${parts?.axis} ${long} ${fitsScratch} ${patternKey(partition.body)}`,
     target,
     partition,
-    generate: () => generate(pattern, { reduced, cut: parts?.axis, long, fitsScratch }, target),
+    generate: () => generate(patternOf(partition.body), { reduced, cut: parts?.axis, long, fitsScratch }, target),
   };
 }
 

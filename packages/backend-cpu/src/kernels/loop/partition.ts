@@ -62,7 +62,7 @@ export function suitsMachineCode(kernel: LoopKernel): boolean {
     sizes[lane] > MIN_LANES &&
     product(sizes) >= MIN_NATIVE_POINTS &&
     program.instructions.every(({ op }) => op !== "gather" && op !== "guard") &&
-    ![...loads, ...stores].some((access) => isStrided(access, lane))
+    !loads.concat(stores).some((access) => isStrided(access, lane))
   );
 }
 
@@ -78,6 +78,7 @@ export function splitLoop(kernel: LoopKernel): number {
 }
 
 function chooseLaneAxis(kernel: LoopKernel): number {
+  if (kernel.sizes.length === 1) return 0;
   const costs = kernel.sizes.map((_, axis) => cyclesPerPoint(kernel, axis));
   return costs.lastIndexOf(Math.min(...costs));
 }
@@ -97,6 +98,7 @@ function cyclesPerPoint(kernel: LoopKernel, axis: number): number {
 
 /** How many gathers have an offset that changes along `axis`. */
 function scatteredGathers({ program, loads, indices }: LoopKernel, axis: number): number {
+  if (!program.instructions.some(({ op }) => op === "gather")) return 0;
   const changes: boolean[] = [];
   let count = 0;
   for (const instruction of program.instructions) {
@@ -116,11 +118,13 @@ function isStrided({ strides }: Affine, axis: number): boolean {
 /** An access whose neighbours in memory lie along another axis than the lanes': one side of a transposition. */
 function crossesLines({ program, loads, stores, sizes }: LoopKernel, lane: number): Affine | undefined {
   // A gather's offset hides which axis is contiguous, as when padding also changes the layout.
-  const gathered = program.instructions.flatMap((it) => (it.op === "gather" ? [loads[it.ref]] : []));
-  const hasContiguousAxis = ({ strides }: Affine): boolean =>
-    strides.some((stride, axis) => stride === 1 && sizes[axis] > 1);
-  const candidates = [...[...stores, ...loads].filter(hasContiguousAxis), ...gathered];
-  return candidates.find(({ strides }) => Math.abs(strides[lane]) >= 16);
+  const isGathered = (ref: number): boolean => program.instructions.some((it) => it.op === "gather" && it.ref === ref);
+  const strays = ({ strides }: Affine): boolean => Math.abs(strides[lane]) >= 16;
+  const transposes = (access: Affine): boolean =>
+    strays(access) && access.strides.some((stride, axis) => stride === 1 && sizes[axis] > 1);
+  return (
+    stores.find(transposes) ?? loads.find(transposes) ?? loads.find((load, ref) => strays(load) && isGathered(ref))
+  );
 }
 
 function nestingOrder(kernel: LoopKernel, lane: number): number[] {
