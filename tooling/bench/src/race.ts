@@ -92,7 +92,7 @@ async function* measure(
   }
 }
 
-async function ask(contestant: Contestant, request: Request): Promise<Timing> {
+export async function ask(contestant: Contestant, request: Request): Promise<Timing> {
   const reply = await contestant.ask(request);
   if ("error" in reply) throw new Error(reply.error);
   return reply;

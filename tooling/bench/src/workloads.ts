@@ -4,6 +4,8 @@ export interface TransformerSize {
   heads: number;
   context: number;
   vocab: number;
+  /** For Kindling alone: steps take turns among this many lengths, of which the longest is the context. */
+  lengths?: number;
 }
 
 export interface RecurrentSize {

@@ -75,6 +75,8 @@ test.each([
   [["images"], "around a step as long"],
   [["decode"], "int4"],
   [["qlora"], "the second step"],
+  [["first", "mlp"], "mlp"],
+  [["lengths", "gpt-tiny"], "gpt-tiny, second epoch"],
   [["csv"], "kindling, peak memory"],
 ])("the check %s gives figures, and fails if one misses its target", (args, subject) => {
   const { status, stdout } = spawnSync(process.execPath, [main, "--smoke", "--json", "--check", ...args], {

@@ -6,6 +6,7 @@ import { host } from "./host.ts";
 import { images } from "./images.ts";
 import { ceiling, cliffs } from "./matmul.ts";
 import { memory } from "./memory.ts";
+import { first, lengths } from "./planning.ts";
 import { finetune, generate } from "./pretrained.ts";
 import { batch, drift, fit, threads } from "./scaling.ts";
 import { startup } from "./startup.ts";
@@ -21,6 +22,8 @@ export const CHECKS: ReadonlyMap<string, Check> = new Map(
     fit,
     threads,
     startup,
+    first,
+    lengths,
     csv,
     memory,
     images,

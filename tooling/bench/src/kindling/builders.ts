@@ -15,7 +15,7 @@ import {
   type Tensor,
 } from "kindling";
 import type { Builders, Job } from "../library.ts";
-import { CLASSES, IMAGENET_CLASSES, type Sizes } from "../workloads.ts";
+import { CLASSES, IMAGENET_CLASSES, type Sizes, type TransformerSize } from "../workloads.ts";
 import {
   cnn,
   Gpt,
@@ -56,10 +56,23 @@ function op(shapes: number[][], f: (...inputs: Tensor[]) => Tensor): Promise<Job
   return job((): Tensor => f(...inputs), { returnsLoss: false });
 }
 
-function train(model: Model, x: Tensor, y: Tensor, { precision, wrap }: Mode, lr: number = 1e-3): Promise<Job> {
+type Batch = readonly [x: Tensor, y: Tensor];
+
+function inTurns(batches: readonly Batch[], step: (...batch: Batch) => Tensor): () => Tensor {
+  let steps = 0;
+  return (): Tensor => step(...batches[steps++ % batches.length]);
+}
+
+/** The context, and as many shorter lengths as are asked for, in a scrambled order. */
+function lengthsOf({ context, lengths = 1 }: TransformerSize): number[] {
+  const scramble = (i: number): number => (i * Math.SQRT2 + 0.5) % 1;
+  return Array.from({ length: lengths }, (_, i) => context - i).sort((a, b) => scramble(a) - scramble(b));
+}
+
+function train(model: Model, batches: readonly Batch[], { precision, wrap }: Mode, lr: number = 1e-3): Promise<Job> {
   const optimizer = new optim.Adam(model.parameters(), { lr });
   const scaler = new optim.GradScaler({ enabled: precision === "mixed-float16" });
-  const step = (): Tensor => {
+  const step = (x: Tensor, y: Tensor): Tensor => {
     optimizer.zeroGrad();
     const loss = nn.crossEntropy(model.forward(x), y);
     scaler.scale(loss).backward();
@@ -67,13 +80,13 @@ function train(model: Model, x: Tensor, y: Tensor, { precision, wrap }: Mode, lr
     scaler.update();
     return loss;
   };
-  return job(wrap(step, { precision }), { returnsLoss: true });
+  return job(inTurns(batches, wrap(step, { precision })), { returnsLoss: true });
 }
 
-function infer(model: Model, x: Tensor, { precision, wrap }: Mode): Promise<Job> {
+function infer(model: Model, batches: readonly Batch[], { precision, wrap }: Mode): Promise<Job> {
   model.eval();
   const forward = wrap((input: Tensor): Tensor => noGrad((): Tensor => model.forward(input)), { precision });
-  return job((): Tensor => forward(x), { returnsLoss: false });
+  return job(inTurns(batches, forward), { returnsLoss: false });
 }
 
 /** The gradients are kept until the next step, as an optimizer would need them. */
@@ -116,9 +129,11 @@ function product(
 export function buildersFor(precision: Precision, replays: boolean): Required<Builders> {
   const mode = { precision, wrap: replays ? replay : compile };
   const matmul = compile((a: Tensor, b: Tensor): Tensor => a.matmul(b), { precision });
-  const run = (model: Model, x: Tensor, classes: number, inference?: boolean, lr?: number): Promise<Job> =>
-    inference ? infer(model, x, mode) : train(model, x, randint(classes, [x.shape[0]]), mode, lr);
-  const classify = (model: Model, shape: number[]): Promise<Job> => run(model, randn(shape), CLASSES);
+  const run = (model: Model, inputs: Tensor[], classes: number, inference?: boolean, lr?: number): Promise<Job> => {
+    const batches = inputs.map((x: Tensor): Batch => [x, randint(classes, [x.shape[0]])]);
+    return inference ? infer(model, batches, mode) : train(model, batches, mode, lr);
+  };
+  const classify = (model: Model, shape: number[]): Promise<Job> => run(model, [randn(shape)], CLASSES);
   const recurrent =
     (Layer: typeof nn.LSTM | typeof nn.GRU) =>
     (sizes: Sizes["lstm" | "gru"]): Promise<Job> =>
@@ -157,16 +172,22 @@ export function buildersFor(precision: Precision, replays: boolean): Required<Bu
     resnet18: ({ batch }: Sizes["resnet18"]): Promise<Job> =>
       classify(resnet18({ classes: CLASSES, stem: "cifar" }), [batch, 3, 32, 32]),
     imagenet: ({ model, batch, pixels, inference }: Sizes["imagenet"]): Promise<Job> =>
-      run({ resnet18, mnasnet }[model](), randn([batch, 3, pixels, pixels]), IMAGENET_CLASSES, inference),
-    encoder: ({ batch, inference, ...size }: Sizes["encoder"]): Promise<Job> =>
-      run(new TextEncoder(size), randint(size.vocab, [batch, size.context]), CLASSES, inference, ENCODER_LR),
+      run({ resnet18, mnasnet }[model](), [randn([batch, 3, pixels, pixels])], IMAGENET_CLASSES, inference),
+    encoder({ batch, inference, ...size }: Sizes["encoder"]): Promise<Job> {
+      const model = new TextEncoder(size);
+      const inputs = lengthsOf(size).map((length: number): Tensor => randint(size.vocab, [batch, length]));
+      return run(model, inputs, CLASSES, inference, ENCODER_LR);
+    },
     lstm: recurrent(nn.LSTM),
     gru: recurrent(nn.GRU),
     separable: ({ batch, channels, side }: Sizes["separable"]): Promise<Job> =>
       classify(separable(channels), [batch, channels, side, side]),
     gpt({ batch, ...size }: Sizes["gpt"]): Promise<Job> {
-      const { vocab, context } = size;
-      return train(new Gpt(size), randint(vocab, [batch, context]), randint(vocab, [batch * context]), mode);
+      const batchOf = (length: number): Batch => [
+        randint(size.vocab, [batch, length]),
+        randint(size.vocab, [batch * length]),
+      ];
+      return train(new Gpt(size), lengthsOf(size).map(batchOf), mode);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { nn, type Tensor } from "kindling";
 import { CLASSES, type TransformerSize } from "../../workloads.ts";
-import type { Model } from "./model.ts";
+import { type Model, positionsFor } from "./model.ts";
 
 /** BERT's design, without dropout. Classifies tokens `[batch, context]` by the mean of their states. */
 export class TextEncoder extends nn.Module {
@@ -20,7 +20,7 @@ export class TextEncoder extends nn.Module {
   }
 
   forward(tokens: Tensor): Tensor {
-    const states = this.body.forward(this.words.forward(tokens).add(this.positions.weight));
+    const states = this.body.forward(this.words.forward(tokens).add(positionsFor(tokens, this.positions.weight)));
     return this.head.forward(states.mean({ dim: 1 }));
   }
 }

@@ -1,6 +1,6 @@
 import { embedding, linear, nn, randn, scaledDotProductAttention, type Tensor } from "kindling";
 import type { TransformerSize } from "../../workloads.ts";
-import { Blocks, type Model, type RunBlock } from "./model.ts";
+import { Blocks, type Model, positionsFor, type RunBlock } from "./model.ts";
 
 const STD = 0.02;
 
@@ -60,7 +60,7 @@ export class Gpt extends nn.Module {
   }
 
   forward(tokens: Tensor): Tensor {
-    const x = this.body.forward(embedding(tokens, this.table).add(this.positions));
+    const x = this.body.forward(embedding(tokens, this.table).add(positionsFor(tokens, this.positions)));
     return linear(x, this.table).flatten({ endDim: 1 });
   }
 }

@@ -8,6 +8,11 @@ export type RunBlock = (block: Model, x: Tensor) => Tensor;
 
 export const runPlainly: RunBlock = (block: Model, x: Tensor): Tensor => block.forward(x);
 
+/** The rows of a table of positions that tokens of `[batch, length]` take. */
+export function positionsFor({ shape: [, length] }: Tensor, table: Tensor): Tensor {
+  return length === table.shape[0] ? table : table.narrow(0, 0, length);
+}
+
 export function convNorm(
   inputs: number,
   outputs: number,
