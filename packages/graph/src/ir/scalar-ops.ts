@@ -75,6 +75,9 @@ export type Reducer = (typeof REDUCERS)[number];
 /** The ways to combine the elements along a reduced axis. */
 export const REDUCERS = ["sum", "prod", "max", "min"] as const;
 
+/** A running maximum of logits starts here and not at minus infinity, so that a difference from it is never NaN. */
+export const LOWEST_FLOAT = -3.4028234663852886e38;
+
 /** The result of a reduction over no elements. */
 export function identityOf(reducer: Reducer, type: ScalarType): number {
   if (reducer === "sum") return 0;

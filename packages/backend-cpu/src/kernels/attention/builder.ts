@@ -34,9 +34,6 @@ export interface Unit {
   readonly keys: Span;
 }
 
-/** A running maximum starts here and not at minus infinity, so that a difference from it is never NaN. */
-export const LOWEST_FLOAT = -3.4028234663852886e38;
-
 /** What the attention kernels share: their units, and the arithmetic of a softmax. */
 export class AttentionBuilder extends KernelBuilder<AttentionPartition> {
   /** Any partition of the class. Code may depend only on what the kernel's key says of it. */

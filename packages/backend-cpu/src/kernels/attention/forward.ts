@@ -1,8 +1,9 @@
+import { LOWEST_FLOAT } from "@kindling/graph";
 import type { Int } from "../../builder/int.ts";
 import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import { sweep } from "../../codegen/sweep.ts";
 import { multiplyAdd } from "../../codegen/target.ts";
-import { type AttentionBuilder, LOWEST_FLOAT, type Matrix, rowAt } from "./builder.ts";
+import { type AttentionBuilder, type Matrix, rowAt } from "./builder.ts";
 import { MAX_FEATURES, TILE } from "./partition.ts";
 import { Products, rowsOf, transposed } from "./products.ts";
 import { forEachTile } from "./tiles.ts";

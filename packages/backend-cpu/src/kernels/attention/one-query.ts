@@ -1,8 +1,9 @@
+import { LOWEST_FLOAT } from "@kindling/graph";
 import type { Int } from "../../builder/int.ts";
 import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import { type Packet, sweep } from "../../codegen/sweep.ts";
 import { blend, multiplyAdd } from "../../codegen/target.ts";
-import { type AttentionBuilder, LOWEST_FLOAT, type Matrix, rowAt, type Span } from "./builder.ts";
+import { type AttentionBuilder, type Matrix, rowAt, type Span } from "./builder.ts";
 
 /** The scores that scratch holds at a time. */
 const RUN = 1024;

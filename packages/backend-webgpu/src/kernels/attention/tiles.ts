@@ -1,10 +1,10 @@
-import type { Matrices } from "@kindling/graph";
+import { LOWEST_FLOAT, type Matrices } from "@kindling/graph";
 import { Point } from "../../wgsl/point.ts";
 import { constant, fromBits, isNan, pinned, type Value } from "../../wgsl/scalar.ts";
 import { type Block, FOUR, type Workgroup } from "./workgroup.ts";
 
 /** WGSL may assume that there are no infinities, so this stands for the logit of a key that is hidden. */
-export const LOWEST = `vec4(${constant(-3.4028234663852886e38, "f32").code})`;
+export const LOWEST = `vec4(${constant(LOWEST_FLOAT, "f32").code})`;
 
 const floats = (code: string): Value => ({ code, type: "f32", wide: true });
 

@@ -1,4 +1,4 @@
-import { type DataNumber, type Expr, ScalarFunction, type Shape } from "@kindling/graph";
+import { type DataNumber, type Expr, LOWEST_FLOAT, ScalarFunction, type Shape } from "@kindling/graph";
 import { differentiable } from "../../../autograd/differentiable.ts";
 import { sumTo } from "../../../autograd/sum-to.ts";
 import type { Tensor } from "../../../core/tensor.ts";
@@ -16,8 +16,6 @@ export interface SoftmaxSettings {
   readonly band: { readonly lowest: number; readonly highest: number } | null;
   readonly dropout: readonly DataNumber[] | null;
 }
-
-const LOWEST_FLOAT = -3.4028234663852886e38;
 
 function masked(score: Expr, scale: Expr, mask: Expr | undefined): Expr {
   if (!mask) return score.mul(scale);

@@ -1,5 +1,5 @@
 import { t } from "@kindling/dispatch";
-import { type Expr, type Layout, sameNumbers } from "@kindling/graph";
+import { type Expr, type Layout, LOWEST_FLOAT, sameNumbers } from "@kindling/graph";
 import { differentiable } from "../../../autograd/differentiable.ts";
 import { isGradEnabled } from "../../../autograd/modes.ts";
 import { formatShape, opError } from "../../../core/errors.ts";
@@ -74,8 +74,6 @@ interface Running {
   /** The sum of the weight's rows, each times its exponential. */
   readonly mixture: Tensor | null;
 }
-
-const LOWEST_FLOAT = -3.4028234663852886e38;
 
 /** The floor keeps a block whose classes are all barred by a bias of -Infinity from giving NaN. */
 const higher = new Formula((max: Expr, before?: Expr): Expr => max.max(before ?? LOWEST_FLOAT));
