@@ -59,28 +59,15 @@ export class KVCache {
     }
     return this.#asOneStep(() => {
       const causal = { ...options, isCausal: true, queryOffset: this.#length };
-      return scaledDotProductAttention(query, ...this.update(key, value), mask ?? null, causal);
+      const [keys, values] = this.#append([key, value]);
+      return scaledDotProductAttention(query, keys, values, mask ?? null, causal);
     }) as Tensor;
   }
 
   /** Adds keys and values, and gives all `maxLength` of each, which are zero from `length` on. */
   update(key: Tensor, value: Tensor): [keys: Tensor, values: Tensor] {
-    const added = [key, value];
-    this.#check(added);
-    return this.#asOneStep(() => {
-      if (this.#length === 0) this.#allocate(added);
-      const [start, end] = [this.#length, this.#length + key.size(-2)];
-      onRollback(() => {
-        this.#length = Math.min(this.#length, start);
-      });
-      this.#length = end;
-      return this.#stored.map((stored, i) => {
-        const padding = stored.size(-1) - this.#features[i];
-        const rows = added[i].detach();
-        stored.assign(stored.sliceScatter(padding > 0 ? pad(rows, [0, padding]) : rows, { dim: -2, start, end }));
-        return stored.narrow(-1, 0, this.#features[i]);
-      });
-    }) as [Tensor, Tensor];
+    const views = (): Tensor[] => this.#append([key, value]).map((whole) => whole.detach());
+    return this.#asOneStep(views) as [Tensor, Tensor];
   }
 
   /** Empties it and frees its memory. It can then take a batch of any shape. */
@@ -96,6 +83,21 @@ export class KVCache {
 
   /** Outside `compile` too, the old rows are overwritten and not copied. */
   readonly #asOneStep = compile((step: () => unknown): unknown => step());
+
+  #append(added: readonly Tensor[]): Tensor[] {
+    this.#check(added);
+    if (this.#length === 0) this.#allocate(added);
+    const [start, end] = [this.#length, this.#length + added[0].size(-2)];
+    onRollback(() => {
+      this.#length = Math.min(this.#length, start);
+    });
+    this.#length = end;
+    return this.#stored.map((stored, i) => {
+      const padding = stored.size(-1) - this.#features[i];
+      stored.assign(stored.sliceScatter(padding > 0 ? pad(added[i], [0, padding]) : added[i], { dim: -2, start, end }));
+      return padding > 0 ? stored.narrow(-1, 0, this.#features[i]) : stored;
+    });
+  }
 
   #allocate(added: readonly Tensor[]): void {
     this.reset();
