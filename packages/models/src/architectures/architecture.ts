@@ -1,4 +1,4 @@
-import { type Embedding, Linear, type Module, type UnaryModule } from "@kindling/nn";
+import type { Module, UnaryModule } from "@kindling/nn";
 import type { Tensor } from "@kindling/tensor";
 import type { ModelInputs } from "../blocks/inputs.ts";
 import type { ModelConfig } from "../config/read.ts";
@@ -16,7 +16,7 @@ export interface Backbone extends Module {
 export interface Head {
   /** The one token that it reads: the first, or the last that is not padding. By default it reads all. */
   readonly token?: "first" | "last";
-  /** Its layers in the order that they run, under their keys in the files. A language model's last is a `Linear`. */
+  /** Its layers in the order that they run, under their keys in the files. */
   readonly layers: Readonly<Record<string, UnaryModule>>;
   /** Further keys that the files have for its tensors. */
   readonly aliases?: Readonly<Record<string, Tensor>>;
@@ -45,11 +45,4 @@ export interface Architecture<Config extends ModelConfig = ModelConfig, Base ext
   rename?(key: string): string | null;
   /** How PEFT spells a path or a key, if transformers' modules are not named as in its files. */
   readonly adapterPath?: (path: string) => string;
-}
-
-/** A language model's last layer, which may share the weight of the token embeddings. */
-export function outputLayer(tokens: Embedding, { tied, bias }: { tied: boolean; bias: boolean }): Linear {
-  const layer = new Linear(tokens.embeddingDim, tokens.numEmbeddings, { bias });
-  if (tied) layer.weight = tokens.weight;
-  return layer;
 }

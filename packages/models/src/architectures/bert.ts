@@ -11,14 +11,15 @@ import {
   paddingMask,
   positionsOf,
 } from "../blocks/inputs.ts";
+import { OutputLayer } from "../blocks/output-layer.ts";
 import { type TransformerLayer, throughLayers, transformerLayers } from "../blocks/transformer-layer.ts";
-import { type ConfigOf, headSizeOf, only, readConfig, size, tokenId } from "../config/read.ts";
-import { type Architecture, type Head, outputLayer } from "./architecture.ts";
+import { type ConfigOf, depth, headSizeOf, only, readConfig, size, tokenId } from "../config/read.ts";
+import type { Architecture, Head } from "./architecture.ts";
 
 const RULES = {
   vocab_size: size.default(30522),
   hidden_size: size.default(768),
-  num_hidden_layers: size.default(12),
+  num_hidden_layers: depth.default(12),
   num_attention_heads: size.default(12),
   intermediate_size: size.default(3072),
   hidden_act: activationName.default("gelu"),
@@ -125,7 +126,7 @@ function classifier(config: Config, _: Bert, labels: number): Head {
 }
 
 function maskedLM(config: Config, base: Bert, head: string, dense: string, norm: string): Head {
-  const decoder = outputLayer(base.tokens, { tied: config.tie_word_embeddings, bias: true });
+  const decoder = new OutputLayer(base.tokens, { tied: config.tie_word_embeddings, bias: true });
   return {
     layers: {
       [`${head}.${dense}`]: new Linear(config.hidden_size, config.hidden_size),

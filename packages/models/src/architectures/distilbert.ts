@@ -10,15 +10,16 @@ import {
   paddingMask,
   positionsOf,
 } from "../blocks/inputs.ts";
+import { OutputLayer } from "../blocks/output-layer.ts";
 import { type TransformerLayer, throughLayers, transformerLayers } from "../blocks/transformer-layer.ts";
-import { type ConfigOf, headSizeOf, readConfig, size, tokenId } from "../config/read.ts";
-import { type Architecture, outputLayer } from "./architecture.ts";
+import { type ConfigOf, depth, headSizeOf, readConfig, size, tokenId } from "../config/read.ts";
+import type { Architecture } from "./architecture.ts";
 import { renameOldKeys } from "./bert.ts";
 
 const RULES = {
   vocab_size: size.default(30522),
   max_position_embeddings: size.default(512),
-  n_layers: size.default(6),
+  n_layers: depth.default(6),
   n_heads: size.default(12),
   dim: size.default(768),
   hidden_dim: size.default(3072),
@@ -111,7 +112,7 @@ export const distilbert: Architecture<Config, DistilBert> = {
         vocab_transform: new Linear(config.dim, config.dim),
         activation: new Activation(config.activation),
         vocab_layer_norm: norm(config),
-        vocab_projector: outputLayer(base.tokens, { tied: config.tie_word_embeddings, bias: true }),
+        vocab_projector: new OutputLayer(base.tokens, { tied: config.tie_word_embeddings, bias: true }),
       },
     }),
   },

@@ -10,15 +10,16 @@ import {
   paddingMask,
   positionsOf,
 } from "../blocks/inputs.ts";
+import { OutputLayer } from "../blocks/output-layer.ts";
 import { type TransformerLayer, throughLayers, transformerLayers } from "../blocks/transformer-layer.ts";
-import { type ConfigOf, headSizeOf, only, readConfig, size, tokenId } from "../config/read.ts";
-import { type Architecture, outputLayer } from "./architecture.ts";
+import { type ConfigOf, depth, headSizeOf, only, readConfig, size, tokenId } from "../config/read.ts";
+import type { Architecture } from "./architecture.ts";
 
 const RULES = {
   vocab_size: size.default(50257),
   n_positions: size.default(1024),
   n_embd: size.default(768),
-  n_layer: size.default(12),
+  n_layer: depth.default(12),
   n_head: size.default(12),
   n_inner: is.nullable(size).default(null),
   activation_function: activationName.default("gelu_new"),
@@ -108,7 +109,7 @@ export const gpt2: Architecture<Config, GPT2> = {
   backbone: (config) => new GPT2(config),
   heads: {
     CausalLM: (config, base) => ({
-      layers: { lm_head: outputLayer(base.tokens, { tied: config.tie_word_embeddings, bias: false }) },
+      layers: { lm_head: new OutputLayer(base.tokens, { tied: config.tie_word_embeddings, bias: false }) },
       className: "GPT2LMHeadModel",
     }),
     SequenceClassification: ({ n_embd }, _, labels) => ({

@@ -5,19 +5,20 @@ import { is } from "@kindling/tensor/internal";
 import { activationName } from "../blocks/activations.ts";
 import type { AttentionSettings } from "../blocks/attention.ts";
 import { checkInputs, DECODER_INPUTS, type ModelInputs, paddingMask, positionsOf } from "../blocks/inputs.ts";
+import { OutputLayer } from "../blocks/output-layer.ts";
 import { type TransformerLayer, throughLayers, transformerLayers } from "../blocks/transformer-layer.ts";
-import { type ConfigOf, only, readConfig, size, tokenId } from "../config/read.ts";
-import { type Architecture, outputLayer } from "./architecture.ts";
+import { type ConfigOf, depth, only, readConfig, size, tokenId } from "../config/read.ts";
+import type { Architecture } from "./architecture.ts";
 import { rotaryOf, withBothRopeForms } from "./rope.ts";
 
 const RULES = {
   vocab_size: size.default(32000),
   hidden_size: size.default(4096),
   intermediate_size: size.default(11008),
-  num_hidden_layers: size.default(32),
+  num_hidden_layers: depth.default(32),
   num_attention_heads: size.default(32),
   num_key_value_heads: is.nullable(size).default(null),
-  head_dim: is.optional(is.nullable(size)),
+  head_dim: is.optional(is.nullable(is.whole(2, 2 ** 16))),
   hidden_act: activationName.default("silu"),
   max_position_embeddings: size.default(2048),
   rms_norm_eps: is.nonNegative.default(1e-6),
@@ -118,7 +119,7 @@ export const llama: Architecture<Config, Llama> = {
   backbone: (config) => new Llama(config, () => ({})),
   heads: {
     CausalLM: (config, base) => ({
-      layers: { lm_head: outputLayer(base.tokens, { tied: config.tie_word_embeddings, bias: false }) },
+      layers: { lm_head: new OutputLayer(base.tokens, { tied: config.tie_word_embeddings, bias: false }) },
     }),
     SequenceClassification: ({ hidden_size }, _, labels) => ({
       token: "last",

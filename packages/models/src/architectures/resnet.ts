@@ -3,14 +3,14 @@ import { maxPool2d, type Tensor } from "@kindling/tensor";
 import { is } from "@kindling/tensor/internal";
 import { Activation, type ActivationName, activationName } from "../blocks/activations.ts";
 import { checkImages, type ModelInputs } from "../blocks/inputs.ts";
-import { type ConfigOf, readConfig, size } from "../config/read.ts";
+import { type ConfigOf, depth, readConfig, size } from "../config/read.ts";
 import type { Architecture } from "./architecture.ts";
 
 const RULES = {
   num_channels: size.default(3),
   embedding_size: size.default(64),
   hidden_sizes: is.listOf(size).default([256, 512, 1024, 2048]),
-  depths: is.listOf(size).default([3, 4, 6, 3]),
+  depths: is.listOf(depth).default([3, 4, 6, 3]),
   layer_type: is.oneOf("basic", "bottleneck").default("bottleneck"),
   hidden_act: activationName.default("relu"),
   downsample_in_first_stage: is.boolean.default(false),
@@ -63,6 +63,8 @@ class ResNet extends Module {
   constructor(config: Config) {
     super();
     const widths = [config.embedding_size, ...config.hidden_sizes];
+    if (config.depths.length !== widths.length - 1)
+      throw new Error("config.json: depths and hidden_sizes must be as long");
     this.stem = convolution(config.num_channels, widths[0], 7, 2, config.hidden_act);
     this.stages = config.hidden_sizes.map((width, stage) => {
       const first = new Block(config, widths[stage], width, stage > 0 || config.downsample_in_first_stage ? 2 : 1);

@@ -14,17 +14,18 @@ import {
   paddingMask,
   positionsOf,
 } from "../blocks/inputs.ts";
+import { OutputLayer } from "../blocks/output-layer.ts";
 import { type TransformerLayer, throughLayers, transformerLayers } from "../blocks/transformer-layer.ts";
-import { type ConfigOf, type ModelConfig, readConfig, size, tokenId } from "../config/read.ts";
-import { type Architecture, outputLayer } from "./architecture.ts";
+import { type ConfigOf, depth, type ModelConfig, readConfig, size, tokenId } from "../config/read.ts";
+import type { Architecture } from "./architecture.ts";
 
 const RULES = {
   vocab_size: size.default(32128),
   d_model: size.default(512),
   d_kv: size.default(64),
   d_ff: size.default(2048),
-  num_layers: size.default(6),
-  num_decoder_layers: is.nullable(size).default(null),
+  num_layers: depth.default(6),
+  num_decoder_layers: is.nullable(depth).default(null),
   num_heads: size.default(8),
   relative_attention_num_buckets: is.whole(4).default(32),
   relative_attention_max_distance: is.whole(1, 2 ** 20).default(128),
@@ -216,7 +217,7 @@ export const t5: Architecture<Config, T5> = {
       if (!base.decoder) throw new Error("it is a T5EncoderModel, which has no decoder");
       const scale = config.scale_decoder_outputs ? config.d_model ** -0.5 : 1;
       // The loader keeps the two apart where the files have both, and they differ.
-      const lm_head = outputLayer(base.shared, { tied: true, bias: false });
+      const lm_head = new OutputLayer(base.shared, { tied: true, bias: false });
       return {
         layers: { scale: new Activation((x) => x.mul(scale)), lm_head },
         className: "T5ForConditionalGeneration",

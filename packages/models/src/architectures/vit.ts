@@ -4,14 +4,14 @@ import { is } from "@kindling/tensor/internal";
 import { Activation, activationName } from "../blocks/activations.ts";
 import { checkImages, type ModelInputs } from "../blocks/inputs.ts";
 import { type TransformerLayer, throughLayers, transformerLayers } from "../blocks/transformer-layer.ts";
-import { type ConfigOf, readConfig, size } from "../config/read.ts";
+import { type ConfigOf, depth, readConfig, size } from "../config/read.ts";
 import type { Architecture } from "./architecture.ts";
 
 const sides = is.either(size, is.listOf(size, 2));
 
 const RULES = {
   hidden_size: size.default(768),
-  num_hidden_layers: size.default(12),
+  num_hidden_layers: depth.default(12),
   num_attention_heads: size.default(12),
   head_dim: is.optional(size),
   intermediate_size: size.default(3072),

@@ -1,4 +1,10 @@
+import { is } from "@kindling/tensor/internal";
 import type { ModelConfig } from "./read.ts";
+
+export const labelNames = is.that("a list of names, or an object of them under 0, 1, 2 and so on", (value) => {
+  const entries = typeof value === "object" ? Object.entries(value ?? {}) : [];
+  return entries.length > 0 && entries.every(([id, name], index) => id === String(index) && typeof name === "string");
+});
 
 /** How many classes a config asks for. transformers leaves the labels out of the file when they are its default two. */
 export function labelCount({ id2label, num_labels }: ModelConfig): number {

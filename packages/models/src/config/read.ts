@@ -13,6 +13,8 @@ export interface ModelConfig {
 export type ConfigOf<Rules> = ModelConfig & Checked<Rules>;
 
 export const size = is.whole(1);
+/** A number of layers. They are built before the weights can show that a config is wrong. */
+export const depth = is.whole(1, 1000);
 export const tokenId = is.nullable(is.integer);
 
 /** The rule for a key that changes the answer, and of whose values only these are implemented. */

@@ -24,29 +24,49 @@ export interface Decoder {
 
 /** Caches come in multiples of this, so that calls with prompts of different lengths share the plan for a token. */
 const CACHE_STEP = 64;
+/** A cache has room for this many new tokens, or as many as it starts with. Most texts end long before their limit. */
+const LEAST_ROOM = 512;
+
+interface Row {
+  readonly prompt: readonly number[];
+  readonly made: number[];
+  readonly seen: Set<number>;
+  done: boolean;
+}
 
 /** Continues each prompt, and gives the new tokens. */
 export async function generate(
-  { model, device, next }: Decoder,
+  decoder: Decoder,
   prompts: readonly (readonly number[])[],
   settings: GenerationSettings,
 ): Promise<number[][]> {
-  const { maxNewTokens, stopTokens, signal, onToken } = settings;
-  const length = Math.max(...prompts.map((prompt) => prompt.length));
-  const cache = new GenerationCache(CACHE_STEP * Math.ceil((length + maxNewTokens) / CACHE_STEP));
-  const rows = prompts.map((prompt) => ({
-    padding: length - prompt.length,
-    seen: new Set(prompt),
-    made: [] as number[],
-    done: false,
-  }));
+  const rows = prompts.map((prompt): Row => ({ prompt, made: [], seen: new Set(prompt), done: false }));
+  let left = settings.maxNewTokens;
+  // When a cache is full, a larger one reads all the tokens so far, which takes far less time than making them did.
+  while (left > 0 && !rows.every(({ done }) => done)) left -= await fillCache(decoder, rows, left, settings);
+  return rows.map(({ made }) => made);
+}
+
+/** Adds up to `most` tokens to the rows, on one cache, and says how many. */
+async function fillCache(
+  { model, device, next }: Decoder,
+  rows: readonly Row[],
+  most: number,
+  settings: GenerationSettings,
+): Promise<number> {
+  const texts = rows.map(({ prompt, made }) => [...prompt, ...made]);
+  const length = Math.max(...texts.map((text) => text.length));
+  const count = Math.min(most, Math.max(LEAST_ROOM, length));
+  const cache = new GenerationCache(CACHE_STEP * Math.ceil((length + count) / CACHE_STEP));
+  // Padding goes on the left, so that all rows end at one position.
+  const paddings = texts.map((text) => length - text.length);
   const upload = (values: number[][]): Tensor => tensor(values, { dtype: "int32", device });
-  const mask = rows.some(({ padding }) => padding > 0)
-    ? upload(rows.map(({ padding }) => Array(cache.maxLength).fill(1).fill(0, 0, padding)))
+  const mask = paddings.some(Boolean)
+    ? upload(paddings.map((padding) => Array(cache.maxLength).fill(1).fill(0, 0, padding)))
     : undefined;
   const modules = model.modules();
   const step = compile((tokens: number[][], start: number): Tensor[] => {
-    const positions = rows.map(({ padding }, i) => tokens[i].map((_, j) => Math.max(0, start + j - padding)));
+    const positions = tokens.map((row, i) => row.map((_, j) => Math.max(0, start + j - paddings[i])));
     const logits = evaluating(modules, () =>
       next({ tokens: upload(tokens), positionIds: upload(positions), mask, cache }),
     );
@@ -55,28 +75,37 @@ export async function generate(
   });
 
   try {
-    // Padding goes on the left, so that all rows end at one position.
-    let tokens = prompts.map((prompt, i) => [...Array(rows[i].padding).fill(prompt[0]), ...prompt]);
-    for (let count = 0; count < maxNewTokens && !rows.every(({ done }) => done); count++) {
-      signal?.throwIfAborted();
-      const [logits, randoms] = await Promise.all(step(tokens, length + count - tokens[0].length).map(readOnce));
-      const size = logits.length / rows.length;
-      for (const [i, row] of rows.entries()) {
-        if (row.done) continue;
-        const token = chooseToken(logits.subarray(i * size, (i + 1) * size), row.seen, settings, randoms?.[i]);
-        row.made.push(token);
-        row.seen.add(token);
-        row.done = stopTokens.includes(token);
-        await onToken?.(token, i);
-      }
+    let tokens = texts.map((text, i) => [...Array(paddings[i]).fill(text[0]), ...text]);
+    for (let i = 0; i < count && !rows.every(({ done }) => done); i++) {
+      settings.signal?.throwIfAborted();
+      const [logits, randoms] = await Promise.all(step(tokens, length + i - tokens[0].length).map(readOnce));
+      await extend(rows, logits, randoms, settings);
       tokens = rows.map(({ made }) => made.slice(-1));
       // On the CPU nothing else would let a page paint, or a timer abort.
       await nextMacrotask();
     }
-    return rows.map(({ made }) => made);
+    return count;
   } finally {
     cache.dispose();
     mask?.dispose();
+  }
+}
+
+/** Gives each row that has not ended its next token. */
+async function extend(
+  rows: readonly Row[],
+  logits: Float32Array,
+  randoms: Float32Array | undefined,
+  settings: GenerationSettings,
+): Promise<void> {
+  const size = logits.length / rows.length;
+  for (const [i, row] of rows.entries()) {
+    if (row.done) continue;
+    const token = chooseToken(logits.subarray(i * size, (i + 1) * size), row.seen, settings, randoms?.[i] ?? 0);
+    row.made.push(token);
+    row.seen.add(token);
+    row.done = settings.stopTokens.includes(token);
+    await settings.onToken?.(token, i);
   }
 }
 

@@ -2,7 +2,7 @@ import type { Module } from "@kindling/nn";
 import { rand, scope, type Tensor, zeros } from "@kindling/tensor";
 import { check, checkOptions, is, setSource, show, sourceOf } from "@kindling/tensor/internal";
 import type { Projection } from "../blocks/conv1d.ts";
-import { byTensor, type Place, placesOf, replace } from "../weights/places.ts";
+import { byTensor, isReplacement, type Place, placesOf, replace } from "../weights/places.ts";
 import { Adapter, adaptersIn, projectionsIn } from "./adapter.ts";
 import { endsWith, type Host, hosts, isWithin, joined } from "./host.ts";
 
@@ -95,13 +95,12 @@ export function adaptersOrFail(caller: string, model: Module): [path: string, ad
 
 /** Freezes all but the `trained` modules, and marks as the base what can be had again without the adapter. */
 export function freezeBase(model: Module, trained: readonly string[]): void {
-  const published = new Set<Tensor>(hostsIn(model).flatMap(([, , host]) => placesOf(host).map(({ tensor }) => tensor)));
   for (const group of byTensor(placesOf(model))) {
     const trains = group.some(({ key }) => isWithin(key, trained));
     const tensor = trains ? unquantized(group) : group[0].tensor;
     if (tensor.role === "parameter") tensor.requiresGrad = trains;
-    // A published model's weight that has changed since it was loaded is in no file.
-    if (!trains && (sourceOf(tensor) || !published.has(tensor))) setSource(tensor, "base");
+    // A weight that was loaded and has since changed, or that was merged, is in no file.
+    if (!trains && (sourceOf(tensor) || !isReplacement(tensor))) setSource(tensor, "base");
   }
 }
 
@@ -113,10 +112,10 @@ function unquantized(group: readonly Place[]): Tensor {
   return plain;
 }
 
-function hostsIn(model: Module): [path: string, about: Host, host: Module][] {
-  return model.namedModules().flatMap(([path, module]): [string, Host, Module][] => {
+function hostsIn(model: Module): [path: string, about: Host][] {
+  return model.namedModules().flatMap(([path, module]): [string, Host][] => {
     const about = hosts.get(module);
-    return about ? [[path, about, module]] : [];
+    return about ? [[path, about]] : [];
   });
 }
 

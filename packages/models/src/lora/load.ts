@@ -1,7 +1,7 @@
 import type { SafetensorsFile } from "@kindling/io";
 import type { Module } from "@kindling/nn";
 import type { Tensor } from "@kindling/tensor";
-import { type Checked, checkOptions, is, isPlainObject, sameNumbers, setSource, show } from "@kindling/tensor/internal";
+import { type Checked, checkOptions, is, isPlainObject, sameNumbers, show } from "@kindling/tensor/internal";
 import { isProjection, type Projection } from "../blocks/conv1d.ts";
 import { only, readConfig } from "../config/read.ts";
 import { HUB_OPTIONS, type HubOptions, type ModelFiles, modelFiles, openWeights } from "../hub/files.ts";
@@ -114,17 +114,15 @@ export async function attach(model: Module, { name, config, file }: StoredAdapte
     ],
   });
 
-  const loaded: Tensor[] = [];
   for (const group of byTensor(places)) {
     const present = group.filter(({ key }) => matches.has(key));
     if (present.length === 0) continue;
     // PEFT trains a copy of a module that it saves, so what was tied to the module keeps the base's values.
     const changed = present.every(({ key }) => isWithin(key, whole)) ? present : group;
-    loaded.push(...(await loadTied(changed, file, matches)));
+    await loadTied(changed, file, matches);
     if (changed.length === group.length) group[0].tensor.dispose();
   }
   freezeBase(model, [...whole, ...layersOfHosts(model, "trainedLayers")]);
-  for (const tensor of loaded) setSource(tensor, null);
   for (const [layer, { path, A, B }] of factors) {
     const read = (factor?: string): Promise<Tensor> => file.load(factor as string, { device: layer.weight.device });
     const [a, b] = [await read(A), await read(B)];

@@ -2,7 +2,7 @@ import type { SafetensorsFile } from "@kindling/io";
 import { checkOptions, is, isPlainObject } from "@kindling/tensor/internal";
 import type { Architecture, Head, Task } from "../architectures/architecture.ts";
 import { architectureOf } from "../architectures/table.ts";
-import { labelCount, withLabels } from "../config/labels.ts";
+import { labelCount, labelNames, withLabels } from "../config/labels.ts";
 import { type ModelConfig, only, readConfig } from "../config/read.ts";
 import { generationKeysOf } from "../generation/options.ts";
 import { HUB_OPTIONS, type HubOptions, type ModelFiles, modelFiles, openWeights } from "../hub/files.ts";
@@ -31,8 +31,8 @@ export interface PretrainedOptions extends HubOptions {
 /** A classifier's options. A head of another size than they ask for is replaced by a new one. */
 export interface ClassifierOptions extends PretrainedOptions {
   readonly numLabels?: number;
-  /** The labels' names, in order. */
-  readonly id2label?: readonly string[];
+  /** The labels' names, in order or by index. */
+  readonly id2label?: readonly string[] | Readonly<Record<number, string>>;
 }
 
 /** The options of `AutoModel.fromPretrained`. */
@@ -47,7 +47,7 @@ const COMMON = {
   config: is.optional(is.that("an object", isPlainObject)),
   onNewHead: is.optional(is.func),
 };
-const LABELS = { numLabels: is.optional(is.whole(1)), id2label: is.optional(is.listOf(is.string)) };
+const LABELS = { numLabels: is.optional(is.whole(1)), id2label: is.optional(labelNames) };
 const POOLING = { pooling: is.optional(poolingName) };
 
 /** What would change the answer of any architecture. */
@@ -92,10 +92,9 @@ export async function fromPretrained<M extends PreTrainedModel>(
   const rules = { ...COMMON, ...(task ? classifies(task) && LABELS : POOLING) };
   const options = checkOptions(`${type.name}.fromPretrained`, given as object, rules) as Options;
   const { weights, config, onNewHead, numLabels, id2label, pooling, ...hub } = options;
-  if (id2label && id2label.length !== (numLabels ?? Math.max(id2label.length, 1))) {
-    throw new RangeError(
-      `${type.name}.fromPretrained: id2label has ${id2label.length} labels, not ${numLabels ?? "1 or more"}`,
-    );
+  const count = id2label && Object.keys(id2label).length;
+  if (count && count !== (numLabels ?? count)) {
+    throw new RangeError(`${type.name}.fromPretrained: id2label has ${count} labels, but numLabels is ${numLabels}`);
   }
   const named = await modelFiles(name, hub);
   const adapter = await openAdapter(named);
@@ -153,7 +152,9 @@ async function load<M extends PreTrainedModel>(job: Job<M>): Promise<M> {
       // Files that were written by the same class must have its head.
       mayLackHead: labelsAskedFor(job) !== undefined || ![stored.architectures].flat().includes(parts.className),
       mayResizeHead: classifies(task) && labelCount(config) !== labelCount(stored),
-      mayLeaveWeights: Object.keys(options.config ?? {}).some((key) => /layers?$|^depths$/.test(key)),
+      mayLeaveWeights: Object.keys(stored).some(
+        (key) => /layers?$|^depths$/.test(key) && `${stored[key]}` !== `${merged[key]}`,
+      ),
     });
     hosts.set(model, describeToAdapters(job, architecture, parts, created));
     if (adapter) await attach(model, adapter);
@@ -174,7 +175,8 @@ async function load<M extends PreTrainedModel>(job: Job<M>): Promise<M> {
 type Assembled = Omit<Parts, "generationConfig" | "sentence"> & { readonly className: string };
 
 function labelsAskedFor({ options }: Job<unknown>): number | readonly string[] | undefined {
-  return options.id2label ?? options.numLabels ?? (options.config?.num_labels as number | undefined);
+  if (options.id2label) return Object.values(options.id2label);
+  return options.numLabels ?? (options.config?.num_labels as number | undefined);
 }
 
 function assemble(job: Job<unknown>, architecture: Architecture, given: ModelConfig, file: SafetensorsFile): Assembled {

@@ -1,9 +1,9 @@
 import type { Linear, Sequential } from "@kindling/nn";
-import { compile, crossEntropy, linearCrossEntropy, pad, scope, type Tensor } from "@kindling/tensor";
+import { compile, pad, scope, type Tensor } from "@kindling/tensor";
 import { checkInputs, ids, type ModelInputs, optionalIds, optionalMask, paddingMask } from "../blocks/inputs.ts";
+import { tokenLoss } from "../blocks/output-layer.ts";
 import { evaluating, generate, promptsOf, type Step } from "../generation/generate.ts";
 import { type GenerateOptions, generationSettings } from "../generation/options.ts";
-import { hasAdapter } from "../lora/adapter.ts";
 import { classes } from "./classifiers.ts";
 import { type InputsWithLabels, type ModelOutput, PreTrainedModel, splitInputs } from "./pretrained.ts";
 
@@ -14,17 +14,10 @@ export abstract class LanguageModel extends PreTrainedModel {
   /** The loss is computed without the logits, so a compiled step that does not use them never makes them. */
   forward<Inputs extends InputsWithLabels>(inputs: Inputs): ModelOutput<Inputs> {
     const [rest, labels] = splitInputs(inputs);
-    const layers = [...(this.head as Sequential)];
-    const output = layers.pop() as Linear;
-    const hidden = this.base.forward(labels ? this.withLabels(rest, labels) : rest);
-    const features = layers.reduce((x, layer) => layer.forward(x), hidden);
-    const logits = output.forward(features);
+    const logits = (this.head as Sequential).forward(this.base.forward(labels ? this.withLabels(rest, labels) : rest));
     if (!labels) return { logits } as ModelOutput<Inputs>;
-    const targets = this.targetsOf(classes(labels, hidden.shape.slice(0, 2)), rest);
-    const loss = hasAdapter(output)
-      ? crossEntropy(logits.flatten(0, 1), targets.flatten())
-      : linearCrossEntropy(features, output.weight, targets, output.bias);
-    return { logits, loss } as ModelOutput<Inputs>;
+    const targets = this.targetsOf(classes(labels, logits.shape.slice(0, 2)), rest);
+    return { logits, loss: tokenLoss(logits, targets) } as ModelOutput<Inputs>;
   }
 
   /** @internal The backbone's inputs, where they follow from the labels. */

@@ -22,6 +22,13 @@ export function byTensor(places: readonly Place[]): Place[][] {
   return [...groups.values()];
 }
 
+const replacements = new WeakSet<Tensor>();
+
+/** Whether a tensor was put in its module from outside, so that building the module again would not give it. */
+export function isReplacement(tensor: Tensor): boolean {
+  return replacements.has(tensor);
+}
+
 /**
  * Puts one new tensor of this value in the places, which held one tensor. Unlike `assign`, that can change how it is
  * stored, and parts the places from any others that the old tensor has.
@@ -30,6 +37,7 @@ export function replace(places: readonly Place[], value: Tensor): Tensor {
   const old = places[0].tensor;
   const tensor = old.role === "parameter" ? parameter(value) : buffer(value);
   if (!old.requiresGrad) tensor.requiresGrad = false;
+  replacements.add(tensor);
   for (const { owner } of places) swap(owner, old, tensor);
   return tensor;
 }

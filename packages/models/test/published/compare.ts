@@ -1,8 +1,9 @@
 // Compares published checkpoints with transformers, PEFT and sentence-transformers, in the Python that PYTHON names:
 //   pnpm compare-models [PART_OF_A_NAME...]
 // It downloads them. The names "fixtures/…" stand for the tiny models, of which Python only loads what Kindling saves.
+// RECORDINGS names a folder in which to keep Python's answers for the next run.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -35,7 +36,7 @@ const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 const readJson = (...path: string[]) => JSON.parse(readFileSync(join(...path), "utf8"));
 const tiny = readdirSync(here("../architectures/fixtures")).filter((name) => !name.startsWith("lora"));
 const filters = process.argv.slice(2);
-const scratch = mkdtempSync(join(tmpdir(), "kindling-compare-"));
+const scratch = process.env.RECORDINGS ?? mkdtempSync(join(tmpdir(), "kindling-compare-"));
 const cases = [...PUBLISHED, ...tiny.map((name) => ({ name: here(`../architectures/fixtures/${name}`), model: "" }))]
   .map((each, i) => ({
     ...each,
@@ -61,7 +62,7 @@ const differing = (a: unknown, b: unknown) => Number(JSON.stringify(a) !== JSON.
 
 async function comparePublished({ name, title, folder, ...settings }) {
   const { error } = readJson(folder, "record.json");
-  if (error) throw new Error(`Python failed on ${name}: ${error}`);
+  if (error) return report(title, `Python fails: ${error}`, Number.NaN, 0);
   const { auto, inputs, outputs, tokens, loss } = await readExpected(join(folder, "expected.safetensors"));
   const model = await auto.fromPretrained(name);
   if (inputs.inputIds) {
@@ -103,7 +104,6 @@ async function comparePublished({ name, title, folder, ...settings }) {
     1e-3,
   );
   await save(model, inputs, folder, Boolean(settings.lora));
-  optimizer.dispose();
 }
 
 async function adaptTiny(each) {
@@ -132,13 +132,16 @@ async function save(model, inputs: Record<string, Tensor>, folder: string, hasAd
 }
 
 try {
-  useBackend(await createCpuBackend({ threads: 1 }));
-  for (const { folder } of cases) mkdirSync(folder);
+  for (const { folder } of cases) mkdirSync(folder, { recursive: true });
   python(
     "record",
-    cases.filter(({ model }) => model),
+    cases.filter(({ model, folder }) => model && !existsSync(join(folder, "expected.safetensors"))),
   );
-  for (const each of cases) await (each.model ? comparePublished(each) : adaptTiny(each));
+  for (const each of cases) {
+    // A heap for each, as the optimizer's state is left to the garbage collector.
+    useBackend(await createCpuBackend({ threads: 1 }));
+    await (each.model ? comparePublished(each) : adaptTiny(each));
+  }
   python("reload", cases);
   for (const { title, folder } of cases) {
     const { error, ...differences } = readJson(folder, "reload.json");
@@ -147,5 +150,5 @@ try {
       report(title, `Python loads the ${kind === "whole" ? "model" : kind}, and differs by`, differences[kind], 1e-3);
   }
 } finally {
-  rmSync(scratch, { recursive: true });
+  if (!process.env.RECORDINGS) rmSync(scratch, { recursive: true });
 }

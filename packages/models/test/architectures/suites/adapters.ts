@@ -66,7 +66,7 @@ export function testAdapters() {
 
   test("an adapter keeps a new head, its labels, and weights that changed before it was applied", async () => {
     const { inputs } = await open("bert-masked");
-    const options = { id2label: ["x", "y", "z"], onNewHead: () => {} };
+    const options = { id2label: { 0: "x", 1: "y", 2: "z" }, onNewHead: () => {} };
     const model = await AutoModelForSequenceClassification.fromPretrained(fixture("bert-masked"), options);
     for (const [key, each] of model.namedParameters())
       if (key.includes("1.attention.self.query")) each.assign(randnLike(each));

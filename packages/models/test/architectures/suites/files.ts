@@ -140,6 +140,7 @@ export function testFiles() {
     ["llama", { num_hidden_layers: 1 }, undefined, "not in the model: model.layers.1."],
     ["llama-3", { mlp_bias: false }, undefined, "not in the model: model.layers.0.mlp.down_proj.bias"],
     ["bert", { position_embedding_type: "relative_key" }, undefined, 'position_embedding_type must be "absolute"'],
+    ["bert", { num_hidden_layers: 1e9 }, undefined, "num_hidden_layers must be"],
     ["bert", { is_decoder: true }, undefined, "is_decoder must be false"],
     ["bert", { hidden_act: "xielu" }, undefined, "hidden_act must be"],
     ["bert", { num_attention_heads: 3 }, undefined, "not a multiple of the number of heads"],
@@ -199,6 +200,12 @@ export function testFiles() {
     expect(model.train().forward(inputs).logits.sub(outputs.logits).abs().amax().itemSync()).toBeGreaterThan(0.01);
     const none = await open("gpt2", { config: { resid_pdrop: 0, embd_pdrop: 0, attn_pdrop: 0 } });
     await expectOutputs(none.model.train(), none);
+  });
+
+  test("the loss is that of the logits, also where a hook has changed them", async () => {
+    const { model, inputs } = await open("llama");
+    model.head.at(-1).registerForwardHook((_layer, _inputs, logits) => logits.mul(0));
+    expect(await model.forward(inputs).loss.item()).toBeCloseTo(Math.log(19), 5);
   });
 
   test("a decoder without a padding token classifies by the mask", async () => {

@@ -59,10 +59,18 @@ export function testSampling() {
   test.each(["llama", "t5"])("a timer aborts %s, which frees its cache and keeps its mode", async (name) => {
     const { model, inputs } = await open(name);
     const { usedBytes } = memoryUsage();
-    const options = { maxNewTokens: 10_000, signal: AbortSignal.timeout(20) };
+    const options = { maxNewTokens: 1e9, signal: AbortSignal.timeout(20) };
     await expect(model.train().generate(inputs, options)).rejects.toMatchObject({ name: "TimeoutError" });
     expect(memoryUsage().usedBytes).toBeLessThanOrEqual(usedBytes);
     expect(model.modules().every(({ training }) => training)).toBe(true);
+  });
+
+  test("a text that outgrows its cache goes on as the whole model would", async () => {
+    const { model } = await open("llama-3");
+    const [made] = await model.generate({ inputIds: tensor([[4, 5]], { dtype: "int32" }) }, { maxNewTokens: 520 });
+    const { logits } = model.forward({ inputIds: tensor([[4, 5, ...made]], { dtype: "int32" }) });
+    expect(await logits.argmax(2).at(0, [1, -1]).toArray()).toEqual(made);
+    expect(made).toHaveLength(520);
   });
 
   test("a prompt that is empty, or leaves no room, is refused", async () => {
