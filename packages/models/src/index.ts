@@ -4,6 +4,7 @@ export type { GenerationCache } from "./blocks/cache.ts";
 export type { ModelInputs } from "./blocks/inputs.ts";
 export type { ModelConfig } from "./config/read.ts";
 export type { GenerateOptions } from "./generation/options.ts";
+export { AutoConfig } from "./hub/auto-config.ts";
 export type { DownloadProgress, HubOptions } from "./hub/hub.ts";
 export type { LoraOptions } from "./lora/apply.ts";
 export * as lora from "./lora/index.ts";

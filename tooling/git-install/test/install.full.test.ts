@@ -134,3 +134,12 @@ test("it has the commands that packages/kindling has", () => {
   expect(existsSync(command)).toBe(bin !== undefined);
   if (bin !== undefined) expect(run(project, command, "doctor")).toMatch(/simd/i);
 });
+
+test("it fine-tunes and predicts, by the command and by its functions", () => {
+  const model = join(repository, "packages/models/test/architectures/fixtures/sentences");
+  const data = join(repository, "packages/kindling/test/tasks/rows.parquet");
+  const command = join(project, "node_modules/.bin/kindling");
+  run(project, command, "finetune", "--model", model, "--data", data, "--epochs", "1", "--out", "tuned");
+  const source = `import { predict } from "kindling/tasks"; console.log(JSON.stringify(await predict("tuned", ["a b"])));`;
+  expect(evaluate(source)).toEqual([{ label: expect.stringMatching(/^(animal|fruit)$/), score: expect.any(Number) }]);
+});

@@ -5,7 +5,7 @@ import { type Folder, type NestedFile, walkFolder } from "../files/walk.ts";
 import type { Image } from "../samples/sample.ts";
 import { IMAGE_OPTIONS, type ImageOptions, readImage } from "./load.ts";
 
-const READABLE = /\.(a?png|jpe?g|jpe|jfif|webp|avif|gif|tiff?|bmp|svg)$/i;
+export const READABLE = /\.(a?png|jpe?g|jpe|jfif|webp|avif|gif|tiff?|bmp|svg)$/i;
 /** Passing over these would lose samples without a word. */
 const OTHER_PICTURES = /\.(hei[cf]|jp2|jxl|p[bgnp]m|tga)$/i;
 

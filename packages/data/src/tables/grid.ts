@@ -9,9 +9,12 @@ export class Grid {
   readonly #rowNumbers: Uint32Array;
   readonly #rowStarts: Uint32Array;
   readonly #blocks: { readonly text: string; readonly bounds: Uint16Array | Uint32Array }[] = [];
+  readonly #verbatim: boolean;
   #unpacked: string[] = [];
 
-  constructor(maxRows: number) {
+  /** With `verbatim`, cells are neither trimmed nor composed. */
+  constructor(maxRows: number, verbatim = false) {
+    this.#verbatim = verbatim;
     this.#rowNumbers = new Uint32Array(maxRows);
     this.#rowStarts = new Uint32Array(maxRows + 1);
   }
@@ -24,7 +27,8 @@ export class Grid {
   add(rowNumber: number, cells: Row): void {
     this.#rowStarts[this.length + 1] = this.#rowStarts[this.length] + cells.length;
     this.#rowNumbers[this.length++] = rowNumber;
-    for (const cell of cells) if (this.#unpacked.push(cell.trim()) === BLOCK_CELLS) this.#pack();
+    for (const cell of cells)
+      if (this.#unpacked.push(this.#verbatim ? cell : cell.trim()) === BLOCK_CELLS) this.#pack();
   }
 
   width(row: number): number {
@@ -37,7 +41,8 @@ export class Grid {
     const index = this.#rowStarts[row] + position;
     const at = index % BLOCK_CELLS;
     const block = this.#blocks[(index - at) / BLOCK_CELLS];
-    return block ? block.text.slice(block.bounds[at], block.bounds[at + 1]) : this.#unpacked[at].normalize();
+    if (block) return block.text.slice(block.bounds[at], block.bounds[at + 1]);
+    return this.#verbatim ? this.#unpacked[at] : this.#unpacked[at].normalize();
   }
 
   row(row: number): Row {
@@ -46,7 +51,7 @@ export class Grid {
 
   #pack(): void {
     const joined = this.#unpacked.join("");
-    const isComposed = joined === joined.normalize();
+    const isComposed = this.#verbatim || joined === joined.normalize();
     const cells = isComposed ? this.#unpacked : this.#unpacked.map((cell) => cell.normalize());
     const text = isComposed ? joined : cells.join("");
     const bounds = new (text.length < 2 ** 16 ? Uint16Array : Uint32Array)(BLOCK_CELLS + 1);

@@ -11,6 +11,11 @@ const UNPARSABLE = /^-?(\d{16,}|NaN|Infinity)$/;
 
 /** Reads a JSON object from each line, or one array of them. Each key is a column, missing where absent or `null`. */
 export async function loadJsonLines(source: Source, options: TableOptions = {}): Promise<Table> {
+  return readJsonLines(source, options, false);
+}
+
+/** With `verbatim`, text keeps its spaces and its form, which a language model learns too. */
+export function readJsonLines(source: Source, options: TableOptions, verbatim: boolean): Promise<Table> {
   const checked = checkOptions("loadJsonLines", options, TABLE_OPTIONS);
   const name = nameOf(source, "the JSON Lines file");
   return explaining(name, async () => {
@@ -19,23 +24,32 @@ export async function loadJsonLines(source: Source, options: TableOptions = {}):
     const lineCount = countLines(pieces(), "\0");
     const array = /^\s*\[/.test(pieces().next().value) ? (parse([...pieces()].join(""), "it") as unknown[]) : null;
     checkLimit("rows", array?.length ?? 0);
-    const grid = new Grid(array?.length ?? lineCount);
-    const positions = new Map<string, number>();
-    for (const [index, record] of array?.entries() ?? parseLines(pieces())) {
-      if (!isPlainObject(record)) throw new Error(`row ${index + 1} is ${show(record)}, not an object`);
-      const cells = new Array<string>(positions.size).fill("");
-      for (const [key, value] of Object.entries(record)) {
-        if (!positions.has(key)) positions.set(key, positions.size);
-        cells[positions.get(key) as number] = cellOf(value);
-      }
-      checkLimit("columns", positions.size);
-      checkLimit("cells", positions.size * (grid.length + 1));
-      grid.add(index + 1, cells);
-    }
-    if (grid.length === 0) throw new Error("it is empty");
-    const layout = { grid, columns: [...positions], rows: grid.rowNumbers.map((_, row) => row) };
-    return new GridTable(name, layout, { ...checked, favoursPoint: true });
+    return tableOf(
+      name,
+      array?.entries() ?? parseLines(pieces()),
+      new Grid(array?.length ?? lineCount, verbatim),
+      checked,
+    );
   });
+}
+
+/** Fills an empty grid from objects, each with the index of its row. */
+export function tableOf(name: string, records: Iterable<[number, unknown]>, grid: Grid, options: TableOptions): Table {
+  const positions = new Map<string, number>();
+  for (const [index, record] of records) {
+    if (!isPlainObject(record)) throw new Error(`row ${index + 1} is ${show(record)}, not an object`);
+    const cells = new Array<string>(positions.size).fill("");
+    for (const [key, value] of Object.entries(record)) {
+      if (!positions.has(key)) positions.set(key, positions.size);
+      cells[positions.get(key) as number] = cellOf(value);
+    }
+    checkLimit("columns", positions.size);
+    checkLimit("cells", positions.size * (grid.length + 1));
+    grid.add(index + 1, cells);
+  }
+  if (grid.length === 0) throw new Error("it is empty");
+  const layout = { grid, columns: [...positions], rows: grid.rowNumbers.map((_, row) => row) };
+  return new GridTable(name, layout, { ...checkOptions("", options, TABLE_OPTIONS), favoursPoint: true });
 }
 
 function* parseLines(pieces: Iterable<string>): Generator<[index: number, record: unknown]> {

@@ -70,6 +70,15 @@ export async function modelFiles(name: string, options: HubOptions = {}): Promis
   return new ModelFiles(name, platform.hub(name, options));
 }
 
+/** The files that hold one of `wanted`: an adapter's own if it has any of them, and else those of its base. */
+export async function filesWith(wanted: readonly string[], name: string, options: HubOptions): Promise<ModelFiles> {
+  const files = await modelFiles(name, options);
+  for (const file of wanted) if (await files.find(file)) return files;
+  const adapter = await files.json<{ base_model_name_or_path?: string; revision?: string }>("adapter_config.json");
+  const base = adapter?.base_model_name_or_path;
+  return base ? modelFiles(base, { ...options, revision: adapter.revision ?? undefined }) : files;
+}
+
 /** Opens `STEM.safetensors`, or its shards. The caller closes it. */
 export async function openWeights(files: ModelFiles, stem = "model"): Promise<SafetensorsFile> {
   const whole = await files.find(`${stem}.safetensors`);

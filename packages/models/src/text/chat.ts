@@ -15,6 +15,7 @@ const GENERATION = /\{%(-?)\s*(end)?generation\s*(-?)%\}/g;
 
 /** A model's template, which is data: the interpreter gives it nothing but its variables. */
 export class ChatTemplate {
+  readonly source: string;
   readonly #template: Template;
   readonly #marksTurns: boolean;
 
@@ -23,6 +24,7 @@ export class ChatTemplate {
       GENERATION,
       (_, left, end, right) => `{%${left} if true %}${end ? CLOSE : OPEN}{% endif ${right}%}`,
     );
+    this.source = source;
     this.#template = new Template(marked);
     this.#marksTurns = marked !== source;
   }

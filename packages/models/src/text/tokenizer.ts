@@ -1,6 +1,7 @@
+import { storage } from "@kindling/io";
 import { type Device, scope, Tensor, tensor } from "@kindling/tensor";
 import { check, checkOptions, is, isPlainObject } from "@kindling/tensor/internal";
-import { HUB_OPTIONS, type HubOptions, modelFiles, saveJson, saveText } from "../hub/files.ts";
+import { filesWith, HUB_OPTIONS, type HubOptions, saveJson, saveText } from "../hub/files.ts";
 import { type ChatMessage, ChatTemplate } from "./chat.ts";
 import { Codec } from "./codec.ts";
 import type { Pipeline, TokenizerConfig } from "./families.ts";
@@ -69,8 +70,8 @@ export class Tokenizer {
   readonly maskTokenId: number | undefined;
   /** `Infinity` if the files give none. Nothing is cut unless you give `maxLength`. */
   readonly modelMaxLength: number;
-  /** The Jinja source, if the model has one. */
-  readonly chatTemplate: string | undefined;
+  /** The Jinja source, if the model has one. You may set another, which is then saved too. */
+  chatTemplate: string | undefined;
   readonly #pipeline: Pipeline;
   readonly #config: TokenizerConfig;
   readonly #codec: Codec;
@@ -165,8 +166,14 @@ export class Tokenizer {
     const { name_or_path, special_tokens_map_file, tokenizer_file, ...config } = this.#config;
     const pad_token = config.pad_token ?? config.eos_token;
     await saveText(`${folder}/tokenizer.json`, JSON.stringify({ version: "1.0", ...this.#pipeline }));
-    await saveJson(`${folder}/tokenizer_config.json`, { ...config, pad_token, added_tokens_decoder });
-    if (typeof config.chat_template === "string") await saveText(`${folder}/chat_template.jinja`, config.chat_template);
+    await saveJson(`${folder}/tokenizer_config.json`, {
+      ...config,
+      chat_template: this.chatTemplate,
+      pad_token,
+      added_tokens_decoder,
+    });
+    const template = `${folder}/chat_template.jinja`;
+    await (this.chatTemplate ? saveText(template, this.chatTemplate) : storage.remove(template));
   }
 
   #encode(text: string, pair: string | undefined, options: EncodeOptions): { ids: number[]; types: number[] } {
@@ -189,7 +196,7 @@ export class Tokenizer {
     check(where, "the messages", messages, MESSAGES);
     if (!this.chatTemplate)
       throw new Error(`${where}: this model has no chat template. Use one that was tuned for chat.`);
-    this.#chat ??= new ChatTemplate(this.chatTemplate);
+    if (this.#chat?.source !== this.chatTemplate) this.#chat = new ChatTemplate(this.chatTemplate);
     const tokens = Object.entries(this.#config).filter(
       ([key, value]) => key.endsWith("_token") && typeof value === "string",
     );
@@ -217,7 +224,8 @@ function shares(first: number, second: number, room: number): number[] {
 export const AutoTokenizer = {
   /** From a name on the hub, a folder or the address of one. */
   async fromPretrained(nameOrFolder: string, options: HubOptions = {}): Promise<Tokenizer> {
-    const files = await modelFiles(nameOrFolder, checkOptions("AutoTokenizer.fromPretrained", options, HUB_OPTIONS));
+    const hub = checkOptions("AutoTokenizer.fromPretrained", options, HUB_OPTIONS);
+    const files = await filesWith(["tokenizer_config.json", "tokenizer.json"], nameOrFolder, hub);
     const { pipeline, config } = await readTokenizer(files);
     try {
       return new Tokenizer(pipeline, config);

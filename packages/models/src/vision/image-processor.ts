@@ -1,7 +1,7 @@
 import { type Image, loadImage, type Source } from "@kindling/data";
 import { type Device, type Tensor, tensor } from "@kindling/tensor";
 import { check, checkOptions, is } from "@kindling/tensor/internal";
-import { HUB_OPTIONS, type HubOptions, modelFiles, saveJson } from "../hub/files.ts";
+import { filesWith, HUB_OPTIONS, type HubOptions, saveJson } from "../hub/files.ts";
 import { FILTERS, resample, type Side } from "./resample.ts";
 
 type Size = number | { readonly height?: number; readonly width?: number; readonly shortest_edge?: number };
@@ -126,7 +126,8 @@ function in8Bits({ pixels, shape }: Image): Image {
 export const AutoImageProcessor = {
   /** From a name on the hub, a folder or the address of one. */
   async fromPretrained(nameOrFolder: string, options: HubOptions = {}): Promise<ImageProcessor> {
-    const files = await modelFiles(
+    const files = await filesWith(
+      ["preprocessor_config.json"],
       nameOrFolder,
       checkOptions("AutoImageProcessor.fromPretrained", options, HUB_OPTIONS),
     );

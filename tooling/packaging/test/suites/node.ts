@@ -90,6 +90,14 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
       expect(await run(everything(), "npx", "--no", "kindling", "doctor")).toMatch(/simd.*threads.*webgpu/is);
     });
 
+    test("npx kindling fine-tunes and predicts", async () => {
+      const model = join(repository, "packages/models/test/architectures/fixtures/sentences");
+      const data = join(repository, "packages/kindling/test/tasks/rows.parquet");
+      const kindling = (...args: string[]) => run(everything(), "npx", "--no", "--", "kindling", ...args, "--quiet");
+      await kindling("finetune", "--model", model, "--data", data, "--epochs", "1", "--out", "tuned");
+      expect(await kindling("predict", "tuned", data, "--json")).toMatch(/^(\{"label":"\w+","score":0\.\d+\}\n){40}$/);
+    });
+
     test("npx opperf runs", async () => {
       await run(everything(), "npx", "--no", "--", "opperf", "--ops", "relu", "-o", "report.json");
       expect(readFileSync(join(everything(), "report.json"), "utf8")).toContain('"relu"');

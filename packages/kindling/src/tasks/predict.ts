@@ -1,0 +1,176 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { DataLoader, fromFunction } from "@kindling/data";
+import { IMAGE_NAME, walkFolder } from "@kindling/data/internal";
+import {
+  AutoConfig,
+  AutoImageProcessor,
+  AutoModel,
+  AutoModelForImageClassification,
+  AutoModelForSequenceClassification,
+  AutoTokenizer,
+  type ModelInputs,
+  type PreTrainedModel,
+} from "@kindling/models";
+import { compile, noGrad, type Tensor } from "@kindling/tensor";
+import { check, checkOptions, is } from "@kindling/tensor/internal";
+import { Columns } from "./data/columns.ts";
+import { formatOf, readTable, readText } from "./data/files.ts";
+import { Tokens } from "./data/tokens.ts";
+import { type Context, READ_OPTIONS, type ReadOptions, start, TASK_OPTIONS, type TaskOptions } from "./options.ts";
+import { isForImages, type Reading } from "./recipes/recipe.ts";
+import { REPORT_FILE } from "./training/run-folder.ts";
+
+/** The options of `predict` and `embed`. The column is by default the one that the model was trained on. */
+export interface PredictOptions extends TaskOptions, ReadOptions {}
+
+/** A classifier's answer. */
+export interface Prediction {
+  readonly label: string;
+  /** The label's probability. */
+  readonly score: number;
+  /** Of an image, where it is inside the folder. */
+  readonly path?: string;
+}
+
+/** What goes into the model, a row at a time. */
+interface Rows {
+  readonly sizes: readonly number[];
+  sample(row: number): object | Promise<object>;
+  readonly paths?: readonly string[];
+}
+
+const OPTIONS = { ...TASK_OPTIONS, ...READ_OPTIONS };
+const DATA = is.either(is.text, is.listOf(is.string));
+const BATCH_SIZE = 16;
+/** For a model that does not say how long its texts were. */
+const USUAL_LENGTH = 512;
+
+/** Classifies each row of a table, line of a text file, image in a folder, or text in a list, in order. */
+export async function predict(
+  model: string,
+  data: string | readonly string[],
+  options: PredictOptions = {},
+): Promise<Prediction[]> {
+  const given = checkOptions("predict", options, OPTIONS);
+  check("predict", "the data", data, DATA);
+  const context = await start(given);
+  const forImages = isForImages(await AutoConfig.fromPretrained(model, context.hub));
+  const onNewHead = (): never => {
+    throw new Error(`${model} is no classifier. Fine-tune it with labels first, or use embed or generate.`);
+  };
+  const type = forImages ? AutoModelForImageClassification : AutoModelForSequenceClassification;
+  const classifier = await type.fromPretrained(model, { ...context.hub, weights: given.weights, onNewHead });
+  try {
+    const { id2label, problem_type } = classifier.config;
+    const rows = await (forImages
+      ? imageRows(model, data, context)
+      : textRows(model, classifier, data, given, context));
+    const outputs = await runOver(rows, given, (inputs) => {
+      const { logits } = classifier.forward(inputs);
+      if (problem_type === "regression") return logits;
+      return problem_type === "multi_label_classification" || logits.size(1) === 1
+        ? logits.sigmoid()
+        : logits.softmax(1);
+    });
+    return outputs.map((scores, row) => {
+      const best = scores.reduce((most, score, index) => (score > scores[most] ? index : most), 0);
+      const label = String(Object(id2label)[best] ?? `LABEL_${best}`);
+      return { label, score: Number(scores[best].toPrecision(7)), ...(rows.paths && { path: rows.paths[row] }) };
+    });
+  } finally {
+    classifier.dispose();
+  }
+}
+
+/** The embedding of each row of a table, line of a text file, or text in a list, in order. */
+export async function embed(
+  model: string,
+  data: string | readonly string[],
+  options: PredictOptions = {},
+): Promise<Float32Array[]> {
+  const given = checkOptions("embed", options, OPTIONS);
+  check("embed", "the data", data, DATA);
+  const context = await start(given);
+  const embedder = await AutoModel.fromPretrained(model, { ...context.hub, weights: given.weights, pooling: "mean" });
+  try {
+    const rows = await textRows(model, embedder, data, given, context);
+    return await runOver(rows, given, (inputs) => embedder.forward(inputs).sentenceEmbedding as Tensor);
+  } finally {
+    embedder.dispose();
+  }
+}
+
+async function textRows(
+  name: string,
+  model: PreTrainedModel,
+  data: string | readonly string[],
+  options: ReadOptions,
+  { hub, say }: Context,
+): Promise<Rows> {
+  const trained: Reading = JSON.parse(await readFile(join(name, REPORT_FILE), "utf8").catch(() => "{}"));
+  const texts = typeof data === "string" ? await readTexts(data, options, trained.text ?? [], say) : data;
+  const usual = model instanceof AutoModel ? Math.min(USUAL_LENGTH, model.maxSeqLength) : USUAL_LENGTH;
+  const tokens = new Tokens(
+    await AutoTokenizer.fromPretrained(name, hub),
+    model.base.maxLength,
+    trained.maxLength,
+    usual,
+  );
+  const ids = texts.map((text) => tokens.encode(text.trim().normalize()));
+  if (tokens.cut > 0) say(`${tokens.cut} texts were cut to ${tokens.maxLength} tokens.`);
+  return { sizes: ids.map(({ length }) => length), sample: (row: number) => tokens.inputs(ids[row]) };
+}
+
+async function readTexts(
+  path: string,
+  { text, csv }: ReadOptions,
+  trainedOn: readonly string[],
+  say: Context["say"],
+): Promise<string[]> {
+  const format = await formatOf(path);
+  if (format === "folder") throw new Error(`${path}: this is a model for texts, so the data must be a file`);
+  if (format === "text" && !text)
+    return (await readText(path, csv)).flatMap((piece) => piece.split("\n").filter((line) => line.trim()));
+  const columns = new Columns(await readTable(path, format, csv), path, say);
+  const has = (name: string): boolean =>
+    columns.table.columns.some((column) => column.toLowerCase() === name.toLowerCase());
+  // With some of those columns but not all, the one that is missing is the error to report.
+  const wanted = text ?? (trainedOn.some(has) ? trainedOn : undefined);
+  return columns.texts(columns.choose("text", wanted, [columns.named("label") ?? ""]));
+}
+
+async function imageRows(name: string, data: string | readonly string[], { hub }: Context): Promise<Rows> {
+  const processor = await AutoImageProcessor.fromPretrained(name, hub);
+  const isFolder = typeof data === "string" && (await formatOf(data)) === "folder";
+  const found = isFolder
+    ? (await walkFolder(data)).files
+    : [data].flat().map((source) => ({ parts: [source], source }));
+  const files = found.filter(({ parts }) => !isFolder || IMAGE_NAME.test(parts[parts.length - 1]));
+  if (isFolder && files.length === 0) throw new Error(`${data}: found no images`);
+  const sample = async (row: number): Promise<object> => ({ pixelValues: await processor.process(files[row].source) });
+  return { sizes: files.map(() => 1), sample, paths: files.map(({ parts }) => parts.join("/")) };
+}
+
+/** Runs rows of about one length together, and gives their outputs in the rows' own order. */
+async function runOver(
+  { sizes, sample }: Rows,
+  { signal }: TaskOptions,
+  forward: (inputs: ModelInputs) => Tensor,
+): Promise<Float32Array[]> {
+  const order = [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a]);
+  const outputs = new Array<Float32Array>(order.length);
+  const step = compile((inputs: ModelInputs) => noGrad(() => forward(inputs)));
+  let done = 0;
+  for await (const inputs of new DataLoader(
+    fromFunction(order.length, (i) => sample(order[i])),
+    { batchSize: BATCH_SIZE, seed: 0 },
+  )) {
+    signal?.throwIfAborted();
+    const output = step(inputs);
+    const [values, width] = [(await output.data()) as Float32Array, output.size(1)];
+    output.dispose();
+    for (let at = 0; at < values.length; at += width) outputs[order[done++]] = values.slice(at, at + width);
+  }
+  return outputs;
+}

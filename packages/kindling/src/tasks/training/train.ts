@@ -1,0 +1,203 @@
+import { rm } from "node:fs/promises";
+import { AdamW, LambdaLR } from "@kindling/optim";
+import { scope, type Tensor } from "@kindling/tensor";
+import {
+  type BatchOutcome,
+  Callback,
+  type OptimizerConfiguration,
+  ProgressBar,
+  type StopReason,
+  Trainer,
+  TrainingModule,
+} from "@kindling/trainer";
+import type { Job, Recipe } from "../recipes/recipe.ts";
+import { type Batch, trainingBatches, validationBatches } from "./batches.ts";
+import type { Plan } from "./plan.ts";
+import type { RunFolder } from "./run-folder.ts";
+
+/** On the validation set. */
+export interface Scores {
+  readonly loss: number;
+  /** Of a classifier, how often its label is right. Of embeddings, how often a text's own partner is nearest in its batch. */
+  readonly accuracy?: number;
+}
+
+/** The best epoch so far, counted from 1. */
+export interface Best extends Scores {
+  readonly epoch: number;
+}
+
+const [WARM_UP, WEIGHT_DECAY, CLIPPING] = [0.1, 0.01, 1];
+/** A classifier's last layer starts from nothing, and so may learn faster than what was pretrained. */
+const HEAD_LR = 1e-3;
+/** Inside an epoch, checkpoints are at least this far apart. In all they take at most this share of the time. */
+const [CHECKPOINT_MS, CHECKPOINT_SHARE] = [20_000, 0.05];
+
+/** A recipe as the trainer takes it. */
+class Tuning extends TrainingModule {
+  readonly model: Recipe["model"];
+  readonly #recipe: Recipe;
+  readonly #lr: number;
+
+  constructor(recipe: Recipe, lr: number) {
+    super();
+    this.model = recipe.model;
+    this.#recipe = recipe;
+    this.#lr = lr;
+  }
+
+  override trainingStep({ fields, share }: Batch): Tensor {
+    // The trainer divides by the number of accumulated batches, as if they were all alike.
+    return this.#recipe.run(fields).loss.mul(share.sum()).mul(this.trainer.settings.accumulateGradBatches);
+  }
+
+  override validationStep({ fields, share }: Batch): void {
+    const { loss, accuracy } = this.#recipe.run(fields);
+    this.log("valLoss", loss.mul(share.sum()), { reduceFx: "sum" });
+    if (accuracy) this.log("valAccuracy", accuracy.mul(share.sum()), { reduceFx: "sum" });
+  }
+
+  /** AdamW, which decays no norm or bias, at a rate that rises and then falls to zero. */
+  override configureOptimizers(): OptimizerConfiguration {
+    const last = new Set(this.#recipe.task === "classify" ? this.model.head?.at(-1).parameters() : []);
+    const trained = this.model.parameters().filter(({ requiresGrad }) => requiresGrad);
+    const groups = [false, true].flatMap((isLast) =>
+      [WEIGHT_DECAY, 0].map((weightDecay) => ({
+        params: trained.filter((each) => last.has(each) === isLast && each.ndim > 1 === weightDecay > 0),
+        lr: isLast ? Math.max(this.#lr, HEAD_LR) : this.#lr,
+        weightDecay,
+      })),
+    );
+    const optimizer = new AdamW(groups.filter(({ params }) => params.length > 0));
+    const steps = this.trainer.estimatedSteppingBatches;
+    const rising = Math.ceil(WARM_UP * steps);
+    const lrLambda = (step: number): number =>
+      Math.min((step + 1) / rising, (steps - step) / Math.max(1, steps - rising));
+    return { optimizer, lrScheduler: { scheduler: new LambdaLR(optimizer, { lrLambda }), interval: "step" } };
+  }
+}
+
+/** Saves the model of each best epoch, and checkpoints to go on from. */
+class Keeper extends Callback {
+  override readonly stateKey = "Keeper";
+  best: Best | null = null;
+  readonly #recipe: Recipe;
+  readonly #folder: RunFolder;
+  /** The best epoch as the checkpoint has it, whose model must stay until the next. */
+  #named: number | undefined;
+  #savedAt = performance.now();
+  #pauseMs = 0;
+
+  constructor(recipe: Recipe, folder: RunFolder) {
+    super();
+    this.#recipe = recipe;
+    this.#folder = folder;
+  }
+
+  override async onAfterTrainBatch(trainer: Trainer, _module: unknown, { stepped }: BatchOutcome): Promise<void> {
+    if (stepped && this.#isDue(CHECKPOINT_MS)) await this.#checkpoint(trainer);
+  }
+
+  override async onAfterTrainEpoch(trainer: Trainer): Promise<void> {
+    const [now, old] = [{ ...scoresIn(trainer.callbackMetrics), epoch: trainer.currentEpoch }, this.best];
+    if (!old || ((now.accuracy ?? 0) - (old.accuracy ?? 0) || old.loss - now.loss) > 0) {
+      for (const part of [this.#recipe.model, this.#recipe.preprocessor])
+        await part.savePretrained(this.#folder.modelAt(now.epoch));
+      this.best = now;
+      await this.#drop(old?.epoch);
+    }
+    if (now.epoch < trainer.settings.maxEpochs && this.#isDue(0)) await this.#checkpoint(trainer);
+  }
+
+  override async onTrainStop(trainer: Trainer, _module: unknown, reason: StopReason): Promise<void> {
+    if (reason === "aborted") await this.#checkpoint(trainer);
+  }
+
+  override stateDict(): { best: Best | null } {
+    return { best: this.best };
+  }
+
+  override loadStateDict({ best }: { best: Best | null }): void {
+    this.best = best;
+    this.#named = best?.epoch;
+  }
+
+  async #checkpoint(trainer: Trainer): Promise<void> {
+    const start = performance.now();
+    await trainer.saveCheckpoint(this.#folder.checkpoint);
+    const before = this.#named;
+    [this.#named, this.#savedAt] = [this.best?.epoch, performance.now()];
+    this.#pauseMs = (this.#savedAt - start) / CHECKPOINT_SHARE;
+    await this.#drop(before);
+  }
+
+  #isDue(leastMs: number): boolean {
+    return performance.now() - this.#savedAt >= Math.max(leastMs, this.#pauseMs);
+  }
+
+  async #drop(epoch: number | undefined): Promise<void> {
+    if (epoch && epoch !== this.#named) await rm(this.#folder.modelAt(epoch), { recursive: true });
+  }
+}
+
+/** Validates and trains one recipe by one plan. */
+export class Run {
+  readonly #recipe: Recipe;
+  readonly #job: Job;
+  readonly #plan: Plan;
+  readonly #accumulation: number;
+
+  constructor(recipe: Recipe, job: Job, plan: Plan, accumulation: number) {
+    this.#recipe = recipe;
+    this.#job = job;
+    this.#plan = plan;
+    this.#accumulation = accumulation;
+  }
+
+  async validate(): Promise<Scores> {
+    const module = new Tuning(this.#recipe, this.#plan.lr);
+    const [values] = await this.#trainer([]).validate(module, this.#validation(), { signal: this.#job.signal });
+    return scoresIn(values);
+  }
+
+  async train(folder: RunFolder): Promise<Best> {
+    const [{ batchSize, lr }, { seed, signal }] = [this.#plan, this.#job];
+    const keeper = new Keeper(this.#recipe, folder);
+    const batches = trainingBatches(this.#recipe.train, batchSize, batchSize / this.#accumulation, seed);
+    const ckptPath = folder.isResumable ? folder.checkpoint : undefined;
+    const trainer = this.#trainer([keeper]);
+    await trainer.fit(new Tuning(this.#recipe, lr).train(), batches, this.#validation(), { ckptPath, signal });
+    // An empty state frees the moments now, which are twice the model's size.
+    const [optimizer] = trainer.optimizers;
+    scope(() => optimizer.loadStateDict({ ...optimizer.stateDict(), state: {}, counters: [] }));
+    return keeper.best as Best;
+  }
+
+  #validation(): AsyncIterable<Batch> {
+    return validationBatches(
+      this.#recipe.validation,
+      this.#plan.batchSize / this.#accumulation,
+      this.#recipe.task === "embed",
+    );
+  }
+
+  #trainer(callbacks: Callback[]): Trainer {
+    return new Trainer({
+      maxEpochs: this.#plan.epochs,
+      accumulateGradBatches: this.#accumulation,
+      gradientClipVal: CLIPPING,
+      numSanityValSteps: 0,
+      callbacks: this.#job.quiet ? callbacks : [new ProgressBar({ unit: "examples" }), ...callbacks],
+      logger: false,
+      enableCheckpointing: false,
+      enableModelSummary: false,
+      enableProgressBar: !this.#job.quiet,
+    });
+  }
+}
+
+/** Rounded, so that the order of a sum does not decide between equal epochs. */
+function scoresIn({ valLoss, valAccuracy }: Readonly<Record<string, number>>): Scores {
+  const rounded = (value: number): number => Number(value.toPrecision(5));
+  return { loss: rounded(valLoss), ...(valAccuracy !== undefined && { accuracy: rounded(valAccuracy) }) };
+}
