@@ -27,6 +27,36 @@ function safetensors(header: object, bodyLength: number) {
 }
 
 describe("writing and reading", () => {
+  test.each([
+    ["float16", "F16", 0x7c00],
+    ["bfloat16", "BF16", 0x7f80],
+  ])("every %s loads as float32, or when asked as it is, and is saved as it was", async (dtype, storedAs, infinity) => {
+    const codes = Uint16Array.from({ length: 2 ** 16 }, (_, code) => code).filter((it) => (it & 0x7fff) <= infinity);
+    const body = Buffer.from(codes.subarray(1).slice().buffer);
+    const entry = { dtype: storedAs, shape: [body.length / 2], data_offsets: [0, body.length] };
+    const file = Buffer.concat([safetensors({ x: entry }, 0), body]);
+    const [wide, { x }] = [
+      (await io.loadSafetensors(file)).tensors.x,
+      (await io.loadSafetensors(file, { dtype: "auto" })).tensors,
+    ];
+    expect([wide.dtype, x.dtype]).toEqual(["float32", dtype]);
+    expect(Buffer.from((await x.data()).buffer).equals(Buffer.from((await wide.data()).buffer))).toBe(true);
+
+    const path = `${scratchFolder()}/x`;
+    await io.saveSafetensors(path, { x });
+    const saved = Buffer.from(await io.storage.read(path));
+    expect(saved.includes(`"${storedAs}"`) && saved.subarray(-body.length).equals(body)).toBe(true);
+    await io.saveNpz(path, { x });
+    const { x: again } = await io.loadNpz(path, { dtype: "auto" });
+    expect([again.dtype, await again.eq(x).all().item()]).toEqual([dtype === "float16" ? dtype : "float32", 1]);
+  });
+
+  test.each(["float16", "bfloat16"])("an array is rounded to %s as a tensor is", async (dtype) => {
+    const data = Float32Array.of(0.1, 1 + 2 ** -8, 1 + 3 * 2 ** -11, 2.5 * 2 ** -24, -65520, 3.4e38, Number.NaN);
+    const { tensors } = io.decodeSafetensors(io.encodeSafetensors({ x: { dtype, shape: [7], data } }));
+    expect(tensors.x.data).toEqual(await tensor(data, { dtype }).data());
+  });
+
   test("every dtype and odd names survive each format", () => {
     const metadata = { note: "naïve" };
     expect(io.decodeSafetensors(io.encodeSafetensors(ARRAYS, { metadata }))).toEqual({ tensors: ARRAYS, metadata });

@@ -81,7 +81,6 @@ export const qlora: Check = {
     const [sizes, length] = options.smoke ? [SMOKE, 16] : [LARGE, 512];
     const model = new Llama({ ...sizes, weights: "int4", rank: 8 });
     yield { subject: "the model", value: parametersOf(model) / 1e9, unit: "billion parameters" };
-    yield { subject: "the model", value: memoryUsage().usedBytes / 2 ** 30, unit: "GiB" };
     const optimizer = new optim.AdamW(model.parameters().filter(({ requiresGrad }) => requiresGrad));
     const tokens = randint(sizes.vocabulary, [1, length + 1]).keep();
     const step = compile((): Tensor => {
@@ -97,6 +96,7 @@ export const qlora: Check = {
     const [first, second] = [await timeOf(step), await timeOf(step)];
     if (!(second.value < first.value)) throw new Error(`the loss went from ${first.value} to ${second.value}`);
     yield { subject: "the second step", value: second.ms / 1000, unit: "s" };
+    yield { subject: "between steps", value: memoryUsage().usedBytes / 2 ** 30, unit: "GiB" };
     yield { subject: "the device's memory", value: memoryUsage().reservedBytes / 2 ** 30, unit: "GiB", atMost: 4 };
     yield { subject: "the process's peak", value: process.resourceUsage().maxRSS / 2 ** 20, unit: "GiB", atMost: 4 };
   },
