@@ -73,3 +73,15 @@ test("loss scaling refuses gradients that it would turn to zero", () => {
   scaler.scale(weight.sum()).backward();
   expect(() => scaler.step(new optim.SGD([weight], { lr: 1 }))).toThrow("float16 gradients would vanish");
 });
+
+test("layers are initialised in them, and carry their state in them", async () => {
+  const lstm = new nn.LSTM(3, 4).to("bfloat16");
+  lstm.resetParameters();
+  const table = nn.Embedding.fromPretrained(k.randn([5, 3], { dtype: "bfloat16" }));
+  const x = table.forward(k.randint(5, [6, 2]));
+  const [, state] = lstm.forward(x);
+  const [y] = lstm.forward(x, state);
+  const [exact] = lstm.to("float32").forward(x.to("float32"), state);
+  expect([x.dtype, state[1].dtype, y.dtype, exact.dtype]).toEqual(["bfloat16", "bfloat16", "bfloat16", "float32"]);
+  expect(await k.allclose(y, exact, { atol: 2 ** -7 })).toBe(true);
+});

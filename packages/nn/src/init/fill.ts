@@ -1,9 +1,10 @@
 import { compile, noGrad, Tensor } from "@kindling/tensor";
-import { show } from "@kindling/tensor/internal";
+import { isHalf, show } from "@kindling/tensor/internal";
 
 /** Assigns `value()` to `target`, in one plan that leaves nothing else behind. */
 export function fill(target: Tensor, value: () => Tensor): Tensor {
-  return compile(() => noGrad(() => target.assign(value())))();
+  const rounded = (made: Tensor): Tensor => (isHalf(target.dtype) ? made.to(target.dtype) : made);
+  return compile(() => noGrad(() => target.assign(rounded(value()))))();
 }
 
 /** Throws unless `target` is a tensor with between `least` and `most` dimensions. */

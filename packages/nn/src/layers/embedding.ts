@@ -1,5 +1,5 @@
 import { embedding, noGrad, scope, type Tensor, zeros } from "@kindling/tensor";
-import { checkOptions, is } from "@kindling/tensor/internal";
+import { checkOptions, is, isHalf } from "@kindling/tensor/internal";
 import { assertSizes } from "../checks.ts";
 import { normal } from "../init/basic.ts";
 import { assertRank } from "../init/fill.ts";
@@ -38,6 +38,7 @@ export class Embedding extends Layer {
       paddingIdx: is.optional(is.anything),
     });
     const layer = new Embedding(table.shape[0], table.shape[1], { paddingIdx });
+    if (isHalf(table.dtype)) layer.to(table.dtype as "float16" | "bfloat16");
     layer.weight.assign(table);
     return layer.requiresGrad(!freeze);
   }

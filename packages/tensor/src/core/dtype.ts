@@ -25,6 +25,7 @@ export const FORMAT_OF: Readonly<Record<DType, Format>> = {
 /** The bits of each float's significand. */
 export const DIGITS: Readonly<Partial<Record<DType, number>>> = { float16: 11, bfloat16: 8, float32: 24 };
 
+/** Whether it has fractions and gradients. */
 export function isFloat(dtype: DType): boolean {
   return dtype === "float32" || isHalf(dtype);
 }

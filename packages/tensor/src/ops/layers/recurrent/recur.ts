@@ -2,6 +2,7 @@ import type { Expr } from "@kindling/graph";
 import { type BackwardContext, differentiable } from "../../../autograd/differentiable.ts";
 import { grad } from "../../../autograd/functional.ts";
 import { context } from "../../../core/context.ts";
+import { isHalf } from "../../../core/dtype.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { runOp } from "../../../execution/run-op.ts";
 import { contract } from "../../../primitives/contract.ts";
@@ -34,6 +35,10 @@ export function recur(
   weights: CellWeights,
   direction: Direction,
 ): Tensor[] {
+  if ([sequence, ...start].some(({ dtype }) => isHalf(dtype))) {
+    const [wide, ...state] = [sequence, ...start].map((each) => (isHalf(each.dtype) ? each.to("float32") : each));
+    return recur(wide, state, weights, direction).map((each) => each.to(sequence.dtype));
+  }
   const { weightIh, weightHh, biasIh, biasHh } = weights;
   const spans = inOrder(context.buffering ? [sequence] : sequence.split(EAGER_STEPS), direction);
   let state = start;
