@@ -17,7 +17,7 @@ function random(shape: Shape, dtype: DType, { low, high }: TensorSpec): Tensor {
   const from = low ?? 0;
   const to = high ?? from + 1;
   if (from >= to) throw new RangeError(`low must be below high, but they are ${from} and ${to}`);
-  if (isFloat(dtype)) return (bounded ? uniform(shape, from, to) : randn(shape)).to(dtype);
+  if (isFloat(dtype)) return (bounded ? uniform(shape, from, to) : randn(shape)).to(dtype).clone();
   // No zeros by default, which an integer division would refuse.
   if (!bounded) return randint(10, shape, { low: 1, dtype });
   const least = Math.ceil(dtype === "uint8" ? Math.max(from, 0) : from);
