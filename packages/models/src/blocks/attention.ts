@@ -45,6 +45,8 @@ export class Attention extends Named {
   output: Projection;
   queryNorm: RMSNorm | null = null;
   keyNorm: RMSNorm | null = null;
+  /** Its rate and mode apply to the attention weights, inside the kernel. */
+  dropout: Dropout | null;
   outputDropout: Dropout | null;
   readonly #settings: AttentionSettings;
 
@@ -65,12 +67,13 @@ export class Attention extends Named {
       this.queryNorm = new RMSNorm(headSize, { eps });
       this.keyNorm = new RMSNorm(headSize, { eps });
     }
+    this.dropout = optionalDropout(settings.dropout);
     this.outputDropout = optionalDropout(settings.outputDropout);
   }
 
   forward(input: Tensor, inputs: AttentionInputs): Tensor {
     const { mask, segmentIds, rotation, memory, cache } = inputs;
-    const { isCausal, scale, window, keyHeads, dropout = 0 } = this.#settings;
+    const { isCausal, scale, window, keyHeads } = this.#settings;
     let [query, key, value] = this.#project(input, inputs);
     if (this.queryNorm && this.keyNorm) [query, key] = [this.queryNorm.forward(query), this.keyNorm.forward(key)];
     if (rotation) [query, key] = [rotaryEmbedding(query, ...rotation), rotaryEmbedding(key, ...rotation)];
@@ -82,7 +85,7 @@ export class Attention extends Named {
             ...options,
             isCausal,
             segmentIds,
-            dropoutP: dropout > 0 && this.training ? dropout : 0,
+            dropoutP: this.dropout?.training ? this.dropout.p : 0,
           });
     const output = this.output.forward(mixed.transpose(1, 2).flatten(2));
     return this.outputDropout?.forward(output) ?? output;

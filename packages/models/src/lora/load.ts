@@ -7,9 +7,9 @@ import { only, readConfig } from "../config/read.ts";
 import { HUB_OPTIONS, type HubOptions, type ModelFiles, modelFiles, openWeights } from "../hub/files.ts";
 import { assertNone, keyFinder, loadTied, misfit, type Naming } from "../weights/load.ts";
 import { byTensor, type Place, placesOf } from "../weights/places.ts";
-import { Adapter, hasAdapter } from "./adapter.ts";
+import { Adapter, hasAdapter, projectionsIn } from "./adapter.ts";
 import { assertPlain, freezeBase, layersOfHosts } from "./apply.ts";
-import { hosts, isWithin } from "./host.ts";
+import { endsWith, hosts, isWithin } from "./host.ts";
 import { ADAPTER_CONFIG, KEY_PREFIX } from "./save.ts";
 
 const numbersByName = is.that<Record<string, number>>(
@@ -22,6 +22,9 @@ const RULES = {
   peft_type: only("LORA"),
   base_model_name_or_path: is.nullable(is.string).default(null),
   revision: is.nullable(is.text).default(null),
+  target_modules: is.anything.default(null),
+  layers_to_transform: is.anything.default(null),
+  exclude_modules: is.anything.default(null),
   lora_alpha: is.finite.default(8),
   alpha_pattern: is.nullable(numbersByName).default(null),
   lora_dropout: is.fraction.default(0),
@@ -110,6 +113,7 @@ export async function attach(model: Module, { name, config, file }: StoredAdapte
     ],
     missing: [
       ...(factors.size === 0 ? ["any lora_A and lora_B"] : []),
+      ...targetsOf(model, config).flatMap(([path, layer]) => (factors.has(layer) ? [] : `${path}.lora_A and lora_B`)),
       ...places.flatMap(({ key }) => (isWithin(key, whole) && !matches.has(key) ? [key] : [])),
     ],
   });
@@ -138,6 +142,18 @@ export async function attach(model: Module, { name, config, file }: StoredAdapte
     const trains = config.bias === "all" || (config.bias === "lora_only" && hasAdapter(owner));
     if (trains && key.endsWith("bias")) tensor.requiresGrad = true;
   }
+}
+
+/** The layers of a published backbone that must have factors, where the config simply lists them. */
+function targetsOf(model: Module, config: StoredAdapter["config"]): [path: string, layer: Projection][] {
+  const { target_modules: names, layers_to_transform, exclude_modules, modules_to_save } = config;
+  const host = hosts.get(model);
+  if (!host || !Array.isArray(names) || (layers_to_transform ?? exclude_modules) !== null) return [];
+  const spell = host.spell ?? String;
+  const others = [...host.headLayers, ...(modules_to_save ?? [])];
+  return projectionsIn(model).filter(
+    ([path]) => !isWithin(spell(path), others) && names.some((name) => endsWith(spell(path), name)),
+  );
 }
 
 function misfitFactors(layer: Projection, { path, A, B }: Factors, file: SafetensorsFile): string | null {

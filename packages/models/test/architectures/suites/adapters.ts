@@ -140,6 +140,10 @@ export function testAdapters() {
       const folder = await changed("lora-llama", { "adapter_config.json": { [key]: value } });
       await expect(lora.load(model, folder)).rejects.toThrow(`${key} must be`);
     }
+    const partial = await changed("lora-llama", {}, (all) =>
+      Object.fromEntries(Object.entries(all).filter(([key]) => !key.includes("1.self_attn"))),
+    );
+    await expect(lora.load(model, partial)).rejects.toThrow("missing: model.layers.1.self_attn.q_proj.lora_A");
     expect(trained(model)).toHaveLength(model.parameters().length);
     expect(() => lora.apply(lora.apply(model))).toThrow("has an adapter already");
   });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadSafetensors, saveSafetensors, storage } from "@kindling/io";
-import { Embedding, Linear, Module } from "@kindling/nn";
+import { Dropout, Embedding, Linear, Module } from "@kindling/nn";
 import { cat, memoryUsage, ones, resetPeakMemory, tensor, zeros } from "@kindling/tensor";
 import { expect, test, vi } from "vitest";
 import {
@@ -200,6 +200,8 @@ export function testFiles() {
     expect(model.train().forward(inputs).logits.sub(outputs.logits).abs().amax().itemSync()).toBeGreaterThan(0.01);
     const none = await open("gpt2", { config: { resid_pdrop: 0, embd_pdrop: 0, attn_pdrop: 0 } });
     await expectOutputs(none.model.train(), none);
+    for (const layer of model.modules()) if (layer instanceof Dropout) layer.p = 0;
+    await expectOutputs(model, none);
   });
 
   test("the loss is that of the logits, also where a hook has changed them", async () => {
