@@ -103,6 +103,19 @@ test.skipIf(Number.parseInt(process.versions.node, 10) >= 24)("the error at 4 Gi
   expect(backend.allocate(2 ** 29).bytes).toBe(2 ** 29);
 });
 
+test("workers that touch fresh memory for a large plan change nothing that is written there meanwhile", async () => {
+  const backend = backendOn({});
+  await checkJob(mapOf(backend, 300_000));
+  const bytes = 2 ** 27;
+  backend.prepare({ kernels: [], buffers: [{ allocation: 0, byteOffset: 0, bytes }], numberCount: 0 });
+  expect(backend.memory().reservedBytes).toBeGreaterThan(bytes);
+  const data = new Int32Array(bytes / 4).fill(7);
+  const allocation = backend.allocate(bytes);
+  backend.write(allocation, data);
+  await checkJob(mapOf(backend, 300_000));
+  expect(Buffer.from(backend.readSync(allocation, 0, bytes)).equals(Buffer.from(data.buffer))).toBe(true);
+});
+
 test("new shapes of a known class compile nothing", async () => {
   const backend = backendOn({}, 1);
   const jobOf = (n: number): Job => {

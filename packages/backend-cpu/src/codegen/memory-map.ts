@@ -21,6 +21,9 @@ export const CONTROL = {
   /** Where the job's machine code is, if `codeBytes` is 0. */
   addressLow: 70,
   addressHigh: 71,
+  /** The pages that idle workers should touch, from the next that none has claimed. */
+  touchNext: 80,
+  touchEnd: 81,
 } as const;
 
 export const ERROR_TEXT = { address: 512, bytes: 512 } as const;

@@ -23,6 +23,11 @@ export class CpuExecutable implements Executable {
   constructor(host: Host, plan: Plan) {
     this.#host = host;
     this.#plan = plan;
+    const sizes = new Map<number, number>();
+    for (const { allocation, byteOffset, bytes } of plan.buffers) {
+      sizes.set(allocation, Math.max(sizes.get(allocation) ?? 0, byteOffset + bytes));
+    }
+    host.expect([...sizes.values()].reduce((sum, bytes) => sum + bytes, 0));
     this.#prepared();
   }
 

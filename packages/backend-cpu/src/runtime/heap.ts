@@ -38,6 +38,8 @@ export interface HeapAllocation extends Allocation {
 export class Heap {
   usedBytes = 0;
   peakBytes = 0;
+  /** The end of the highest range that has ever been handed out. */
+  highWater = 0;
   /** The largest allocation that an empty heap could hold. It stays under 4 GiB, as kernels count bytes in 32 bits. */
   readonly capacity: number;
   readonly #memory: Growable;
@@ -91,6 +93,7 @@ export class Heap {
     if (chunk.before) chunk.before.after = chunk;
     source.before = chunk;
     source.address += size;
+    this.highWater = Math.max(this.highWater, source.address);
     if (source === this.#top) return chunk;
     this.#bins[binOf(source.size)].delete(source);
     source.size -= size;

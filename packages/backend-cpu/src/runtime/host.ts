@@ -8,6 +8,7 @@ import { PackedWeights } from "./packed-weights.ts";
 
 /** Machine code is hardly slower on a wide memory, so it moves early, while there is little to copy. */
 const NATIVE_WIDENS_AT = 2 ** 30;
+const WORTH_TOUCHING = 32 * 2 ** 20;
 
 const SMALLER =
   'keep weights as "bfloat16", quantize() frozen ones and train a LoRA adapter, wrap blocks in checkpoint(), or use a GPU';
@@ -60,6 +61,14 @@ export class Host implements Growable {
 
   growTo(size: number): boolean {
     return this.machine.memory.growTo(size);
+  }
+
+  /** Hears that so many bytes are about to be in use. The first touch of each page is slow, so workers start on that. */
+  expect(bytes: number): void {
+    const end = this.fixedBytes + bytes;
+    if (end < this.heap.highWater + WORTH_TOUCHING || this.machine.pool.threads === 1) return;
+    this.prepareFor(end);
+    if (this.growTo(end)) this.machine.pool.touch(this.heap.highWater, end);
   }
 
   prepareFor(size: number): void {

@@ -1,3 +1,4 @@
+import { PAGE_BYTES } from "../builder/int.ts";
 import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, SHARE, scratchAddress } from "../codegen/memory-map.ts";
 import type { Target } from "../codegen/target.ts";
 import type { Platform, WorkerCode } from "../platform/platform.ts";
@@ -60,6 +61,16 @@ export class ThreadPool {
     this.#awaitWorkers();
     const failure = this.#takeWorkerError() ?? this.#taskError;
     if (failure) throw failure;
+  }
+
+  /** Has idle workers touch fresh memory, so that the system provides it while this thread does something else. */
+  touch(start: number, end: number): void {
+    const control = this.#memory.ints;
+    if (!this.#stoppers) this.#startWorkers();
+    Atomics.store(control, CONTROL.touchNext, Math.floor(start / PAGE_BYTES));
+    Atomics.store(control, CONTROL.touchEnd, Math.floor(end / PAGE_BYTES));
+    Atomics.add(control, CONTROL.epoch, 1);
+    Atomics.notify(control, CONTROL.epoch);
   }
 
   dispose(): void {

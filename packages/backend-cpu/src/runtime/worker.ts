@@ -1,4 +1,5 @@
 // Workers get this file as text, in worker-source.ts. After a change, run `pnpm worker-source`.
+import { PAGE_BYTES } from "../builder/int.ts";
 import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT } from "../codegen/memory-map.ts";
 import type { Enter, WorkerData } from "../platform/platform.ts";
 import { instantiate, type KernelCode, MAX_CACHED_KERNELS } from "./kernel-cache.ts";
@@ -46,6 +47,18 @@ export default function work(data: WorkerData, enter?: Enter): never {
     }
   }
 
+  /** Until a job comes. Putting 0 for 0 changes nothing, whoever else writes there, and faults once, as it does not read first. */
+  function touchPages(): void {
+    const isDue = (page: number): boolean => page < Atomics.load(control, CONTROL.touchEnd);
+    while (isDue(Atomics.load(control, CONTROL.touchNext)) && Atomics.load(control, CONTROL.epoch) === epoch) {
+      const page = Atomics.add(control, CONTROL.touchNext, 1);
+      if (!isDue(page)) return;
+      if (page >= pages) pages = Number(memory.grow((wide ? 0n : 0) as number));
+      const words = new Int32Array(memory.buffer, page * PAGE_BYTES, PAGE_BYTES / 4);
+      for (let word = 0; word < words.length; word += 1024) Atomics.compareExchange(words, word, 0, 0);
+    }
+  }
+
   function spinUntil(deadline: number): boolean {
     do {
       for (let i = 0; i < 256; i++) if (Atomics.load(control, CONTROL.epoch) !== epoch) return true;
@@ -64,6 +77,7 @@ export default function work(data: WorkerData, enter?: Enter): never {
   for (let patience = spinMilliseconds; ; ) {
     epoch = Atomics.load(control, CONTROL.epoch);
     claimTasks(thread);
+    touchPages();
     const idleSince = performance.now();
     if (!spinUntil(idleSince + patience)) sleep();
     patience = performance.now() - idleSince < 2 * spinMilliseconds ? spinMilliseconds : patience / 2;
