@@ -74,6 +74,19 @@ describe.each(KINDS)("%s", (_, Layer, Cell, options) => {
     expectClose(second(whole), second(looped));
   });
 
+  test("in bfloat16 it computes in float32, and rounds its results and gradients", () => {
+    const [layer, x] = [new Layer(3, 5, options).to("bfloat16"), randn([6, 2, 3]).to("bfloat16")];
+    const run = (input: Tensor) => {
+      const results = layer.forward(input).flat();
+      return [...results, ...grad(results[0].sum(), layer.parameters())];
+    };
+    const narrow = run(x);
+    layer.to("float32");
+    expect(new Set(narrow.map(({ dtype }) => dtype))).toEqual(new Set(["bfloat16"]));
+    const rounded = run(x.to("float32")).map((each) => each.to("bfloat16"));
+    for (const [i, each] of narrow.entries()) expect(distance(each, rounded[i])).toBe(0);
+  });
+
   test("an empty batch has empty results and gradients of zero", () => {
     const layer = new Layer(3, 5, options);
     const [output] = layer.forward(randn([4, 0, 3]));

@@ -65,9 +65,12 @@ export class BodyBuilder {
   /** Adds another body's code, and returns where each instruction went. `replace` may supply some of them. */
   include(body: Body, replace?: (instruction: Instruction, position: number) => number | undefined): number[] {
     const moved: number[] = [];
+    const move = (arg: number): number => moved[arg];
     body.program.instructions.forEach((instruction, position) => {
-      const args = instruction.args.map((arg) => moved[arg]);
-      moved.push(replace?.(instruction, position) ?? this.#copy(body, instruction, args));
+      const { args } = instruction;
+      moved.push(
+        replace?.(instruction, position) ?? this.#copy(body, instruction, args.length > 0 ? args.map(move) : args),
+      );
     });
     return moved;
   }
@@ -118,7 +121,7 @@ export class BodyBuilder {
     );
   }
 
-  #copy(body: Body, instruction: Instruction, args: number[]): number {
+  #copy(body: Body, instruction: Instruction, args: readonly number[]): number {
     const { type } = instruction;
     switch (instruction.op) {
       case "load":

@@ -47,8 +47,10 @@ export class Timeline {
       if (writer && writer !== first) after = Math.max(after, writer.time);
     }
     let before = Infinity;
-    for (const value of first.writes) {
-      for (const reader of this.readersOf(value)) {
+    for (let i = 0; i < first.writes.length; i++) {
+      const readers = this.#readers.get(first.writes[i]);
+      if (!readers) continue;
+      for (const reader of readers) {
         if (reader !== second) before = Math.min(before, reader.time);
         if (before <= after) return null;
       }

@@ -8,6 +8,7 @@ import { runOp } from "../../../execution/run-op.ts";
 import { contract } from "../../../primitives/contract.ts";
 import { copy } from "../../../primitives/copy.ts";
 import { Formula, map } from "../../../primitives/map.ts";
+import { callInFloat32 } from "../../halves.ts";
 import { einsum } from "../../linalg/einsum.ts";
 import { assertFloat } from "../../promotion.ts";
 import { cat, stack } from "../../shape/join.ts";
@@ -44,7 +45,13 @@ export function recur(
   let state = start;
   const outputs = spans.map((span) => {
     const inputs: Inputs = [span, weightIh, weightHh, biasIh, biasHh, ...state];
-    const [output, ...last] = runOp(direction.cell.name, () => fused(inputs, direction), inputs);
+    // As a norm does, it computes in float32 and gives its input's dtype.
+    const call = (...wide: unknown[]): readonly Tensor[] => fused(wide as readonly unknown[] as Inputs, direction);
+    const [output, ...last] = runOp(
+      direction.cell.name,
+      () => callInFloat32(call, [...inputs], "norm") as Tensor[],
+      inputs,
+    );
     state = last;
     return output;
   });
