@@ -22,10 +22,12 @@ export interface BodyPattern {
   readonly widths: Readonly<Record<"loads" | "stores", readonly number[]>>;
 }
 
+function classOf(stride: number, axis: number, strides: readonly number[]): number {
+  return stride === 0 || (stride === 1 && axis === strides.length - 1) ? stride : ANY_STRIDE;
+}
+
 function classesOf({ strides }: Affine): number[] {
-  return strides.map((stride, axis) =>
-    stride === 0 || (stride === 1 && axis === strides.length - 1) ? stride : ANY_STRIDE,
-  );
+  return strides.map(classOf);
 }
 
 export function patternOf({ program, loads, stores, indices }: Body): BodyPattern {
@@ -42,8 +44,11 @@ export function patternOf({ program, loads, stores, indices }: Body): BodyPatter
 /** Equal for bodies of equal patterns. */
 export function patternKey({ program, loads, stores, indices }: Body): string {
   const letters: number[] = [];
-  for (const affine of indices.concat(loads, stores))
-    letters.push(...classesOf(affine), ANY_STRIDE + 2 * widthOf(affine as Access));
+  indices.concat(loads, stores).forEach((affine) => {
+    for (let axis = 0; axis < affine.strides.length; axis++)
+      letters.push(classOf(affine.strides[axis], axis, affine.strides));
+    letters.push(ANY_STRIDE + 2 * widthOf(affine as Access));
+  });
   return `${String.fromCharCode(...letters)} ${indices.length} ${loads.length} ${program.key}`;
 }
 

@@ -109,9 +109,11 @@ export class Evaluator<Partition extends BodyPartition> {
 
   readonly isSaved = (position: number): boolean => this.#scope.saved.has(position);
 
-  /** How many packets to an iteration hide the loop's overhead and the latency of getting `roots`. */
-  unrollFor(roots: readonly number[]): number {
+  /** How many packets to an iteration hide the overhead of the loop, or loops, and the latency of getting `roots`. */
+  unrollFor(roots: readonly number[], hasInnerLoops = false): number {
     const cost = this.analysis.cost(roots, this.isSaved);
+    // Machine code does not interleave packets, so copies of a long one would only take longer to write.
+    if (this.#kernel.target.machineCode && !hasInnerLoops && cost > 32) return 1;
     return cost <= 48 ? 4 : cost <= 160 ? 2 : 1;
   }
 

@@ -14,7 +14,7 @@ import { scanKernel } from "./line/scan.ts";
 import { scatterKernel } from "./line/scatter.ts";
 import { sortKernel } from "./line/sort.ts";
 import { loopKernel } from "./loop/loop-kernel.ts";
-import { splitLoop, suitsMachineCode } from "./loop/partition.ts";
+import { chooseLaneAxis, splitLoop, suitsMachineCode } from "./loop/partition.ts";
 
 /** Code counts bytes along an axis in 32 bits. Only a broadcast axis can be longer than this. */
 const MAX_EXTENT = 2 ** 30 - 16;
@@ -61,7 +61,8 @@ export function packsOperands(kernel: ContractKernel, target: Target): boolean {
 }
 
 function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedKernel {
-  return loopKernel(kernel, native && suitsMachineCode(kernel) ? native : portable);
+  const lane = chooseLaneAxis(kernel);
+  return loopKernel(kernel, lane, native && suitsMachineCode(kernel, lane) ? native : portable);
 }
 
 function partitionContraction(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {

@@ -59,7 +59,7 @@ function reduceWindow(
 ): void {
   const { fn, once } = nest.kernel;
   const identities = pass.reductions.map((reduction) => once(identityVector(reduction)));
-  sweepUnrolled(fn, tile, nest.values.unrollFor(pass.roots), (packets) => {
+  sweepUnrolled(fn, tile, nest.values.unrollFor(pass.roots, window.length > 0), (packets) => {
     const accumulators = packets.map(() => identities.map((identity) => fn.variable(identity)));
     nest.forEachReduced(window, () =>
       nest.values.run(packets, pass, (packet, get) => {

@@ -16,8 +16,8 @@ interface LoopClass extends RowOptions {
   readonly cut?: number;
 }
 
-export function loopKernel(kernel: LoopKernel, target: Target): PartitionedKernel<LoopPartition> {
-  const partition = partitionLoop(kernel, target.lanes);
+export function loopKernel(kernel: LoopKernel, lane: number, target: Target): PartitionedKernel<LoopPartition> {
+  const partition = partitionLoop(kernel, lane, target.lanes);
   const { sizes, reduced, parts } = partition;
   const rowSizes = sizes.filter((_, axis) => reduced[axis]);
   const alongRow = reduced[reduced.length - 1];

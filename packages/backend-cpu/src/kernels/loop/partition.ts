@@ -29,8 +29,8 @@ export interface LoopPartition extends BodyPartition {
   readonly tiles: number;
 }
 
-export function partitionLoop(kernel: LoopKernel, lanes: number): LoopPartition {
-  const lane = chooseLaneAxis(kernel);
+/** `lane` is the axis that lanes run along, and `lanes` how many a vector has. */
+export function partitionLoop(kernel: LoopKernel, lane: number, lanes: number): LoopPartition {
   const order = nestingOrder(kernel, lane);
   const { body, sizes, reduced, parts } = reorder(kernel, order);
 
@@ -55,9 +55,7 @@ export function partitionLoop(kernel: LoopKernel, lanes: number): LoopPartition 
  * Whether a kernel is for machine code: it follows no index from data, has no guard, and moves whole vectors, of which
  * there are enough to pay for the call.
  */
-export function suitsMachineCode(kernel: LoopKernel): boolean {
-  const { program, sizes, loads, stores } = kernel;
-  const lane = chooseLaneAxis(kernel);
+export function suitsMachineCode({ program, sizes, loads, stores }: LoopKernel, lane: number): boolean {
   return (
     sizes[lane] > MIN_LANES &&
     product(sizes) >= MIN_NATIVE_POINTS &&
@@ -77,7 +75,7 @@ export function splitLoop(kernel: LoopKernel): number {
   return independent >= 16 ? 1 : clamp(Math.floor(Math.min(worthwhile, 64 / independent)), 1, outermost);
 }
 
-function chooseLaneAxis(kernel: LoopKernel): number {
+export function chooseLaneAxis(kernel: LoopKernel): number {
   if (kernel.sizes.length === 1) return 0;
   const costs = kernel.sizes.map((_, axis) => cyclesPerPoint(kernel, axis));
   return costs.lastIndexOf(Math.min(...costs));
