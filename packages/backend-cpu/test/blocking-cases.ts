@@ -36,9 +36,9 @@ export const BLOCKING_CASES: Record<string, (job: Job, view: object) => void> = 
     const shapes = [
       [1, 33, 32],
       [1, 4200, 35],
-      [2, 47, 131],
-      [5, 130, 49],
-      [8, 64, 64],
+      [2, 147, 131],
+      [5, 130, 149],
+      [8, 128, 128],
       [31, 1030, 515],
     ];
     for (const [i, [rows, columns, depth]] of shapes.entries()) {

@@ -17,10 +17,11 @@ import { originOf, unitOf } from "./reader.ts";
 import { multiplyAlongColumns, multiplyAlongDepth, type SkinnyForm } from "./skinny-loops.ts";
 
 const MIN_COLUMNS = 32;
+const MIN_RUN = 128;
 /** A unit's sums should stay in the first cache. */
 const MAX_SUMS = 6144;
 /** Deeper sums are better cut into parts, for threads and for accuracy. */
-const MAX_DEPTH = 32_768;
+const MAX_DEPTH = { depth: 32_768, columns: 8192 };
 /** A matrix of this many elements comes from beyond a core's own cache. */
 const LARGE = 2 ** 19;
 const BYTES_PER_CYCLE = 8;
@@ -61,7 +62,7 @@ export function asSkinny(given: ContractKernel, target: Target): Skinny | undefi
     const natural = contractionAxes(turned);
     const [, rows, columns, depth] = extentsOf(turned, natural);
     const mostRows = tallestOf(target) * (columns * depth < LARGE ? 4 : 8);
-    if (given.parts || rows > mostRows || columns < MIN_COLUMNS || depth < 2 || depth > MAX_DEPTH) continue;
+    if (given.parts || rows > mostRows || columns < MIN_COLUMNS || depth < 2) continue;
     const kernel = natural.rows.length > 0 ? turned : withOneRow(turned);
     const axes = natural.rows.length > 0 ? natural : { ...natural, rows: [turned.sizes.length] };
     const { left, right, sizes, stores } = kernel;
@@ -81,8 +82,12 @@ export function asSkinny(given: ContractKernel, target: Target): Skinny | undefi
     const inBlocks =
       right.offset % BLOCK === 0 && product(pick(sizes, runs)) % BLOCK === 0 && right.strides.every(isAligned);
     if (right.scales && !inBlocks) continue;
-    if (columnStep === 1 && stores[0].strides[runs[runs.length - 1]] === 1) return { kernel, axes, along: "columns" };
-    if (columnStep > 1 && leftStep === 1 && rightStep === 1 && depth >= BLOCK) return { kernel, axes, along: "depth" };
+    const along = columnStep === 1 ? "columns" : "depth";
+    const isDense = along === "columns" || (leftStep === 1 && rightStep === 1);
+    // Several rows must also beat the packed product, which is better at short runs and at strided results.
+    const storesInOrder = stores[0].strides[axes.columns[axes.columns.length - 1]] === 1;
+    const isLong = product(pick(sizes, runs)) >= (rows === 1 ? BLOCK : MIN_RUN);
+    if (isDense && storesInOrder && isLong && depth <= MAX_DEPTH[along]) return { kernel, axes, along };
   }
   return undefined;
 }
