@@ -79,6 +79,13 @@ export const BLOCKING_CASES: Record<string, (job: Job, view: object) => void> = 
       });
     }
   },
+  "like maps with other numbers, of which one reads a buffer twice": (job, view) => {
+    for (const factor of [2, 3, 4, 5]) {
+      job.map([300], (body) => body.output(body.input(view).mul(body.number(factor)).add(body.input())));
+    }
+    for (const i of [0, 2])
+      job.kernels[i] = { ...job.kernels[i], loads: job.kernels[i].loads.with(1, job.kernels[i].loads[0]) };
+  },
   "a map wider than a tile, with values for each column": (job, view) =>
     job.map([70, 2051], (body) =>
       body.output(

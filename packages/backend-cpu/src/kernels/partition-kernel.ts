@@ -1,4 +1,11 @@
-import { asLoop, type ContractKernel, type CustomKernel, type Kernel, type LoopKernel } from "@kindling/graph";
+import {
+  asLoop,
+  type ContractKernel,
+  type CustomKernel,
+  type GroupKernel,
+  type Kernel,
+  type LoopKernel,
+} from "@kindling/graph";
 import type { PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { product } from "../codegen/sizes.ts";
 import type { Target } from "../codegen/target.ts";
@@ -26,9 +33,11 @@ export interface Targets {
 }
 
 /** What to run for a kernel, in order. Neighbours in the list that share code do not depend on each other. */
-export function partitionKernel(kernel: Exclude<Kernel, CustomKernel>, targets: Targets): PartitionedKernel[] {
+export function partitionKernel(
+  kernel: Exclude<Kernel, CustomKernel | GroupKernel>,
+  targets: Targets,
+): PartitionedKernel[] {
   const target = targets.portable;
-  if (kernel.kind === "group") return kernel.members.flatMap((member) => partitionKernel(member, targets));
   if (kernel.kind === "attention") return attentionKernels(kernel, targets.native ?? target);
   const longest = Math.max(...kernel.sizes);
   if (longest > MAX_EXTENT)

@@ -8,13 +8,13 @@ import {
 } from "@kindling/graph";
 import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { CONTROL, FAULT, scratchAddress } from "../codegen/memory-map.ts";
-import { partitionKernel } from "../kernels/partition-kernel.ts";
 import type { NativeTier } from "../platform/platform.ts";
 import { customLaunch } from "./custom-launch.ts";
 import type { Host } from "./host.ts";
 import { kernelLaunches } from "./kernel-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
 import { usingPackedWeights } from "./packed-weights.ts";
+import { piecemaker } from "./pieces.ts";
 
 export class CpuExecutable implements Executable {
   readonly #host: Host;
@@ -23,11 +23,11 @@ export class CpuExecutable implements Executable {
   constructor(host: Host, plan: Plan) {
     this.#host = host;
     this.#plan = plan;
-    const sizes = new Map<number, number>();
+    const sizes: number[] = [];
     for (const { allocation, byteOffset, bytes } of plan.buffers) {
-      sizes.set(allocation, Math.max(sizes.get(allocation) ?? 0, byteOffset + bytes));
+      sizes[allocation] = Math.max(sizes[allocation] ?? 0, byteOffset + bytes);
     }
-    host.expect([...sizes.values()].reduce((sum, bytes) => sum + bytes, 0));
+    host.expect(sizes.reduce((sum, bytes) => sum + bytes, 0));
     this.#prepared();
   }
 
@@ -73,22 +73,21 @@ class PreparedPlan {
   constructor({ machine, packedWeights }: Host, plan: Plan) {
     const { kernels, buffers } = plan;
     this.#checkExtents = machine.native?.extentCheck(plan);
-    const partitioned = kernels.map((kernel) =>
-      kernel.kind === "custom" ? [] : partitionKernel(kernel, machine.targets),
-    );
+    const piecesOf = piecemaker(machine);
+    const pieces = kernels.map((kernel) => (kernel.kind === "custom" ? [] : piecesOf(kernel)));
     this.#machine = machine;
     this.#isCustom = kernels.map(({ kind }) => kind === "custom");
     this.workspace = {
       allocation: buffers.reduce((count, { allocation }) => Math.max(count, allocation + 1), 0),
       byteOffset: 0,
-      bytes: partitioned.flat().reduce((most, { partition }) => Math.max(most, partition.workspaceBytes ?? 0), 0),
+      bytes: pieces.flat().reduce((most, { work }) => Math.max(most, work.workspaceBytes ?? 0), 0),
     };
     const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? this.workspace : buffers[buffer]);
     const written = new Set(kernels.flatMap((kernel) => buffersOf(kernel).writes).map((id) => buffers[id].allocation));
     this.written = [...written];
     this.#launches = kernels.flatMap((kernel, position) => {
       if (kernel.kind === "custom") return customLaunch(machine, position, kernel, buffers);
-      const launches = kernelLaunches(machine, position, partitioned[position], locate);
+      const launches = kernelLaunches(machine, position, pieces[position], locate);
       if (kernel.kind !== "contract") return launches;
       return usingPackedWeights(kernel, launches, { machine, packedWeights, locate, written });
     });

@@ -1,10 +1,10 @@
 import type { Allocation, PlanBuffer } from "@kindling/graph";
 import { PAGE_BYTES } from "../builder/int.ts";
-import type { Argument, PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { ARGUMENTS } from "../codegen/memory-map.ts";
 import { widthOf } from "../codegen/sizes.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
 import { addressOf, type Launch, type Machine } from "./machine.ts";
+import type { Piece } from "./pieces.ts";
 
 /** Below this, handing out tasks costs more than it saves. */
 const WORTH_SHARING_CYCLES = 60_000;
@@ -15,17 +15,16 @@ const MAX_WORDS = ARGUMENTS.bytes / 4;
 export function kernelLaunches(
   machine: Machine,
   position: number,
-  partitioned: readonly PartitionedKernel[],
+  pieces: readonly Piece[],
   locate: (buffer: number) => PlanBuffer,
 ): Launch[] {
   const launches: KernelLaunch[] = [];
-  for (const member of partitioned) {
-    const kernel = machine.kernels.get(member);
-    const args = kernel.argumentsOf(member.partition);
+  for (const piece of pieces) {
+    const { code, args } = piece;
     if (args.length > MAX_WORDS)
       throw new RangeError(`a kernel has ${args.length} arguments; the limit is ${MAX_WORDS}`);
-    if (!launches.at(-1)?.accepts(kernel, args)) launches.push(new KernelLaunch(machine, position, kernel));
-    launches[launches.length - 1].add(member, args, locate);
+    if (!launches.at(-1)?.accepts(piece)) launches.push(new KernelLaunch(machine, position, code));
+    launches[launches.length - 1].add(piece, locate);
   }
   return launches;
 }
@@ -49,27 +48,28 @@ class KernelLaunch implements Launch {
     this.#kernel = kernel;
   }
 
-  accepts(kernel: CompiledKernel, args: readonly Argument[]): boolean {
-    return kernel === this.#kernel && this.#words.length + args.length <= MAX_WORDS;
+  accepts({ code, args }: Piece): boolean {
+    return code === this.#kernel && this.#words.length + args.length <= MAX_WORDS;
   }
 
-  add({ partition }: PartitionedKernel, args: readonly Argument[], locate: (buffer: number) => PlanBuffer): void {
-    this.#tasks += partition.tasks;
-    this.#cycles += partition.cycles;
+  add({ work, args, bufferFor, numberFor }: Piece, locate: (buffer: number) => PlanBuffer): void {
+    this.#tasks += work.tasks;
+    this.#cycles += work.cycles;
     for (const argument of args) {
       const word = FIRST_WORD + this.#words.length;
       if (typeof argument === "number") this.#words.push(argument | 0);
       else if ("number" in argument) {
         this.#words.push(0);
-        this.#numbers.push({ word, position: argument.number, shift: 0 });
+        this.#numbers.push({ word, position: numberFor(argument.number), shift: 0 });
       } else if ("pageOf" in argument) {
         this.#words.push(0);
-        this.#pages.push({ word, allocation: locate(argument.pageOf.buffer).allocation });
+        this.#pages.push({ word, allocation: locate(bufferFor(argument.pageOf.buffer)).allocation });
       } else {
         const { buffer, offset, shift } = argument.address;
         const width = widthOf(argument.address);
-        this.#words.push((locate(buffer).byteOffset + width * offset) | 0);
-        this.#addresses.push({ word, allocation: locate(buffer).allocation });
+        const { allocation, byteOffset } = locate(bufferFor(buffer));
+        this.#words.push((byteOffset + width * offset) | 0);
+        this.#addresses.push({ word, allocation });
         if (shift !== undefined) this.#numbers.push({ word, position: shift, shift: Math.log2(width) });
       }
     }

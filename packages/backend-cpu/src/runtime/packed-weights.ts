@@ -5,6 +5,7 @@ import { packsOperands, partitionKernel } from "../kernels/partition-kernel.ts";
 import type { Growable, Heap, HeapAllocation } from "./heap.ts";
 import { kernelLaunches } from "./kernel-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
+import { pieceOf } from "./pieces.ts";
 
 /** For all copies together. It holds a small model whole, and adds little to a large one. */
 const BUDGET = 64 * 2 ** 20;
@@ -107,7 +108,12 @@ export function usingPackedWeights(
     if (!prepacked) return false;
     const copies = prepacked.copies.flatMap((copy) => partitionKernel(copy, targets));
     const [fill, multiply] = [copies, [prepacked.product]].map((each) =>
-      kernelLaunches(machine, position, each, locate),
+      kernelLaunches(
+        machine,
+        position,
+        each.map((it) => pieceOf(machine, it)),
+        locate,
+      ),
     );
     return { prepacked: { ...prepacked, key: `${source.byteOffset} ${prepacked.key}` }, fill, multiply };
   };
