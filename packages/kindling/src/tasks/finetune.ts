@@ -41,6 +41,7 @@ export interface FinetuneReport {
   readonly labels?: readonly string[];
 }
 
+const SHOWN_LABELS = 30;
 const ADAPTER = { r: 8, alpha: 16, targetModules: "all-linear" } as const;
 
 /**
@@ -88,6 +89,7 @@ async function trainInto(
     data: fingerprint(recipe),
   };
   say(`Task ${task}: ${train.length} examples to train on, and ${validation.length} to validate.`);
+  if (reading.labels) say(`${reading.labels.length} labels: ${reading.labels.slice(0, SHOWN_LABELS).join(", ")}`);
   if (reading.maxLength) say(`${cut} texts were cut to ${reading.maxLength} tokens.`);
   const fresh = await fitInMemory(recipe, plan.batchSize);
 

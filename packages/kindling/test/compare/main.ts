@@ -44,11 +44,11 @@ async function writePlan(model: string, path: string) {
   recipe.model.dispose();
   const [keys, paths] = set === "fashion" ? [await imageKeys(job), (await data.loadImageFolder(path)).paths] : [[], []];
   const itemOf = ({ key, label }) => [keys.length > 0 ? join(path, paths[keys.indexOf(key)]) : key, label];
-  const numbered = recipe.train.map((example, index) => ({ ...example, sample: () => [BigInt(index)] }));
+  const numbered = recipe.train.map((example, index) => ({ ...example, sample: () => BigInt(index) }));
   const [loader, epochs] = [trainingBatches(numbered, plan.batchSize, plan.batchSize, job.seed), []];
   while (epochs.push([]) <= plan.epochs) {
     for await (const { fields } of loader)
-      epochs.at(-1).push((await fields[0].toArray()).map((i) => itemOf(recipe.train[i])));
+      epochs.at(-1).push((await fields.toArray()).map((i) => itemOf(recipe.train[i])));
   }
   const steps = { lr: plan.lr, maxLength: recipe.reading.maxLength, epochs: epochs.slice(0, -1) };
   writeFileSync(join(work, "plan.json"), JSON.stringify({ ...steps, validation: recipe.validation.map(itemOf) }));
@@ -61,6 +61,7 @@ try {
     join(work, set === "spam" ? "train.csv" : "train"),
     JSON.parse(readFileSync(join(work, "test.json"), "utf8")),
   ];
+  await writePlan(join(work, "pretrained"), path);
   const scores: Record<string, number> = {};
   for (const [name, model] of [
     ["Kindling", "pretrained"],
@@ -74,7 +75,6 @@ try {
     );
     scores[name] = predictions.filter(({ label }, i) => label === test[i][1]).length / test.length;
   }
-  await writePlan(join(work, "pretrained"), path);
   [scores["Python, the same recipe"], scores["Python, with Kindling's result"]] = JSON.parse(python("train"));
   console.log(`Accuracy on ${test.length} other examples`);
   for (const [name, score] of Object.entries(scores)) console.log(`${(100 * score).toFixed(1).padStart(6)}%  ${name}`);

@@ -84,7 +84,7 @@ def train():
     rising = math.ceil(0.1 * steps)
     scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / rising, (steps - step) / (steps - rising)))
     best = None
-    for batches in plan["epochs"]:
+    for epoch, batches in enumerate(plan["epochs"], 1):
         for batch in batches:
             run(model.train(), batch)[0].backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
@@ -92,6 +92,7 @@ def train():
             scheduler.step()
             optimizer.zero_grad()
         now = score(model, plan["validation"])
+        print(f"Python, epoch {epoch}  valLoss {-now[1] / len(plan['validation']):.4g}  valAccuracy {now[0]:.4g}", file=sys.stderr)
         if best is None or now > best[0]:
             best = now, copy.deepcopy(model)
     print(json.dumps([score(each, test)[0] for each in [best[1], kind.from_pretrained(work / "pretrained-tuned")]]))

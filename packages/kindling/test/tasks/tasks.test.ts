@@ -76,10 +76,10 @@ describe("data", () => {
     for (const data of [parquet, fileOf("rows.jsonl", ROWS), fileOf("rows.json", JSON.stringify(ROWS))]) {
       expect(await examplesOf(data)).toEqual({ examples, notes: [] });
     }
-    const lines = ROWS.map(({ text, label }, i) => `${i}; ${text} ;${i === 1 ? "Animal" : label}`);
+    const lines = ROWS.map(({ text, label }, i) => `${i}; ${text} ;${i === 1 ? "Ａnimal." : label}`);
     const messy = `\ufeffOur texts\r\n\r\nID;Text;Label\r\n${[...lines, "40;hen;", "41;;fruit"].join("\r\n")}\r\n;;\r\n`;
     const notes = [
-      'The label "Animal" is taken as "animal".',
+      'The label "Ａnimal." is taken as "animal".',
       "Left out 2 of 42 rows, which lack a text or a label (row 44, 45).",
     ];
     expect(await examplesOf(fileOf("rows.csv", messy))).toEqual({ examples, notes });

@@ -108,12 +108,11 @@ export class Columns {
   }
 }
 
-/** `Spam` and `spam` are one label, and so are `1` and `1.0`. Single letters are not. */
+/** `Spam`, `spam` and `spam.` are one label, and so are `1` and `1.0`. Single letters keep their case. */
 function fold(label: string): string {
-  return label.length > 1
-    ? label
-        .toLowerCase()
-        .replace(/\s+/g, " ")
-        .replace(/^(-?\d+)[.,]0+$/, "$1")
-    : label;
+  const plain = label
+    .normalize("NFKC")
+    .replace(/\s+/g, " ")
+    .replace(/(?<=\p{L})\.$|(?<=^-?\d+)[.,]0+$/u, "");
+  return plain.length > 1 ? plain.toLowerCase() : plain;
 }
