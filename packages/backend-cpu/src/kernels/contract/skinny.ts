@@ -24,7 +24,7 @@ const MAX_SUMS = 6144;
 const MAX_DEPTH = { depth: 32_768, columns: 8192 };
 /** A matrix of this many elements comes from beyond a core's own cache. */
 const LARGE = 2 ** 19;
-const BYTES_PER_CYCLE = 8;
+const BYTES_PER_CYCLE = 6;
 /** A task's runs of memory must be long, but there must be a few for each thread. */
 const MOST_TASK_CYCLES = 100_000;
 
@@ -104,7 +104,8 @@ export function skinnyKernel({ kernel, axes, along }: Skinny, target: Target): P
       depthStride: unit * strideAcross(access, axes.depth, sizes),
     };
   };
-  const cyclesPerColumn = depth * Math.max(widthOf(right) / BYTES_PER_CYCLE, (rows + 2) / (2 * target.lanes));
+  const cyclesPerColumn =
+    depth * Math.max(widthOf(right) / BYTES_PER_CYCLE, (rows + (right.scales ? 6 : 2)) / (2 * target.lanes));
   const share = columns / Math.ceil(target.threads / batch);
   const wanted = along === "depth" ? Math.min(share / 2, MOST_TASK_CYCLES / cyclesPerColumn) : share;
   const block = evenSpan(columns, clamp(wanted, BLOCK, Math.max(256, MAX_SUMS / rows)), BLOCK);
