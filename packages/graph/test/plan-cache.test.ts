@@ -10,7 +10,7 @@ function keyOf(id: number, length: number) {
 
 test.each([
   ["many small", 20_000, 1, 4096],
-  ["a few huge", 60, 2 ** 19, 16],
+  ["a few huge", 60, 2 ** 18, 16],
 ])("of %s plans, those used least recently are disposed", (_, count, length, bound) => {
   const cache = new PlanCache();
   const live = new Set<number>();

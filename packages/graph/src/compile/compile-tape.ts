@@ -7,7 +7,7 @@ import type { CompiledPlan } from "./compiled-plan.ts";
 import type { CompileOptions } from "./options.ts";
 import { resize } from "./resize.ts";
 
-/** a blueprint, resized from one of those `known` or else new ─► split long sums ─► place buffers ─► prepare */
+/** resize a `known` blueprint, or else draw one ─► split long sums ─► place buffers ─► prepare */
 export function compileTape(
   tape: Tape,
   backend: Backend,

@@ -5,7 +5,7 @@ import type { WordList } from "../record/word-list.ts";
 
 const MAX_PLANS = 4096;
 /** A plan's size on the host is about proportional to its key's. */
-const MAX_KEY_WORDS = 2 ** 23;
+const MAX_KEY_WORDS = 2 ** 22;
 /** Kept whatever their size, so that training and evaluation of a huge model can alternate. */
 const MIN_PLANS = 8;
 /** A form needs more than one blueprint where its sizes cross a threshold, or happened to be equal. */

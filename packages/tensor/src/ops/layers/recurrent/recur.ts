@@ -8,7 +8,6 @@ import { runOp } from "../../../execution/run-op.ts";
 import { contract } from "../../../primitives/contract.ts";
 import { copy } from "../../../primitives/copy.ts";
 import { Formula, map } from "../../../primitives/map.ts";
-import { callInFloat32 } from "../../halves.ts";
 import { einsum } from "../../linalg/einsum.ts";
 import { assertFloat } from "../../promotion.ts";
 import { cat, stack } from "../../shape/join.ts";
@@ -36,26 +35,20 @@ export function recur(
   weights: CellWeights,
   direction: Direction,
 ): Tensor[] {
-  if ([sequence, ...start].some(({ dtype }) => isHalf(dtype))) {
-    const [wide, ...state] = [sequence, ...start].map((each) => (isHalf(each.dtype) ? each.to("float32") : each));
-    return recur(wide, state, weights, direction).map((each) => each.to(sequence.dtype));
-  }
+  // It computes in float32, and rounds only its results to the dtype of the sequence.
+  const wide = <T extends Tensor | null>(each: T): T => (each && isHalf(each.dtype) ? (each.to("float32") as T) : each);
   const { weightIh, weightHh, biasIh, biasHh } = weights;
-  const spans = inOrder(context.buffering ? [sequence] : sequence.split(EAGER_STEPS), direction);
-  let state = start;
+  const parameters = [wide(weightIh), wide(weightHh), wide(biasIh), wide(biasHh)] as const;
+  const spans = inOrder(context.buffering ? [wide(sequence)] : wide(sequence).split(EAGER_STEPS), direction);
+  let state = start.map(wide);
   const outputs = spans.map((span) => {
-    const inputs: Inputs = [span, weightIh, weightHh, biasIh, biasHh, ...state];
-    // As a norm does, it computes in float32 and gives its input's dtype.
-    const call = (...wide: unknown[]): readonly Tensor[] => fused(wide as readonly unknown[] as Inputs, direction);
-    const [output, ...last] = runOp(
-      direction.cell.name,
-      () => callInFloat32(call, [...inputs], "norm") as Tensor[],
-      inputs,
-    );
+    const inputs: Inputs = [span, ...parameters, ...state];
+    const [output, ...last] = runOp(direction.cell.name, () => fused(inputs, direction), inputs);
     state = last;
     return output;
   });
-  return [outputs.length === 1 ? outputs[0] : cat(inOrder(outputs, direction)), ...state];
+  const results = [outputs.length === 1 ? outputs[0] : cat(inOrder(outputs, direction)), ...state];
+  return isHalf(sequence.dtype) ? results.map((each) => each.to(sequence.dtype)) : results;
 }
 
 const plus = new Formula((...terms: Expr[]): Expr => terms.reduce((a, b) => a.add(b)));
