@@ -73,7 +73,7 @@ def train():
     def score(model, rows):
         batches = [rows[start : start + 16] for start in range(0, len(rows), 16)]
         results = [(*run(model.eval(), batch), len(batch)) for batch in batches]
-        return sum(hits for _, hits, _ in results) / len(rows), -sum(loss.item() * count for loss, _, count in results)
+        return sum(hits for _, hits, _ in results) / len(rows), sum(loss.item() * count for loss, _, count in results) / len(rows)
 
     model = kind.from_pretrained(work / "start")
     optimizer = torch.optim.AdamW([
@@ -92,9 +92,9 @@ def train():
             scheduler.step()
             optimizer.zero_grad()
         now = score(model, plan["validation"])
-        print(f"Python, epoch {epoch}  valLoss {-now[1] / len(plan['validation']):.4g}  valAccuracy {now[0]:.4g}", file=sys.stderr)
-        if best is None or now > best[0]:
-            best = now, copy.deepcopy(model)
+        print(f"Python, epoch {epoch}  valLoss {now[1]:.4g}  valAccuracy {now[0]:.4g}", file=sys.stderr)
+        if best is None or now[0] >= best[0]:
+            best = now[0], copy.deepcopy(model)
     print(json.dumps([score(each, test)[0] for each in [best[1], kind.from_pretrained(work / "pretrained-tuned")]]))
 
 

@@ -100,7 +100,8 @@ class Keeper extends Callback {
 
   override async onAfterTrainEpoch(trainer: Trainer): Promise<void> {
     const [now, old] = [{ ...scoresIn(trainer.callbackMetrics), epoch: trainer.currentEpoch }, this.best];
-    if (!old || ((now.accuracy ?? 0) - (old.accuracy ?? 0) || old.loss - now.loss) > 0) {
+    // On a small set, epochs often tie, and the lowest loss is then that of one which has yet to learn.
+    if (!old || (now.accuracy ?? -now.loss) >= (old.accuracy ?? -old.loss)) {
       for (const part of [this.#recipe.model, this.#recipe.preprocessor])
         await part.savePretrained(this.#folder.modelAt(now.epoch));
       this.best = now;
