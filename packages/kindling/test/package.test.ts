@@ -22,7 +22,7 @@ test("no export of tensor or trainer is lost to a clash of names", () => {
 test("doctor reports on both devices", () => {
   const { status, stdout } = command("doctor");
   expect(stdout).toMatch(
-    /cpu: .*\n {2}simd +on\n {2}fma +on\n {2}native +.*\n {2}threads +.*\n {2}self-test +passed\n\nwebgpu: /,
+    /cpu: .*\n {2}simd +on\n {2}fma +on\n {2}native +.*\n {2}bfloat16 +.*\n {2}threads +.*\n {2}self-test +passed\n\nwebgpu: /,
   );
   expect(stdout).toMatch(/init\(\) chooses (cpu|webgpu)/);
   expect(stdout).not.toContain("allowSoftware");
