@@ -19,5 +19,5 @@ export * from "./record/record-again.ts";
 export * from "./record/storage.ts";
 export type { Revocable } from "./run/in-flight.ts";
 export { Run } from "./run/run.ts";
-export { Script } from "./run/script.ts";
+export { type Part, Script } from "./run/script.ts";
 export { Stream } from "./run/stream.ts";

@@ -1,6 +1,10 @@
-import type { DataNumber, Node, Operand } from "../record/operation.ts";
+import type { Layout } from "../record/layout.ts";
+import type { DataNumber, Node, Operand, Operation } from "../record/operation.ts";
 import type { Storage } from "../record/storage.ts";
 import type { Stream } from "./stream.ts";
+
+/** What a plan takes as data, and a script can so be given anew: a number, or a region of an `assemble`. */
+export type Part = DataNumber | Layout;
 
 interface Piece {
   readonly start: number;
@@ -51,8 +55,8 @@ export class Script {
     );
   }
 
-  /** Buffers it again with other inputs and some other numbers. Gives what now stands for each of its storages. */
-  play(inputs: Map<Storage, Storage>, numbers: ReadonlyMap<Operand, DataNumber>): (storage: Storage) => Storage {
+  /** Buffers it again with other inputs and some other parts. Gives what now stands for each of its storages. */
+  play(inputs: Map<Storage, Storage>, parts: ReadonlyMap<Part, Part>): (storage: Storage) => Storage {
     const stream = this.#stream;
     for (const [storage, pieces] of this.uploads) {
       const again = stream.adopt(stream.allocate(storage.length, storage.format));
@@ -64,15 +68,19 @@ export class Script {
     let next = 0;
     const current = (operand: Operand): Operand => {
       const maker = this.#makers[next++];
-      if (!operand.storage) return (numbers.size > 0 && numbers.get(operand)) || operand;
+      if (!operand.storage) return parts.get(operand) ?? operand;
       const storage = maker < 0 ? (inputs.get(operand.storage) as Storage) : made[maker];
       return { storage, shape: operand.shape, strides: operand.strides, offset: operand.offset };
     };
+    const placed = (operation: Operation): Operation =>
+      operation.kind === "assemble"
+        ? { kind: "assemble", regions: operation.regions.map((region) => (parts.get(region) as Layout) ?? region) }
+        : operation;
     for (let i = 0; i < nodes.length; i++) {
       const { operation, operands, output, origin, phase } = nodes[i];
       for (let before = i > 0 ? nodes[i - 1].phase : phase; before < phase; before++) stream.nextPhase();
       const { storage, shape, strides } = output;
-      made[i] = stream.record(operation, operands.map(current), storage.format, shape, strides, origin).storage;
+      made[i] = stream.record(placed(operation), operands.map(current), storage.format, shape, strides, origin).storage;
     }
     return (storage: Storage): Storage => inputs.get(storage) ?? made[this.#positions.get(storage) as number];
   }

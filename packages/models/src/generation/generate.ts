@@ -1,6 +1,6 @@
 import type { Module } from "@kindling/nn";
-import { compile, type Device, noGrad, rand, scope, type Tensor, tensor } from "@kindling/tensor";
-import { nextMacrotask } from "@kindling/tensor/internal";
+import { type Device, noGrad, rand, scope, type Tensor, tensor } from "@kindling/tensor";
+import { nextMacrotask, replayWherePossible, withSettings } from "@kindling/tensor/internal";
 import { GenerationCache } from "../blocks/cache.ts";
 import type { GenerationSettings } from "./options.ts";
 import { chooseToken } from "./sampling.ts";
@@ -65,14 +65,15 @@ async function fillCache(
     ? upload(paddings.map((padding) => Array(cache.maxLength).fill(1).fill(0, 0, padding)))
     : undefined;
   const modules = model.modules();
-  const step = compile((tokens: number[][], start: number): Tensor[] => {
-    const positions = tokens.map((row, i) => row.map((_, j) => Math.max(0, start + j - paddings[i])));
-    const logits = evaluating(modules, () =>
-      next({ tokens: upload(tokens), positionIds: upload(positions), mask, cache }),
-    );
+  const forward = replayWherePossible((tokens: Tensor, positionIds: Tensor): Tensor[] => {
+    const logits = evaluating(modules, () => next({ tokens, positionIds, mask, cache }));
     if (cache.isUnused) throw new Error("generate: the architecture's forward does not use the cache that it is given");
     return settings.temperature > 0 ? [logits, rand([rows.length], { device })] : [logits];
   });
+  const step = (tokens: number[][], start: number): Tensor[] => {
+    const positions = tokens.map((row, i) => row.map((_, j) => Math.max(0, start + j - paddings[i])));
+    return scope(() => forward(upload(tokens), upload(positions)));
+  };
 
   try {
     let tokens = texts.map((text, i) => [...Array(paddings[i]).fill(text[0]), ...text]);
@@ -112,12 +113,10 @@ async function extend(
 /** Runs `fn` without gradients or dropout, and leaves the modes as they were for whatever runs between two tokens. */
 export function evaluating<R>(modules: readonly Module[], fn: () => R): R {
   const training = modules.filter((module) => module.training);
-  for (const module of training) module.training = false;
-  try {
-    return noGrad(fn);
-  } finally {
-    for (const module of training) module.training = true;
-  }
+  const setTo = (mode: boolean) => (): void => {
+    for (const module of training) module.training = mode;
+  };
+  return withSettings(setTo(false), setTo(true), () => noGrad(fn));
 }
 
 function readOnce(result: Tensor): Promise<Float32Array> {

@@ -7,7 +7,7 @@ export type Undo = (error: unknown) => void;
 
 /** Calls `undo` if the running step fails. On a GPU that may be after later steps, which are undone first. */
 export function onRollback(undo: Undo): void {
-  if (context.trace) context.trace.hostChanges++;
+  if (context.trace) context.trace.changesHost = true;
   context.journal?.onRollback(undo);
 }
 

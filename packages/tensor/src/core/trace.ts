@@ -1,28 +1,87 @@
-import type { DataNumber, View } from "@kindling/graph";
+import type { Part, View } from "@kindling/graph";
 import type { Cell } from "./cell.ts";
+import { context, within } from "./context.ts";
 
 /** What a function does besides recording ops, noted while `replay` watches it. */
 export interface Trace {
   /** What each cell held when it was first read, unless the function had changed it by then. */
   readonly reads: Map<Cell, View | null>;
   readonly writes: Set<Cell>;
-  /** The keys of its random ops. */
-  readonly keys: DataNumber[][];
-  /** How often it changed state on the host. Each random key is one such change. */
-  hostChanges: number;
+  /** What it did through `afresh`, in order. */
+  readonly supplies: Supply[];
+  /** Whether it changed state on the host in another way. */
+  changesHost: boolean;
+  /** Whether what it did holds for this call alone. */
+  isOneOff: boolean;
+  hasHooks: boolean;
+}
+
+export interface Supply {
+  readonly make: () => readonly Part[];
+  /** What `make` gave when the function ran. */
+  readonly parts: readonly Part[];
 }
 
 export function noteRead({ reads, writes }: Trace, cell: Cell): void {
   if (!reads.has(cell) && !writes.has(cell)) reads.set(cell, cell.view);
 }
 
+/**
+ * Runs `make` now, and again in each replayed call, where the parts that it gives take the place of these in the ops.
+ * It may change state on the host, but must not use a tensor, and a region must keep its shape and strides.
+ */
+export function afresh<Parts extends readonly Part[]>(make: () => Parts): Parts {
+  const { trace } = context;
+  if (!trace) return make();
+  const parts = within("trace", null, make);
+  trace.supplies.push({ make, parts });
+  return parts;
+}
+
+/** A number from state on the host, such as a cache's position, that each replayed call finds `afresh`. */
+export class Varying {
+  #value = 0;
+
+  constructor(find: () => number) {
+    afresh(() => {
+      this.#value = find();
+      return [];
+    });
+  }
+
+  /** The parts that follow from a number, and so vary if it does. */
+  static derive<Parts extends readonly Part[]>(from: number | Varying, make: (value: number) => Parts): Parts {
+    return typeof from === "number" ? make(from) : afresh(() => make(from.#value));
+  }
+}
+
+/** Call it where the running step must not be replayed, as when it learns a number that the next one will not have. */
+export function oneOff(): void {
+  if (context.trace) context.trace.isOneOff = true;
+}
+
 let version = 0;
+let lastVersion = 0;
 
 /** Call it when a setting changes that steps may depend on, such as a learning rate or a module's mode. */
 export function settingChanged(): void {
-  version++;
+  version = ++lastVersion;
 }
 
 export function settingsVersion(): number {
   return version;
+}
+
+/** Runs `fn` between a change of settings and its reversal, which to a replay are then no change. */
+export function withSettings<R>(change: () => void, revert: () => void, fn: () => R): R {
+  const before = version;
+  within("trace", null, change);
+  const during = version;
+  try {
+    return fn();
+  } finally {
+    const isAsBefore = version === during;
+    within("trace", null, revert);
+    if (isAsBefore) version = before;
+  }
 }

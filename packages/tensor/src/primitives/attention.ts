@@ -16,7 +16,8 @@ export interface AttentionCall {
   /** The shape that the leading dimensions of all the tensors broadcast to. */
   readonly batch: Shape;
   readonly scale: number;
-  readonly band: { readonly lowest: number; readonly highest: number } | null;
+  /** The lowest and the highest diagonal. */
+  readonly band: readonly DataNumber[] | null;
   readonly dropout: { readonly factor: ScalarFunction; readonly numbers: readonly DataNumber[] } | null;
 }
 
@@ -51,8 +52,7 @@ export function attention<Stores extends AttentionStores<Output>>(
     const shape = [...batch, ...view.shape.slice(-2)];
     return { ...view, shape, strides: broadcastStrides(view, shape) };
   });
-  const diagonals = (band ? [band.lowest, band.highest] : []).map((diagonal) => dataNumber(diagonal, "int32"));
-  const operands = [...views, dataNumber(scale, "float32"), ...diagonals, ...(dropout?.numbers ?? [])];
+  const operands = [...views, dataNumber(scale, "float32"), ...(band ?? []), ...(dropout?.numbers ?? [])];
   let first: Tensor | undefined;
   const results = outputs.map(([name, { matrix, order }], index) => {
     const shape = [...batch, ...matrix];

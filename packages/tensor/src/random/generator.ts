@@ -1,6 +1,6 @@
 import type { DataNumber, Expr } from "@kindling/graph";
-import { context } from "../core/context.ts";
 import { onRollback } from "../core/journal.ts";
+import { afresh } from "../core/trace.ts";
 import { dataNumber } from "../primitives/map.ts";
 
 /** All that decides the random numbers to come. It can be stored as JSON. */
@@ -59,6 +59,10 @@ function advance(next: RandomState): void {
 
 /** The two data numbers that set one random op apart from all others. */
 export function nextKey(): [DataNumber, DataNumber] {
+  return afresh(drawKey);
+}
+
+function drawKey(): [DataNumber, DataNumber] {
   const { seed, counter } = state;
   advance({ ...state, counter: counter + 1 });
   const words = [seed, Math.floor(seed / 2 ** 32), counter, Math.floor(counter / 2 ** 32)];
@@ -67,9 +71,7 @@ export function nextKey(): [DataNumber, DataNumber] {
       words.reduce((hash, word) => scrambleNumber((hash ^ word) + GOLDEN_RATIO), start),
       "int32",
     );
-  const keys: [DataNumber, DataNumber] = [key(0x243f6a88), key(0x13198a2e)];
-  context.trace?.keys.push(keys);
-  return keys;
+  return [key(0x243f6a88), key(0x13198a2e)];
 }
 
 /** 32 random bits for each i32 `position` under a key. Integer arithmetic only, so all devices agree. */

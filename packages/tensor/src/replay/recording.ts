@@ -1,8 +1,8 @@
 import {
-  type DataNumber,
   describeOrigin,
   type Node,
   type Operand,
+  type Part,
   Script,
   type Storage,
   sameNumbers,
@@ -14,10 +14,9 @@ import { streams } from "../core/devices.ts";
 import { willChange } from "../core/journal.ts";
 import { runInScope } from "../core/scope.ts";
 import { Tensor } from "../core/tensor.ts";
-import { settingsVersion, type Trace } from "../core/trace.ts";
+import { type Supply, settingsVersion, type Trace } from "../core/trace.ts";
 import { observeRuns } from "../execution/inspect.ts";
 import { viewOf } from "../primitives/copy.ts";
-import { nextKey } from "../random/generator.ts";
 import { mapTensors } from "./structure.ts";
 
 /** One call of a function: the ops that it recorded, the cells that they start from, and those that they end in. */
@@ -25,9 +24,10 @@ export class Recording<R> {
   readonly result: R;
   /** What the function did that `play` cannot do again, if anything. */
   readonly obstacle: string | undefined;
+  readonly trace: Pick<Trace, "isOneOff" | "hasHooks">;
   readonly #settings = settingsVersion();
   readonly #script: Script;
-  readonly #keys: readonly DataNumber[][];
+  readonly #supplies: readonly Supply[];
   /** The arguments' views, and then those of `#cells`. */
   readonly #sources: (View | null)[];
   readonly #cells: Cell[];
@@ -37,7 +37,14 @@ export class Recording<R> {
 
   /** Calls `fn`, which has the handles `args` to itself, while ops are being buffered. */
   constructor(args: readonly Tensor[], fn: () => R) {
-    const trace: Trace = { reads: new Map(), writes: new Set(), keys: [], hostChanges: 0 };
+    const trace: Trace = {
+      reads: new Map(),
+      writes: new Set(),
+      supplies: [],
+      changesHost: false,
+      isOneOff: false,
+      hasHooks: false,
+    };
     const argViews = args.map(({ view }) => view);
     const scripts = streams.map((stream) => new Script(stream));
     let [hasRun, needsBackward] = [false, false];
@@ -61,7 +68,8 @@ export class Recording<R> {
     const lasts = (cell: Cell): boolean => !cell.isReleased && !args.some((arg) => arg.cell === cell);
     const reads = [...trace.reads].filter(([cell]) => lasts(cell));
     this.#script = script;
-    this.#keys = trace.keys;
+    this.#supplies = trace.supplies;
+    this.trace = { isOneOff: trace.isOneOff, hasHooks: trace.hasHooks };
     this.#cells = reads.map(([cell]) => cell);
     this.#sources = [...argViews, ...reads.map(([, view]) => view)];
     this.#changes = [...trace.writes]
@@ -73,7 +81,7 @@ export class Recording<R> {
       [hasRun, "reads a tensor"],
       [used.length > 1, "uses more than one device"],
       [
-        trace.hostChanges > trace.keys.length || this.#settings !== settingsVersion(),
+        trace.changesHost || this.#settings !== settingsVersion(),
         "changes state on the host, as a scheduler, a metric or train() does",
       ],
       [!script.hasOnly(storagesOf(this.#sources), storagesOf(kept)), "reads or keeps a tensor that it does not return"],
@@ -97,8 +105,9 @@ export class Recording<R> {
   }
 
   play(bound: Map<Storage, Storage>): R {
-    const numbers = new Map(this.#keys.flatMap((key) => nextKey().map((fresh, i) => [key[i], fresh] as const)));
-    const storageFor = this.#script.play(bound, numbers);
+    const fresh = new Map<Part, Part>();
+    for (const { make, parts } of this.#supplies) for (const [i, part] of make().entries()) fresh.set(parts[i], part);
+    const storageFor = this.#script.play(bound, fresh);
     const viewFor = ({ storage, shape, strides, offset }: View): View => ({
       storage: storageFor(storage),
       shape,
@@ -131,14 +140,14 @@ export class Recording<R> {
     const storages = [...storagesOf(this.#sources), ...nodes.map(({ output }) => output.storage)];
     const names = new Map<unknown, string>(storages.map((storage, i) => [storage, `#${i}`]));
     for (const [storage, pieces] of uploads) names.set(storage, pieces.map(({ data }) => data).join());
-    for (const number of this.#keys.flat()) names.set(number, "random");
+    for (const { parts } of this.#supplies) for (const part of parts) names.set(part, "afresh");
     const describe = (operand: Operand | null): string => {
       if (!operand || !("shape" in operand)) return names.get(operand) ?? String(operand?.value);
       return `${names.get(operand.storage)} ${operand.shape} ${operand.strides} ${operand.offset}`;
     };
     return [
       ...nodes.map(({ operation, operands, output }) => {
-        const what = JSON.stringify(operation, (_, value) => value?.id ?? value);
+        const what = JSON.stringify(operation, (_, value) => names.get(value) ?? value?.id ?? value);
         return `${what} ${[output, ...operands].map(describe)}`;
       }),
       ...this.#changes.flatMap(({ cell, view }) => [cell, describe(view)]),

@@ -34,12 +34,27 @@ export function replay<This, Args extends unknown[], R>(
   fn: (this: This, ...args: Args) => R,
   options?: CompileOptions,
 ): (this: This, ...args: Args) => R {
+  return replaying(fn, false, options);
+}
+
+/** For a step that runs others' code: where that calls hooks, or `replay` would refuse it, this is `compile`. */
+export function replayWherePossible<Args extends unknown[], R>(fn: (...args: Args) => R): (...args: Args) => R {
+  return replaying(fn, true);
+}
+
+function replaying<This, Args extends unknown[], R>(
+  fn: (this: This, ...args: Args) => R,
+  mayGiveUp: boolean,
+  options?: CompileOptions,
+): (this: This, ...args: Args) => R {
   if (typeof fn !== "function") throw new TypeError(`replay: expected a function, not ${typeof fn}`);
   const name = fn.name ? `replay(${fn.name})` : "replay";
   let known: Known<R>[] = [];
   let obstacles = 0;
+  let hasGivenUp = false;
 
   function step(this: This, ...given: Args): R {
+    if (hasGivenUp) return fn.apply(this, given);
     const tensors: Tensor[] = [];
     const form: unknown[] = [this, context.gradEnabled, context.precision];
     const own = (tensor: Tensor): Tensor => {
@@ -63,9 +78,13 @@ export function replay<This, Args extends unknown[], R>(
     }
 
     const recording = new Recording(tensors, () => fn.apply(this, args));
-    const { obstacle, result } = recording;
+    const { obstacle, result, trace } = recording;
+    if (trace.isOneOff) return result;
     const difference = bound && (obstacle ? `it now ${obstacle}` : earlier?.recording.differenceFrom(recording));
     obstacles = obstacle ? obstacles + 1 : 0;
+    // After a gap, calls have been replayed that may have been wrong.
+    hasGivenUp = mayGiveUp && (difference ? earlier?.gap === 0 : trace.hasHooks || obstacles > OBSTACLES_ALLOWED);
+    if (hasGivenUp) return result;
     if (difference) {
       throw new Error(
         `${name}: the function does not do the same on every call, so the calls since the last check may have been ` +

@@ -40,13 +40,12 @@ function parametersOf(model: Llama): number {
 export const decode: Check = {
   summary: "one token at a time from 135 million parameters, in float32, bfloat16 and 4 bits",
   async *run(options: Options): AsyncGenerator<Finding> {
-    const { Llama, compile, nn, noGrad, rand, tensor } = await begin(options);
+    const { Llama, nn, noGrad, rand, replay, scope, tensor } = await begin(options);
     const lanes = (["float32", "bfloat16", "int4"] as const).map((weights) => {
       const model = new Llama({ ...(options.smoke ? SMOKE : SMALL), weights });
       const caches = model.blocks.map(() => new nn.KVCache(ROUNDS * TOKENS));
-      const step = compile((token: number) =>
-        noGrad(() => model.forward(tensor([[token]], { dtype: "int32" }), caches).argmax()),
-      );
+      const forward = replay((tokens: Tensor) => noGrad(() => model.forward(tokens, caches).argmax()));
+      const step = (token: number): Tensor => scope(() => forward(tensor([[token]], { dtype: "int32" })));
       return { weights, model, step, times: [] as number[] };
     });
     const count = parametersOf(lanes[0].model);

@@ -1,15 +1,13 @@
 import {
-  arange,
   compile,
   type Device,
   isGradEnabled,
   pad,
   scaledDotProductAttention,
-  scope,
   type Tensor,
   zeros,
 } from "@kindling/tensor";
-import { onRollback, sameNumbers, show } from "@kindling/tensor/internal";
+import { oneOff, onRollback, positionsFrom, sameNumbers, show, Varying, withRows } from "@kindling/tensor/internal";
 import { assertSizes } from "../../checks.ts";
 
 /** Those options of `scaledDotProductAttention` that a cache does not decide. */
@@ -24,7 +22,8 @@ const ALIGNMENT = 4;
 
 /**
  * The keys and values that one attention layer has seen, for generating token by token. It takes room for `maxLength`
- * positions at its first use, and is updated in place. The position is data, so every token reuses one plan.
+ * positions at its first use, and is updated in place. The position is data, so every token reuses one plan,
+ * and a step can be replayed.
  */
 export class KVCache {
   readonly maxLength: number;
@@ -38,15 +37,16 @@ export class KVCache {
     this.maxLength = maxLength;
   }
 
-  /** How many positions it holds. A step that fails leaves it as it was. */
+  /** How many positions it holds. A step that fails leaves it as it was, and one that asks for this is not replayed. */
   get length(): number {
+    oneOff();
     return this.#length;
   }
 
   /** The int32 positions of the next `count` tokens. */
   positions(count: number, options?: { readonly device?: Device }): Tensor {
     const device = options?.device ?? this.#stored[0]?.device;
-    return scope(() => arange(count, { dtype: "int32", device }).add(this.#length));
+    return positionsFrom(new Varying(() => this.#length), count, device);
   }
 
   /**
@@ -58,20 +58,24 @@ export class KVCache {
       throw new RangeError(`KVCache: query ${show(query.shape)} and key ${show(key.shape)} must be of the same tokens`);
     }
     return this.#asOneStep(() => {
-      const causal = { ...options, isCausal: true, queryOffset: this.#length };
-      const [keys, values] = this.#append([key, value]);
+      const [start, keys, values] = this.#append([key, value]);
+      const causal = { ...options, isCausal: true, queryOffset: start as unknown as number };
       return scaledDotProductAttention(query, keys, values, mask ?? null, causal);
     }) as Tensor;
   }
 
   /** Adds keys and values, and gives all `maxLength` of each, which are zero from `length` on. */
   update(key: Tensor, value: Tensor): [keys: Tensor, values: Tensor] {
-    const views = (): Tensor[] => this.#append([key, value]).map((whole) => whole.detach());
+    const views = (): Tensor[] => {
+      const [, keys, values] = this.#append([key, value]);
+      return [keys.detach(), values.detach()];
+    };
     return this.#asOneStep(views) as [Tensor, Tensor];
   }
 
   /** Empties it and frees its memory. It can then take a batch of any shape. */
   reset(): void {
+    oneOff();
     for (const stored of this.#stored.splice(0)) stored.dispose();
     this.#length = 0;
   }
@@ -84,19 +88,32 @@ export class KVCache {
   /** Outside `compile` too, the old rows are overwritten and not copied. */
   readonly #asOneStep = compile((step: () => unknown): unknown => step());
 
-  #append(added: readonly Tensor[]): Tensor[] {
+  #append(added: readonly Tensor[]): [start: Varying, ...stored: Tensor[]] {
     this.#check(added);
     if (this.#length === 0) this.#allocate(added);
-    const [start, end] = [this.#length, this.#length + added[0].size(-2)];
+    const count = added[0].size(-2);
+    const start = new Varying(() => this.#advance(count));
+    const wholes = this.#stored.map((stored, i) => {
+      const padding = stored.size(-1) - this.#features[i];
+      stored.assign(withRows(stored, padding > 0 ? pad(added[i], [0, padding]) : added[i], start));
+      return padding > 0 ? stored.narrow(-1, 0, this.#features[i]) : stored;
+    });
+    return [start, ...wholes];
+  }
+
+  /** Takes the next `count` positions, and gives the first. */
+  #advance(count: number): number {
+    const start = this.#length;
+    if (start + count > this.maxLength) {
+      throw new RangeError(
+        `KVCache: it holds ${start} of ${this.maxLength} positions, and has no room for ${count} more`,
+      );
+    }
     onRollback(() => {
       this.#length = Math.min(this.#length, start);
     });
-    this.#length = end;
-    return this.#stored.map((stored, i) => {
-      const padding = stored.size(-1) - this.#features[i];
-      stored.assign(stored.sliceScatter(padding > 0 ? pad(added[i], [0, padding]) : added[i], { dim: -2, start, end }));
-      return padding > 0 ? stored.narrow(-1, 0, this.#features[i]) : stored;
-    });
+    this.#length += count;
+    return start;
   }
 
   #allocate(added: readonly Tensor[]): void {
@@ -116,11 +133,6 @@ export class KVCache {
     }
     if (isGradEnabled() && (key.requiresGrad || value.requiresGrad)) {
       throw new Error("KVCache: no gradient flows through a cache. Use it inside noGrad().");
-    }
-    if (this.#length + key.size(-2) > this.maxLength) {
-      throw new RangeError(
-        `KVCache: it holds ${this.#length} of ${this.maxLength} positions, and has no room for ${key.size(-2)} more`,
-      );
     }
     if (this.#length === 0) return;
     const expected = this.#stored.map(({ shape }, i) => [...shape.slice(0, -2), key.size(-2), this.#features[i]]);

@@ -3,6 +3,7 @@ import type { Shape } from "@kindling/graph";
 import { formatShape, opError } from "../../../core/errors.ts";
 import { broadcastShapes } from "../../../core/shape.ts";
 import type { Tensor } from "../../../core/tensor.ts";
+import { Varying } from "../../../core/trace.ts";
 import { op, tensorType } from "../../op.ts";
 import { assertFloat } from "../../promotion.ts";
 import { assertBetween } from "../arguments.ts";
@@ -12,6 +13,8 @@ import { assertMask, bandOf, segmentsOf } from "./masks.ts";
 import { dropoutOf, type SoftmaxSettings } from "./weights.ts";
 
 const HEADS = -3;
+/** Only `KVCache` can give one that varies. */
+const position = t.custom<number>(t.int.name, (value) => Number.isSafeInteger(value) || value instanceof Varying);
 
 /**
  * `softmax(query @ keyᵀ * scale + attnMask) @ value` over the last two dimensions. In a bool mask, true means
@@ -28,7 +31,7 @@ export const scaledDotProductAttention = op("scaledDotProductAttention", {
     scale: t.nullable(t.number).default(null),
     enableGqa: t.boolean.default(false),
     window: t.nullable(t.int).default(null),
-    queryOffset: t.int.default(0),
+    queryOffset: position.default(0),
     segmentIds: t.nullable(tensorType).default(null),
   },
   returns: tensorType,

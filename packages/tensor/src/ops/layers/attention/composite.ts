@@ -34,7 +34,7 @@ const SMALLEST_BLOCK = 128;
 
 /** Attention from products and a softmax. Where the scores are many, it keeps those of one block of queries at a time. */
 export function attendComposite([query, key, value, mask, segments]: WithSegments, settings: SoftmaxSettings): Tensor {
-  const { shape, band, dropout } = settings;
+  const { shape, dropout } = settings;
   const [queries, count] = [query.size(-2), sizeOf(shape)];
   if (count <= MOST_SCORES_AT_ONCE || queries <= SMALLEST_BLOCK) {
     return attendAtOnce([query, key, value, withinSegments(mask, segments)], settings);
@@ -45,10 +45,9 @@ export function attendComposite([query, key, value, mask, segments]: WithSegment
     checkpoint(() => {
       const first = i * size;
       const own = withinSegments(masks[i] ?? mask, segments, segments?.narrow(-1, first, rows.size(-2)));
-      const moved = band && { lowest: band.lowest + first, highest: band.highest + first };
       return attendAtOnce([rows, key, value, own], {
         ...settings,
-        band: moved,
+        firstQuery: first,
         dropout: dropout && dropoutOf(dropout[0].value),
       });
     }),

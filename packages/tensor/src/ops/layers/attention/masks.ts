@@ -2,6 +2,8 @@ import type { Shape } from "@kindling/graph";
 import { formatShape, opError } from "../../../core/errors.ts";
 import { broadcastsTo } from "../../../core/shape.ts";
 import type { Tensor } from "../../../core/tensor.ts";
+import { Varying } from "../../../core/trace.ts";
+import { dataNumber } from "../../../primitives/map.ts";
 import { where } from "../../elementwise/where.ts";
 import { assertBetween } from "../arguments.ts";
 import type { SoftmaxSettings } from "./weights.ts";
@@ -10,17 +12,20 @@ import type { SoftmaxSettings } from "./weights.ts";
 interface Reach {
   readonly isCausal: boolean;
   readonly window: number | null;
-  readonly queryOffset: number;
+  readonly queryOffset: number | Varying;
 }
 
 export function bandOf({ isCausal, window, queryOffset }: Reach, scores: Shape): SoftmaxSettings["band"] {
-  assertBetween("queryOffset", queryOffset, 0);
+  if (typeof queryOffset === "number") assertBetween("queryOffset", queryOffset, 0);
   if (window !== null) assertBetween("window", window, 1);
   if (!isCausal && window === null) return null;
   const [queries, keys] = scores.slice(-2);
   const distance = (window ?? Infinity) - 1;
-  const bounded = (diagonal: number): number => Math.max(-queries, Math.min(diagonal, keys));
-  return { lowest: bounded(queryOffset - distance), highest: bounded(queryOffset + (isCausal ? 0 : distance)) };
+  return Varying.derive(queryOffset, (offset) =>
+    [offset - distance, offset + (isCausal ? 0 : distance)].map((diagonal) =>
+      dataNumber(Math.max(-queries, Math.min(diagonal, keys)), "int32"),
+    ),
+  );
 }
 
 /** The ids, checked, as a mask along the keys would be: `[batch, 1, ..., 1, length]`. */

@@ -12,8 +12,10 @@ export interface SoftmaxSettings {
   /** Of the scores: `[...batch, queries, keys]`. */
   readonly shape: Shape;
   readonly scale: number;
-  /** If set, a query sees only the keys that are from `lowest` to `highest` places after it. */
-  readonly band: { readonly lowest: number; readonly highest: number } | null;
+  /** If set, a query sees only the keys that are from the first of these to the second places after it. */
+  readonly band: readonly DataNumber[] | null;
+  /** For a block of the queries, the place of its first. */
+  readonly firstQuery?: number;
   readonly dropout: readonly DataNumber[] | null;
 }
 
@@ -59,17 +61,12 @@ export function dropoutOf(rate: number): SoftmaxSettings["dropout"] {
   return [dataNumber(rate, "float32"), dataNumber(rate === 1 ? 0 : 1 / (1 - rate), "float32"), ...nextKey()];
 }
 
-function logitsOf(scores: Tensor, mask: Tensor | null, { scale, band }: SoftmaxSettings): Tensor {
+function logitsOf(scores: Tensor, mask: Tensor | null, { scale, band, firstQuery }: SoftmaxSettings): Tensor {
   const operands: MapOperand[] = mask ? [scores, scale, mask] : [scores, scale];
   if (!band) return map(logit, operands);
   const { shape, ndim } = scores;
-  const places = [coordinate(shape, ndim - 2), coordinate(shape, ndim - 1)];
-  return map(bandedLogit, [
-    ...places,
-    dataNumber(band.lowest, "int32"),
-    dataNumber(band.highest, "int32"),
-    ...operands,
-  ]);
+  const places = [coordinate(shape, ndim - 2, 1, firstQuery), coordinate(shape, ndim - 1)];
+  return map(bandedLogit, [...places, ...band, ...operands]);
 }
 
 /** Scales, masks and takes the softmax in one kernel. */
