@@ -1,4 +1,14 @@
-import { compile, explain, noGrad, randn, rotaryEmbedding, scaledDotProductAttention, tensor } from "@kindling/tensor";
+import {
+  compile,
+  explain,
+  noGrad,
+  randn,
+  replay,
+  rotaryEmbedding,
+  scaledDotProductAttention,
+  type Tensor,
+  tensor,
+} from "@kindling/tensor";
 import { expect, test } from "vitest";
 import { KVCache, RotaryEmbedding } from "../src/index.ts";
 import { distance, values } from "./setup.ts";
@@ -79,4 +89,69 @@ test("rotary angles are each position times each pair's frequency", () => {
   expect(distance(cos, angles([1, 0.25]).cos()) + distance(sin, angles([1, 0.25]).sin())).toBeLessThan(1e-6);
   const [scaled] = new RotaryEmbedding(4, { frequencies: [0.5, 2], scale: 3 }).forward(positions);
   expect(distance(scaled, angles([0.5, 2]).cos().mul(3))).toBeLessThan(1e-6);
+});
+
+function decoding(wrap: typeof compile, features: number, window: number | null = null) {
+  const cache = new KVCache(40);
+  const rope = new RotaryEmbedding(features);
+  const job = {
+    cache,
+    calls: 0,
+    step: wrap((x: Tensor, index: Tensor) => {
+      job.calls++;
+      const turned = rotaryEmbedding(x, ...rope.forward(cache.positions(x.size(2))));
+      return cache.attend(turned, turned, x, null, { window }).indexSelect(0, index);
+    }),
+  };
+  return job;
+}
+const row = (index: number) => tensor([index], { dtype: "int32" });
+
+test.each([
+  [8, null, 1],
+  [6, 3, 2],
+])("a replayed step has compile's bits (%i features, window %s, %i tokens)", (features, window, count) => {
+  const xs = randn([2, 2, 40, features]).split(count, 2);
+  const [compiled, replayed] = [compile, replay].map((wrap) => {
+    const job = decoding(wrap, features, window);
+    const results = [0, 1].flatMap(() => {
+      job.cache.reset();
+      const outputs = xs.map((x, i) => {
+        if (i === 8) expect(() => job.step(x, row(2))).toThrow(/out of range/);
+        expect(job.cache.length).toBe(i * count);
+        return values(job.step(x, row(1)));
+      });
+      expect(() => job.step(xs[1], row(1))).toThrow(/holds 40 of 40/);
+      return outputs;
+    });
+    return { results, calls: job.calls };
+  });
+  expect(replayed.results).toEqual(compiled.results);
+  expect(replayed.calls).toBeLessThan(compiled.calls / 2);
+});
+
+test("a replayed step reuses one plan, and updates the cache in place", () => {
+  const cache = new KVCache(512);
+  const step = replay((x: Tensor) => cache.attend(x, x, x));
+  const x = randn([1, 2, 1, 8]);
+  for (let i = 0; i < 7; i++) step(x);
+  const compiled: boolean[] = [];
+  const { observers } = x.view.storage.stream;
+  observers.push((run) => compiled.push(run.compiled));
+  const [plan] = explain(() => step(x)).plans;
+  observers.pop();
+  expect(compiled).toEqual([false]);
+  expect(plan.outputBytes + plan.arenaBytes).toBeLessThan(2 * 512 * 8 * 4);
+});
+
+test("a step that asks for the length, or resets the cache, runs every time", () => {
+  const cache = new KVCache(20);
+  const x = randn([1, 1, 4]);
+  const step = replay(() => {
+    cache.update(x, x);
+    if (cache.length === 10) cache.reset();
+    return tensor(cache.length);
+  });
+  const lengths = Array.from({ length: 25 }, () => step().itemSync());
+  expect(lengths).toEqual(lengths.map((_, i) => (i + 1) % 10));
 });

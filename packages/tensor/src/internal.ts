@@ -12,7 +12,7 @@ export { disposeWhenReplaced, registerDevice, useDevice } from "./core/devices.t
 export { DTYPES, isFloat, isHalf } from "./core/dtype.ts";
 export { withDeepStack } from "./core/errors.ts";
 export { onRollback } from "./core/journal.ts";
-export { oneOff, settingChanged, Varying, withSettings } from "./core/trace.ts";
+export { noteHook, oneOff, pureHooks, settingChanged, Varying, withSettings } from "./core/trace.ts";
 export { atomically, Transaction } from "./execution/transaction.ts";
 export { allocate, writeElements } from "./host/upload.ts";
 export { positionsFrom, withRows } from "./ops/layers/attention/cache.ts";

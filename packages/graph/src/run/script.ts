@@ -18,9 +18,9 @@ export class Script {
   readonly #stream: Stream;
   readonly #first: number;
   /** Each node's position, by its result. */
-  #positions = new Map<Storage | undefined, number>();
+  readonly #positions = new Map<Storage | undefined, number>();
   /** For each operand of each node in turn, the position of the node that makes it, or -1. */
-  #makers: number[] = [];
+  readonly #makers: number[] = [];
 
   constructor(stream: Stream) {
     this.#stream = stream;
@@ -33,10 +33,10 @@ export class Script {
   end(): void {
     this.#stream.onWrite = undefined;
     this.nodes = this.#stream.bufferedFrom(this.#first);
-    this.#positions = new Map(this.nodes.map(({ output }, position) => [output.storage, position]));
-    this.#makers = this.nodes.flatMap(({ operands }) =>
-      operands.map(({ storage }) => this.#positions.get(storage) ?? -1),
-    );
+    for (const { operands, output } of this.nodes) {
+      for (const { storage } of operands) this.#makers.push(this.#positions.get(storage) ?? -1);
+      this.#positions.set(output.storage, this.#positions.size);
+    }
   }
 
   get hasBackward(): boolean {
@@ -45,13 +45,15 @@ export class Script {
 
   /** Whether it uses no storage from outside but `inputs`, and nothing retains its own but `outputs`, once each. */
   hasOnly(inputs: readonly Storage[], outputs: readonly Storage[]): boolean {
-    const own = new Set([...this.uploads.keys(), ...this.nodes.map(({ output }) => output.storage)]);
-    const known = new Set([...inputs, ...own]);
-    const used = this.nodes.flatMap(({ operands }) => operands.flatMap(({ storage }) => storage ?? []));
-    const references = [...own].reduce((sum, storage) => sum + storage.references, 0);
+    const given = new Set(inputs);
+    const isOwn = (storage: Storage): boolean => this.#positions.has(storage) || this.uploads.has(storage);
+    const isKnown = (storage?: Storage): boolean => !storage || isOwn(storage) || given.has(storage);
+    let references = 0;
+    for (const storage of [...this.uploads.keys(), ...this.#positions.keys()]) references += storage?.references ?? 0;
     return (
-      [...used, ...outputs].every((storage) => known.has(storage)) &&
-      references === outputs.filter((storage) => own.has(storage)).length
+      this.nodes.every(({ operands }) => operands.every(({ storage }) => isKnown(storage))) &&
+      outputs.every(isKnown) &&
+      references === outputs.filter(isOwn).length
     );
   }
 
@@ -70,6 +72,7 @@ export class Script {
       const maker = this.#makers[next++];
       if (!operand.storage) return parts.get(operand) ?? operand;
       const storage = maker < 0 ? (inputs.get(operand.storage) as Storage) : made[maker];
+      if (storage === operand.storage) return operand;
       return { storage, shape: operand.shape, strides: operand.strides, offset: operand.offset };
     };
     const placed = (operation: Operation): Operation =>

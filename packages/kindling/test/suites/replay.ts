@@ -71,6 +71,16 @@ export function describeReplay() {
       expect(replayed.calls).toBeLessThan(compiled.calls / 2);
     });
 
+    test.each([4, 64])("follows a cache's position, for heads of %i features", async (features) => {
+      const xs = k.randn([1, 2, 24, features]).split(1, 2);
+      const [compiled, replayed] = [k.compile, k.replay].map((wrap: Wrap) => {
+        const cache = new nn.KVCache(24);
+        const step = wrap((x: Tensor) => cache.attend(x, x, x, null, { window: 9 }).add(cache.positions(1)));
+        return valuesOf(xs.map((x) => step(x)));
+      });
+      expect(await replayed).toEqual(await compiled);
+    });
+
     test("gradients accumulate, and memory stays flat", async () => {
       const w = nn.parameter(k.tensor([1, 2]));
       const step = k.replay((x: Tensor) => w.mul(x).add(k.tensor(1)).sum().backward());
@@ -88,6 +98,7 @@ export function describeReplay() {
       ["a number", (x, call) => x.mul(call < 5 ? 1 : 2), /what it gave to mul/],
       ["a branch", (x, call) => (call < 5 ? x.exp() : x.log()), /what it gave to log/],
       ["an upload", (x, call) => x.add(k.tensor([call < 5 ? 1 : 2])), /what it gave to add/],
+      ["a slice", (x, call) => k.zeros([12]).sliceScatter(x, 0, call < 5 ? 4 : 8, call < 5 ? 5 : 9), /to sliceScatter/],
       ["a result", (x, call) => [x.exp(), call < 5], /what it returned/],
     ])("throws when %s varies", (_, fn, message) => {
       let call = 0;

@@ -1,5 +1,6 @@
 import { Dropout, type HookHandle, Linear, type Module } from "@kindling/nn";
 import { compile, noGrad, parameter, type Tensor } from "@kindling/tensor";
+import { pureHooks } from "@kindling/tensor/internal";
 import { Conv1D, isProjection, type Projection } from "../blocks/conv1d.ts";
 import { withoutValues } from "../weights/load.ts";
 
@@ -33,9 +34,10 @@ export class Adapter {
     const dropout = settings.dropout > 0 ? new Dropout({ p: settings.dropout }).train(layer.training) : null;
     Object.assign(layer, { lora_dropout: dropout, lora_A: this.a, lora_B: this.b });
     // The scale goes on the narrow middle, where it costs least.
-    this.#hook = (layer as Linear).registerForwardHook((_, [input], output) =>
-      output.add(this.b.forward(this.a.forward(dropout?.forward(input) ?? input).mul(this.#scale))),
-    );
+    const hook = (_: unknown, [input]: [Tensor], output: Tensor): Tensor =>
+      output.add(this.b.forward(this.a.forward(dropout?.forward(input) ?? input).mul(this.#scale)));
+    pureHooks.add(hook);
+    this.#hook = (layer as Linear).registerForwardHook(hook);
     adapters.set(layer, this);
   }
 

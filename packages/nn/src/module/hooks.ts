@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noConfusingVoidType: a hook that only looks must be able to return nothing
 
 import { Tensor } from "@kindling/tensor";
-import { addHook, check, context, is, show } from "@kindling/tensor/internal";
+import { addHook, check, is, noteHook, show } from "@kindling/tensor/internal";
 import type { Module } from "./module.ts";
 import { layerError } from "./running.ts";
 
@@ -30,7 +30,7 @@ export class Hooks {
 
   around(module: Module, forward: (...inputs: unknown[]) => unknown, given: unknown[]): unknown {
     if (this.before.size + this.after.size === 0) return forward.apply(module, given);
-    if (context.trace) context.trace.hasHooks = true;
+    for (const { hook } of [...this.before, ...this.after]) noteHook(hook);
     let inputs = given;
     for (const { hook } of [...this.before]) {
       const result = hook(module, inputs);

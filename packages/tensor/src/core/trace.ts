@@ -13,6 +13,7 @@ export interface Trace {
   changesHost: boolean;
   /** Whether what it did holds for this call alone. */
   isOneOff: boolean;
+  /** Whether it called a hook that may want to see every call. */
   hasHooks: boolean;
 }
 
@@ -58,6 +59,13 @@ export class Varying {
 /** Call it where the running step must not be replayed, as when it learns a number that the next one will not have. */
 export function oneOff(): void {
   if (context.trace) context.trace.isOneOff = true;
+}
+
+/** The hooks that only record ops, as an adapter's does. */
+export const pureHooks: WeakSet<object> = new WeakSet();
+
+export function noteHook(hook: object): void {
+  if (context.trace && !pureHooks.has(hook)) context.trace.hasHooks = true;
 }
 
 let version = 0;

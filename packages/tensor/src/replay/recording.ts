@@ -1,5 +1,7 @@
 import {
+  type DataNumber,
   describeOrigin,
+  type Layout,
   type Node,
   type Operand,
   type Part,
@@ -17,7 +19,7 @@ import { Tensor } from "../core/tensor.ts";
 import { type Supply, settingsVersion, type Trace } from "../core/trace.ts";
 import { observeRuns } from "../execution/inspect.ts";
 import { viewOf } from "../primitives/copy.ts";
-import { mapTensors } from "./structure.ts";
+import { mapTensors, sameItems } from "./structure.ts";
 
 /** One call of a function: the ops that it recorded, the cells that they start from, and those that they end in. */
 export class Recording<R> {
@@ -127,34 +129,43 @@ export class Recording<R> {
 
   /** Names the first thing that `later` did otherwise. */
   differenceFrom(later: Recording<R>): string | undefined {
-    const [was, is] = [this.#describe(), later.#describe()];
-    const at = [...was, ...is].findIndex((_, i) => was[i] !== is[i]);
-    if (at < 0) return undefined;
-    const node: Node | undefined = later.#script.nodes[at];
-    return node ? `what it gave to ${describeOrigin(node.origin)}` : "what it returned or assigned";
+    const [was, is] = [this.#names(), later.#names()];
+    const same = (a: Operand | null, b: Operand | null | undefined): boolean => {
+      if (!a || !b) return a === b;
+      if (was.get(a.storage ?? a) !== is.get(b.storage ?? b)) return false;
+      if ("shape" in a) return "shape" in b && sameLayout(a, b);
+      return was.has(a) || Object.is(a.value, (b as DataNumber).value);
+    };
+    const sameAll = (a: readonly (Operand | null)[], b: typeof a): boolean =>
+      a.length === b.length && a.every((each, i) => same(each, b[i]));
+    const text = ({ operation }: Node, names: typeof was): string =>
+      JSON.stringify(operation, (_, value) => names.get(value) ?? value?.id ?? value);
+    const sameNode = (a: Node | undefined, b: Node): boolean =>
+      a !== undefined &&
+      (a.operation === b.operation || text(a, was) === text(b, is)) &&
+      same(a.output, b.output) &&
+      sameAll(a.operands, b.operands);
+
+    const { nodes } = this.#script;
+    const node = later.#script.nodes.find((each, i) => !sameNode(nodes[i], each));
+    if (node) return `what it gave to ${describeOrigin(node.origin)}`;
+    const [before, after] = [this, later].map((each) => ({
+      views: [...each.#changes.map(({ view }) => view), ...each.#results],
+      rest: [each.#script.nodes.length, ...each.#changes.map(({ cell }) => cell), ...each.#resultRest, ...each.#cells],
+    }));
+    const isSame = sameAll(before.views, after.views) && sameItems(before.rest, after.rest);
+    return isSame ? undefined : "what it returned or assigned";
   }
 
-  /** A line for each op and each outcome, with storages by their place in the recording. */
-  #describe(): unknown[] {
+  /** What to compare in place of storages and supplied parts: their place in the recording, or an upload's elements. */
+  #names(): Map<unknown, number | string> {
     const { nodes, uploads } = this.#script;
-    const storages = [...storagesOf(this.#sources), ...nodes.map(({ output }) => output.storage)];
-    const names = new Map<unknown, string>(storages.map((storage, i) => [storage, `#${i}`]));
+    const names = new Map<unknown, number | string>();
+    for (const storage of storagesOf(this.#sources)) names.set(storage, names.size);
+    for (const { output } of nodes) names.set(output.storage, names.size);
     for (const [storage, pieces] of uploads) names.set(storage, pieces.map(({ data }) => data).join());
     for (const { parts } of this.#supplies) for (const part of parts) names.set(part, "afresh");
-    const describe = (operand: Operand | null): string => {
-      if (!operand || !("shape" in operand)) return names.get(operand) ?? String(operand?.value);
-      return `${names.get(operand.storage)} ${operand.shape} ${operand.strides} ${operand.offset}`;
-    };
-    return [
-      ...nodes.map(({ operation, operands, output }) => {
-        const what = JSON.stringify(operation, (_, value) => names.get(value) ?? value?.id ?? value);
-        return `${what} ${[output, ...operands].map(describe)}`;
-      }),
-      ...this.#changes.flatMap(({ cell, view }) => [cell, describe(view)]),
-      ...this.#results.map(describe),
-      ...this.#resultRest.map((value) => (Number.isNaN(value) ? "NaN" : value)),
-      ...this.#cells,
-    ];
+    return names;
   }
 }
 
@@ -168,8 +179,10 @@ function areAlike(a: View, b: View): boolean {
     first.stream === second.stream &&
     first.format === second.format &&
     first.length === second.length &&
-    a.offset === b.offset &&
-    sameNumbers(a.shape, b.shape) &&
-    sameNumbers(a.strides, b.strides)
+    sameLayout(a, b)
   );
+}
+
+function sameLayout(a: Layout, b: Layout): boolean {
+  return a.offset === b.offset && sameNumbers(a.shape, b.shape) && sameNumbers(a.strides, b.strides);
 }

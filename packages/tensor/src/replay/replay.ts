@@ -37,14 +37,17 @@ export function replay<This, Args extends unknown[], R>(
   return replaying(fn, false, options);
 }
 
-/** For a step that runs others' code: where that calls hooks, or `replay` would refuse it, this is `compile`. */
+/**
+ * For a model's step in a short loop. Where it calls hooks, or `replay` would refuse it, this is `compile`. After the
+ * first check the others are far apart at once, as each costs several calls.
+ */
 export function replayWherePossible<Args extends unknown[], R>(fn: (...args: Args) => R): (...args: Args) => R {
   return replaying(fn, true);
 }
 
 function replaying<This, Args extends unknown[], R>(
   fn: (this: This, ...args: Args) => R,
-  mayGiveUp: boolean,
+  isLenient: boolean,
   options?: CompileOptions,
 ): (this: This, ...args: Args) => R {
   if (typeof fn !== "function") throw new TypeError(`replay: expected a function, not ${typeof fn}`);
@@ -83,7 +86,7 @@ function replaying<This, Args extends unknown[], R>(
     const difference = bound && (obstacle ? `it now ${obstacle}` : earlier?.recording.differenceFrom(recording));
     obstacles = obstacle ? obstacles + 1 : 0;
     // After a gap, calls have been replayed that may have been wrong.
-    hasGivenUp = mayGiveUp && (difference ? earlier?.gap === 0 : trace.hasHooks || obstacles > OBSTACLES_ALLOWED);
+    hasGivenUp = isLenient && (difference ? earlier?.gap === 0 : trace.hasHooks || obstacles > OBSTACLES_ALLOWED);
     if (hasGivenUp) return result;
     if (difference) {
       throw new Error(
@@ -97,7 +100,8 @@ function replaying<This, Args extends unknown[], R>(
       );
     }
     known = known.filter((each) => each !== earlier).slice(1 - MOST_RECORDINGS);
-    const gap = earlier && bound ? Math.min(2 * earlier.gap + 2, MOST_CALLS_BETWEEN_CHECKS - 1) : 0;
+    const gap =
+      earlier && bound ? Math.min(isLenient ? Infinity : 2 * earlier.gap + 2, MOST_CALLS_BETWEEN_CHECKS - 1) : 0;
     if (!obstacle) known.push({ form, recording, gap, left: gap });
     return result;
   }

@@ -1,7 +1,8 @@
-import { manualSeed, memoryUsage, tensor } from "@kindling/tensor";
+import { manualSeed, memoryUsage, type Tensor, tensor } from "@kindling/tensor";
 import { expect, test } from "vitest";
 import { chooseToken } from "../../../src/generation/sampling.ts";
 import { open } from "../fixtures.ts";
+import { GENERATORS } from "./answers.ts";
 
 /** The share of evenly spread draws that each token gets. */
 function shares(probabilities: number[], settings: object) {
@@ -12,7 +13,44 @@ function shares(probabilities: number[], settings: object) {
   return counts.map((count) => count / 1000);
 }
 
+/** Has `see` change what the backbone gives, without a hook. */
+function intercept({ base }, see: (output: Tensor) => Tensor) {
+  const { forward } = base;
+  base.forward = (inputs) => see(forward.call(base, inputs));
+}
+
 export function testSampling() {
+  test.each(GENERATORS)("%s replays most tokens, even in training mode", async (name) => {
+    const { model, inputs, tokens } = await open(name);
+    let calls = 0;
+    intercept(model, (output) => {
+      calls++;
+      return output;
+    });
+    expect(await model.train().generate(inputs, { maxNewTokens: 10 })).toEqual(await tokens.greedy.toArray());
+    expect(calls).toBe(3);
+  });
+
+  test("a hook sees every token, from when it is added", async () => {
+    const { model, inputs, tokens } = await open("llama");
+    let [made, calls] = [0, 0];
+    const onToken = (_: number, row: number) =>
+      row === 0 && ++made === 5 && model.base.registerForwardHook(() => void calls++);
+    expect(await model.generate(inputs, { maxNewTokens: 10, onToken })).toEqual(await tokens.greedy.toArray());
+    expect(calls).toBe(5);
+  });
+
+  test.each<[string, (output: Tensor, call: number) => Tensor]>([
+    ["reads a tensor", (output) => output.mul(Math.sign(output.abs().sum().itemSync()))],
+    ["varies", (output, call) => output.mul(2 ** call)],
+  ])("a forward that %s runs for every token", async (_, see) => {
+    const { model, inputs, tokens } = await open("llama");
+    let calls = 0;
+    intercept(model, (output) => see(output, calls++));
+    expect(await model.generate(inputs, { maxNewTokens: 10 })).toEqual(await tokens.greedy.toArray());
+    expect(calls).toBe(10);
+  });
+
   test.each([
     [{}, [1, 4, 0.5, 3, 1.5]],
     [{ temperature: 0.5 }, [1, 16, 0.25, 9, 2.25]],
