@@ -132,15 +132,19 @@ test.each([
 
 test("a replayed step reuses one plan, and updates the cache in place", () => {
   const cache = new KVCache(512);
-  const step = replay((x: Tensor) => cache.attend(x, x, x));
+  let calls = 0;
+  const step = replay((x: Tensor) => {
+    calls++;
+    return cache.attend(x, x, x).add(tensor([1]));
+  });
   const x = randn([1, 2, 1, 8]);
-  for (let i = 0; i < 7; i++) step(x);
+  for (let i = 0; i < 3; i++) step(x);
   const compiled: boolean[] = [];
   const { observers } = x.view.storage.stream;
   observers.push((run) => compiled.push(run.compiled));
   const [plan] = explain(() => step(x)).plans;
   observers.pop();
-  expect(compiled).toEqual([false]);
+  expect([calls, compiled]).toEqual([3, [false]]);
   expect(plan.outputBytes + plan.arenaBytes).toBeLessThan(2 * 512 * 8 * 4);
 });
 

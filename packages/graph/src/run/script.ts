@@ -60,11 +60,24 @@ export class Script {
   /** Buffers it again with other inputs and some other parts. Gives what now stands for each of its storages. */
   play(inputs: Map<Storage, Storage>, parts: ReadonlyMap<Part, Part>): (storage: Storage) => Storage {
     const stream = this.#stream;
-    for (const [storage, pieces] of this.uploads) {
-      const again = stream.adopt(stream.allocate(storage.length, storage.format));
-      for (const { start, data } of pieces) stream.write(again, start, data);
-      inputs.set(storage, again);
+    const uploaded: Storage[] = [];
+    try {
+      for (const [storage, pieces] of this.uploads) {
+        const again = stream.allocate(storage.length, storage.format);
+        uploaded.push(again);
+        for (const { start, data } of pieces) stream.write(again, start, data);
+        inputs.set(storage, again);
+      }
+      const made = this.#record(inputs, parts);
+      return (storage: Storage): Storage => inputs.get(storage) ?? made[this.#positions.get(storage) as number];
+    } finally {
+      // So the flush frees them. Any sooner, the inputs would be in another order, and need a plan of their own.
+      for (const storage of uploaded) stream.adopt(storage);
     }
+  }
+
+  #record(inputs: ReadonlyMap<Storage, Storage>, parts: ReadonlyMap<Part, Part>): Storage[] {
+    const stream = this.#stream;
     const { nodes } = this;
     const made = new Array<Storage>(nodes.length);
     let next = 0;
@@ -85,6 +98,6 @@ export class Script {
       const { storage, shape, strides } = output;
       made[i] = stream.record(placed(operation), operands.map(current), storage.format, shape, strides, origin).storage;
     }
-    return (storage: Storage): Storage => inputs.get(storage) ?? made[this.#positions.get(storage) as number];
+    return made;
   }
 }
