@@ -159,3 +159,16 @@ test("a step that asks for the length, or resets the cache, runs every time", ()
   const lengths = Array.from({ length: 25 }, () => step().itemSync());
   expect(lengths).toEqual(lengths.map((_, i) => (i + 1) % 10));
 });
+
+test("a step that resets the cache only later is caught", () => {
+  const cache = new KVCache(20);
+  const x = randn([1, 1, 4]);
+  let call = 0;
+  const step = replay(() => {
+    if (call >= 4) cache.reset();
+    cache.update(x, x);
+  });
+  expect(() => {
+    for (; call < 10; call++) step();
+  }).toThrow(/it now reads a cache's length, or resets it/);
+});

@@ -82,8 +82,9 @@ function replaying<This, Args extends unknown[], R>(
 
     const recording = new Recording(tensors, () => fn.apply(this, args));
     const { obstacle, result, trace } = recording;
-    if (trace.isOneOff) return result;
-    const difference = bound && (obstacle ? `it now ${obstacle}` : earlier?.recording.differenceFrom(recording));
+    if (trace.isOneOff && !bound) return result;
+    const news = trace.isOneOff ? "reads a cache's length, or resets it" : obstacle;
+    const difference = bound && (news ? `it now ${news}` : earlier?.recording.differenceFrom(recording));
     obstacles = obstacle ? obstacles + 1 : 0;
     // After a gap, calls have been replayed that may have been wrong.
     hasGivenUp = isLenient && (difference ? earlier?.gap === 0 : trace.hasHooks || obstacles > OBSTACLES_ALLOWED);

@@ -7,7 +7,16 @@ import {
   type Tensor,
   zeros,
 } from "@kindling/tensor";
-import { oneOff, onRollback, positionsFrom, sameNumbers, show, Varying, withRows } from "@kindling/tensor/internal";
+import {
+  oneOff,
+  onRollback,
+  positionsFrom,
+  sameNumbers,
+  settingChanged,
+  show,
+  Varying,
+  withRows,
+} from "@kindling/tensor/internal";
 import { assertSizes } from "../../checks.ts";
 
 /** Those options of `scaledDotProductAttention` that a cache does not decide. */
@@ -111,6 +120,8 @@ export class KVCache {
     }
     onRollback(() => {
       this.#length = Math.min(this.#length, start);
+      // The next step allocates, unlike those that were recorded before a GPU told of the failure.
+      if (start === 0) settingChanged();
     });
     this.#length += count;
     return start;
