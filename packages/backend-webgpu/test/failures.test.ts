@@ -43,9 +43,9 @@ describe("starting", () => {
 });
 
 describe.runIf(canTestOn("swiftshader"))("failures", () => {
-  test("a tensor above the binding limit or the memory limit is refused by name", async () => {
+  test("a tensor above five bindings or the memory limit is refused by name", async () => {
     const backend = await open("swiftshader", { limits: "default", memoryLimit: 4096 });
-    expect(() => backend.allocate(2 ** 27 + 4)).toThrow(/134217728.*maxStorageBufferBindingSize/);
+    expect(() => backend.allocate(5 * 2 ** 27 + 4)).toThrow(/671088640.*maxStorageBufferBindingSize/);
     const first = backend.allocate(4000);
     expect(() => backend.allocate(200)).toThrow(/memoryLimit.*scope/);
     expect(() => backend.write(first, new Float32Array(1001))).toThrow(RangeError);

@@ -14,7 +14,7 @@ describe.runIf(canTestOn("swiftshader"))("kernels at the default limits", () => 
   afterAll(() => backend.dispose());
 
   test("the limits are the defaults", () => {
-    expect(backend.limits).toMatchObject({ maxBuffers: 7, maxBytes: 128 * 2 ** 20 });
+    expect(backend.limits).toMatchObject({ maxBuffers: 7, slabBytes: 128 * 2 ** 20 });
   });
 
   test.each(Object.keys(CASES))("%s", async (title) => {

@@ -88,7 +88,7 @@ describe.runIf(canTestOn("swiftshader"))("steps", () => {
   });
 
   test("a kernel reaches a buffer in each of as many slabs as it may have buffers", async () => {
-    const { maxBuffers, maxBytes, alignment } = backend.limits;
+    const { maxBuffers, slabBytes, alignment } = backend.limits;
     const job = new Job(backend);
     job.map([2], (body) =>
       body.output(Array.from({ length: maxBuffers - 1 }, () => body.input()).reduce((a, b) => a.add(b))),
@@ -96,7 +96,7 @@ describe.runIf(canTestOn("swiftshader"))("steps", () => {
     const allocations: Allocation[] = job.buffers.map((_, i) => {
       const allocation = upload(backend, [10 ** i, i]);
       // Never used, so it takes addresses and no memory.
-      backend.allocate(maxBytes - alignment);
+      backend.allocate(slabBytes - alignment);
       return allocation;
     });
     const executable = prepareApart(job);
@@ -110,7 +110,7 @@ describe.runIf(canTestOn("swiftshader"))("steps", () => {
     const job = new Job(backend);
     job.group([2, 2, 2], (body) => body.output(body.input().neg()));
     const allocations = job.buffers.map((_, i) => {
-      if (i === 3) backend.allocate(backend.limits.maxBytes - 3 * backend.limits.alignment);
+      if (i === 3) backend.allocate(backend.limits.slabBytes - 3 * backend.limits.alignment);
       return upload(backend, [i + 1, i + 2]);
     });
     prepareApart(job).run(allocations, new Int32Array(0), named("group"));

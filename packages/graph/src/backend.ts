@@ -59,6 +59,8 @@ export interface BackendLimits {
   readonly maxBuffers: number;
   /** The largest allocation. */
   readonly maxBytes: number;
+  /** If it is less: the largest that kernels reach directly, and so the most that temporaries share. */
+  readonly slabBytes?: number;
   /** In bytes; a power of two, at least 16. */
   readonly alignment: number;
 }

@@ -4,7 +4,15 @@ export { asLoop } from "./fuse/as-loop.ts";
 export type { KernelDescription, KernelSource } from "./inspect/describe-kernel.ts";
 export { type ExplainedKernel, type ExplainedPlan, Explanation } from "./inspect/explanation.ts";
 export { type KernelTiming, type KernelTotal, Profile, Profiler } from "./inspect/profile.ts";
-export { buffersOf, type ContractionAxes, contractionAxes, type Stages, stagesOf, withStrides } from "./ir/analysis.ts";
+export {
+  buffersOf,
+  type ContractionAxes,
+  contractionAxes,
+  type Stages,
+  stagesOf,
+  withAccesses,
+  withStrides,
+} from "./ir/analysis.ts";
 export type * from "./ir/attention.ts";
 export { Expr, type ExprLike, type FaultMessage } from "./ir/expr.ts";
 export * from "./ir/formats.ts";

@@ -27,6 +27,7 @@ export async function capabilitiesOf(device: GPUDevice): Promise<Capabilities> {
   const subgroups = features.has("subgroups") && (await compiles(device, SUBGROUP_PROBE));
   const matrices = subgroups && float16 && features.has(SUBGROUP_MATRIX) ? await matricesOf(device) : undefined;
   const largest = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize, 2 ** 31);
+  const slabBytes = largest - (largest % ALIGNMENT);
   // Each buffer may be in a slab of its own, and one binding holds the fault record.
   const maxBuffers = Math.min(limits.maxStorageBuffersPerShaderStage, 32) - 1;
   return {
@@ -46,10 +47,13 @@ export async function capabilitiesOf(device: GPUDevice): Promise<Capabilities> {
     },
     limits: {
       maxBuffers,
-      maxBytes: largest - (largest % ALIGNMENT),
+      // A kernel may need all of a tensor's slabs at once, beside another operand and its result.
+      maxBytes: (maxBuffers - 2) * slabBytes,
+      slabBytes,
       alignment: ALIGNMENT,
     },
     target: {
+      slabBytes,
       cores: CORES[adapterInfo.vendor] ?? 32,
       workgroupBytes: limits.maxComputeWorkgroupStorageSize,
       maxBuffers,

@@ -4,6 +4,8 @@ export interface Target {
   readonly cores: number;
   readonly workgroupBytes: number;
   readonly maxBuffers: number;
+  /** The most that one binding holds. */
+  readonly slabBytes: number;
   /** The smallest subgroup, or 1 without subgroups. */
   readonly subgroupSize: number;
   readonly matrices?: MatrixShape & { readonly subgroupSize: number };

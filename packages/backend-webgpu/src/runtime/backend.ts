@@ -46,7 +46,7 @@ export class DeviceBackend implements WebGpuBackend {
     this.#gpu = new Gpu(device);
     this.#heap = new Heap(limits, options.memoryLimit);
     this.#pipelines = new Pipelines(this.#gpu);
-    this.#queue = new DeviceQueue(this.#gpu, this.#pipelines, limits.maxBytes, mostWork(target));
+    this.#queue = new DeviceQueue(this.#gpu, this.#pipelines, target.slabBytes, mostWork(target));
   }
 
   allocate(bytes: number): Allocation {
@@ -60,12 +60,25 @@ export class DeviceBackend implements WebGpuBackend {
 
   write(allocation: Allocation, data: Float32Array | Int32Array, byteOffset = 0): void {
     checkRange(allocation, byteOffset, data.byteLength);
-    if (data.length > 0) this.#queue.write(allocation as SlabRange, data, byteOffset);
+    if (data.length === 0) return;
+    for (const [start, end] of this.#slabBySlab(byteOffset, data.byteLength)) {
+      this.#queue.write(allocation as SlabRange, data.subarray(start / 4, end / 4), byteOffset + start);
+    }
   }
 
   async read(allocation: Allocation, byteOffset: number, bytes: number): Promise<ArrayBuffer> {
     checkRange(allocation, byteOffset, bytes);
-    return this.#queue.read(allocation as SlabRange, byteOffset, bytes);
+    const read = ([start, end]: [number, number]): Promise<ArrayBuffer> =>
+      this.#queue.read(allocation as SlabRange, byteOffset + start, end - start);
+    const pieces = this.#slabBySlab(byteOffset, bytes).map(read);
+    if (pieces.length === 1) return pieces[0];
+    const whole = new Uint8Array(bytes);
+    let at = 0;
+    for (const piece of await Promise.all(pieces)) {
+      whole.set(new Uint8Array(piece), at);
+      at += piece.byteLength;
+    }
+    return whole.buffer;
   }
 
   synchronize(): Promise<void> {
@@ -112,6 +125,18 @@ export class DeviceBackend implements WebGpuBackend {
   dispose(): void {
     this.#queue.dispose();
     if (this.#ownsDevice) this.gpuDevice.destroy();
+  }
+
+  /** Cuts a transfer where it passes from one slab to the next. An allocation that does so starts a slab. */
+  #slabBySlab(byteOffset: number, bytes: number): [start: number, end: number][] {
+    const { slabBytes } = this.#target;
+    const pieces: [number, number][] = [];
+    let start = 0;
+    for (let end = slabBytes - (byteOffset % slabBytes); end < bytes; end += slabBytes) {
+      pieces.push([start, end]);
+      start = end;
+    }
+    return [...pieces, [start, bytes]];
   }
 
   #run(list: DispatchList, allocations: readonly SlabRange[], numbers: Int32Array, report: RunReport): void {

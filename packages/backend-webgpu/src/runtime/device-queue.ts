@@ -22,7 +22,8 @@ interface QueuedRun {
 
 /**
  * Runs, writes and reads, in order. A run that cannot start is skipped, and the next read throws its error. So does
- * every read of what it, or a failed upload, should have written, or of anything computed from that.
+ * every read of what it, or a failed upload, should have written, or of anything computed from that. A write or a read
+ * stays within one slab.
  */
 export class DeviceQueue {
   readonly #gpu: Gpu;
@@ -36,13 +37,13 @@ export class DeviceQueue {
   /** How many faults have been thrown. */
   #thrown = 0;
 
-  constructor(gpu: Gpu, pipelines: Pipelines, maxBytes: number, mostWork: number) {
+  constructor(gpu: Gpu, pipelines: Pipelines, slabBytes: number, mostWork: number) {
     this.#gpu = gpu;
     this.#failures = new Failures(gpu.device);
     this.#commands = new Commands(gpu, this.#failures, mostWork);
     this.#readbacks = new Readbacks(gpu, this.#commands, this.#failures);
     this.#faults = new FaultRecord(gpu, this.#commands, this.#readbacks);
-    this.#slabs = new Slabs(gpu, this.#commands, this.#readbacks, pipelines, this.#faults, maxBytes);
+    this.#slabs = new Slabs(gpu, this.#commands, this.#readbacks, pipelines, this.#faults, slabBytes);
   }
 
   get reservedBytes(): number {
@@ -74,7 +75,7 @@ export class DeviceQueue {
       () => this.#slabs.holds(range),
       () => this.#slabs.growToHold([range]),
       () => {
-        this.#commands.write(this.#slabs.bufferOf(range), range.start + byteOffset, kept);
+        this.#commands.write(...this.#slabs.locate(range, byteOffset), kept);
         if (kept.byteLength >= range.bytes) range.failure = undefined;
       },
       (error) => {
@@ -89,10 +90,10 @@ export class DeviceQueue {
       this.#enqueue(
         () => range.failure !== undefined || (this.#slabs.holds(range) && this.#readbacks.hasRoom(bytes)),
         () => this.#slabs.growToHold([range]).then(() => this.#readbacks.makeRoom(bytes)),
-        () =>
-          resolve(
-            this.#readOrThrow(range.failure ?? this.#slabs.bufferOf(range), range.start + byteOffset, bytes, thrown),
-          ),
+        () => {
+          const [buffer, at] = this.#slabs.locate(range, byteOffset);
+          resolve(this.#readOrThrow(range.failure ?? buffer, at, bytes, thrown));
+        },
         (error) => reject(this.#failures.fatal ?? failureOf(`a read of ${bytes} bytes`, error)),
       );
     });

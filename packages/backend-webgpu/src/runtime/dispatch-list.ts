@@ -1,7 +1,8 @@
-import { buffersOf, type Plan, type PlanBuffer } from "@kindling/graph";
+import { buffersOf, OutOfMemoryError, type Plan } from "@kindling/graph";
 import { ceilDiv, range, roundUp } from "../integers.ts";
 import { launchesOf, workOf } from "../kernels/launches.ts";
 import { mostWork, type Target } from "../kernels/target.ts";
+import { type Window, Windows } from "../kernels/windows.ts";
 import { LruCache } from "../lru-cache.ts";
 import { Header, PARAM_BYTES } from "../wgsl/link.ts";
 import type { Launch } from "../wgsl/shader.ts";
@@ -25,6 +26,8 @@ export interface Dispatch {
   readonly hasGuards: boolean;
 }
 
+type SlabsOf = (buffer: number) => number[];
+
 const MAX_WORKGROUPS = 65535;
 const CACHED_PLACEMENTS = 16;
 
@@ -35,7 +38,8 @@ export class DispatchList {
   readonly hasGuards: boolean;
   readonly #plan: Plan;
   readonly #pipelines: Pipelines;
-  readonly #mostWork: number;
+  readonly #target: Target;
+  readonly #windows: readonly Window[];
   readonly #launches: Launch[][];
   readonly #byPlacement = new LruCache<Dispatch[]>(CACHED_PLACEMENTS);
   #inFirstSlab: Dispatch[] | undefined;
@@ -43,14 +47,18 @@ export class DispatchList {
   constructor(plan: Plan, target: Target, pipelines: Pipelines) {
     this.#plan = plan;
     this.#pipelines = pipelines;
-    this.#mostWork = mostWork(target);
+    this.#target = target;
+    const windows = new Windows(plan.buffers, target.slabBytes, target.maxBuffers);
+    const pieces = plan.kernels.map((kernel) => windows.piecesOf(kernel));
+    this.#windows = windows.all;
     this.hasGuards = plan.kernels.some((_, kernel) => this.#guards(kernel));
-    this.#launches = plan.kernels.map((kernel) => {
+    this.#launches = pieces.map((kernels) => {
       let reserved = 0;
-      return launchesOf(kernel, target, (elements) => {
+      const reserve = (elements: number): number => {
         this.scratchBytes[reserved] = Math.max(this.scratchBytes[reserved] ?? 0, elements * 4);
-        return plan.buffers.length + reserved++;
-      });
+        return windows.all.length + reserved++;
+      };
+      return kernels.flatMap((kernel) => launchesOf(kernel, target, reserve));
     });
   }
 
@@ -61,9 +69,7 @@ export class DispatchList {
       return this.#inFirstSlab;
     }
     const placement = allocations.map(({ slab }) => slab).join();
-    return this.#byPlacement.get(placement, () =>
-      this.#place((buffer) => allocations[this.#bufferAt(buffer).allocation].slab),
-    );
+    return this.#byPlacement.get(placement, () => this.#place((allocation) => allocations[allocation].slab));
   }
 
   /** Those of the first `kernels`, or of all. */
@@ -74,14 +80,18 @@ export class DispatchList {
       .map((buffer) => this.#bufferAt(buffer).allocation);
   }
 
-  #place(slabOf: (buffer: number) => number): Dispatch[] {
+  #place(firstSlabOf: (allocation: number) => number): Dispatch[] {
+    const slabsOf = (buffer: number): number[] => {
+      const { allocation, firstSlab, slabs } = this.#bufferAt(buffer);
+      return range(slabs).map((i) => firstSlabOf(allocation) + firstSlab + i);
+    };
     return this.#launches.flatMap((launches, kernel) =>
-      shareDispatches(launches, slabOf).flatMap((members) => this.#cut(this.#dispatchOf(kernel, members, slabOf))),
+      shareDispatches(launches, slabsOf).flatMap((members) => this.#cut(this.#dispatchOf(kernel, members, slabsOf))),
     );
   }
 
   #cut(whole: Dispatch): Dispatch[] {
-    const pieces = Math.max(ceilDiv(whole.workgroups, MAX_WORKGROUPS), ceilDiv(whole.work, this.#mostWork));
+    const pieces = Math.max(ceilDiv(whole.workgroups, MAX_WORKGROUPS), ceilDiv(whole.work, mostWork(this.#target)));
     const each = ceilDiv(whole.workgroups, pieces);
     return range(ceilDiv(whole.workgroups, each)).map((i) => {
       const workgroups = Math.min(each, whole.workgroups - i * each);
@@ -89,9 +99,16 @@ export class DispatchList {
     });
   }
 
-  #dispatchOf(kernel: number, members: readonly Launch[], slabOf: (buffer: number) => number): Dispatch {
-    const slabsOfSlots = members[0].buffers.map(slabOf);
-    const slabs = [...new Set(slabsOfSlots)];
+  #dispatchOf(kernel: number, members: readonly Launch[], slabsOf: SlabsOf): Dispatch {
+    const slabsOfSlots = members[0].buffers.map(slabsOf);
+    const slabs = [...new Set(slabsOfSlots.flat())];
+    const { maxBuffers, slabBytes } = this.#target;
+    if (slabs.length > maxBuffers) {
+      throw new OutOfMemoryError(
+        `webgpu: an op's tensors lie in ${slabs.length} bindings of ${slabBytes} bytes, and this device gives a kernel ` +
+          `${maxBuffers}. Store the largest in a smaller format, or split it.`,
+      );
+    }
     const stride = roundUp(members[0].params.length, 4);
     const params = new Int32Array(Header.words + members.length * stride);
     const addresses: Dispatch["addresses"][number][] = [];
@@ -112,7 +129,8 @@ export class DispatchList {
     params[Header.members] = members.length;
     const pipeline = this.#pipelines.get(
       members[0],
-      slabsOfSlots.map((slab) => slabs.indexOf(slab)),
+      slabsOfSlots.map((own) => own.map((slab) => slabs.indexOf(slab))),
+      slabBytes,
     );
     const hasGuards = this.#guards(kernel);
     return {
@@ -129,10 +147,16 @@ export class DispatchList {
     };
   }
 
-  #bufferAt(buffer: number): Omit<PlanBuffer, "bytes"> {
-    const { buffers } = this.#plan;
-    if (buffer >= buffers.length) return { allocation: buffer - buffers.length, byteOffset: 0 };
-    return { ...buffers[buffer], allocation: this.scratchBytes.length + buffers[buffer].allocation };
+  #bufferAt(buffer: number): Omit<Window, "bytes"> {
+    const window = this.#windows.at(buffer);
+    if (window) return { ...window, allocation: this.scratchBytes.length + window.allocation };
+    const allocation = buffer - this.#windows.length;
+    return {
+      allocation,
+      byteOffset: 0,
+      firstSlab: 0,
+      slabs: ceilDiv(this.scratchBytes[allocation], this.#target.slabBytes),
+    };
   }
 
   #guards(index: number): boolean {
@@ -142,11 +166,11 @@ export class DispatchList {
 }
 
 /** Gathers the members of a group that have the same code and slabs, as many as their parameters have room for. */
-function shareDispatches(launches: readonly Launch[], slabOf: (buffer: number) => number): Launch[][] {
+function shareDispatches(launches: readonly Launch[], slabsOf: SlabsOf): Launch[][] {
   const dispatches: Launch[][] = [];
   const open = new Map<string, Launch[]>();
   for (const launch of launches) {
-    const key = launch.shareable ? `${launch.buffers.map(slabOf)}:${launch.body}` : undefined;
+    const key = launch.shareable ? `${launch.buffers.map(slabsOf).join(";")}:${launch.body}` : undefined;
     const members = key === undefined ? undefined : open.get(key);
     if (members && Header.words + (members.length + 1) * roundUp(launch.params.length, 4) <= PARAM_BYTES / 4) {
       members.push(launch);

@@ -1,7 +1,7 @@
 import { type Allocation, type BackendLimits, OutOfMemoryError } from "@kindling/graph";
-import { roundUp } from "../integers.ts";
+import { ceilDiv, range, roundUp } from "../integers.ts";
 
-/** A range of a slab. */
+/** A range of a slab. One that is larger than a slab goes on in those that follow. */
 export interface SlabRange extends Allocation {
   readonly slab: number;
   readonly start: number;
@@ -16,6 +16,15 @@ interface Hole {
   end: number;
 }
 
+/** The part of a range that is in each of its slabs. */
+export function partsOf({ slab, start, end }: Hole, slabBytes: number): Hole[] {
+  return range(ceilDiv(end, slabBytes)).map((i) => ({
+    slab: slab + i,
+    start,
+    end: Math.min(slabBytes, end - i * slabBytes),
+  }));
+}
+
 export const MEMORY_ADVICE = "Free tensors with scope() or dispose(), or use a smaller batch.";
 
 /**
@@ -27,31 +36,57 @@ export class Heap {
   peakBytes = 0;
   slabCount = 0;
   readonly #limits: BackendLimits;
+  readonly #slabBytes: number;
   readonly #memoryLimit: number;
   /** In order of slab, then address. */
   readonly #holes: Hole[] = [];
 
   constructor(limits: BackendLimits, memoryLimit: number) {
     this.#limits = limits;
+    this.#slabBytes = limits.slabBytes ?? limits.maxBytes;
     this.#memoryLimit = memoryLimit;
   }
 
   allocate(bytes: number): SlabRange {
     const size = roundUp(Math.max(bytes, 4), this.#limits.alignment);
     this.#checkRoom(bytes, size);
-    let index = this.#holes.findIndex(({ start, end }) => end - start >= size);
-    if (index < 0) index = this.#holes.push({ slab: this.slabCount++, start: 0, end: this.#limits.maxBytes }) - 1;
-    const hole = this.#holes[index];
-    const { slab, start } = hole;
-    hole.start += size;
-    if (hole.start === hole.end) this.#holes.splice(index, 1);
+    let index =
+      size > this.#slabBytes ? this.#emptySlabs(size) : this.#holes.findIndex(({ start, end }) => end - start >= size);
+    if (index < 0) {
+      index = this.#holes.length;
+      for (let room = 0; room < size; room += this.#slabBytes) {
+        this.#holes.push({ slab: this.slabCount++, start: 0, end: this.#slabBytes });
+      }
+    }
+    const { slab, start } = this.#holes[index];
+    for (let rest = size; rest > 0; rest -= this.#slabBytes) {
+      const hole = this.#holes[index];
+      hole.start += Math.min(rest, this.#slabBytes);
+      if (hole.start === hole.end) this.#holes.splice(index, 1);
+    }
     this.usedBytes += size;
     this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     return { bytes: Math.max(bytes, 4), slab, start, end: start + size, failure: undefined };
   }
 
-  free({ slab, start, end }: SlabRange): void {
-    this.usedBytes -= end - start;
+  free(range: SlabRange): void {
+    this.usedBytes -= range.end - range.start;
+    if (range.end <= this.#slabBytes) this.#addHole(range);
+    else for (const part of partsOf(range, this.#slabBytes)) this.#addHole(part);
+  }
+
+  /** The first of enough holes in a row that start their slabs, and fill all but the last. */
+  #emptySlabs(size: number): number {
+    const parts = partsOf({ slab: 0, start: 0, end: size }, this.#slabBytes);
+    return this.#holes.findIndex(({ slab }, first) =>
+      parts.every(({ end }, i) => {
+        const hole = this.#holes.at(first + i);
+        return hole?.slab === slab + i && hole.start === 0 && hole.end >= end;
+      }),
+    );
+  }
+
+  #addHole({ slab, start, end }: Hole): void {
     const index = this.#holesBefore(slab, start);
     const before = index > 0 ? this.#holes[index - 1] : undefined;
     const after = this.#holes.at(index);
@@ -79,7 +114,7 @@ export class Heap {
     if (size > this.#limits.maxBytes) {
       throw new OutOfMemoryError(
         `webgpu: ${bytes} bytes is more than the limit of ${this.#limits.maxBytes} bytes for one tensor ` +
-          "(the device's maxStorageBufferBindingSize). Split the tensor, or use a smaller batch.",
+          "(a few times the device's maxStorageBufferBindingSize). Store it in a smaller format, split it, or use a smaller batch.",
       );
     }
     if (this.usedBytes + size > this.#memoryLimit) {

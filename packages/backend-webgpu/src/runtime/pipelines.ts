@@ -36,11 +36,11 @@ export class Pipelines {
     this.#gpu = gpu;
   }
 
-  get(launch: Launch, bindings: readonly number[]): Pipeline {
-    const code = link(launch, bindings);
+  get(launch: Launch, bindings: readonly (readonly number[])[], slabBytes: number): Pipeline {
+    const code = link(launch, bindings, slabBytes);
     return this.#cache.get(code, () => {
       this.#gpu.counters.pipelines++;
-      return new Pipeline(compilePipeline(this.#gpu.device, code, this.layout(new Set(bindings).size).pipeline));
+      return new Pipeline(compilePipeline(this.#gpu.device, code, this.layout(new Set(bindings.flat()).size).pipeline));
     });
   }
 

@@ -3,7 +3,7 @@ import { Binding, PARAM_BYTES } from "../wgsl/link.ts";
 import type { Commands } from "./commands.ts";
 import type { FaultRecord } from "./fault-record.ts";
 import { type Gpu, Usage } from "./gpu.ts";
-import type { SlabRange } from "./heap.ts";
+import { partsOf, type SlabRange } from "./heap.ts";
 import type { Pipelines } from "./pipelines.ts";
 import type { Readbacks } from "./readbacks.ts";
 
@@ -27,7 +27,7 @@ export class Slabs {
   readonly #readbacks: Readbacks;
   readonly #pipelines: Pipelines;
   readonly #faults: FaultRecord;
-  readonly #maxBytes: number;
+  readonly #slabBytes: number;
   readonly #buffers: GPUBuffer[] = [];
   readonly #sizes: number[] = [];
   /** The contents of each slab that waits on the host for its larger buffer, in pieces. */
@@ -40,31 +40,34 @@ export class Slabs {
     readbacks: Readbacks,
     pipelines: Pipelines,
     faults: FaultRecord,
-    maxBytes: number,
+    slabBytes: number,
   ) {
     this.#gpu = gpu;
     this.#commands = commands;
     this.#readbacks = readbacks;
     this.#pipelines = pipelines;
     this.#faults = faults;
-    this.#maxBytes = maxBytes;
+    this.#slabBytes = slabBytes;
   }
 
   get reservedBytes(): number {
     return this.#sizes.reduce((sum, size) => sum + size, 0);
   }
 
-  holds({ slab, end }: SlabRange): boolean {
-    return end <= (this.#sizes[slab] ?? 0);
+  holds(range: Pick<SlabRange, "slab" | "start" | "end">): boolean {
+    if (range.end <= this.#slabBytes) return range.end <= (this.#sizes[range.slab] ?? 0);
+    return partsOf(range, this.#slabBytes).every((part) => this.holds(part));
   }
 
-  bufferOf({ slab }: SlabRange): GPUBuffer {
-    return this.#buffers[slab];
+  /** The buffer that has a byte of a range, and where. */
+  locate({ slab, start }: SlabRange, byteOffset: number): [buffer: GPUBuffer, byteOffset: number] {
+    const at = start + byteOffset;
+    return [this.#buffers[slab + Math.floor(at / this.#slabBytes)], at % this.#slabBytes];
   }
 
   /** If this fails, every slab keeps its contents. */
   async growToHold(ranges: readonly SlabRange[]): Promise<void> {
-    for (const range of ranges.toSorted((a, b) => b.end - a.end)) {
+    for (const range of ranges.flatMap((each) => partsOf(each, this.#slabBytes)).sort((a, b) => b.end - a.end)) {
       if (!this.holds(range)) await this.#grow(range.slab, range.end);
     }
   }
@@ -99,7 +102,7 @@ export class Slabs {
     const step = Math.min(LARGEST_STEP, Math.max(SMALLEST_SLAB, powerOfTwo(needed)));
     const create = (bytes: number): Promise<GPUBuffer> => this.#gpu.createLargeBuffer(bytes, SLAB_USAGE);
     const createEnough = (): Promise<GPUBuffer> =>
-      create(Math.min(this.#maxBytes, roundUp(needed, step))).catch(() => create(needed));
+      create(Math.min(this.#slabBytes, roundUp(needed, step))).catch(() => create(needed));
     const grown = await createEnough().catch(async (error: Error) => {
       if (!this.#sizes[slab]) throw error;
       // There is no room for the old buffer and the new at once, but there may be for the difference.

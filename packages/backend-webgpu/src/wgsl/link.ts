@@ -79,23 +79,29 @@ atomicStore(&faultRecord[4], bitcast<u32>(detail));
 
 /**
  * The whole module for a launch. Slabs are bound whole, and writable bindings may not overlap, so buffers in one slab
- * share a binding: `bindings[slot]` says which.
+ * share a binding: `bindings[slot]` says which, or which several in turn.
  */
-export function link(launch: Launch, bindings: readonly number[]): string {
+export function link(launch: Launch, bindings: readonly (readonly number[])[], slabBytes: number): string {
   const uses = (kind: AccessorKind): boolean => launch.accessors.some((accessor) => accessor.kind === kind);
   const view = uses("add") || uses("xor") ? ATOMICS : uses("store") ? WORDS : VECTORS;
+  const reach = (kind: AccessorKind, [slab, ...later]: readonly number[]): string | undefined => {
+    const here = view.accessors[kind]?.(`kindling_slab${slab}`);
+    const words = `${slabBytes / 4}u`;
+    return later.length > 0
+      ? `if (i < ${words}) { ${here} } else { let i = i - ${words}; ${reach(kind, later)} }`
+      : here;
+  };
   const vectors = launch.shareable ? PARAM_BYTES / 16 : 1 + ceilDiv(launch.params.length, 4);
   return [
     launch.declarations,
     `@group(0) @binding(${Binding.params}) var<uniform> kindling_params: array<vec4u, ${vectors}>;`,
     `@group(0) @binding(${Binding.gate}) var<uniform> kindling_gate: vec4u;`,
-    ...[...new Set(bindings)].map(
+    ...[...new Set(bindings.flat())].map(
       (slab) =>
         `@group(0) @binding(${Binding.firstSlab + slab}) var<storage, read_write> kindling_slab${slab}: array<${view.element}>;`,
     ),
     ...launch.accessors.map(
-      ({ kind, slot }) =>
-        `fn ${accessorName(kind, slot)}${SIGNATURES[kind]} { ${view.accessors[kind]?.(`kindling_slab${bindings[slot]}`)} }`,
+      ({ kind, slot }) => `fn ${accessorName(kind, slot)}${SIGNATURES[kind]} { ${reach(kind, bindings[slot])} }`,
     ),
     entryPoint(launch),
   ].join("\n");

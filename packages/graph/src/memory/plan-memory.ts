@@ -30,21 +30,27 @@ export function planMemory(
   for (const id of inputs) place(id, buffers[id].input, 0);
   for (const [i, id] of fresh.entries()) place(id, inputs.length + i, 0);
 
-  const slabBytes = limits.maxBytes - (limits.maxBytes % limits.alignment);
-  for (const id of fresh.concat(temporary)) assertFits(sizes[id], slabBytes);
-  const lifetimes = temporary.map((id): Lifetime => {
+  const maxBytes = limits.maxBytes - (limits.maxBytes % limits.alignment);
+  const { slabBytes = maxBytes } = limits;
+  for (const id of fresh.concat(temporary)) assertFits(sizes[id], maxBytes);
+  const lifetimeOf = (id: number): Lifetime => {
     const { first, last } = buffers[id];
     return { bytes: Math.ceil(sizes[id] / limits.alignment) * limits.alignment, first, last };
-  });
+  };
+  const shared = temporary.filter((id) => sizes[id] <= slabBytes);
+  const lifetimes = shared.map(lifetimeOf);
   const slabs: number[] = [];
   packArena(lifetimes, slabBytes, isHasty).forEach((address, i) => {
     const slab = Math.floor(address / slabBytes);
     slabs[slab] = Math.max(slabs[slab] ?? 0, (address % slabBytes) + lifetimes[i].bytes);
-    place(temporary[i], inputs.length + fresh.length + slab, address % slabBytes);
+    place(shared[i], inputs.length + fresh.length + slab, address % slabBytes);
   });
+  for (const id of temporary) {
+    if (sizes[id] > slabBytes) place(id, inputs.length + fresh.length + slabs.push(sizes[id]) - 1, 0);
+  }
 
   const live = liveBytesOf(
-    lifetimes,
+    temporary.map(lifetimeOf),
     buffers.reduce((end, { last }) => Math.max(end, last + 1), 0),
   );
   return {

@@ -38,8 +38,8 @@ export function describeGpuHazards(limits: "default" | "adapter") {
       expect(await valuesOf(() => k.cat(parts))).toEqual(range(32).flatMap((i) => [i, i * i, 1]));
     });
 
-    test("a tensor above the binding limit gets an error that names it", async () => {
-      const limit = backend.gpuDevice.limits.maxStorageBufferBindingSize;
+    test("a tensor above what a kernel can bind gets an error that names it", async () => {
+      const limit = backend.limits.maxBytes;
       const x = k.ones([1]);
       await expect(async () => valuesOf(() => x.expand([limit / 4 + 1]).cumsum(0))).rejects.toThrow(
         new RegExp(`limit of ${limit} bytes`),
