@@ -37,9 +37,10 @@ function largestDifference(a: ArrayLike<number>[], b: ArrayLike<number>[]) {
   );
 }
 
-describe.runIf(canTestOn("swiftshader"))("a tensor that is larger than a binding", () => {
+// SwiftShader takes minutes to compile a product whose every load chooses between bindings.
+describe.runIf(canTestOn("lavapipe"))("a tensor that is larger than a binding", () => {
   async function useSmallBindings() {
-    const device = await ownDevice("swiftshader");
+    const device = await ownDevice("lavapipe");
     const limits = Object.create(null);
     for (const name in device.limits) limits[name] = device.limits[name as never];
     Object.defineProperty(device, "limits", { value: { ...limits, maxStorageBufferBindingSize: BINDING } });
@@ -84,7 +85,7 @@ test.runIf(canTestOn("lavapipe"))("a table of 200 MB is looked up and multiplied
   const backend = await useGpu("lavapipe", { limits: "default" });
   onTestFinished(() => backend.dispose());
   const rows = 100_000;
-  const table = k.arange(rows).unsqueeze(1).expand([rows, 500]).contiguous();
+  const table = k.arange(rows, { dtype: "float32" }).unsqueeze(1).expand([rows, 500]).contiguous();
   const looked = k.embedding(k.tensor([0, 70_000, rows - 1], { dtype: "int32" }), table);
   expect(await looked.amax({ dim: 1 }).toArray()).toEqual([0, 70_000, rows - 1]);
   const logits = await k.linear(k.eye(500).narrow(0, 499, 1), table).data();

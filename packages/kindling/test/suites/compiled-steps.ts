@@ -183,9 +183,13 @@ export function describeCompiledSteps() {
 
     test("plans that keep missing the cache are reported once, with the reason", () => {
       const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
-      const total = k.compile((x: Tensor) => x.neg());
-      for (let length = 1001; length < 1061; length++) k.scope(() => void total(k.ones([length])));
-      expect(warn.mock.calls).toEqual([[expect.stringMatching(/neg from \[1024\].*neg from \[1023\]/)]]);
+      const negated = k.compile((x: Tensor, times: number) =>
+        Array.from({ length: times }).reduce<Tensor>((y) => y.neg(), x),
+      );
+      for (let length = 1001; length < 1061; length++) k.scope(() => void negated(k.ones([length]), 1));
+      expect(warn).not.toHaveBeenCalled();
+      for (let times = 2; times < 60; times++) k.scope(() => void negated(k.ones([1001]), times));
+      expect(warn.mock.calls).toEqual([[expect.stringMatching(/it recorded 25 ops instead of 24/)]]);
       warn.mockRestore();
     });
   });
