@@ -48,7 +48,9 @@ describe("flags", () => {
     ["--profiler wall", { profiler: "wall" }],
     ["-p python", { profiler: "wall" }],
     ["--warmup 2 --runs 3", { warmup: 2, runs: 3 }],
-    ...["float32", "int32", "uint8", "bool"].map((dtype) => [`--dtype ${dtype}`, { dtype }] as const),
+    ...["float32", "float16", "bfloat16", "int32", "uint8", "bool"].map(
+      (dtype) => [`--dtype ${dtype}`, { dtype }] as const,
+    ),
   ] as const)("%s", async (args, method) => {
     const report = await reportOf("--ops", "mul", ...args.split(" "));
     expect(report.method).toMatchObject(method);

@@ -28,5 +28,5 @@ export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./rand
 export { replayWherePossible } from "./replay/replay.ts";
 export { convertState } from "./state/convert.ts";
 export { addHook } from "./state/hooks.ts";
-export { isSameValue, setSource, sourceOf } from "./state/roles.ts";
+export { setSource, sourceOf } from "./state/roles.ts";
 export { moveState, walkState } from "./state/walk.ts";

@@ -12,8 +12,9 @@ export function passesSelfTest({ target: { lanes, bfloat16 }, compile }: Tier, m
   const [address] = step.parameters;
   const x = step.let(vec.load(address));
   const reversed = step.let(vec.shuffle(x, x, (lane) => lanes - 1 - lane));
+  const fused = f32v.fma(x, x, reversed);
   // Whole numbers below 256 are pairs of bfloat16 as they are, with a zero as the other.
-  const sum = (bfloat16 ? f32v.addPairs : f32v.fma)(x, x, reversed);
+  const sum = bfloat16 ? f32v.addPairs(x, x, f32v.sub(fused, f32v.mul(x, x))) : fused;
   const rounded = joinHalves(halves(sum).map((half) => f32v.fromF64(f64v.fromF32(half))));
   const allButLast = i32v.lt(LANE_NUMBERS, i32v.splat(lanes - 1));
   step.do(vec.storeMasked(address, vec.select(reversed, rounded, f32v.lt(x, reversed)), allButLast));

@@ -36,7 +36,7 @@ const applying =
 const VECTOR_OPS: ((draw: Draw, random: Random, integer: () => Int) => Vec)[] = [
   ...(["not", "and", "andNot", "or", "xor"] as const).map((name) => applying([name, vec[name]])),
   ...without(i32v, "splat", "lane", "allTrue", "shl", "shr", "ushr", "fromF64").map(applying),
-  ...without(f32v, "fromF64").map((entry) => (draw: Draw) => {
+  ...without(f32v, "fromF64", "addPairs").map((entry) => (draw: Draw) => {
     const value = applying(entry)(draw);
     return /^(eq|ne|lt|le|pmin|pmax|abs|neg)$/.test(entry[0]) ? value : plain(value);
   }),

@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { MethodsOf } from "@kindling/dispatch";
-import { type Shape, sizeOf, type View } from "@kindling/graph";
+import { type Shape, sameNumbers, sizeOf, type View } from "@kindling/graph";
 import type { BackwardOptions } from "../autograd/backward.ts";
 import type { NestedArray } from "../host/read.ts";
 import { Cell } from "./cell.ts";
@@ -139,6 +139,13 @@ export class Tensor {
   /** The size of one dimension; a negative `dim` counts from the end. */
   size(dim: number): number {
     return this.#shape[resolveDim(dim, this.ndim)] ?? 1;
+  }
+
+  /** Whether both are the same view of one storage, and so surely equal. It reads no element. */
+  isSetTo({ view: other }: Tensor): boolean {
+    const { storage, offset, shape, strides } = this.view;
+    const isAlike = sameNumbers(shape, other.shape) && sameNumbers(strides, other.strides);
+    return storage === other.storage && offset === other.offset && isAlike;
   }
 
   /** Set by `parameter` and `buffer`. */

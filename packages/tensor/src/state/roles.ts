@@ -1,4 +1,4 @@
-import { denseStrides, sameNumbers } from "@kindling/graph";
+import { denseStrides } from "@kindling/graph";
 import { ensureLeaf } from "../autograd/leaf.ts";
 import { context } from "../core/context.ts";
 import { opError } from "../core/errors.ts";
@@ -31,16 +31,6 @@ export function sourceOf(tensor: Tensor): Source | null {
 /** It holds until the tensor is assigned another value. */
 export function setSource(tensor: Tensor, source: Source | null): void {
   tensor.source = source;
-}
-
-/** Whether two handles are one view of one storage, and so surely equal. */
-export function isSameValue({ view: a }: Tensor, { view: b }: Tensor): boolean {
-  return (
-    a.storage === b.storage &&
-    a.offset === b.offset &&
-    sameNumbers(a.shape, b.shape) &&
-    sameNumbers(a.strides, b.strides)
-  );
 }
 
 function state(value: Tensor, role: Role): Tensor {

@@ -32,7 +32,9 @@ type Op = ReturnType<typeof library.listOps>[number];
 function readSummaries() {
   const files = readdirSync(SOURCE, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".ts"));
   const source = files.map((file) => readFileSync(join(SOURCE, file), "utf8")).join("\n");
-  const declarations = source.matchAll(/\/\*\*((?:(?!\*\/).)*)\*\/\n(?:export )?const [^=\n]+=\s+(?:\/\* @__PURE__ \*\/\s+)?\w+\(\s*"(\w+)"/gs);
+  const declarations = source.matchAll(
+    /\/\*\*((?:(?!\*\/).)*)\*\/\n(?:export )?const [^=\n]+=\s+(?:\/\* @__PURE__ \*\/\s+)?\w+\(\s*"(\w+)"/gs,
+  );
   const summaryOf = (comment: string) => comment.split("\n *\n")[0].replaceAll("\n *", "").trim();
   return new Map([...declarations].map(([, comment, name]) => [name, summaryOf(comment)]));
 }

@@ -1,6 +1,5 @@
 import type { StateDict } from "@kindling/nn";
 import { buffer, compile, noGrad, scope, type Tensor, where } from "@kindling/tensor";
-import { isFloat, isHalf, isSameValue } from "@kindling/tensor/internal";
 import { Callback } from "../hooks/callback.ts";
 import type { Stage } from "../hooks/hooks.ts";
 import type { TrainingModule } from "../hooks/module.ts";
@@ -130,8 +129,8 @@ export class WeightAveraging extends Callback {
         for (const [name, average] of Object.entries(this.#average)) {
           const weight = weights[name];
           // A frozen weight is its own average, and needs no second copy.
-          if (isSameValue(average, weight)) continue;
-          const isBlended = isFloat(weight.dtype) && !weight.quantization;
+          if (average.isSetTo(weight)) continue;
+          const isBlended = weight.dtype.includes("float") && !weight.quantization;
           average.assign(isBlended ? blended(average, weight.to("float32"), decay) : weight);
         }
       }
@@ -154,7 +153,7 @@ function blended(average: Tensor, weight: Tensor, decay: number): Tensor {
 function held(weights: StateDict | null): StateDict | null {
   const own = (weight: Tensor): Tensor => {
     const handle = buffer(weight);
-    if (!isHalf(weight.dtype)) return handle;
+    if (!weight.dtype.endsWith("float16")) return handle;
     const wide = handle.to("float32").keep();
     handle.dispose();
     return wide;

@@ -1,7 +1,7 @@
 // The frozen base of an adapter can be had again from where it came, so a checkpoint holds only its fingerprint.
 import type { Module } from "@kindling/nn";
 import { compile, noGrad, stack, Tensor } from "@kindling/tensor";
-import { isPlainObject, isSameValue, sourceOf, walkState } from "@kindling/tensor/internal";
+import { isPlainObject, sourceOf, walkState } from "@kindling/tensor/internal";
 
 /** A number for each tensor of the base, by its key. */
 export type Fingerprint = Record<string, number>;
@@ -29,7 +29,7 @@ export async function fingerprintOf(tensors: ReadonlyMap<string, Tensor>): Promi
 
 export function withoutBase<T>(weights: Record<string, T>, base: ReadonlyMap<string, Tensor>): Record<string, T> {
   const isBase = ([key, value]: [string, T]): boolean =>
-    value instanceof Tensor && base.has(key) && isSameValue(value, base.get(key) as Tensor);
+    value instanceof Tensor && base.has(key) && value.isSetTo(base.get(key) as Tensor);
   return Object.fromEntries(Object.entries(weights).filter((entry) => !isBase(entry)));
 }
 
