@@ -1,6 +1,7 @@
 import { isPlainObject } from "@kindling/dispatch";
 import { castFloat } from "../autograd/cast.ts";
 import { type DType, isFloat, isHalf, promoteTypes } from "../core/dtype.ts";
+import { mapTensors } from "../core/structure.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { filled } from "../primitives/copy.ts";
@@ -62,13 +63,6 @@ function isHalfTensor(value: unknown): boolean {
   return value instanceof Tensor && isHalf(value.dtype);
 }
 
-function mapTensors(value: unknown, change: (tensor: Tensor) => unknown): unknown {
-  if (value instanceof Tensor) return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTensors(item, change));
-  if (!isPlainObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTensors(item, change)]));
-}
-
 function floatsIn(value: unknown): Tensor[] {
   const floats: Tensor[] = [];
   mapTensors(value, (tensor) => isFloat(tensor.dtype) && floats.push(tensor));
@@ -94,7 +88,7 @@ function widen(args: unknown[]): { wide: unknown[]; pairs: [original: Tensor, wi
     if (!isHalf(tensor.dtype)) return tensor;
     return pairs[pairs.push([tensor, castFloat([tensor], "float32")]) - 1][1];
   });
-  return { wide: wide as unknown[], pairs };
+  return { wide, pairs };
 }
 
 function narrow(result: unknown, dtype: DType): unknown {

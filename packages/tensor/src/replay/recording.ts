@@ -15,11 +15,11 @@ import { within } from "../core/context.ts";
 import { streams } from "../core/devices.ts";
 import { willChange } from "../core/journal.ts";
 import { runInScope } from "../core/scope.ts";
+import { mapTensors, sameItems } from "../core/structure.ts";
 import { Tensor } from "../core/tensor.ts";
 import { type Supply, settingsVersion, type Trace } from "../core/trace.ts";
 import { observeRuns } from "../execution/inspect.ts";
 import { viewOf } from "../primitives/copy.ts";
-import { mapTensors, sameItems } from "./structure.ts";
 
 /** One call of a function: the ops that it recorded, the cells that they start from, and those that they end in. */
 export class Recording<R> {
@@ -161,7 +161,7 @@ export class Recording<R> {
   #names(): Map<unknown, number | string> {
     const { nodes, uploads } = this.#script;
     const names = new Map<unknown, number | string>();
-    for (const storage of storagesOf(this.#sources)) names.set(storage, names.size);
+    for (const storage of new Set(storagesOf(this.#sources))) names.set(storage, names.size);
     for (const { output } of nodes) names.set(output.storage, names.size);
     for (const [storage, pieces] of uploads) names.set(storage, pieces.map(({ data }) => data).join());
     for (const { parts } of this.#supplies) for (const part of parts) names.set(part, "afresh");

@@ -1,10 +1,10 @@
 import { context } from "../core/context.ts";
+import { mapTensors, sameItems } from "../core/structure.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { type CompileOptions, compile } from "../execution/compile.ts";
 import { runOp } from "../execution/run-op.ts";
 import { copy, viewOf } from "../primitives/copy.ts";
 import { Recording } from "./recording.ts";
-import { mapTensors, sameItems } from "./structure.ts";
 
 /** For as many kinds of arguments, such as a short last batch. */
 const MOST_RECORDINGS = 16;

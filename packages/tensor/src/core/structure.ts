@@ -1,8 +1,8 @@
 import { isPlainObject } from "@kindling/dispatch";
-import { Tensor } from "../core/tensor.ts";
+import { Tensor } from "./tensor.ts";
 
 /** A copy of nested arrays and plain objects, with each tensor replaced. `others` gets all else that is in them. */
-export function mapTensors<T>(value: T, replace: (tensor: Tensor) => Tensor, others: unknown[] = []): T {
+export function mapTensors<T>(value: T, replace: (tensor: Tensor) => unknown, others: unknown[] = []): T {
   if (value instanceof Tensor) {
     others.push(Tensor);
     return replace(value) as T;
