@@ -48,7 +48,7 @@ export async function capabilitiesOf(device: GPUDevice): Promise<Capabilities> {
     limits: {
       maxBuffers,
       // A kernel may need all of a tensor's slabs at once, beside another operand and its result.
-      maxBytes: (maxBuffers - 2) * slabBytes,
+      maxBytes: Math.min((maxBuffers - 2) * slabBytes, 2 ** 32),
       slabBytes,
       alignment: ALIGNMENT,
     },

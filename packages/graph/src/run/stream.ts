@@ -2,6 +2,7 @@ import type { Allocation, Backend } from "../backend.ts";
 import { compileTape } from "../compile/compile-tape.ts";
 import { type CompileOptions, encodeOptions } from "../compile/options.ts";
 import type { Format } from "../ir/formats.ts";
+import type { ScalarType } from "../ir/scalar-ops.ts";
 import { type Shape, sizeOf } from "../record/layout.ts";
 import type { Node, Operand, Operation, Origin } from "../record/operation.ts";
 import { recordAgain } from "../record/record-again.ts";
@@ -49,6 +50,13 @@ export class Stream {
   /** Whether the buffered ops are all constants, whose results no failure can have spoiled. */
   get buffersOnlyConstants(): boolean {
     return this.#tape.nodes.every(({ output }) => output.storage.isConstant);
+  }
+
+  /** The caller must retain the result. */
+  upload(data: Float32Array | Int32Array, type: ScalarType): Storage {
+    const storage = this.allocate(data.length, type);
+    this.write(storage, 0, data);
+    return storage;
   }
 
   /** Storage that the caller must retain, and fill with `write` before anything reads it. */

@@ -142,10 +142,10 @@ export class Tensor {
   }
 
   /** Whether both are the same view of one storage, and so surely equal. It reads no element. */
-  isSetTo({ view: other }: Tensor): boolean {
-    const { storage, offset, shape, strides } = this.view;
-    const isAlike = sameNumbers(shape, other.shape) && sameNumbers(strides, other.strides);
-    return storage === other.storage && offset === other.offset && isAlike;
+  isSetTo(other: Tensor): boolean {
+    const [a, b] = [this.view, other.view];
+    const isAlike = sameNumbers(a.shape, b.shape) && sameNumbers(a.strides, b.strides);
+    return a.storage === b.storage && a.offset === b.offset && isAlike;
   }
 
   /** Set by `parameter` and `buffer`. */

@@ -71,7 +71,8 @@ export function allocate(shape: Shape, dtype: DType, device?: Device): Tensor {
 }
 
 /** Takes elements as they are stored, so floats of 2 bytes as their bytes. Pieces start at multiples of 4. */
-export function writeElements({ view: { storage } }: Tensor, start: number, elements: TensorData): void {
+export function writeElements(target: Tensor, start: number, elements: TensorData): void {
+  const { storage } = target.view;
   const { buffer, byteOffset, byteLength } = elements;
   const isWords = byteOffset % 4 === 0 && byteLength % 4 === 0;
   const words = isWords

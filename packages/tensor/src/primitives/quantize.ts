@@ -19,6 +19,6 @@ export function quantized(source: Tensor, format: Format): Tensor {
 }
 
 /** What each element takes on the device, with its share of any scale. */
-export function elementBytes({ view: { storage } }: Tensor): number {
-  return bytesOf(storage.format, 2 * BLOCK) / (2 * BLOCK);
+export function elementBytes(tensor: Tensor): number {
+  return bytesOf(tensor.view.storage.format, 2 * BLOCK) / (2 * BLOCK);
 }
