@@ -85,7 +85,7 @@ describe("flags", () => {
     ["--category cnov", 'did you mean "conv"?'],
     ["-f markdown", "table, md, json, csv, html"],
     ["-p perf", '"native", "wall"'],
-    ["--dtype float64", 'dtype must be one of "float32", "int32"'],
+    ["--dtype float64", 'dtype must be one of "float32", "float16", "bfloat16", "int32"'],
     ["--ctx gpu(1)", "there is no gpu(1)"],
     ["--ctx cpu --device cpu", "give one"],
     ["--runs 0", "from 1"],

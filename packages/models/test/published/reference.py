@@ -52,7 +52,10 @@ def record(case):
         model.generation_config.eos_token_id = None
         groups["tokens"] = dict(greedy=model.generate(**prompt, max_new_tokens=50, do_sample=False)[:, -50:])
     if "lora" in case:
-        model = peft.get_peft_model(model, peft.LoraConfig(lora_alpha=16, target_modules=case["lora"])).eval()
+        # Kindling always trains a classifier's head, which PEFT does when it is told the task or the head.
+        head = ["classifier"] if "Classification" in case["model"] else None
+        config = peft.LoraConfig(lora_alpha=16, target_modules=case["lora"], modules_to_save=head)
+        model = peft.get_peft_model(model, config).eval()
         model.save_pretrained(folder / "start")
     optimizer = torch.optim.AdamW([each for each in model.parameters() if each.requires_grad], lr=case["lr"], fused=True)
     losses = []
