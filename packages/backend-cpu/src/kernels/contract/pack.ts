@@ -6,7 +6,7 @@ import type { Target } from "../../codegen/target.ts";
 import { Reader, unitOf } from "./reader.ts";
 import { panelBytes, tilingOf } from "./tiling.ts";
 
-const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
+export const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
 
 /** What a packer's code depends on in its operand. */
 export interface Source {

@@ -4,7 +4,7 @@ import { type Int, type IntLike, int } from "../../builder/int.ts";
 import { f32v, i32v, LANE_NUMBERS, MIN_LANES, upper, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import { widthOf } from "../../codegen/sizes.ts";
 import { multiplyAdd, type Target } from "../../codegen/target.ts";
-import { interleave } from "./pack.ts";
+import { interleave, upTo } from "./pack.ts";
 import { Reader, unitOf } from "./reader.ts";
 
 export interface SkinnyForm {
@@ -18,8 +18,6 @@ export interface SkinnyForm {
 /** How many lines of the matrix are read side by side. */
 const LINES = 4;
 const AHEAD_BYTES = 1536;
-
-const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
 
 interface Operand {
   readonly reader: Reader;

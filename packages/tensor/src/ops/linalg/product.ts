@@ -26,7 +26,7 @@ export interface Pattern {
   readonly order?: readonly number[];
 }
 
-const times = new Formula((a: Expr, b: Expr): Expr => a.mul(b));
+export const times = new Formula((a: Expr, b: Expr): Expr => a.mul(b));
 const timesInBfloat16 = new Formula((a: Expr, b: Expr): Expr => round("bf16", a).mul(round("bf16", b)));
 const plus = new Formula((a: Expr, b: Expr): Expr => a.add(b));
 const lowByte = new Formula((x: Expr): Expr => x.and(255));

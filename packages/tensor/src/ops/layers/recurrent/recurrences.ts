@@ -3,6 +3,7 @@ import type { Tensor } from "../../../core/tensor.ts";
 import { coordinate, Formula, map } from "../../../primitives/map.ts";
 import { logistic, oneMinus } from "../../elementwise/smooth.ts";
 import { linear } from "../../linalg/linear.ts";
+import { times } from "../../linalg/product.ts";
 import { part } from "../views.ts";
 
 /** The weights of one cell, or of one direction of one layer. */
@@ -68,7 +69,6 @@ const pick = (gate: Expr, ...values: Expr[]): Expr =>
   values.reduceRight((later, value, i) => gate.eq(i).select(value, later));
 const logisticSlope = (y: Expr): Expr => y.mul(oneMinus(y));
 const tanhSlope = (y: Expr): Expr => oneMinus(y.mul(y));
-const times = new Formula((a: Expr, b: Expr): Expr => a.mul(b));
 
 function elman(name: "tanh" | "relu", value: (x: Expr) => Expr, gradient: (grad: Expr, y: Expr) => Expr): Recurrence {
   const [forward, backward] = [new Formula((a: Expr, b: Expr): Expr => value(a.add(b))), new Formula(gradient)];
