@@ -20,3 +20,4 @@ ignoredBuiltDependencies:
   - core-js
   - esbuild
   - koffi
+  - onnxruntime-node

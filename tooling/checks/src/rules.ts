@@ -30,10 +30,11 @@ export const RULES: Readonly<Record<string, Rule>> = {
   io: { imports: ["tensor"] },
   trainer: { imports: ["tensor", ...LIBRARIES], noFileCycles: true },
   models: { imports: ["tensor", "nn", "data", "io"] },
+  onnx: { imports: ["tensor", "nn", "io"] },
   opperf: { imports: ["tensor"], commandImports: BACKENDS },
   "distributed-mpi": { imports: ["tensor"], nodeOnly: true },
   kindling: {
-    imports: ["dispatch", "graph", ...BACKENDS, "tensor", ...LIBRARIES, "trainer", "models", "opperf"],
+    imports: ["dispatch", "graph", ...BACKENDS, "tensor", ...LIBRARIES, "trainer", "models", "onnx", "opperf"],
     installsTensor: true,
   },
 };
