@@ -1,15 +1,12 @@
 """Records PyTorch's results for the layers and options that golden/modules.json lacks, into more-modules/."""
 
 import json
-from pathlib import Path
 from typing import Any, Callable
 
 import torch
 
+from recording import write
 from replay import encode, snake
-
-torch.set_default_dtype(torch.float64)
-torch.manual_seed(0)
 
 
 def floats(*shape: int) -> torch.Tensor:
@@ -123,5 +120,4 @@ CASES = [
     record("KLDivLoss", {"reduction": "batchmean", "logTarget": True}, [floats(2, 3), floats(2, 3)]),
 ]
 
-lines = ",\n".join(json.dumps(case, separators=(",", ":")) for case in CASES)
-(Path(__file__).parent / "more-modules" / "modules.json").write_text(f"[\n{lines}\n]\n")
+write("more-modules/modules.json", CASES)

@@ -3,14 +3,13 @@
     python record_ops.py
 """
 
-import json
 import math
-from pathlib import Path
 
 import torch
 import torch.nn.functional as F
 
 import replay
+from recording import case, values, write
 
 
 def attention(query, key, value, mask=None, is_causal=False, window=None, query_offset=0, segment_ids=None, **rest):
@@ -40,26 +39,12 @@ def linear_cross_entropy(x, weight, target, bias=None, **options):
 replay.SPECIAL.update(scaledDotProductAttention=attention, rotaryEmbedding=rotary, linearCrossEntropy=linear_cross_entropy)
 
 
-def values(*shape):
-    """Exact in float32, and short to print."""
-    return (torch.randn(shape) * 8).round() / 8
-
-
 def heads(queries, keys, batch=1, query_heads=1, features=4):
     return [values(batch, query_heads, queries, features), *(values(batch, 1, keys, features) for _ in range(2))]
 
 
 def labels(classes, *shape, ignored=-100):
     return torch.randint(classes, shape).masked_fill(torch.rand(shape) < 0.2, ignored)
-
-
-def case(op, name, args, trained, **options):
-    fields = {"name": f"{op}/{name}", "op": op, "args": replay.encode(args)}
-    fields["options"] = {key: replay.encode(each) if torch.is_tensor(each) else each for key, each in options.items()}
-    if trained:
-        fields["gradOut"] = replay.encode(values(*replay.replay(fields)["out"].shape).abs() + 0.5)
-        fields["grads"] = [True if i in trained else None for i in range(len(args))]
-    return {**fields, **{key: replay.encode(result) for key, result in replay.replay(fields).items()}}
 
 
 def cases():
@@ -81,8 +66,4 @@ def cases():
     yield case(loss, "in blocks", [values(2100, 2), values(4001, 2), labels(4001, 2100)], (0, 1), reduction="sum")
 
 
-torch.set_default_dtype(torch.float64)
-torch.manual_seed(0)
-path = Path(__file__).parent / "more-ops" / "ops" / "decoders.json"
-path.parent.mkdir(parents=True, exist_ok=True)
-path.write_text("[\n" + ",\n".join(json.dumps(each, separators=(",", ":")) for each in cases()) + "\n]\n")
+write("more-ops/ops/decoders.json", cases())

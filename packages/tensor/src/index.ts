@@ -36,6 +36,7 @@ export {
 export type { DType, Quantization, TensorData } from "./core/dtype.ts";
 export { scope } from "./core/scope.ts";
 export { type Role, Tensor } from "./core/tensor.ts";
+export * as distributions from "./distributions/index.ts";
 export { type CompileOptions, compile } from "./execution/compile.ts";
 export { explain, profile } from "./execution/inspect.ts";
 export type { NestedArray } from "./host/read.ts";

@@ -41,6 +41,7 @@ const USUAL = { rtol: 1e-4, atol: 1e-5 };
 /** Each is checked by the function `check` of `topics/NAME.ts`. */
 export const TOPICS: Readonly<Record<string, Topic>> = {
   ops: { folder: "ops", tolerance: USUAL },
+  distributions: { folder: ".", file: "distributions.json", tolerance: USUAL },
   modules: { folder: ".", file: "modules.json", tolerance: { rtol: 1e-4, atol: 2e-5 } },
   optimizers: { folder: ".", file: "optimizers.json", tolerance: { rtol: 1e-5, atol: 5e-6 } },
   schedulers: { folder: ".", file: "schedulers.json", tolerance: { rtol: 1e-6, atol: 1e-12 } },

@@ -19,7 +19,11 @@ export const COUNTS: Record<string, number> = {
 };
 
 /** The topics that have further cases: their folder, and how many. */
-const MORE: Record<string, [string, number]> = { modules: ["more-modules", 64], ops: ["more-ops", 191] };
+const MORE: Record<string, [string, number]> = {
+  distributions: ["more-ops", 52],
+  modules: ["more-modules", 64],
+  ops: ["more-ops", 191],
+};
 
 async function expectAllToPass(topic: string, options: RunOptions, count: number) {
   const outcomes = [];
@@ -33,7 +37,9 @@ export function testTopics(device: string, topics = Object.keys(TOPICS), options
   beforeAll(async () => useBackend(await BACKENDS[device](options)));
 
   describe.each(topics)("%s", (topic) => {
-    test.each(MODES)("%s", (mode) => expectAllToPass(topic, { golden: openGolden(), mode }, COUNTS[topic]));
+    if (COUNTS[topic]) {
+      test.each(MODES)("%s", (mode) => expectAllToPass(topic, { golden: openGolden(), mode }, COUNTS[topic]));
+    }
     if (!MORE[topic]) return;
     const [folder, count] = MORE[topic];
     const golden = openGolden(fileURLToPath(new URL(`../${folder}`, import.meta.url)));

@@ -4,6 +4,7 @@ import { formatShape, opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { along, Formula, linearIndex, map, structural } from "../../primitives/map.ts";
 import { nextKey } from "../../random/generator.ts";
+import { guardFloat } from "../guard-float.ts";
 import { input, op, tensorType } from "../op.ts";
 import { assertFloat } from "../promotion.ts";
 import { exponential, integerBelow, uniform } from "./draws.ts";
@@ -91,12 +92,3 @@ const ticketSearches = Array.from(
       return passed.min(last);
     }),
 );
-
-/** Guards report integers, so the float travels as its bits. */
-function guardFloat(value: Expr, ok: Expr, rule: string): Expr {
-  const message = (bits: number): string => {
-    const [float] = new Float32Array(Int32Array.of(bits).buffer);
-    return `${rule}, but one is ${Number(float.toPrecision(8))}`;
-  };
-  return value.bitcast().guard(ok, message).bitcast();
-}
