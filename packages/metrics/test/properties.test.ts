@@ -80,7 +80,7 @@ test("exact AUROC of a million scores is the Mann-Whitney statistic", async () =
 
 describe("long runs", () => testLongRuns(500));
 
-test("the table in docs/metrics.md is current; `vitest -u` rewrites it", async () => {
+test("the table in docs/reference/metrics.md is current; `vitest -u` rewrites it", async () => {
   const row = (entry: Entry) => {
     const { higherIsBetter, constructor: type } = entry.make();
     let message = "";
@@ -96,7 +96,7 @@ test("the table in docs/metrics.md is current; `vitest -u` rewrites it", async (
   };
   const rows = CATALOGUE.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map(row);
   const table = ["| Metric | Better | Memory | Options |", "|---|---|---|---|", ...rows].join("\n");
-  const path = new URL("../../../docs/metrics.md", import.meta.url);
+  const path = new URL("../../../docs/reference/metrics.md", import.meta.url);
   const [before] = readFileSync(path, "utf8").split("| Metric | Better |");
-  await expect(`${before}${table}\n`).toMatchFileSnapshot("../../../docs/metrics.md");
+  await expect(`${before}${table}\n`).toMatchFileSnapshot("../../../docs/reference/metrics.md");
 });

@@ -5,9 +5,9 @@ import MarkdownIt, { type Token } from "markdown-it";
 
 const markdown = new MarkdownIt({ html: true });
 
-/** The manual's pages, as paths from `root`: those at the top, those in docs/, and every package's README. */
+/** The manual's pages, as paths from `root`: those at the top, those in docs/ and its reference, and every package's README. */
 export function findPages(root: string): string[] {
-  const folders = [root, join(root, "docs")].filter(existsSync);
+  const folders = [root, join(root, "docs"), join(root, "docs/reference")].filter(existsSync);
   const pages = folders.flatMap((folder: string): string[] =>
     readdirSync(folder)
       .filter((name: string): boolean => name.endsWith(".md"))
