@@ -629,6 +629,9 @@ importers:
         specifier: ^5.114.2
         version: 5.114.2(esbuild@0.28.2)
     devDependencies:
+      '@kindling/conformance':
+        specifier: workspace:*
+        version: link:../conformance
       kindling:
         specifier: workspace:*
         version: link:../../packages/kindling

@@ -80,7 +80,7 @@ test("exact AUROC of a million scores is the Mann-Whitney statistic", async () =
 
 describe("long runs", () => testLongRuns(500));
 
-test("the table in docs/reference/metrics.md is current; `vitest -u` rewrites it", async () => {
+test("the table in docs/reference/metrics.md is current; `pnpm reference` rewrites it", async () => {
   const row = (entry: Entry) => {
     const { higherIsBetter, constructor: type } = entry.make();
     let message = "";

@@ -12,12 +12,12 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 
 const repository = fileURLToPath(new URL("../../..", import.meta.url));
 const temporary = mkdtempSync(join(tmpdir(), "kindling-git-install-"));
-const [clone, project, tools] = ["clone", "project", "tools"].map((name) => join(temporary, name));
+const [clone, project, tools] = ["clone", "my-app", "tools"].map((name) => join(temporary, name));
 
 // A user's shell: none of the variables that the test runner's package manager set but the registry, and no pnpm.
 const inherited = Object.entries(process.env).filter(
@@ -63,9 +63,8 @@ beforeAll(() => {
   linkToolsExceptPnpm();
   expect(() => run(temporary, "pnpm", "--version")).toThrow("ENOENT");
   cloneWorkingTree();
-  mkdirSync(project);
-  writeFileSync(join(project, "package.json"), JSON.stringify({ private: true, type: "module" }));
-  run(project, "npm", "install", `kindling@git+${pathToFileURL(clone)}`);
+  const [, firstCommands] = /```sh\n(.*?)^npx /ms.exec(readFileSync(join(clone, "README.md"), "utf8")) ?? [];
+  run(clone, "sh", "-ec", `${firstCommands}npm pkg set type=module`);
   rmSync(clone, { recursive: true });
 });
 
@@ -137,9 +136,11 @@ test("it has the commands that packages/kindling has", () => {
 
 test("it fine-tunes and predicts, by the command and by its functions", () => {
   const model = join(repository, "packages/models/test/architectures/fixtures/sentences");
-  const data = join(repository, "packages/kindling/test/tasks/rows.parquet");
+  const data = ["--data", "tickets.csv", "--text", "body", "--label", "team"];
   const command = join(project, "node_modules/.bin/kindling");
-  run(project, command, "finetune", "--model", model, "--data", data, "--epochs", "1", "--out", "tuned");
+  run(project, command, "finetune", "--model", model, ...data, "--epochs", "1", "--out", "tuned");
   const source = `import { predict } from "kindling/tasks"; console.log(JSON.stringify(await predict("tuned", ["a b"])));`;
-  expect(evaluate(source)).toEqual([{ label: expect.stringMatching(/^(animal|fruit)$/), score: expect.any(Number) }]);
+  expect(evaluate(source)).toEqual([
+    { label: expect.stringMatching(/^(account|billing|delivery)$/), score: expect.any(Number) },
+  ]);
 });

@@ -47,7 +47,7 @@ function callOf({ name, signature: { args, defaults, positional } }: Op) {
   return `${name}(${[...parts, ...(named.length > 0 ? [`{ ${named.map(option).join(", ")} }`] : [])].join(", ")})`;
 }
 
-test("docs/reference/ops.md lists every op as it is declared; `pnpm ops-table` brings it up to date", async () => {
+test("docs/reference/ops.md lists every op as it is declared; `pnpm reference` brings it up to date", async () => {
   const ops = library.listOps().sort((a, b) => a.name.localeCompare(b.name, "en"));
   const summaries = readSummaries();
   const unfit = ops.filter(({ name, meta }) => !(name in library && summaries.has(name) && meta.category in TITLES));

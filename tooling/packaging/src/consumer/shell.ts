@@ -2,12 +2,12 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 
 /** A user's environment: none of what the test runner and its package manager set, except the registry. */
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]: [string, unknown]): boolean =>
-      !/^(npm_(?!config_registry)|pnpm_|NODE_PATH|NODE_ENV|VITEST|FORCE_COLOR)/.test(name),
-  ),
+const inherited = Object.entries(process.env).filter(
+  ([name]: [string, unknown]): boolean =>
+    !/^(npm_(?!config_registry)|pnpm_|NODE_PATH|NODE_ENV|VITEST|FORCE_COLOR)/.test(name),
 );
+/** No test may depend on a published model, downloaded or cached. */
+const env = { ...Object.fromEntries(inherited), HF_HUB_OFFLINE: "1", HF_HUB_CACHE: "empty-cache" };
 
 const TIMEOUT_MS = 300_000;
 

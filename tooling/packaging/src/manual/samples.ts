@@ -1,30 +1,26 @@
 import { join } from "node:path";
+import type { Token } from "markdown-it";
 import { findPages, parsePage } from "./pages.ts";
 
-/** A TypeScript block of the manual, which is a whole program. */
+/** A block of code in the manual. */
 export interface Sample {
   page: string;
   /** The line of its opening fence. */
   line: number;
   code: string;
-  /** False for a block marked `no-run`, which is only type-checked. */
-  runs: boolean;
 }
 
-/** Tooling is left out, since its packages cannot be installed. */
-export function findSamples(root: string): Sample[] {
-  const samples: Sample[] = [];
-  for (const page of findPages(root).filter((path: string): boolean => !path.startsWith("tooling"))) {
-    for (const { type, info, content, map } of parsePage(join(root, page))) {
-      if (type !== "fence" || !map || !/^(ts|typescript)\b/.test(info)) continue;
+/** Each `ts` block is a whole program. Tooling is left out, since its packages cannot be installed. */
+export function findSamples(root: string, language: "ts" | "sh" = "ts"): Sample[] {
+  const pages = findPages(root).filter((path: string): boolean => !path.startsWith("tooling"));
+  return pages.flatMap((page: string): Sample[] =>
+    parsePage(join(root, page)).flatMap(({ type, info, content, map }: Token): Sample[] => {
+      if (type !== "fence" || !map) return [];
       const line = map[0] + 1;
-      if (info !== "ts" && info !== "ts no-run") {
-        throw new Error(`${page}:${line}: mark the block "ts" or "ts no-run", not "${info}"`);
-      }
-      samples.push({ page, line, code: content, runs: info === "ts" });
-    }
-  }
-  return samples;
+      if (/^(ts.|typescript)/.test(info)) throw new Error(`${page}:${line}: mark the block "ts", so that it runs`);
+      return info === language ? [{ page, line, code: content }] : [];
+    }),
+  );
 }
 
 /** The first sample of the README. */

@@ -1,18 +1,23 @@
-import { mkdirSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { repository } from "@kindling/checks/workspace";
 import pLimit from "p-limit";
 import { beforeAll, describe, expect, test } from "vitest";
 import { run } from "../../src/consumer/shell.ts";
 import { writeFiles } from "../../src/consumer/tarballs.ts";
-import { findSamples } from "../../src/manual/samples.ts";
+import { findSamples, type Sample } from "../../src/manual/samples.ts";
 import { TSC, TYPE_ROOTS } from "./programs.ts";
+import { softwareGpu, writeUsersFiles } from "./users-files.ts";
 
-const samples = findSamples(repository).map((sample) => ({
+const named = (sample: Sample) => ({
   ...sample,
   title: `${sample.page}:${sample.line}`,
   file: `${sample.page}-${sample.line}`,
-}));
+});
+const samples = findSamples(repository).map(named);
+const commands = findSamples(repository, "sh")
+  .map((sample) => ({ ...named(sample), code: sample.code.match(/^npx kindling .*$/gm)?.join("\n") ?? "" }))
+  .filter(({ code }) => code);
 
 const compilerOptions = {
   strict: true,
@@ -35,16 +40,28 @@ export function testSamples(everything: () => string) {
       const sources = samples.map(({ file, line, code }) => [`${file}.ts`, "\n".repeat(line) + code]);
       writeFiles(folder(), { ...Object.fromEntries(sources), "tsconfig.json": JSON.stringify({ compilerOptions }) });
       errors = await run(folder(), TSC).catch(String);
+      await writeUsersFiles(join(folder(), "files"));
     });
 
     test("type-check under --strict", () => expect(errors).toBe(""));
 
     const twoAtATime = pLimit(2);
-    for (const { title, file } of samples.filter(({ runs }) => runs)) {
-      test.concurrent(`${title} runs`, async ({ expect }) => {
+    const runAmongFiles = (file: string, ...command: [string, ...string[]]) =>
+      twoAtATime(() => {
         const cwd = join(folder(), `${file}-cwd`);
-        mkdirSync(cwd);
-        await expect(twoAtATime(run, cwd, "node", join(folder(), `${file}.js`))).resolves.toBeTypeOf("string");
+        cpSync(join(folder(), "files"), cwd, { recursive: true });
+        return run(cwd, ...command);
+      });
+
+    for (const { title, file, code } of samples) {
+      test.concurrent(`${title} runs`, async ({ expect }) => {
+        const preload = code.includes("createWebGpuBackend(") ? ["--import", softwareGpu()] : [];
+        expect(await runAmongFiles(file, "node", ...preload, join(folder(), `${file}.js`))).toBeTypeOf("string");
+      });
+    }
+    for (const { title, file, code } of commands) {
+      test.concurrent(`the commands of ${title} run`, async ({ expect }) => {
+        expect(await runAmongFiles(file, "sh", "-ec", code.replaceAll("npx ", "npx --no -- "))).not.toBe("");
       });
     }
   });

@@ -29,8 +29,6 @@ export interface AttentionOptions extends Masks {
   readonly averageAttnWeights?: boolean;
 }
 
-type Attended = [output: Tensor, weights: Tensor | null];
-
 const FORWARD_RULES = {
   attnMask: MASK,
   keyPaddingMask: MASK,
@@ -106,11 +104,16 @@ export class MultiheadAttention extends Layer {
     for (const bias of [this.inProjBias, this.outProj.bias]) if (bias) zeros(bias);
   }
 
-  forward(query: Tensor, key: Tensor, value: Tensor, options?: AttentionOptions): Attended {
+  forward(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    options?: AttentionOptions,
+  ): [output: Tensor, weights: Tensor | null] {
     const resolved = checkOptions(nameOf(this), options, FORWARD_RULES);
     this.#checkInputs(query, key, value);
     const batched = query.ndim === 3;
-    const [mixed, weights] = scope((): Attended => {
+    const [mixed, weights] = scope((): [Tensor, Tensor | null] => {
       const heads = this.#project(query, key, value).map((projected) => this.#splitHeads(projected));
       const { keyPaddingMask } = resolved;
       const padding = batched ? keyPaddingMask : (keyPaddingMask?.unsqueeze(0) ?? null);
@@ -142,7 +145,7 @@ export class MultiheadAttention extends Layer {
     return joined.reshape([...(batched ? joined.shape.slice(0, 2) : [heads.shape[2]]), this.embedDim]);
   }
 
-  #attend([query, key, value]: Tensor[], options: Required<AttentionOptions>): Attended {
+  #attend([query, key, value]: Tensor[], options: Required<AttentionOptions>): [Tensor, Tensor | null] {
     const { attnMask, keyPaddingMask, isCausal, needWeights } = options;
     const p = this.training ? this.dropout : 0;
     const masks = { attnMask, keyPaddingMask, isCausal: isCausal && needWeights };
