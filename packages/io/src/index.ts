@@ -9,3 +9,4 @@ export { loadSafetensors, openSafetensors, type SafetensorsFile } from "./safete
 export { type LazyTensor, type SaveSafetensorsOptions, saveSafetensors } from "./safetensors/write.ts";
 export type { FileStorage, Lock, OpenFile, StoredFile, Write } from "./storage/file-storage.ts";
 export type { Source } from "./storage/source.ts";
+export { type LoadTorchOptions, loadTorch } from "./torch/load.ts";

@@ -4,3 +4,4 @@ export { SafetensorsFile } from "./safetensors/read.ts";
 export { shardsIn } from "./safetensors/shards.ts";
 export { safetensorsBlocks } from "./safetensors/write.ts";
 export { decodeSource } from "./storage/source.ts";
+export { openTorch, type WeightsFile } from "./torch/load.ts";

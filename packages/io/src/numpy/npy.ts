@@ -1,6 +1,6 @@
-import type { Shape, TensorData } from "@kindling/tensor";
 import { readElements, storedElements, unpackedSize } from "../arrays/elements.ts";
 import { checkHostArray, type HostArray, type LoadOptions, sizeOf } from "../arrays/host-array.ts";
+import { toRowMajor } from "../arrays/strides.ts";
 import { checkSize } from "../limits.ts";
 import { readHeader, writeHeader } from "./header.ts";
 
@@ -13,12 +13,10 @@ export function decodeNpy(bytes: Uint8Array, { dtype }: Pick<LoadOptions, "dtype
     throw new Error(`${problem}: the header describes ${needed} bytes of data, and the file has ${present}`);
   }
   checkSize("the array", unpackedSize(type, sizeOf(shape)));
-  const data = readElements(bytes.subarray(bodyStart), type, { bigEndian });
-  return {
-    dtype: (dtype === "auto" && type.exact) || type.dtype,
-    shape,
-    data: fortranOrder ? toRowMajor(data, shape) : data,
-  };
+  const body = bytes.subarray(bodyStart);
+  const strides = shape.map((_, dim) => sizeOf(shape.slice(0, dim)));
+  const data = readElements(fortranOrder ? toRowMajor(body, type.bytes, shape, strides) : body, type, { bigEndian });
+  return { dtype: (dtype === "auto" && type.exact) || type.dtype, shape, data };
 }
 
 /** The bytes of an `.npy` file, the same as NumPy writes. */
@@ -30,21 +28,4 @@ export function encodeNpy(array: HostArray): Uint8Array<ArrayBuffer> {
   bytes.set(header);
   bytes.set(body, header.length);
   return bytes;
-}
-
-/** Walks the column-major elements in order, with an odometer whose first dimension turns fastest. */
-function toRowMajor(data: TensorData, shape: Shape): TensorData {
-  const result = data.slice();
-  const strides = shape.map((_, dim) => sizeOf(shape.slice(dim + 1)));
-  const index = shape.map(() => 0);
-  for (let from = 0, to = 0; from < data.length; from++) {
-    result[to] = data[from];
-    for (let dim = 0; dim < shape.length; dim++) {
-      to += strides[dim];
-      if (++index[dim] < shape[dim]) break;
-      to -= strides[dim] * shape[dim];
-      index[dim] = 0;
-    }
-  }
-  return result;
 }

@@ -51,7 +51,7 @@ type Shaped = Pick<TensorEntry, "dtype" | "shape">;
 export function headerEnd(start: Uint8Array, size: number): number {
   if (size <= LENGTH_BYTES) throw new Error(`truncated: a safetensors file has more than ${size} bytes`);
   if (start[LENGTH_BYTES] !== "{".charCodeAt(0)) {
-    const zip = isZip(start) ? ", but a zip archive such as an .npz or PyTorch's .pt" : "";
+    const zip = isZip(start) ? ", but a zip archive such as an .npz or PyTorch's .pt. Use loadNpz or loadTorch." : "";
     throw new Error(`not a safetensors file${zip}`);
   }
   const length = Number(new DataView(start.buffer, start.byteOffset).getBigUint64(0, true));

@@ -1,19 +1,18 @@
-import { scope, type Tensor } from "@kindling/tensor";
-import { allocate, checkOptions, is, isHalf, writeElements } from "@kindling/tensor/internal";
-import { ELEMENT_TYPES, type ElementType, readElements } from "../arrays/elements.ts";
-import { type HostArray, LOAD_OPTIONS, type LoadOptions, sizeOf } from "../arrays/host-array.ts";
-import { explaining, quote } from "../errors.ts";
-import { checkSize, PIECE_ELEMENTS } from "../limits.ts";
+import type { Tensor } from "@kindling/tensor";
+import { checkOptions, is } from "@kindling/tensor/internal";
+import { type HostArray, type LoadOptions, sizeOf } from "../arrays/host-array.ts";
+import { loadStored, readStored, type Stored } from "../arrays/stored.ts";
+import { quote } from "../errors.ts";
 import type { OpenFile } from "../storage/file-storage.ts";
 import { about, decodeSource, openSource, type Source } from "../storage/source.ts";
-import { headerEnd, LENGTH_BYTES, type Placed, parseHeader, type Safetensors, type TensorEntry } from "./header.ts";
+import { headerEnd, LENGTH_BYTES, parseHeader, type Safetensors, type TensorEntry } from "./header.ts";
 import { INDEX_SUFFIX, shardsIn, splitPath } from "./shards.ts";
 
 /** An open safetensors file, or all the shards of one. Tensors are read when they are asked for. */
 export class SafetensorsFile {
   /** Empty if the file has none. */
   readonly metadata: Record<string, string> = {};
-  readonly #entries = new Map<string, Placed & { readonly file: OpenFile }>();
+  readonly #entries = new Map<string, Stored>();
   readonly #files: OpenFile[] = [];
 
   /** What it holds, by name. */
@@ -39,11 +38,12 @@ export class SafetensorsFile {
     name: string,
     options: { readonly rows?: readonly [start: number, end: number] } = {},
   ): Promise<HostArray> {
-    const { dtype, shape } = this.#entry(name);
+    const stored = this.#entry(name);
+    const { dtype, shape } = stored;
     const { rows } = checkOptions("read", options, { rows: is.optional(is.listOf(is.whole(0, shape[0] ?? 0), 2)) });
-    if (!rows) return { dtype, shape, data: await this.#elements(name, 0, sizeOf(shape)) };
+    if (!rows) return { dtype, shape, data: await readStored(name, stored, 0, sizeOf(shape)) };
     const part = [Math.max(0, rows[1] - rows[0]), ...shape.slice(1)];
-    return { dtype, shape: part, data: await this.#elements(name, rows[0] * sizeOf(shape.slice(1)), sizeOf(part)) };
+    return { dtype, shape: part, data: await readStored(name, stored, rows[0] * sizeOf(shape.slice(1)), sizeOf(part)) };
   }
 
   /** Puts one tensor on a device, a piece at a time. */
@@ -53,45 +53,21 @@ export class SafetensorsFile {
 
   /** Puts several tensors on a device. All are allocated first, so that what does not fit fails at once. */
   async loadAll(names: readonly string[], options: LoadOptions): Promise<Record<string, Tensor>> {
-    const { device, dtype } = checkOptions("", options, LOAD_OPTIONS);
-    const make = (name: string): Tensor => {
-      const { shape, storedAs } = this.#entry(name);
-      const type: ElementType = ELEMENT_TYPES[storedAs];
-      return allocate(shape, (dtype === "auto" && type.exact) || type.dtype, device);
-    };
-    const tensors = scope(() => new Map(names.map((name) => [name, make(name)])));
-    try {
-      for (const [name, tensor] of tensors) {
-        for (let start = 0, count = tensor.numel(); start < count; start += PIECE_ELEMENTS) {
-          const length = Math.min(PIECE_ELEMENTS, count - start);
-          writeElements(tensor, start, await this.#elements(name, start, length, isHalf(tensor.dtype)));
-        }
-      }
-    } catch (error) {
-      for (const tensor of tensors.values()) tensor.dispose();
-      throw error;
-    }
-    return Object.fromEntries(tensors);
+    const tensors = await loadStored(
+      names.map((name) => [name, this.#entry(name)]),
+      options,
+    );
+    return Object.fromEntries(names.map((name, i) => [name, tensors[i]]));
   }
 
   async close(): Promise<void> {
     await Promise.all(this.#files.splice(0).map((file) => file.close()));
   }
 
-  #entry(name: string): Placed & { readonly file: OpenFile } {
+  #entry(name: string): Stored {
     const entry = this.#entries.get(name);
     if (!entry) throw new Error(`the file has no tensor ${quote(name)}`);
     return entry;
-  }
-
-  /** With `asStored`, it gives the bytes of the file. */
-  #elements(name: string, start: number, count: number, asStored = false): Promise<HostArray["data"]> {
-    const { file, begin, storedAs } = this.#entry(name);
-    const type = ELEMENT_TYPES[storedAs];
-    return explaining(`tensor ${quote(name)}${start > 0 ? `, from element ${start}` : ""}`, async () => {
-      const bytes = await file.read(begin + start * type.bytes, checkSize("it", count * type.bytes));
-      return asStored ? bytes : readElements(bytes, type);
-    });
   }
 }
 

@@ -1,5 +1,5 @@
-import { openSafetensors, type SafetensorsFile, type Source, storage } from "@kindling/io";
-import { decodeSource, shardsIn } from "@kindling/io/internal";
+import { openSafetensors, type Source, storage } from "@kindling/io";
+import { decodeSource, openTorch, shardsIn, type WeightsFile } from "@kindling/io/internal";
 import { check, is } from "@kindling/tensor/internal";
 import { platform } from "#hub";
 import { checkPath, encodePath, type HubOptions, type Place, request, withProgress } from "./hub.ts";
@@ -79,24 +79,37 @@ export async function filesWith(wanted: readonly string[], name: string, options
   return base ? modelFiles(base, { ...options, revision: adapter.revision ?? undefined }) : files;
 }
 
-/** Opens `STEM.safetensors`, or its shards. The caller closes it. */
-export async function openWeights(files: ModelFiles, stem = "model"): Promise<SafetensorsFile> {
-  const whole = await files.find(`${stem}.safetensors`);
-  if (whole) return openSafetensors(whole);
-  const index = await files.text(`${stem}.safetensors.index.json`);
-  if (index === null) {
-    const { message } = files.missing(`${stem}.safetensors`);
-    throw new Error(
-      `${message}. Weights in a pickle, such as pytorch_model.bin, must be converted to safetensors first.`,
-    );
+/** Opens `STEM.safetensors` or its shards, or else the same weights as `torch.save` wrote them. The caller closes it. */
+export async function openWeights(files: ModelFiles, stem = "model"): Promise<WeightsFile> {
+  const found = await findWeights(files, stem);
+  if (!found) throw files.missing(`${stem}.safetensors or ${torchName(stem)}`);
+  const { format, name, source } = found;
+  const shards = name.endsWith(".json") ? [] : [source];
+  for (const shard of shards.length > 0 ? [] : shardsIn((await files.text(name)) as string, format)) {
+    const file = await files.find(stem.replace(/[^/]*$/, "") + shard);
+    if (!file) throw files.missing(shard);
+    shards.push(file);
   }
-  const shards: Source[] = [];
-  for (const name of shardsIn(index)) {
-    const shard = await files.find(stem.replace(/[^/]*$/, "") + name);
-    if (!shard) throw files.missing(name);
-    shards.push(shard);
+  return format === "bin" ? openTorch(shards) : openSafetensors(shards.length === 1 ? shards[0] : shards);
+}
+
+/** The file of a model's weights, or the index of its shards. */
+export async function findWeights(
+  files: ModelFiles,
+  stem = "model",
+): Promise<{ format: "safetensors" | "bin"; name: string; source: Source } | null> {
+  for (const format of ["safetensors", "bin"] as const) {
+    const whole = format === "bin" ? torchName(stem) : `${stem}.safetensors`;
+    for (const name of [whole, `${whole}.index.json`]) {
+      const source = await files.find(name);
+      if (source) return { format, name, source };
+    }
   }
-  return openSafetensors(shards);
+  return null;
+}
+
+function torchName(stem: string): string {
+  return `${stem.replace(/\bmodel$/, "pytorch_model")}.bin`;
 }
 
 export function saveText(path: string, text: string): Promise<void> {

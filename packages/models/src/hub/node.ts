@@ -98,7 +98,7 @@ class CachedModel implements Place {
       if (!(error instanceof Unreachable)) throw error;
       // Without its weights, the cache holds only the start of a download.
       const cached = await storage.list(this.#path("snapshots", ""));
-      if (!cached.some(({ name }) => name.endsWith(".safetensors")))
+      if (!cached.some(({ name }) => /\.(safetensors|bin)$/.test(name)))
         return retrying(() => describe(url, options), options);
       console.warn(`kindling: ${error.message}, so ${this.#name} is loaded from the files that the cache has`);
       [this.#isOffline, this.doubt] = [true, `it is not in the cache, and ${error.message}`];

@@ -1,4 +1,4 @@
-import type { SafetensorsFile } from "@kindling/io";
+import type { WeightsFile } from "@kindling/io/internal";
 import type { Module } from "@kindling/nn";
 import type { Tensor } from "@kindling/tensor";
 import { type Checked, checkOptions, is, isPlainObject, sameNumbers, show } from "@kindling/tensor/internal";
@@ -50,7 +50,7 @@ const RULES = {
 export interface StoredAdapter {
   readonly name: string;
   readonly config: Checked<typeof RULES>;
-  readonly file: SafetensorsFile;
+  readonly file: WeightsFile;
 }
 
 /** A file's two factors for one layer, by their names there. */
@@ -80,7 +80,7 @@ export async function load<M extends Module>(model: M, nameOrFolder: string, opt
 
 /** Sorts a file's tensors into factors by layer, other tensors by key, and those for which the model has no place. */
 function sortEntries(
-  file: SafetensorsFile,
+  file: WeightsFile,
   places: readonly Place[],
   naming: Naming,
 ): { factors: Map<Projection, Factors>; matches: Map<string, string>; unknown: string[] } {
@@ -156,7 +156,7 @@ function targetsOf(model: Module, config: StoredAdapter["config"]): [path: strin
   );
 }
 
-function misfitFactors(layer: Projection, { path, A, B }: Factors, file: SafetensorsFile): string | null {
+function misfitFactors(layer: Projection, { path, A, B }: Factors, file: WeightsFile): string | null {
   if (!A || !B) return `${path} has no lora_${A ? "B" : "A"}`;
   const [a, b] = [A, B].map((name) => file.entries.get(name)?.shape ?? []);
   if (a[0] > 0 && sameNumbers(a, [a[0], layer.inFeatures]) && sameNumbers(b, [layer.outFeatures, a[0]])) return null;

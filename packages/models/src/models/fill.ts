@@ -1,4 +1,4 @@
-import type { SafetensorsFile } from "@kindling/io";
+import type { WeightsFile } from "@kindling/io/internal";
 import { full, randn, scope, type Tensor } from "@kindling/tensor";
 import { setSource } from "@kindling/tensor/internal";
 import { formatOf, type WeightFormat } from "../weights/formats.ts";
@@ -20,7 +20,7 @@ export interface FillOptions {
 }
 
 /** Checks that a file fits a model that has no values yet, and then fills it. Gives the tensors that are new. */
-export async function fill(model: PreTrainedModel, file: SafetensorsFile, options: FillOptions): Promise<Place[]> {
+export async function fill(model: PreTrainedModel, file: WeightsFile, options: FillOptions): Promise<Place[]> {
   const { naming } = options;
   const loaded = new Set(model.sentence?.parameters());
   const places = placesOf(model).filter(({ tensor }) => !loaded.has(tensor));

@@ -1,11 +1,11 @@
-import type { SafetensorsFile } from "@kindling/io";
+import type { WeightsFile } from "@kindling/io/internal";
 import { checkOptions, is, isPlainObject } from "@kindling/tensor/internal";
 import type { Architecture, Head, Task } from "../architectures/architecture.ts";
 import { architectureOf } from "../architectures/table.ts";
 import { labelCount, labelNames, withLabels } from "../config/labels.ts";
 import { type ModelConfig, only, readConfig } from "../config/read.ts";
 import { generationKeysOf } from "../generation/options.ts";
-import { HUB_OPTIONS, type HubOptions, type ModelFiles, modelFiles, openWeights } from "../hub/files.ts";
+import { findWeights, HUB_OPTIONS, type HubOptions, type ModelFiles, modelFiles, openWeights } from "../hub/files.ts";
 import { endsWith, type Host, hosts, isWithin } from "../lora/host.ts";
 import { attach, openAdapter, type StoredAdapter } from "../lora/load.ts";
 import { KEY_PREFIX } from "../lora/save.ts";
@@ -112,7 +112,7 @@ function classifies(task: Task | null): boolean {
 
 /** The model that an adapter was trained on: the one beside it, or else the one that it names. */
 async function baseOf(named: ModelFiles, { config }: StoredAdapter, hub: HubOptions): Promise<ModelFiles> {
-  if ((await named.find("model.safetensors")) ?? (await named.find("model.safetensors.index.json"))) return named;
+  if (await findWeights(named)) return named;
   const { base_model_name_or_path: base, revision } = config;
   if (base) return modelFiles(base, { ...hub, revision: revision ?? undefined });
   throw new Error(`the adapter ${named.name} does not name its base. Load that, and then call lora.load(model, name).`);
@@ -179,7 +179,7 @@ function labelsAskedFor({ options }: Job<unknown>): number | readonly string[] |
   return options.numLabels ?? (options.config?.num_labels as number | undefined);
 }
 
-function assemble(job: Job<unknown>, architecture: Architecture, given: ModelConfig, file: SafetensorsFile): Assembled {
+function assemble(job: Job<unknown>, architecture: Architecture, given: ModelConfig, file: WeightsFile): Assembled {
   const { task, adapter } = job;
   const base = architecture.backbone(given);
   const headFor = (config: ModelConfig): Head | null =>

@@ -1,4 +1,4 @@
-import type { SafetensorsFile } from "@kindling/io";
+import type { WeightsFile } from "@kindling/io/internal";
 import { compile, noGrad, scope, type Tensor } from "@kindling/tensor";
 import { isFloat, sameNumbers, show, within } from "@kindling/tensor/internal";
 import { inFormat, type WeightFormat } from "./formats.ts";
@@ -33,7 +33,7 @@ export function withoutPrefix(key: string, { prefix }: Naming): string {
 }
 
 /** How a file's tensor does not fit a place, if it does not. */
-export function misfit({ key, tensor }: Place, file: SafetensorsFile, matches: Matches): string | null {
+export function misfit({ key, tensor }: Place, file: WeightsFile, matches: Matches): string | null {
   const entry = file.entries.get(matches.get(key) as string);
   if (!entry || (sameNumbers(entry.shape, tensor.shape) && entry.dtype === kindOf(tensor))) return null;
   return `${key} is ${entry.dtype} ${show(entry.shape)}, where the model has ${kindOf(tensor)} ${show(tensor.shape)}`;
@@ -59,7 +59,7 @@ export function assertNone(opening: string, problems: Readonly<Record<string, re
  */
 export async function loadTied(
   group: readonly Place[],
-  file: SafetensorsFile,
+  file: WeightsFile,
   matches: Matches,
   format: WeightFormat = "float32",
 ): Promise<Tensor[]> {
