@@ -51,3 +51,5 @@ export { getRandomState, manualSeed, type RandomState, setRandomState } from "./
 export { replay } from "./replay/replay.ts";
 export type { Communicator, Exchangeable } from "./state/communicator.ts";
 export { buffer, parameter } from "./state/roles.ts";
+export { type JacobianOptions, jacobian, jvp } from "./transforms/derivatives.ts";
+export { type VmapOptions, vmap } from "./transforms/vmap.ts";

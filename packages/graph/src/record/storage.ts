@@ -22,11 +22,11 @@ export class Storage {
   replaces: Storage | null = null;
   /** @internal Set on a value that only a rollback needs: the one storage that may overwrite it, after the checks. */
   heir: Storage | null = null;
-  /** @internal Whether it is buffered, follows from no tensor, and cannot fail a check. */
+  /** Whether it is buffered, follows from no tensor, and cannot fail a check. */
   isConstant = false;
   /** @internal For a constant on a device that tells of failures late: the ops that compute it again. */
   recipe: readonly Node[] | null = null;
-  /** @internal Why it was never computed. */
+  /** Why it was never computed: its step's error, or a whole message. */
   failure: unknown = null;
   /** @internal The latest run that it depends on and that may have failed unnoticed, or 0. */
   riskyRun = 0;
@@ -39,7 +39,6 @@ export class Storage {
   /** @internal */
   references = 0;
 
-  /** @internal */
   constructor(stream: Stream, format: Format, length: number) {
     this.stream = stream;
     this.format = format;

@@ -243,6 +243,7 @@ function freeIfUnused(storage: Storage): void {
 
 function assertComputed({ failure }: Storage): void {
   if (!failure) return;
+  if (typeof failure === "string") throw new Error(failure);
   const reason = failure instanceof Error ? failure.message : String(failure);
   throw new Error(`this tensor was never computed, because its step failed: ${reason}`, { cause: failure });
 }

@@ -25,6 +25,8 @@ export interface BackwardContext<Attributes> {
   readonly needs: readonly boolean[];
   /** The shape of each input. */
   readonly shapes: readonly Shape[];
+  /** @internal For each output, its gradient if it was used. */
+  readonly reached: readonly (Tensor | undefined)[];
 }
 
 export interface DifferentiableRule<Inputs, Attributes, Output> {

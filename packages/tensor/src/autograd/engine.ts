@@ -19,6 +19,8 @@ export interface Pass {
   isTarget(node: GraphNode): boolean;
   /** Gets a target's complete gradients, inside an op. They are disposed afterwards. */
   deliver(node: GraphNode, grads: readonly (Tensor | undefined)[]): void;
+  /** The nodes that the pass does not go through. */
+  readonly endsAt?: (node: GraphNode) => boolean;
   readonly retainGraph: boolean;
   readonly createGraph: boolean;
 }
@@ -33,7 +35,10 @@ export const addGradients: (inputs: [Tensor, Tensor]) => Tensor = differentiable
 
 /** Runs the graph backwards. Outside `compile` each node is a plan of its own, so memory is freed on the way. */
 export function runBackward(pass: Pass): void {
-  const nodes = nodesBehind(pass.roots.map(({ edge }) => edge.node));
+  const nodes = nodesBehind(
+    pass.roots.map(({ edge }) => edge.node),
+    pass.endsAt,
+  );
   const useful = new Set<GraphNode>();
   const leadsOn = (edge: Edge | null): boolean => edge !== null && useful.has(edge.node);
   for (const node of nodes) if (pass.isTarget(node) || node.inputs.some(leadsOn)) useful.add(node);
@@ -42,7 +47,7 @@ export function runBackward(pass: Pass): void {
   const visit = (node: GraphNode, grads: readonly (Tensor | undefined)[]): void => {
     if (pass.isTarget(node)) pass.deliver(node, grads);
     const needs = node.inputs.map(leadsOn);
-    if (node instanceof OpNode && needs.includes(true)) {
+    if (node instanceof OpNode && needs.includes(true) && !pass.endsAt?.(node)) {
       within("precision", node.precision, () => propagate(node, grads, needs, pending));
       if (!pass.retainGraph) node.freeValues();
     }
@@ -69,9 +74,9 @@ export function runBackward(pass: Pass): void {
 const LEAF_ORIGIN = { op: "backward", layer: null };
 
 /** The nodes that the roots depend on, and the roots, oldest first. */
-export function nodesBehind(roots: readonly GraphNode[]): GraphNode[] {
+export function nodesBehind(roots: readonly GraphNode[], endsAt?: Pass["endsAt"]): GraphNode[] {
   const found = new Set(roots);
-  for (const node of found) for (const edge of node.inputs) if (edge) found.add(edge.node);
+  for (const node of found) if (!endsAt?.(node)) for (const edge of node.inputs) if (edge) found.add(edge.node);
   return [...found].sort((a, b) => a.sequence - b.sequence);
 }
 
@@ -84,7 +89,7 @@ function propagate(
   const { rule, attributes, inputShapes: shapes, outputs, single } = node.call;
   const saved = node.unpack() as Tensor[];
   const complete = outputs.map((output, i) => gradientFor(output, grads[i]));
-  const results = rule.backward(single ? complete[0] : complete, { saved, attributes, needs, shapes });
+  const results = rule.backward(single ? complete[0] : complete, { saved, attributes, needs, shapes, reached: grads });
   node.inputs.forEach((edge, i) => {
     const grad = results[i];
     if (!edge || !needs[i] || !grad) return;

@@ -105,7 +105,7 @@ function edgeOfInput(input: Tensor, position: number): Edge {
 }
 
 /** Runs a backward pass, and returns what reaches each edge as a handle of the current scope. */
-function gradientsAt(edges: readonly Edge[], pass: Omit<Pass, "isTarget" | "deliver">): (Tensor | null)[] {
+export function gradientsAt(edges: readonly Edge[], pass: Omit<Pass, "isTarget" | "deliver">): (Tensor | null)[] {
   const askers = new Map<GraphNode, number[]>(edges.map(({ node }) => [node, []]));
   for (const [position, { node }] of edges.entries()) askers.get(node)?.push(position);
   const found: (Tensor | null)[] = edges.map(() => null);
@@ -127,29 +127,29 @@ function gradientsAt(edges: readonly Edge[], pass: Omit<Pass, "isTarget" | "deli
   }
 }
 
-function isFloatTensor(value: unknown): value is Tensor {
+export function isFloatTensor(value: unknown): value is Tensor {
   return value instanceof Tensor && isFloat(value.dtype);
 }
 
-const sameValue = differentiable<[Tensor]>({
+export const sameValue = differentiable<[Tensor]>({
   name: "valueAndGrad",
   forward: ([x]): Tensor => viewOf(x),
   backward: (gradient): Tensor[] => [gradient],
 });
 
 /** A handle with a node of its own, so that a tensor passed twice, or also captured, is told apart. */
-function trackedHandle(arg: Tensor): Tensor {
+export function trackedHandle(arg: Tensor): Tensor {
   if (context.gradEnabled && arg.requiresGrad) return sameValue([arg]);
   const leaf = viewOf(arg);
   leaf.requiresGrad = true;
   return leaf;
 }
 
-function reachesOtherLeaves({ cell: { edge } }: Tensor, variables: readonly Tensor[]): boolean {
+export function reachesOtherLeaves({ cell: { edge } }: Tensor, variables: readonly Tensor[]): boolean {
   const own = new Set(variables.map(leafOf));
   return nodesBehind(edge ? [edge.node] : []).some((node) => node instanceof Leaf && node.active && !own.has(node));
 }
 
-function zerosFor({ shape, dtype, device }: Tensor): Tensor {
+export function zerosFor({ shape, dtype, device }: Tensor): Tensor {
   return runOp("valueAndGrad", () => filled(shape, 0, dtype, device));
 }

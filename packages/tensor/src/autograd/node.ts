@@ -6,7 +6,7 @@ export interface Edge {
   readonly index: number;
 }
 
-let nextSequence = 0;
+export let nextSequence = 0;
 
 /** A node of the autograd graph, kept alive by the handles and the later nodes that point to it. */
 export abstract class GraphNode {

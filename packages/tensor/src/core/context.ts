@@ -1,5 +1,6 @@
 import type { Origin } from "@kindling/graph";
 import type { Segment } from "../autograd/checkpoint.ts";
+import type { Batch } from "../transforms/batch.ts";
 import type { Journal } from "./journal.ts";
 import type { Tensor } from "./tensor.ts";
 import type { Trace } from "./trace.ts";
@@ -38,6 +39,8 @@ interface Context {
   trace: Trace | null;
   /** The innermost `checkpoint`. */
   segment: Segment | null;
+  /** The innermost `vmap`. It must see every primitive, and has no rule for a kernel that is fused over steps. */
+  batch: Batch | null;
   /** Whether parameters and buffers are made without values, for a module that a file is about to fill. */
   shapesOnly: boolean;
 }
@@ -56,6 +59,7 @@ const current: Context = {
   checkResult: null,
   trace: null,
   segment: null,
+  batch: null,
   shapesOnly: false,
 };
 

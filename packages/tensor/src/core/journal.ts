@@ -14,6 +14,7 @@ export function onRollback(undo: Undo): void {
 /** Call it before state changes: a handle's value, or a gradient. */
 export function willChange(cell: Cell): void {
   context.trace?.writes.add(cell);
+  context.batch?.willChange(cell);
   if (context.journal?.isOpen) context.journal.remember(cell);
   else cell.version++;
 }

@@ -55,7 +55,8 @@ function inFormat(view: View, format: Format): View {
   return { ...copy, shape, strides: strides.map((stride, dim) => (distinct[dim] < shape[dim] ? 0 : stride)) };
 }
 
-function append(
+/** Buffers a node as it is given. */
+export function append(
   operation: Operation,
   operands: readonly Operand[],
   format: Format,
@@ -63,7 +64,8 @@ function append(
   strides: readonly number[],
   device?: Device,
 ): View {
-  const { origin } = context;
+  const { origin, batch } = context;
+  if (batch) return batch.append(operation, operands, format, shape, strides, device);
   if (!origin) throw new Error("a primitive was used outside of an op");
   const stream = commonStream(operands) ?? streamOf(device);
   if (operation.kind === "map" && operation.fn.hasGuard) origin.trace ??= traceOf(origin, stream);

@@ -1,4 +1,5 @@
 import type { DataNumber, Expr } from "@kindling/graph";
+import { context } from "../core/context.ts";
 import { onRollback } from "../core/journal.ts";
 import { afresh } from "../core/trace.ts";
 import { dataNumber } from "../primitives/map.ts";
@@ -59,7 +60,9 @@ function advance(next: RandomState): void {
 
 /** The two data numbers that set one random op apart from all others. */
 export function nextKey(): [DataNumber, DataNumber] {
-  return afresh(drawKey);
+  const key = afresh(drawKey);
+  context.batch?.drew(key);
+  return key;
 }
 
 function drawKey(): [DataNumber, DataNumber] {

@@ -71,7 +71,7 @@ function replaying<This, Args extends unknown[], R>(
     };
     const args = mapTensors(given, own, form);
     // These look at each op as it is called.
-    if (context.trace || context.segment || context.checkResult) return fn.apply(this, args);
+    if (context.trace || context.segment || context.checkResult || context.batch) return fn.apply(this, args);
 
     const earlier = known.find((each) => sameItems(each.form, form));
     const bound = earlier?.recording.bind(tensors);

@@ -13,9 +13,11 @@ import { withinSegments } from "./masks.ts";
 import { dropoutFactor, type SoftmaxSettings } from "./weights.ts";
 
 /** Whether the device has a kernel for this. None gives a mask's gradient, which is as large as the scores. */
-export function canFuse([query, key, value, mask, segments]: WithSegments, { shape, band }: SoftmaxSettings): boolean {
+export function canFuse([query, key, value, mask, segments]: WithSegments, settings: SoftmaxSettings): boolean {
+  const { shape, band } = settings;
   const needsGradient = (tensor: Tensor | null): boolean => isGradEnabled() && tensor?.requiresGrad === true;
-  if (needsGradient(mask) || [query, key, value].some((operand) => operand.numel() === 0)) return false;
+  if (differsInBatch(settings) || needsGradient(mask) || [query, key, value].some((operand) => operand.numel() === 0))
+    return false;
   const [queries, keys] = shape.slice(-2);
   const problem = {
     kind: "attention",
@@ -29,6 +31,11 @@ export function canFuse([query, key, value, mask, segments]: WithSegments, { sha
     float16: context.precision === "mixed-float16",
   } as const;
   return query.view.storage.stream.backend.fuses?.(problem) ?? false;
+}
+
+/** The kernel draws by a weight's place in its whole batch, which `vmap` would move. */
+function differsInBatch({ dropout }: SoftmaxSettings): boolean {
+  return dropout !== null && context.batch !== null;
 }
 
 const asBias = new Formula((visible: Expr): Expr => visible.select(0, -Infinity));
@@ -51,7 +58,7 @@ export const attendFused = differentiable<WithSegments, SoftmaxSettings>({
   },
   backward(grad, { saved: [query, key, value, mask, segments, result, rows], attributes: settings, needs }) {
     // A graph for second derivatives keeps every score anyway.
-    if (isGradEnabled())
+    if (isGradEnabled() || differsInBatch(settings))
       return operandGradients(grad, [query, key, value, withinSegments(mask, segments)], settings, needs);
 
     // For each query, the mean under its weights of their gradients.
