@@ -29,13 +29,22 @@ def to_json(values: dict[str, Any]) -> dict[str, Any]:
     return {key: encode(value) if isinstance(value, torch.Tensor) else value for key, value in values.items()}
 
 
+def packed(module: torch.nn.RNNBase) -> Callable[..., Any]:
+    def forward(x: torch.Tensor, *state: Any, lengths: Any) -> Any:
+        first = module.batch_first
+        out, last = module(torch.nn.utils.rnn.pack_padded_sequence(x, lengths, first, enforce_sorted=False), *state)
+        return torch.nn.utils.rnn.pad_packed_sequence(out, first, total_length=x.size(int(first)))[0], last
+
+    return forward
+
+
 def record(name: str, options: dict[str, Any], inputs: list[Any], training: bool = True, **call: Any) -> dict[str, Any]:
     module = getattr(torch.nn, name)(**{snake(key): value for key, value in options.items()}).train(training)
     for parameter in module.parameters():
         parameter.data = floats(*parameter.shape) / 2
     state = to_json(module.state_dict())
     nested(lambda x: x.requires_grad_(x.is_floating_point()), inputs)
-    out = module(*inputs, **{snake(key): value for key, value in call.items()})
+    out = (packed(module) if "lengths" in call else module)(*inputs, **{snake(key): value for key, value in call.items()})
     grad_out = nested(lambda y: floats(*y.shape), out)
     nested(lambda y, grad: y.backward(grad, retain_graph=True), out, grad_out)
     result = {
@@ -69,6 +78,7 @@ def sources() -> list[torch.Tensor]:
 
 CONV = {"inChannels": 2, "outChannels": 2}
 RNN = {"inputSize": 3, "hiddenSize": 2}
+DEEP = {"numLayers": 2, "bidirectional": True}
 HEADS = {"embedDim": 4, "numHeads": 2}
 LAYER = {"dModel": 4, "nhead": 2, "dimFeedforward": 3, "dropout": 0}
 CAUSAL = torch.ones(3, 3).triu(1).bool()
@@ -118,6 +128,11 @@ CASES = [
     record("BCEWithLogitsLoss", {"reduction": "sum"}, [floats(4), floats(4).abs() / 4]),
     *(record(name, {}, [floats(5), floats(5)]) for name in ["MSELoss", "L1Loss", "SmoothL1Loss", "HuberLoss"]),
     record("KLDivLoss", {"reduction": "batchmean", "logTarget": True}, [floats(2, 3), floats(2, 3)]),
+    record("RNN", {**RNN, **DEEP}, [floats(5, 3, 3)], lengths=[2, 4, 1]),
+    record("RNN", {**RNN, "nonlinearity": "relu", "batchFirst": True}, [floats(2, 3, 3), floats(1, 2, 2)], lengths=[3, 1]),
+    record("GRU", {**RNN, **DEEP, "hiddenSize": 3}, [floats(6, 3, 3), floats(4, 3, 3)], lengths=torch.tensor([6, 1, 4])),
+    record("LSTM", {**RNN, **DEEP, "batchFirst": True}, [floats(3, 6, 3), (floats(4, 3, 2), floats(4, 3, 2))], lengths=torch.tensor([3, 6, 5])),
+    record("LSTM", {**RNN, "hiddenSize": 5, "bias": False}, [floats(9, 15, 3)], lengths=[1 + 4 * i % 9 for i in range(15)]),
 ]
 
 write("more-modules/modules.json", CASES)

@@ -31,7 +31,7 @@ export {
   Upsample,
 } from "./layers/pool.ts";
 export { GRUCell, LSTMCell, RNNCell } from "./layers/recurrent/cells.ts";
-export { GRU, LSTM, type RecurrentOptions, RNN } from "./layers/recurrent/layers.ts";
+export { GRU, LSTM, type RecurrentOptions, RNN, type SequenceOptions } from "./layers/recurrent/layers.ts";
 export { Sequential } from "./layers/sequential.ts";
 export { Flatten, Identity, Unflatten } from "./layers/shape.ts";
 export {

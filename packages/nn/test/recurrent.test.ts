@@ -1,7 +1,7 @@
-import { checkpoint, compile, explain, grad, noGrad, randn, stack, type Tensor } from "@kindling/tensor";
+import { checkpoint, compile, explain, grad, noGrad, pad, randn, stack, type Tensor, tensor, where } from "@kindling/tensor";
 import { describe, expect, test } from "vitest";
 import * as nn from "../src/index.ts";
-import { distance } from "./setup.ts";
+import { distance, values } from "./setup.ts";
 
 const KINDS = [
   ["RNN", nn.RNN, nn.RNNCell, {}],
@@ -74,6 +74,34 @@ describe.each(KINDS)("%s", (_, Layer, Cell, options) => {
     expectClose(second(whole), second(looped));
   });
 
+  test("with lengths, each sequence has what it has alone, whatever its padding holds", () => {
+    const layer = new Layer(3, 5, { ...options, bidirectional: true });
+    const lengths = [2, 7, 1, 5, 7, 3];
+    const x = randn([7, 6, 3], { requiresGrad: true });
+    const isLive = tensor([0, 1, 2, 3, 4, 5, 6].map((time) => lengths.map((length) => [time < length])));
+    const inputs = [x, ...layer.parameters()];
+    const packed = () => {
+      const [output, ...state] = layer.forward(where(isLive, x, Number.NaN), { lengths }).flat();
+      expect(output.shape).toEqual([7, 6, 10]);
+      return [output, ...state];
+    };
+    const alone = () => {
+      const rows = lengths.map((length, row) => layer.forward(x.select(1, row).narrow(0, 0, length)).flat());
+      const padded = rows.map(([output, ...state]) => [pad(output, [0, 0, 0, 7 - output.size(0)]), ...state]);
+      return padded[0].map((_, i) =>
+        stack(
+          padded.map((row) => row[i]),
+          1,
+        ),
+      );
+    };
+    const derivatives = (run: () => Tensor[]) => {
+      const second = grad(lossOf(grad(lossOf(run()), inputs, { createGraph: true })), inputs);
+      return [...run(), ...grad(lossOf(run()), inputs), ...second];
+    };
+    expectClose(derivatives(packed), derivatives(alone));
+  });
+
   test("in bfloat16 it computes in float32, and rounds its results and gradients", () => {
     const [layer, x] = [new Layer(3, 5, options).to("bfloat16"), randn([6, 2, 3]).to("bfloat16")];
     const run = (input: Tensor) => {
@@ -95,12 +123,40 @@ describe.each(KINDS)("%s", (_, Layer, Cell, options) => {
   });
 });
 
-test("a further time step adds one product to each pass, and none for the weights", () => {
+test("the kernels are the same at every length", () => {
   const layer = new nn.LSTM(8, 16);
-  const products = (length: number) => {
-    const x = noGrad(() => randn([length, 4, 8]));
-    const { plans } = explain(compile(() => grad(layer.forward(x)[0].sum(), layer.parameters())));
-    return plans.flatMap(({ kernels }) => kernels).filter(({ kind }) => kind === "contract").length;
+  const step = compile((x: Tensor) => grad(layer.forward(x)[0].sum(), layer.parameters()));
+  const plans = [19, 23, 300].map((length) => {
+    const x = noGrad(() => randn([length, 5, 8]));
+    return explain(() => step(x)).plans[0];
+  });
+  const kinds = plans.map(({ kernels }) => kernels.map(({ kind }) => kind).filter((kind) => kind !== "reduce"));
+  expect(kinds[0].filter((kind) => kind === "repeat")).toHaveLength(2);
+  expect(kinds).toEqual([kinds[0], kinds[0], kinds[0]]);
+});
+
+test("a sequence that goes in several spans has the results and gradients of one that does not", () => {
+  const layer = new nn.RNN(1, 2, { bidirectional: true });
+  const x = randn([5, 2 ** 18 + 1, 1], { requiresGrad: true });
+  const run = (input: Tensor) => {
+    const results = layer.forward(input, { lengths: new Array(input.size(1)).fill(5).with(0, 3) });
+    return [...results, ...grad(results[0].sin().sum(), [x])].map((each) => each.narrow(1, 0, 4));
   };
-  expect(products(9) - products(8)).toBe(2);
+  const few = run(x.narrow(1, 0, 4));
+  for (const [i, each] of run(x).entries()) expect(distance(each, few[i])).toBeLessThan(1e-5);
+});
+
+test("lengths are data, and are checked", () => {
+  const [layer, x] = [new nn.GRU(2, 3), randn([4, 2, 2])];
+  const run = compile((lengths: Tensor) => layer.forward(x, null, { lengths })[0].ne(0).sum([0, 2]));
+  const counts = (...lengths: number[]) => values(run(tensor(lengths, { dtype: "int32" })));
+  expect([counts(1, 4), counts(3, 2)]).toEqual([
+    [3, 12],
+    [9, 6],
+  ]);
+  for (const bad of [0, 5, -1]) expect(() => counts(2, bad)).toThrow(`from 1 to the input's 4 steps, not ${bad}`);
+  expect(() => counts(1, 2, 3)).toThrow("lengths has shape [3], but must have [2]");
+  expect(() => run(tensor([1.5, 2]))).toThrow("lengths must be int32");
+  expect(() => layer.forward(x, { lengths: [1.5, 2] })).toThrow("lengths must be");
+  expect(() => layer.forward(x, { length: [1, 2] })).toThrow("lengths");
 });

@@ -16,8 +16,7 @@ export { noteHook, oneOff, pureHooks, settingChanged, Varying, withSettings } fr
 export { atomically, Transaction } from "./execution/transaction.ts";
 export { allocate, writeElements } from "./host/upload.ts";
 export { positionsFrom, withRows } from "./ops/layers/attention/cache.ts";
-export { recur } from "./ops/layers/recurrent/recur.ts";
-export * from "./ops/layers/recurrent/recurrences.ts";
+export * from "./ops/layers/recurrent/cells.ts";
 export { declaredOps } from "./ops/op.ts";
 export { type Checked, check, checkOptions, type Rule, type Rules } from "./options/check.ts";
 export { fixOptions } from "./options/fix.ts";

@@ -8,6 +8,7 @@ import { runTopic } from "../src/run.ts";
 const CASES = [
   ["golden", "ops", /^(tanh|gelu|pow|cumsum|sort|scatterAdd)\/[^/]*$/],
   ["golden", "optimizers", /^Adam\/default$/],
+  ["more-modules", "modules", /^GRU\/.*lengths$/],
   ["more-ops", "ops", /^(scaledDotProductAttention|conv2d|maxPool2d|layerNorm|crossEntropy|linear|gt|sort)\//],
 ] as const;
 

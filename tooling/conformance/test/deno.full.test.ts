@@ -14,7 +14,7 @@ test.runIf(canTestIn("deno") && canTestOn("lavapipe"))("every kind of kernel and
   expect(report).toEqual({
     doubled: [2, 400],
     failures: [],
-    kinds: ["attention", "contract", "custom", "group", "loop", "scan", "scatter", "sort"],
+    kinds: ["attention", "contract", "custom", "group", "loop", "repeat", "scan", "scatter", "sort"],
     formats: expect.arrayContaining(["b8", "bf16", "f16", "q4", "q8", "u8"]),
   });
   expect(count).toBeGreaterThanOrEqual(20);

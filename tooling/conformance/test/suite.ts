@@ -21,7 +21,7 @@ export const COUNTS: Record<string, number> = {
 /** The topics that have further cases: their folder, and how many. */
 const MORE: Record<string, [string, number]> = {
   distributions: ["more-ops", 52],
-  modules: ["more-modules", 64],
+  modules: ["more-modules", 69],
   ops: ["more-ops", 191],
 };
 

@@ -5,6 +5,7 @@ import {
   type GroupKernel,
   type Kernel,
   type LoopKernel,
+  type RepeatKernel,
 } from "@kindling/graph";
 import type { PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { product } from "../codegen/sizes.ts";
@@ -34,7 +35,7 @@ export interface Targets {
 
 /** What to run for a kernel, in order. Neighbours in the list that share code do not depend on each other. */
 export function partitionKernel(
-  kernel: Exclude<Kernel, CustomKernel | GroupKernel>,
+  kernel: Exclude<Kernel, CustomKernel | GroupKernel | RepeatKernel>,
   targets: Targets,
 ): PartitionedKernel[] {
   const target = targets.portable;

@@ -45,7 +45,7 @@ export function extentCheck({
     if (scales) coverFrom(byteOffset + scales, widthOf({ format: "bf16" }) / BLOCK);
   };
   const visit = (kernel: Kernel): void => {
-    if (kernel.kind === "group") kernel.members.forEach(visit);
+    if ("members" in kernel) kernel.members.forEach(visit);
     if (kernel.kind === "attention") {
       for (const each of [...Object.values(kernel.loads), ...Object.values(kernel.stores)])
         include(each, each.sizes, 0);

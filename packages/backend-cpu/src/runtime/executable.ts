@@ -13,8 +13,9 @@ import { customLaunch } from "./custom-launch.ts";
 import type { Host } from "./host.ts";
 import { kernelLaunches } from "./kernel-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
-import { usingPackedWeights } from "./packed-weights.ts";
-import { piecemaker } from "./pieces.ts";
+import { type PlanContext, usingPackedWeights } from "./packed-weights.ts";
+import { type Piece, piecemaker, pieceOf } from "./pieces.ts";
+import { repeatLaunch } from "./repeat-launch.ts";
 
 export class CpuExecutable implements Executable {
   readonly #host: Host;
@@ -74,22 +75,35 @@ class PreparedPlan {
     const { kernels, buffers } = plan;
     this.#checkExtents = machine.native?.extentCheck(plan);
     const piecesOf = piecemaker(machine);
-    const pieces = kernels.map((kernel) => (kernel.kind === "custom" ? [] : piecesOf(kernel)));
-    this.#machine = machine;
-    this.#isCustom = kernels.map(({ kind }) => kind === "custom");
-    this.workspace = {
+    const workspace = {
       allocation: buffers.reduce((count, { allocation }) => Math.max(count, allocation + 1), 0),
       byteOffset: 0,
-      bytes: pieces.flat().reduce((most, { work }) => Math.max(most, work.workspaceBytes ?? 0), 0),
+      bytes: 0,
     };
-    const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? this.workspace : buffers[buffer]);
+    const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? workspace : buffers[buffer]);
     const written = new Set(kernels.flatMap((kernel) => buffersOf(kernel).writes).map((id) => buffers[id].allocation));
+    const reserve = (bytes = 0): void => {
+      workspace.bytes = Math.max(workspace.bytes, bytes);
+    };
+    const launch = (position: number, pieces: readonly Piece[]): Launch[] => {
+      for (const { work } of pieces) reserve(work.workspaceBytes);
+      return kernelLaunches(machine, position, pieces, locate);
+    };
+    const launchesOf: PlanContext["launchesOf"] = (position, partitioned) =>
+      launch(
+        position,
+        partitioned.map((each) => pieceOf(machine, each)),
+      );
+    const context = { machine, packedWeights, locate, written, reserve, launchesOf };
+    this.#machine = machine;
+    this.#isCustom = kernels.map(({ kind }) => kind === "custom");
+    this.workspace = workspace;
     this.written = [...written];
     this.#launches = kernels.flatMap((kernel, position) => {
       if (kernel.kind === "custom") return customLaunch(machine, position, kernel, buffers);
-      const launches = kernelLaunches(machine, position, pieces[position], locate);
-      if (kernel.kind !== "contract") return launches;
-      return usingPackedWeights(kernel, launches, { machine, packedWeights, locate, written });
+      if (kernel.kind === "repeat") return repeatLaunch(kernel, position, context);
+      const launches = launch(position, piecesOf(kernel));
+      return kernel.kind === "contract" ? usingPackedWeights(kernel, launches, context) : launches;
     });
   }
 

@@ -1,11 +1,9 @@
 import { type Allocation, type ContractKernel, OutOfMemoryError, type PlanBuffer } from "@kindling/graph";
-import { WORKSPACE } from "../codegen/kernel-builder.ts";
+import { type PartitionedKernel, WORKSPACE } from "../codegen/kernel-builder.ts";
 import { type Prepacked, prepack } from "../kernels/contract/prepacked.ts";
 import { packsOperands, partitionKernel } from "../kernels/partition-kernel.ts";
 import type { Growable, Heap, HeapAllocation } from "./heap.ts";
-import { kernelLaunches } from "./kernel-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
-import { pieceOf } from "./pieces.ts";
 
 /** For all copies together. It holds a small model whole, and adds little to a large one. */
 const BUDGET = 64 * 2 ** 20;
@@ -85,6 +83,9 @@ export interface PlanContext {
   readonly locate: (buffer: number) => PlanBuffer;
   /** The allocations that the plan writes. */
   readonly written: ReadonlySet<number>;
+  /** Makes the workspace at least this large. */
+  reserve(bytes: number): void;
+  launchesOf(position: number, kernels: readonly PartitionedKernel[]): Launch[];
 }
 
 /** A product's launches. If its larger operand may be steady, they are one that takes the packed copy when there is one. */
@@ -107,14 +108,7 @@ export function usingPackedWeights(
     const prepacked = packsOperands(kernel, target) && prepack(kernel, weights.buffer, target);
     if (!prepacked) return false;
     const copies = prepacked.copies.flatMap((copy) => partitionKernel(copy, targets));
-    const [fill, multiply] = [copies, [prepacked.product]].map((each) =>
-      kernelLaunches(
-        machine,
-        position,
-        each.map((it) => pieceOf(machine, it)),
-        locate,
-      ),
-    );
+    const [fill, multiply] = [copies, [prepacked.product]].map((each) => plan.launchesOf(position, each));
     return { prepacked: { ...prepacked, key: `${source.byteOffset} ${prepacked.key}` }, fill, multiply };
   };
   let packed: ReturnType<typeof prepare> | undefined;

@@ -4,6 +4,7 @@ import {
   type CustomKernel,
   type Kernel,
   type LoopKernel,
+  type RepeatKernel,
   sameNumbers,
 } from "@kindling/graph";
 import type { Argument, PartitionedKernel, Work } from "../codegen/kernel-builder.ts";
@@ -39,11 +40,13 @@ interface Original {
  * Gives the pieces of a plan's kernels. Those that differ only in their buffers and numbers, as the kernels of like
  * layers do, are partitioned once.
  */
-export function piecemaker(machine: Machine): (kernel: Exclude<Kernel, CustomKernel>) => readonly Piece[] {
+export function piecemaker(
+  machine: Machine,
+): (kernel: Exclude<Kernel, CustomKernel | RepeatKernel>) => readonly Piece[] {
   const byProgram = new Map<string, Original[]>();
   const anew = (kernel: Parameters<typeof partitionKernel>[0]): Piece[] =>
     partitionKernel(kernel, machine.targets).map((each) => pieceOf(machine, each));
-  return function piecesOf(kernel: Exclude<Kernel, CustomKernel>): readonly Piece[] {
+  return function piecesOf(kernel: Exclude<Kernel, CustomKernel | RepeatKernel>): readonly Piece[] {
     if (kernel.kind === "group") return kernel.members.flatMap(piecesOf);
     if (kernel.kind !== "loop" && kernel.kind !== "contract") return anew(kernel);
     const { reads, writes } = buffersOf(kernel);

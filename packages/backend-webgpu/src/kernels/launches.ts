@@ -1,4 +1,5 @@
-import { type ContractKernel, type Kernel, type LoopKernel, sizeOf } from "@kindling/graph";
+import { type ContractKernel, type Kernel, type LoopKernel, type RepeatKernel, sizeOf, stepOf } from "@kindling/graph";
+import { range } from "../integers.ts";
 import { withLoweredMath } from "../wgsl/point.ts";
 import type { Launch } from "../wgsl/shader.ts";
 import { attentionLaunches } from "./attention/attention.ts";
@@ -21,6 +22,8 @@ export function launchesOf(kernel: Kernel, target: Target, reserve: ReserveScrat
       return kernel.members.map((member) => memberLaunch(withLoweredMath(member)));
     case "contract":
       return [contractLaunch(kernel, target)];
+    case "repeat":
+      return repeatLaunches(kernel, target);
     case "scan":
       return scanLaunches(kernel, reserve);
     case "sort":
@@ -34,6 +37,27 @@ export function launchesOf(kernel: Kernel, target: Target, reserve: ReserveScrat
   }
 }
 
+/** Steps that are four apart are aligned alike, so their launches differ only in where they start. */
+function repeatLaunches(kernel: RepeatKernel, target: Target): Launch[] {
+  const [count] = kernel.members[0].sizes;
+  const firsts = range(Math.min(count, 4)).map((step) => {
+    const { kernels, numbers } = stepOf(kernel, step);
+    return { moves: numbers, launches: [contractLaunch(kernels[0], target), loopLaunch(kernels[1], target)] };
+  });
+  return range(count).flatMap((step) => {
+    const { moves, launches } = firsts[step % 4];
+    return launches.map((launch) => {
+      const params = [...launch.params];
+      const numbers = launch.numbers.flatMap(({ param, number }) => {
+        const { from, stride } = moves[number];
+        params[param] += (step - (step % 4)) * stride;
+        return from === undefined ? [] : { param, number: from };
+      });
+      return { ...launch, params, numbers };
+    });
+  });
+}
+
 /** A trip to memory takes about as long as this many multiplications. */
 const ELEMENT_WORK = 32;
 
@@ -44,6 +68,8 @@ export function workOf(kernel: Kernel): number {
       return sizeOf(kernel.sizes);
     case "group":
       return kernel.members.reduce((sum, member) => sum + workOf(member), 0);
+    case "repeat":
+      return sizeOf(kernel.members[0].sizes.slice(1));
     case "custom":
       return ELEMENT_WORK * [kernel.output, ...kernel.inputs].reduce((sum, { shape }) => sum + sizeOf(shape), 0);
     case "attention":

@@ -68,8 +68,9 @@ function demandsOf(ops: readonly Op[]): Map<Value, Demand> {
 
 function canInline({ operation }: Op, arg: number): boolean {
   if (operation.kind === "map") return !operation.fn.gathered[arg];
-  // The base of a scatter is copied by a loop before the scatter runs.
-  return operation.kind === "reduce" || operation.kind === "assemble" || (operation.kind === "scatter" && arg === 0);
+  // A loop copies their first operand before they run.
+  if (operation.kind === "scatter" || operation.kind === "repeat") return arg === 0;
+  return operation.kind === "reduce" || operation.kind === "assemble";
 }
 
 function distinctReads(op: Op): Read[] {

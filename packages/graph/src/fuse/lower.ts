@@ -10,6 +10,7 @@ import { BodyBuilder } from "./body-builder.ts";
 import { Inliner, type Inlining } from "./inliner.ts";
 import { collapse, LOOP, type Nest, nestOf, reorder } from "./nest.ts";
 import { quantizer } from "./quantize.ts";
+import { repeatKernel } from "./repeat.ts";
 
 /** Gives each stored result its kernels. It goes backwards, since a reader may decide that a map must be stored. */
 export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
@@ -17,7 +18,7 @@ export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
   const further = ops.filter(({ operation }) => operation.kind === "output");
   for (const op of ops.toReversed()) {
     if (!plan.stored.has(op.output)) continue;
-    const pinned = ["assemble", "scatter", "quantize"].includes(op.operation.kind);
+    const pinned = ["assemble", "scatter", "repeat", "quantize"].includes(op.operation.kind);
     for (const { kernel, inlined } of lowerOp(op, plan, further).reverse()) {
       kernels.push({ kernel, nodes: inlined ? Array.from(inlined.add(op.node)) : [op.node], phase: op.phase, pinned });
     }
@@ -62,6 +63,8 @@ function lowerOp(op: Op, plan: Inlining, further: readonly Op[]): Lowered[] {
       } as const;
       return [copyInto(plan, output, layout, base), { kernel }];
     }
+    case "repeat":
+      return [copyInto(plan, output, reads[1], reads[0]), { kernel: repeatKernel(op, operation) }];
     case "attention": {
       const outputs = further.filter(({ args }) => (args[0] as Read).value === output);
       return [{ kernel: attention(op, operation, outputs) }];

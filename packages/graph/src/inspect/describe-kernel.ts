@@ -11,7 +11,7 @@ export interface KernelSource {
 }
 
 export interface KernelDescription {
-  readonly kind: "map" | "reduce" | "contract" | "group" | "scan" | "sort" | "scatter" | "attention" | "custom";
+  readonly kind: "map" | "reduce" | Exclude<Kernel["kind"], "loop">;
   /** The size of its work, in a form that suits the kind, such as `"64x128 over 784"`. */
   readonly size: string;
   /** What was fused into it, in recorded order. */
@@ -46,6 +46,8 @@ function sizeText(kernel: Kernel): string {
     }
     case "group":
       return `${kernel.members.reduce((sum, { sizes }) => sum + sizes[0], 0)} in ${kernel.members.length}`;
+    case "repeat":
+      return sizeText(kernel.members[0]);
     case "attention":
       return `${kernel.loads.query.sizes.join("x")} over ${kernel.loads.key.sizes.at(-2)}`;
     case "custom":

@@ -68,13 +68,10 @@ export function buffersOf(kernel: Kernel): { reads: number[]; writes: number[] }
       return { reads: kernel.loads.map(bufferOf), writes: kernel.stores.map(bufferOf) };
     case "contract":
       return { reads: ids(kernel.left, kernel.right, ...kernel.loads), writes: kernel.stores.map(bufferOf) };
-    case "group": {
-      const [reads, writes]: number[][] = [[], []];
-      for (const { loads, stores } of kernel.members) {
-        reads.push(...loads.map(bufferOf));
-        writes.push(...stores.map(bufferOf));
-      }
-      return { reads, writes };
+    case "group":
+    case "repeat": {
+      const each = kernel.members.map(buffersOf);
+      return { reads: each.flatMap(({ reads }) => reads), writes: each.flatMap(({ writes }) => writes) };
     }
     case "scan":
     case "sort":
@@ -101,6 +98,7 @@ const OPERANDS: { readonly [K in Kernel as K["kind"]]: readonly (keyof K)[] } = 
   loop: ["loads", "stores"],
   contract: ["left", "right", "loads", "stores"],
   group: [],
+  repeat: [],
   scan: ["source", "target"],
   sort: ["source", "target"],
   scatter: ["source", "index", "target"],

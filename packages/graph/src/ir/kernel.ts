@@ -95,6 +95,16 @@ export interface GroupKernel {
   readonly members: readonly LoopKernel[];
 }
 
+/**
+ * A product and then a map, once for each step, as in a recurrent layer. The first axis of both counts the steps, and
+ * `stepOf` takes it away. They may read what earlier steps stored, and the map what its own step's product did. Neither
+ * has an index, a gather or a guard, and all elements take four bytes.
+ */
+export interface RepeatKernel {
+  readonly kind: "repeat";
+  readonly members: readonly [ContractKernel, LoopKernel];
+}
+
 /** Kernels that work along the last of their axes, on each line by itself. */
 interface LineKernel {
   readonly sizes: readonly number[];
@@ -147,4 +157,12 @@ export interface CustomBuffer {
 
 /** One launch on a device. A backend compiles each of these kinds. */
 export type Kernel =
-  LoopKernel | ContractKernel | GroupKernel | ScanKernel | SortKernel | ScatterKernel | AttentionKernel | CustomKernel;
+  | LoopKernel
+  | ContractKernel
+  | GroupKernel
+  | RepeatKernel
+  | ScanKernel
+  | SortKernel
+  | ScatterKernel
+  | AttentionKernel
+  | CustomKernel;

@@ -74,6 +74,20 @@ export interface AttentionOperation {
   readonly dropout: ScalarFunction | null;
 }
 
+/**
+ * Operands are a start and where it goes; the product's left and right operands and where it goes; the arguments of
+ * the functions; and where the result of each goes. `Positions` among them are places in the node's own output. All
+ * but the first two have the axes of their member of the `RepeatKernel`, and the product sums over its last two.
+ */
+export interface RepeatOperation {
+  readonly kind: "repeat";
+  /** Plans tell these apart by it, so make each once. */
+  readonly id: number;
+  readonly fns: readonly ScalarFunction[];
+  readonly float16: boolean;
+  readonly bfloat16: boolean;
+}
+
 /** What a node of the graph computes. The first five kinds take and give any format; the others, four bytes. */
 export type Operation =
   /** Operands are broadcast to the output's shape. */
@@ -91,6 +105,7 @@ export type Operation =
   /** Operands are the base, then an index and a source that match it in every dimension but `dim`. */
   | { readonly kind: "scatter"; readonly dim: number; readonly mode: "add" | "set" }
   | AttentionOperation
+  | RepeatOperation
   /** A further output of the node whose own output is its operand. It follows that node at once, and has no kernel. */
   | { readonly kind: "output"; readonly index: number }
   /** Operands are row-major views of whole, distinct storages, and numbers. */

@@ -186,6 +186,7 @@ const KINDS = {
   attention: 8,
   output: 9,
   quantize: 10,
+  repeat: 11,
 } as const;
 const sourceIds = new WeakMap<object, number>();
 let nextSourceId = 0;
@@ -210,6 +211,7 @@ function detailOf(operation: Operation): number {
     case "scatter":
       return 2 * operation.dim + Number(operation.mode === "add");
     case "attention":
+    case "repeat":
       return operation.id;
     case "output":
       return operation.index;

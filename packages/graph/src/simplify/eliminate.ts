@@ -45,7 +45,7 @@ const countDistinct = decided((all: readonly Sizes[]) => new Set(all.map((each) 
 
 /** Null for an op that equals no other. Data numbers are never equal, whatever their values. */
 function formOf({ operation, args, output, phase }: Op): string | null {
-  if (operation.kind === "custom" || operation.kind === "assemble" || operation.kind === "attention") return null;
+  if (operation.kind === "custom" || operation.kind === "assemble" || "id" in operation) return null;
   let form = `${phase} ${operation.kind === "map" ? operation.fn.id : JSON.stringify(operation)} ${output.format}`;
   for (const arg of args) {
     if (arg.kind === "number") return null;

@@ -145,6 +145,13 @@ function products({ matrix, product: [rows, depth, columns], sequence }: Dimensi
       value: sequence,
       isCausal,
     })),
+    recurrence: {
+      input: [length, batch, features],
+      state: new Array(2).fill([batch, features]),
+      weightIh: [4 * features, features],
+      weightHh: { shape: [4 * features, features], low: -0.1, high: 0.1 },
+      cell: "lstm",
+    },
     rotaryEmbedding: { input: sequence, cos: [length, features >> 1], sin: [length, features >> 1] },
     linearCrossEntropy: { input: left, weight: [columns, depth], target: indices([rows], columns) },
   };

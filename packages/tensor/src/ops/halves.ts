@@ -9,7 +9,7 @@ import { filled } from "../primitives/copy.ts";
 // No op knows of float16 or bfloat16. It is given them as float32, which copies nothing, and its results are rounded.
 
 /** In these categories the first argument that has floats decides the dtype, and not the weights, masks or sources. */
-const FOLLOW_INPUT = ["norm", "attention", "index", "shape"];
+const FOLLOW_INPUT = ["norm", "attention", "recurrent", "index", "shape"];
 
 /** Whether an argument, or a list or the options, holds a tensor of 2 bytes. Every op asks, so it allocates nothing. */
 export function holdsHalf(values: readonly unknown[]): boolean {

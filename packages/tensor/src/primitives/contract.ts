@@ -16,6 +16,18 @@ export function contract(left: Tensor, right: Tensor, depthRank: number, order?:
   const shape = space.slice(0, space.length - depthRank);
   if (sizeOf(space) === 0) return filled(shape, 0, "float32", left.device, order);
 
+  const spread = ({ view }: Tensor): View => ({
+    storage: view.storage,
+    shape: space,
+    strides: broadcastStrides(view, space),
+    offset: view.offset,
+  });
+  const result = { shape, strides: denseStrides(shape, order), dtype: "float32" } as const;
+  return record({ kind: "contract", ...precisionOf(left, right) }, [spread(left), spread(right)], result);
+}
+
+/** What the operands of a product are rounded to. */
+export function precisionOf(left: Tensor, right: Tensor): { float16: boolean; bfloat16: boolean } {
   const float16 = context.precision === "mixed-float16";
   const { backend } = left.view.storage.stream;
   if (float16 && !backend.info.float16) {
@@ -24,18 +36,11 @@ export function contract(left: Tensor, right: Tensor, depthRank: number, order?:
         'Use precision "float32".',
     );
   }
-  const spread = ({ view }: Tensor): View => ({
-    storage: view.storage,
-    shape: space,
-    strides: broadcastStrides(view, space),
-    offset: view.offset,
-  });
   const asked = context.precision === "mixed-bfloat16";
   if (asked) sayIfSlow(backend);
   // Two operands that are bfloat16 already lose nothing by being multiplied as such.
   const bfloat16 = asked || (!float16 && left.view.storage.format === "bf16" && right.view.storage.format === "bf16");
-  const result = { shape, strides: denseStrides(shape, order), dtype: "float32" } as const;
-  return record({ kind: "contract", float16, bfloat16 }, [spread(left), spread(right)], result);
+  return { float16, bfloat16 };
 }
 
 const told = new WeakSet<Backend>();

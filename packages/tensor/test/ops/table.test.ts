@@ -23,6 +23,7 @@ const TITLES: Record<string, string> = {
   pool: "Pooling and resampling",
   norm: "Normalisation",
   attention: "Attention",
+  recurrent: "Recurrence",
   loss: "Losses",
 };
 

@@ -15,7 +15,7 @@ import {
 } from "@kindling/graph";
 import { checkProgram } from "./check-program.ts";
 import { check, offsetsOver } from "./memory.ts";
-import { isPerRow, partsOf } from "./parts.ts";
+import { isPerRow, partsOf, stepsOf } from "./parts.ts";
 
 type Device = Pick<Backend, "limits" | "info">;
 
@@ -25,6 +25,9 @@ export function checkKernel(kernel: Kernel, plan: Plan, device: Device): void {
   if (kernel.kind === "group") {
     for (const member of kernel.members) checkKernel(member, plan, device);
     checkGroup(kernel);
+  } else if (kernel.kind === "repeat") {
+    for (const member of kernel.members) checkProgram(member);
+    for (const step of stepsOf(kernel)) checkWritesOnce(writesOf(step), plan);
   } else if (kernel.kind === "custom") {
     const buffers = [kernel.output, ...kernel.inputs].map(({ buffer }) => buffer);
     check(new Set(buffers).size === buffers.length, "a custom kernel's buffers must be distinct");

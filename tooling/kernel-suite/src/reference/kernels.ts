@@ -13,7 +13,7 @@ import {
 } from "@kindling/graph";
 import { runBody } from "./body.ts";
 import { axesWhere, check, type Machine, offsetsOver, open } from "./memory.ts";
-import { partsOf } from "./parts.ts";
+import { partsOf, stepsOf } from "./parts.ts";
 import { combiner, roundToFloat16 } from "./scalar.ts";
 
 /** The `source` of a custom kernel on the reference backend. */
@@ -38,6 +38,9 @@ export function runKernel(kernel: Kernel, machine: Machine): void {
       break;
     case "group":
       for (const member of kernel.members) runBody(member, machine);
+      break;
+    case "repeat":
+      for (const member of stepsOf(kernel)) runKernel(member, machine);
       break;
     case "scan":
       scan(kernel, machine);

@@ -1,4 +1,4 @@
-import type { Access, Affine, ContractKernel, LoopKernel } from "@kindling/graph";
+import type { Access, Affine, ContractKernel, LoopKernel, RepeatKernel } from "@kindling/graph";
 
 export function isPerRow({ strides }: Affine, reduced: readonly boolean[]): boolean {
   return strides.every((stride, axis) => stride === 0 || !reduced[axis]);
@@ -27,4 +27,20 @@ export function partsOf<K extends LoopKernel | ContractKernel>(kernel: K): K[] {
       stores: kernel.stores.map(advanceStore),
     };
   });
+}
+
+/** The kernels that a repeat runs, in order. */
+export function stepsOf({ members }: RepeatKernel): (LoopKernel | ContractKernel)[] {
+  const [count] = members[0].sizes;
+  const at = (step: number): (LoopKernel | ContractKernel)[] => {
+    const advance = (access: Access): Access => ({ ...access, offset: access.offset + step * access.strides[0] });
+    return members.map((member) => ({
+      ...member,
+      ...(member.kind === "contract" && { left: advance(member.left), right: advance(member.right) }),
+      sizes: member.sizes.with(0, 1),
+      loads: member.loads.map(advance),
+      stores: member.stores.map(advance),
+    }));
+  };
+  return Array.from({ length: count }, (_, step) => at(step)).flat();
 }

@@ -1,5 +1,5 @@
 import { type Shape, Tensor, zeros } from "@kindling/tensor";
-import { type CellWeights, is, type Recurrence, show } from "@kindling/tensor/internal";
+import { CELLS, type CellName, type CellWeights, is, show } from "@kindling/tensor/internal";
 import { assertSizes } from "../../checks.ts";
 import { layerError } from "../../module/running.ts";
 import { Layer } from "../layer.ts";
@@ -15,26 +15,26 @@ export const ELMAN_RULES = { nonlinearity: is.oneOf("tanh", "relu").default("tan
 export abstract class Recurrent extends Layer {
   readonly inputSize: number;
   readonly hiddenSize: number;
-  readonly #recurrence: Recurrence;
+  readonly #cell: CellName;
 
-  constructor(recurrence: Recurrence, inputSize: number, hiddenSize: number) {
+  constructor(cell: CellName, inputSize: number, hiddenSize: number) {
     super();
     assertSizes(this, { inputSize, hiddenSize });
     this.inputSize = inputSize;
     this.hiddenSize = hiddenSize;
-    this.#recurrence = recurrence;
+    this.#cell = cell;
   }
 
   resetParameters(): void {
     resetUniform(this.parameters(), this.hiddenSize);
   }
 
-  protected get recurrence(): Recurrence {
-    return this.#recurrence;
+  protected get cellName(): CellName {
+    return this.#cell;
   }
 
   protected newWeights(inputs: number, bias: boolean): CellWeights {
-    const rows = this.#recurrence.gates * this.hiddenSize;
+    const rows = CELLS[this.#cell].gates * this.hiddenSize;
     return {
       weightIh: newParameter([rows, inputs]),
       weightHh: newParameter([rows, this.hiddenSize]),
@@ -51,7 +51,7 @@ export abstract class Recurrent extends Layer {
 
   /** The state that a caller gave, as a list in which each part has `shape`; zeros if they gave none. */
   protected initialState(given: unknown, shape: Shape, { device }: Tensor): Tensor[] {
-    const names = this.#recurrence.state;
+    const names = CELLS[this.#cell].state;
     if (given === undefined || given === null) return names.map(() => zeros(shape, { device }));
     const parts = [given].flat();
     const shapes = parts.map((part) => show(part instanceof Tensor ? part.shape : part));

@@ -1,5 +1,5 @@
 import { scope, type Tensor } from "@kindling/tensor";
-import { ELMAN, GRU_STEP, is, LSTM_STEP, project, type Recurrence, stepOnce } from "@kindling/tensor/internal";
+import { CELLS, type CellName, is, stepOnce } from "@kindling/tensor/internal";
 import { reserve } from "../../module/fields.ts";
 import { optionsOf } from "../layer.ts";
 import { ELMAN_RULES, type ElmanOptions, Recurrent } from "./base.ts";
@@ -23,8 +23,8 @@ export abstract class RecurrentCell extends Recurrent {
   biasIh: Tensor | null;
   biasHh: Tensor | null;
 
-  constructor(recurrence: Recurrence, inputSize: number, hiddenSize: number, options?: CellOptions) {
-    super(recurrence, inputSize, hiddenSize);
+  constructor(cell: CellName, inputSize: number, hiddenSize: number, options?: CellOptions) {
+    super(cell, inputSize, hiddenSize);
     const weights = this.newWeights(inputSize, optionsOf(new.target, options, RULES).bias);
     this.weightIh = weights.weightIh;
     this.weightHh = weights.weightHh;
@@ -38,7 +38,7 @@ export abstract class RecurrentCell extends Recurrent {
     this.checkInput(input, ["batch"]);
     return scope(() => {
       const state = this.initialState(given, [...input.shape.slice(0, -1), this.hiddenSize], input);
-      return stepOnce(this.recurrence, project(this.recurrence, input, this), state, this);
+      return stepOnce(CELLS[this.cellName], input, state, this);
     });
   }
 }
@@ -47,7 +47,7 @@ export abstract class RecurrentCell extends Recurrent {
 export class RNNCell extends RecurrentCell {
   constructor(inputSize: number, hiddenSize: number, options?: CellOptions & ElmanOptions) {
     const { nonlinearity, bias } = optionsOf(new.target, options, { ...RULES, ...ELMAN_RULES });
-    super(ELMAN[nonlinearity], inputSize, hiddenSize, { bias });
+    super(nonlinearity, inputSize, hiddenSize, { bias });
   }
 
   forward(input: Tensor, hidden?: Tensor | null): Tensor {
@@ -58,7 +58,7 @@ export class RNNCell extends RecurrentCell {
 /** One time step of an `LSTM`. */
 export class LSTMCell extends RecurrentCell {
   constructor(inputSize: number, hiddenSize: number, options?: CellOptions) {
-    super(LSTM_STEP, inputSize, hiddenSize, options);
+    super("lstm", inputSize, hiddenSize, options);
   }
 
   forward(input: Tensor, state?: readonly [h: Tensor, c: Tensor] | null): [h: Tensor, c: Tensor] {
@@ -70,7 +70,7 @@ export class LSTMCell extends RecurrentCell {
 /** One time step of a `GRU`. */
 export class GRUCell extends RecurrentCell {
   constructor(inputSize: number, hiddenSize: number, options?: CellOptions) {
-    super(GRU_STEP, inputSize, hiddenSize, options);
+    super("gru", inputSize, hiddenSize, options);
   }
 
   forward(input: Tensor, hidden?: Tensor | null): Tensor {

@@ -1,14 +1,5 @@
-import { cat, dropout, scope, stack, type Tensor } from "@kindling/tensor";
-import {
-  type CellWeights,
-  ELMAN,
-  GRU_STEP,
-  is,
-  LSTM_STEP,
-  type Recurrence,
-  recur,
-  show,
-} from "@kindling/tensor/internal";
+import { cat, dropout, recurrence, scope, stack, Tensor, tensor } from "@kindling/tensor";
+import { type CellName, type CellWeights, checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
 import { nameOf } from "../../checks.ts";
 import { guarded, reserve } from "../../module/fields.ts";
 import { layerError } from "../../module/running.ts";
@@ -26,6 +17,15 @@ export interface RecurrentOptions {
   readonly bidirectional?: boolean;
 }
 
+/** The options of a recurrent layer's `forward`. */
+export interface SequenceOptions {
+  /**
+   * How many steps each sequence of the batch has, in any order. The rest is padding: it is not read, its outputs are
+   * zero, and the final state is that of a sequence's own last step, as with PyTorch's packed sequences.
+   */
+  readonly lengths?: Tensor | readonly number[] | null;
+}
+
 type Scanned = [output: Tensor, state: Tensor[]];
 
 const RULES = {
@@ -34,6 +34,10 @@ const RULES = {
   batchFirst: is.boolean.default(false),
   dropout: is.fraction.default(0),
   bidirectional: is.boolean.default(false),
+};
+
+const SEQUENCE_RULES = {
+  lengths: is.nullable(is.either(is.having<Tensor>("a tensor", "numel"), is.listOf(is.integer))).default(null),
 };
 
 export abstract class RecurrentLayers extends Recurrent {
@@ -46,8 +50,8 @@ export abstract class RecurrentLayers extends Recurrent {
   /** By PyTorch's names, such as `weight_ih_l0` and `bias_hh_l1_reverse`. */
   readonly weights: Record<string, Tensor> = guarded({}, () => `${nameOf(this)}.weights`);
 
-  constructor(recurrence: Recurrence, inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
-    super(recurrence, inputSize, hiddenSize);
+  constructor(cell: CellName, inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
+    super(cell, inputSize, hiddenSize);
     const { numLayers, bias, batchFirst, dropout: p, bidirectional } = optionsOf(new.target, options, RULES);
     this.numLayers = numLayers;
     this.batchFirst = batchFirst;
@@ -72,42 +76,44 @@ export abstract class RecurrentLayers extends Recurrent {
   }
 
   /** Each part of a state is `[numLayers * directions, batch, hiddenSize]`. */
-  protected run(input: Tensor, given: unknown): Scanned {
+  protected run(input: Tensor, state: unknown, options?: SequenceOptions): Scanned {
+    const [given, asked] = options === undefined && isPlainObject(state) ? [null, state] : [state, options];
+    const { lengths } = checkOptions(nameOf(this), asked as SequenceOptions, SEQUENCE_RULES);
     this.checkInput(input, this.batchFirst ? ["batch", "length"] : ["length", "batch"]);
     const timeDim = input.ndim === 3 && this.batchFirst ? 1 : 0;
     if (input.shape[timeDim] === 0) throw layerError(this, `the input, ${show(input.shape)}, has no time steps`);
     const batch = input.ndim === 3 ? [input.shape[1 - timeDim]] : [];
     const stateShape = [this.numLayers * this.#directions.length, ...batch, this.hiddenSize];
     return scope(() => {
-      const batched = (tensor: Tensor): Tensor => (batch.length > 0 ? tensor : tensor.unsqueeze(1));
-      const asGiven = (tensor: Tensor): Tensor => (batch.length > 0 ? tensor : tensor.squeeze(1).clone());
+      const batched = (each: Tensor): Tensor => (batch.length > 0 ? each : each.unsqueeze(1));
+      const asGiven = (each: Tensor): Tensor => (batch.length > 0 ? each : each.squeeze(1).clone());
       const initial = this.initialState(given, stateShape, input).map((part) => batched(part).unbind());
+      const listed = lengths && !(lengths instanceof Tensor);
+      const settings = {
+        cell: this.cellName,
+        lengths: listed ? tensor([...lengths], { dtype: "int32", device: input.device }) : lengths,
+      };
       const final: Tensor[][] = [];
       let sequence = timeDim === 0 ? batched(input) : input.transpose(0, 1);
       for (let layer = 0; layer < this.numLayers; layer++) {
         if (layer > 0 && this.dropout > 0) sequence = dropout(sequence, { p: this.dropout, training: this.training });
         const outputs = this.#directions.map((reverse) => {
           const start = initial.map((part) => part[final.length]);
-          const weights = this.#weightsOf(layer, reverse);
-          const [output, ...state] = recur(sequence, start, weights, { cell: this.recurrence, reverse });
-          final.push(state);
+          const [ih, hh, biasIh, biasHh] = namesOf(layer, reverse).map(([, name]) => this.weights[name] ?? null);
+          const [output, ...last] = recurrence(sequence, start, ih, hh, biasIh, biasHh, { ...settings, reverse });
+          final.push(last);
           return output;
         });
         sequence = outputs.length === 1 ? outputs[0] : cat(outputs, { dim: -1 });
       }
       const output = timeDim === 0 ? asGiven(sequence) : sequence.transpose(0, 1).contiguous();
-      return [output, initial.map((_, part) => asGiven(stack(final.map((state) => state[part]))))];
+      return [output, initial.map((_, part) => asGiven(stack(final.map((last) => last[part]))))];
     });
   }
 
   /** For each direction, whether it is the reverse one. */
   get #directions(): boolean[] {
     return this.bidirectional ? [false, true] : [false];
-  }
-
-  #weightsOf(layer: number, reverse: boolean): CellWeights {
-    const [weightIh, weightHh, biasIh, biasHh] = namesOf(layer, reverse).map(([, name]) => this.weights[name] ?? null);
-    return { weightIh, weightHh, biasIh, biasHh };
   }
 }
 
@@ -125,11 +131,15 @@ function namesOf(layer: number, reverse: boolean): [field: keyof CellWeights, na
 export class RNN extends RecurrentLayers {
   constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions & ElmanOptions) {
     const { nonlinearity, ...rest } = optionsOf(new.target, options, { ...RULES, ...ELMAN_RULES });
-    super(ELMAN[nonlinearity], inputSize, hiddenSize, rest);
+    super(nonlinearity, inputSize, hiddenSize, rest);
   }
 
-  forward(input: Tensor, hidden?: Tensor | null): [output: Tensor, hidden: Tensor] {
-    const [output, [final]] = this.run(input, hidden);
+  forward(
+    input: Tensor,
+    hidden?: Tensor | SequenceOptions | null,
+    options?: SequenceOptions,
+  ): [output: Tensor, hidden: Tensor] {
+    const [output, [final]] = this.run(input, hidden, options);
     return [output, final];
   }
 }
@@ -137,11 +147,15 @@ export class RNN extends RecurrentLayers {
 /** A long short-term memory. It returns the last layer's output at every step, and every layer's final state. */
 export class LSTM extends RecurrentLayers {
   constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
-    super(LSTM_STEP, inputSize, hiddenSize, options);
+    super("lstm", inputSize, hiddenSize, options);
   }
 
-  forward(input: Tensor, state?: readonly [h: Tensor, c: Tensor] | null): [output: Tensor, state: [Tensor, Tensor]] {
-    const [output, [hidden, cell]] = this.run(input, state);
+  forward(
+    input: Tensor,
+    state?: readonly [h: Tensor, c: Tensor] | SequenceOptions | null,
+    options?: SequenceOptions,
+  ): [output: Tensor, state: [Tensor, Tensor]] {
+    const [output, [hidden, cell]] = this.run(input, state, options);
     return [output, [hidden, cell]];
   }
 }
@@ -149,11 +163,15 @@ export class LSTM extends RecurrentLayers {
 /** A gated recurrent unit. It returns the last layer's output at every step, and every layer's final state. */
 export class GRU extends RecurrentLayers {
   constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
-    super(GRU_STEP, inputSize, hiddenSize, options);
+    super("gru", inputSize, hiddenSize, options);
   }
 
-  forward(input: Tensor, hidden?: Tensor | null): [output: Tensor, hidden: Tensor] {
-    const [output, [final]] = this.run(input, hidden);
+  forward(
+    input: Tensor,
+    hidden?: Tensor | SequenceOptions | null,
+    options?: SequenceOptions,
+  ): [output: Tensor, hidden: Tensor] {
+    const [output, [final]] = this.run(input, hidden, options);
     return [output, final];
   }
 }

@@ -12,3 +12,4 @@ export * from "./norm/unit-vectors.ts";
 export * from "./pool/avg-pool.ts";
 export * from "./pool/interpolate.ts";
 export * from "./pool/max-pool.ts";
+export * from "./recurrent/recurrence.ts";
