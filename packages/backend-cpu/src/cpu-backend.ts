@@ -9,10 +9,11 @@ import type {
   Plan,
   SplittableKernel,
 } from "@kindling/graph";
+import { loadKernels } from "#load-kernels";
 import { CACHE_LINE } from "./codegen/memory-map.ts";
 import type { Target } from "./codegen/target.ts";
-import { fusesAttention } from "./kernels/attention/attention-kernel.ts";
 import { split } from "./kernels/partition-kernel.ts";
+import { specialised } from "./kernels/specialised.ts";
 import type { Platform } from "./platform/platform.ts";
 import { CpuExecutable } from "./runtime/executable.ts";
 import type { HeapAllocation } from "./runtime/heap.ts";
@@ -76,7 +77,8 @@ export class CpuBackend implements Backend {
   }
 
   async read(allocation: Allocation, byteOffset: number, bytes: number, spare?: ArrayBuffer): Promise<ArrayBuffer> {
-    return this.readSync(allocation, byteOffset, bytes, spare);
+    const copy = this.readSync(allocation, byteOffset, bytes, spare);
+    return this.#catchUp()?.then(() => copy) ?? copy;
   }
 
   readSync(allocation: Allocation, byteOffset: number, bytes: number, spare?: ArrayBuffer): ArrayBuffer {
@@ -88,6 +90,7 @@ export class CpuBackend implements Backend {
 
   async synchronize(): Promise<void> {
     // Every run has finished by the time it returns.
+    await this.#catchUp();
   }
 
   split(kernel: SplittableKernel): number {
@@ -96,7 +99,7 @@ export class CpuBackend implements Backend {
 
   fuses(problem: AttentionProblem): boolean {
     const { native, portable } = this.#host.machine.targets;
-    return fusesAttention(problem, native ?? portable);
+    return specialised?.fusesAttention(problem, native ?? portable) ?? false;
   }
 
   prepare(plan: Plan): Executable {
@@ -120,6 +123,16 @@ export class CpuBackend implements Backend {
   dispose(): void {
     this.#running?.machine.dispose();
     this.#running = undefined;
+  }
+
+  /**
+   * A page may import an op after the backend has started. Its kernels then come in while the program awaits the device,
+   * so that which steps use them follows from the program, and not from the network.
+   */
+  #catchUp(): Promise<void> | undefined {
+    return loadKernels()?.then(() => {
+      if (this.#running) this.#running.prepared = new WeakMap();
+    });
   }
 
   get #host(): Host {

@@ -1,4 +1,5 @@
 import type { Backend } from "@kindling/graph";
+import { loadKernels } from "#load-kernels";
 import { platform } from "#platform";
 import { MIN_LANES } from "./builder/vector.ts";
 import { CpuBackend } from "./cpu-backend.ts";
@@ -28,6 +29,7 @@ export async function createCpuBackend(options: CpuBackendOptions = {}): Promise
   }
   if (!hasSimd()) throw new Error("the CPU backend needs WebAssembly SIMD, which this engine lacks or has turned off");
   if (!hasRelaxedSimd()) platform.enableRelaxedSimd();
+  await loadKernels();
   const threads = platform.whyNoThreads ? 1 : wanted;
   return new CpuBackend(
     platform,

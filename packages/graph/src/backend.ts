@@ -85,6 +85,12 @@ export interface BackendInfo {
   readonly features: Readonly<Record<string, { readonly enabled: boolean; readonly reason?: string }>>;
 }
 
+/**
+ * The module of an op with kernels of its own, such as attention, sets `wanted` as it loads. A bundle without such an op
+ * has no such module, so a backend need not download those kernels.
+ */
+export const specialisedKernels: { wanted: boolean } = { wanted: false };
+
 /** Thrown by `allocate`. The backend stays usable. */
 export class OutOfMemoryError extends Error {
   override readonly name = "OutOfMemoryError";

@@ -108,8 +108,6 @@ export type Address = Int | Pointer;
 /** In machine code, room for one vector that is the running function's own. */
 export const SPARE_VECTOR = new Pointer("pointer.spare", []);
 
-export const PAGE_BYTES = 65_536;
-
 /** In bytes. It is 0 once the memory has all 4 GiB or is wide, and in machine code, which may prefetch any address. */
 export const MEMORY_SIZE = new Int("memorySize", []).shl(16);
 

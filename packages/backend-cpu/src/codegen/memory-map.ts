@@ -39,6 +39,7 @@ export const SHARE = { unclaimed: 4, end: 5 } as const;
 /** The next two say what a task left in scratch for later ones. The pool clears the first before each job. */
 export const KEPT = { list: 6, key: 7 } as const;
 
+export const PAGE_BYTES = 65_536;
 export const CACHE_LINE = 64;
 /** What a kernel may use of its thread's scratch, which starts after those words. */
 export const SCRATCH = { offset: CACHE_LINE, bytes: 768 * 1024 - CACHE_LINE } as const;

@@ -10,19 +10,18 @@ import {
 import type { PartitionedKernel } from "../codegen/kernel-builder.ts";
 import { product } from "../codegen/sizes.ts";
 import type { Target } from "../codegen/target.ts";
-import { attentionKernels } from "./attention/attention-kernel.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
 import { alignOperands, roundInPlaceOperand } from "./contract/copy-operand.ts";
 import { orient } from "./contract/orientation.ts";
 import { isMatrixProduct, splitContraction } from "./contract/partition.ts";
 import { asSkinny, skinnyKernel } from "./contract/skinny.ts";
 import { tilingOf } from "./contract/tiling.ts";
-import { suitsWinograd, winograd } from "./convolution/winograd.ts";
 import { scanKernel } from "./line/scan.ts";
 import { scatterKernel } from "./line/scatter.ts";
 import { sortKernel } from "./line/sort.ts";
 import { loopKernel } from "./loop/loop-kernel.ts";
 import { chooseLaneAxis, splitLoop, suitsMachineCode } from "./loop/partition.ts";
+import { specialised } from "./specialised.ts";
 
 /** Code counts bytes along an axis in 32 bits. Only a broadcast axis can be longer than this. */
 const MAX_EXTENT = 2 ** 30 - 16;
@@ -39,7 +38,10 @@ export function partitionKernel(
   targets: Targets,
 ): PartitionedKernel[] {
   const target = targets.portable;
-  if (kernel.kind === "attention") return attentionKernels(kernel, targets.native ?? target);
+  if (kernel.kind === "attention") {
+    if (!specialised) throw new Error("the CPU was given a kernel that it does not fuse");
+    return specialised.attentionKernels(kernel, targets.native ?? target);
+  }
   const longest = Math.max(...kernel.sizes);
   if (longest > MAX_EXTENT)
     throw new RangeError(`an axis of ${longest} is longer than the CPU's limit of ${MAX_EXTENT}`);
@@ -61,13 +63,14 @@ export function partitionKernel(
 export function split(kernel: LoopKernel | ContractKernel, { portable, native }: Targets): number {
   if (kernel.kind === "loop") return splitLoop(kernel);
   const target = native ?? portable;
-  if (suitsWinograd(kernel, target) || asSkinny(kernel, target)) return 1;
+  if (specialised?.suitsWinograd(kernel, target) || asSkinny(kernel, target)) return 1;
   return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
 }
 
 /** Whether it runs as one product that packs its operands, with nothing before it. */
 export function packsOperands(kernel: ContractKernel, target: Target): boolean {
-  return usesGemm(kernel) && !kernel.bfloat16 && !suitsWinograd(kernel, target) && !asSkinny(kernel, target);
+  if (specialised?.suitsWinograd(kernel, target) || asSkinny(kernel, target)) return false;
+  return usesGemm(kernel) && !kernel.bfloat16;
 }
 
 function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedKernel {
@@ -77,7 +80,7 @@ function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedK
 
 function partitionContraction(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {
   const target = targets.native ?? targets.portable;
-  if (suitsWinograd(kernel, target)) return convolveInTiles(kernel, targets);
+  if (specialised?.suitsWinograd(kernel, target)) return inWorkspace(specialised.winograd(kernel), targets);
   const skinny = asSkinny(kernel, target);
   if (skinny) return [skinnyKernel(skinny, target)];
   const isGemm = usesGemm(kernel);
@@ -90,8 +93,10 @@ function partitionContraction(kernel: ContractKernel, targets: Targets): Partiti
   return [{ ...first, partition: { ...first.partition, workspaceBytes: 4 * product(copy.sizes) } }, main];
 }
 
-function convolveInTiles(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {
-  const { kernels, workspaceBytes } = winograd(kernel);
+function inWorkspace(
+  { kernels, workspaceBytes }: { kernels: readonly (LoopKernel | ContractKernel)[]; workspaceBytes: number },
+  targets: Targets,
+): PartitionedKernel[] {
   const [first, ...others] = kernels.flatMap((each) => partitionKernel(each, targets));
   return [{ ...first, partition: { ...first.partition, workspaceBytes } }, ...others];
 }

@@ -1,6 +1,5 @@
 import type { Allocation, PlanBuffer } from "@kindling/graph";
-import { PAGE_BYTES } from "../builder/int.ts";
-import { ARGUMENTS } from "../codegen/memory-map.ts";
+import { ARGUMENTS, PAGE_BYTES } from "../codegen/memory-map.ts";
 import { widthOf } from "../codegen/sizes.ts";
 import type { CompiledKernel } from "./kernel-cache.ts";
 import { addressOf, type Launch, type Machine } from "./machine.ts";

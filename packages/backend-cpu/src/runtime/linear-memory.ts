@@ -1,5 +1,4 @@
-import { PAGE_BYTES } from "../builder/int.ts";
-import { CONTROL } from "../codegen/memory-map.ts";
+import { CONTROL, PAGE_BYTES } from "../codegen/memory-map.ts";
 import { type MemoryType, maxPages } from "../wasm/module.ts";
 
 /** The WebAssembly memory, and views of it that stay current as it grows. */

@@ -1,5 +1,13 @@
-import { PAGE_BYTES } from "../builder/int.ts";
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, KEPT, SHARE, scratchAddress } from "../codegen/memory-map.ts";
+import {
+  ARGUMENTS,
+  CODE,
+  CONTROL,
+  ERROR_TEXT,
+  KEPT,
+  PAGE_BYTES,
+  SHARE,
+  scratchAddress,
+} from "../codegen/memory-map.ts";
 import type { Target } from "../codegen/target.ts";
 import type { Platform, WorkerCode } from "../platform/platform.ts";
 import { generateClaimLoop } from "./claim-loop.ts";

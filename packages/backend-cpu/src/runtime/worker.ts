@@ -1,6 +1,5 @@
 // Workers get this file as text, in worker-source.ts. After a change, run `pnpm worker-source`.
-import { PAGE_BYTES } from "../builder/int.ts";
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT } from "../codegen/memory-map.ts";
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, PAGE_BYTES } from "../codegen/memory-map.ts";
 import type { Enter, WorkerData } from "../platform/platform.ts";
 import { instantiate, type KernelCode, MAX_CACHED_KERNELS } from "./kernel-cache.ts";
 

@@ -1,6 +1,6 @@
 import type { Expression } from "../builder/expression.ts";
 import { type FunctionBuilder, type Functions, type Statement, withHelpers } from "../builder/function.ts";
-import { PAGE_BYTES } from "../builder/int.ts";
+import { PAGE_BYTES } from "../codegen/memory-map.ts";
 import { type Code, flatten, list, name, sized, unsigned } from "./encoding.ts";
 import { encodeExpression } from "./opcodes.ts";
 

@@ -1,4 +1,4 @@
-import { PAGE_BYTES } from "../builder/int.ts";
+import { PAGE_BYTES } from "../codegen/memory-map.ts";
 import { type Assembler, type Memory, type Operand, RAX, RCX, RDX } from "./assembler.ts";
 import { type FlatFunction, HEAP, type Input, type Operation } from "./flatten.ts";
 import { type Frame, HEAP_REGISTER } from "./frame.ts";

@@ -7,10 +7,13 @@ import {
   denseStrides,
   type ScalarFunction,
   type Shape,
+  specialisedKernels,
 } from "@kindling/graph";
 import type { Tensor } from "../core/tensor.ts";
 import { dataNumber } from "./map.ts";
 import { record } from "./record.ts";
+
+specialisedKernels.wanted = true;
 
 export interface AttentionCall {
   /** The shape that the leading dimensions of all the tensors broadcast to. */

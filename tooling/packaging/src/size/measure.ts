@@ -8,6 +8,7 @@ export const KB = 1024;
 const SOURCE = "@kindling/source";
 
 interface Chunk {
+  readonly name: string;
   readonly code: string | Uint8Array;
   /** The bytes that it holds of each source file. */
   readonly files: [path: string, bytes: number][];
@@ -22,8 +23,8 @@ export interface Budget {
 
 export const BUDGETS: readonly Budget[] = [
   { name: "all of @kindling/dispatch", limit: 5 * KB, bundle: () => everyExport("dispatch") },
-  { name: "a typical app on the CPU", limit: 100 * KB, bundle: () => typicalApp("backend-webgpu") },
-  { name: "a typical app on WebGPU", limit: 100 * KB, bundle: () => typicalApp("backend-cpu") },
+  { name: "a typical app on the CPU", limit: 100 * KB, bundle: () => typicalApp("backend-cpu") },
+  { name: "a typical app on WebGPU", limit: 100 * KB, bundle: () => typicalApp("backend-webgpu") },
   { name: "all of kindling", limit: 230 * KB, bundle: () => everyExport("kindling") },
 ];
 
@@ -61,23 +62,34 @@ async function everyExport(id: string): Promise<Chunk[]> {
     write: false,
     metafile: true,
   });
-  return Object.values(metafile.outputs).map(({ inputs }, index: number): Chunk => {
+  return Object.entries(metafile.outputs).map(([name, { inputs }], index: number): Chunk => {
     const files = Object.entries(inputs).map(([path, { bytesInOutput }]): [string, number] => [path, bytesInOutput]);
-    return { code: outputFiles[index].contents, files };
+    return { name, code: outputFiles[index].contents, files };
   });
 }
 
-/** What a page downloads of a Vite build of the app, which is all but the chunk of the `unused` backend. */
-async function typicalApp(unused: string): Promise<Chunk[]> {
+/** What a page that runs on `backend` downloads of a Vite build of the app: its entry, that backend, and their imports. */
+async function typicalApp(backend: string): Promise<Chunk[]> {
+  const chunks = await buildTypicalApp();
+  const downloaded = new Set(
+    chunks.filter(({ isEntry, facadeModuleId }) => isEntry || facadeModuleId?.endsWith(`/${backend}/src/index.ts`)),
+  );
+  for (const { imports } of downloaded) {
+    for (const chunk of chunks) if (imports.includes(chunk.fileName)) downloaded.add(chunk);
+  }
+  return Array.from(downloaded, ({ fileName, code, modules }): Chunk => {
+    const files = Object.entries(modules).map(([path, each]): [string, number] => [path, each.renderedLength]);
+    return { name: fileName, code, files };
+  });
+}
+
+/** Every chunk, the entry first. */
+export async function buildTypicalApp(): Promise<vite.Rolldown.OutputChunk[]> {
   const { output } = (await vite.build({
     configFile: false,
     logLevel: "error",
     resolve: { conditions: [SOURCE, ...vite.defaultClientConditions] },
     build: { write: false, rolldownOptions: { input: join(import.meta.dirname, "typical-app.ts") } },
   })) as vite.Rolldown.RolldownOutput;
-  return output.flatMap((chunk): Chunk[] => {
-    if (chunk.type !== "chunk" || chunk.facadeModuleId?.includes(`/${unused}/`)) return [];
-    const files = Object.entries(chunk.modules).map(([path, each]): [string, number] => [path, each.renderedLength]);
-    return [{ code: chunk.code, files }];
-  });
+  return output.filter((file) => file.type === "chunk");
 }

@@ -1,4 +1,4 @@
-import { denseStrides } from "@kindling/graph";
+import { denseStrides, specialisedKernels } from "@kindling/graph";
 import type { Tensor } from "../../../core/tensor.ts";
 import { contract } from "../../../primitives/contract.ts";
 import { axesOf, dimsFrom, relabelled, splitAxis, strided, UNIT } from "../views.ts";
@@ -6,6 +6,8 @@ import { extentOf } from "../windows/padded.ts";
 import { FIRST_SPATIAL, type Sliding } from "../windows/sliding.ts";
 import { windowAxes } from "../windows/window-views.ts";
 import { asChannelsLast, fromChannelsLast, paddedChannelsLast } from "./channels-last.ts";
+
+specialisedKernels.wanted = true;
 
 export interface Convolution {
   readonly slidings: readonly Sliding[];

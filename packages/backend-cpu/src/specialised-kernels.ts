@@ -1,0 +1,7 @@
+// The generators that only some ops need. Without them, those ops run as composites and plain products.
+
+// Bundlers cut a chunk for the files that two others share. By sharing all of them, the backend stays one download.
+import "./index.ts";
+
+export { attentionKernels, fusesAttention } from "./kernels/attention/attention-kernel.ts";
+export { suitsWinograd, winograd } from "./kernels/convolution/winograd.ts";
