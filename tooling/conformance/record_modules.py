@@ -68,6 +68,10 @@ def image() -> list[torch.Tensor]:
     return [floats(1, 2, 4, 5)]
 
 
+def volume() -> list[torch.Tensor]:
+    return [floats(1, 2, 2, 3, 4)]
+
+
 def sequence() -> list[torch.Tensor]:
     return [floats(2, 2, 5)]
 
@@ -133,6 +137,15 @@ CASES = [
     record("GRU", {**RNN, **DEEP, "hiddenSize": 3}, [floats(6, 3, 3), floats(4, 3, 3)], lengths=torch.tensor([6, 1, 4])),
     record("LSTM", {**RNN, **DEEP, "batchFirst": True}, [floats(3, 6, 3), (floats(4, 3, 2), floats(4, 3, 2))], lengths=torch.tensor([3, 6, 5])),
     record("LSTM", {**RNN, "hiddenSize": 5, "bias": False}, [floats(9, 15, 3)], lengths=[1 + 4 * i % 9 for i in range(15)]),
+    record("Conv3d", {**CONV, "kernelSize": [2, 3, 2], "padding": [0, 1, 2], "paddingMode": "circular"}, volume()),
+    record("ConvTranspose3d", {**CONV, "kernelSize": 2, "stride": [2, 1, 1], "outputPadding": [1, 0, 0], "groups": 2}, volume()),
+    *(record(f"{kind}Pool3d", {"kernelSize": 2, "ceilMode": True}, volume()) for kind in ["Max", "Avg"]),
+    record("AdaptiveAvgPool3d", {"outputSize": [None, 2, 3]}, volume()),
+    record("BatchNorm3d", {"numFeatures": 2}, volume()),
+    record("Unfold", {"kernelSize": [2, 3], "padding": 1}, image()),
+    record("EmbeddingBag", {"numEmbeddings": 3, "embeddingDim": 2, "paddingIdx": -1}, [LABELS[None]]),
+    record("EmbeddingBag", {"numEmbeddings": 3, "embeddingDim": 2, "mode": "sum", "includeLastOffset": True}, [LABELS, torch.tensor([0, 2, 3]), floats(3)]),
+    record("CTCLoss", {"blank": 3}, [floats(5, 2, 4).log_softmax(-1), LABELS, torch.tensor([5, 4]), torch.tensor([2, 1])]),
 ]
 
 write("more-modules/modules.json", CASES)

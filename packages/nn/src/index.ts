@@ -1,18 +1,28 @@
 // biome-ignore-all assist/source/organizeImports: what comes from the tensor package is grouped by its use
 export { buffer, parameter } from "@kindling/tensor";
 export { binaryCrossEntropy, binaryCrossEntropyWithLogits, crossEntropy, nllLoss } from "@kindling/tensor";
-export { huberLoss, klDiv, l1Loss, mseLoss, smoothL1Loss } from "@kindling/tensor";
+export { ctcLoss, huberLoss, klDiv, l1Loss, mseLoss, smoothL1Loss } from "@kindling/tensor";
+export { im2col as unfold } from "@kindling/tensor";
 export * as init from "./init/index.ts";
 export * from "./layers/activation.ts";
-export { BatchNorm1d, BatchNorm2d, type BatchNormOptions } from "./layers/batch-norm.ts";
-export { Conv1d, Conv2d, type ConvOptions, ConvTranspose2d, type ConvTransposeOptions } from "./layers/conv.ts";
+export { BatchNorm1d, BatchNorm2d, BatchNorm3d, type BatchNormOptions } from "./layers/batch-norm.ts";
+export {
+  Conv1d,
+  Conv2d,
+  Conv3d,
+  type ConvOptions,
+  ConvTranspose2d,
+  ConvTranspose3d,
+  type ConvTransposeOptions,
+} from "./layers/conv.ts";
 export { Dropout, Dropout2d } from "./layers/dropout.ts";
-export { Embedding } from "./layers/embedding.ts";
+export { Embedding, EmbeddingBag } from "./layers/embedding.ts";
 export { Linear } from "./layers/linear.ts";
 export {
   BCELoss,
   BCEWithLogitsLoss,
   CrossEntropyLoss,
+  CTCLoss,
   HuberLoss,
   KLDivLoss,
   L1Loss,
@@ -24,10 +34,14 @@ export { GroupNorm, LayerNorm, RMSNorm } from "./layers/norm.ts";
 export {
   AdaptiveAvgPool1d,
   AdaptiveAvgPool2d,
+  AdaptiveAvgPool3d,
   AvgPool1d,
   AvgPool2d,
+  AvgPool3d,
   MaxPool1d,
   MaxPool2d,
+  MaxPool3d,
+  Unfold,
   Upsample,
 } from "./layers/pool.ts";
 export { GRUCell, LSTMCell, RNNCell } from "./layers/recurrent/cells.ts";

@@ -21,8 +21,8 @@ export const COUNTS: Record<string, number> = {
 /** The topics that have further cases: their folder, and how many. */
 const MORE: Record<string, [string, number]> = {
   distributions: ["more-ops", 52],
-  modules: ["more-modules", 69],
-  ops: ["more-ops", 191],
+  modules: ["more-modules", 79],
+  ops: ["more-ops", 271],
 };
 
 async function expectAllToPass(topic: string, options: RunOptions, count: number) {

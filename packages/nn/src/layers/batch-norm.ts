@@ -98,3 +98,10 @@ export class BatchNorm2d extends BatchNorm {
     super([4], numFeatures, options);
   }
 }
+
+/** Normalises each channel of `[batch, channels, depth, height, width]` over the batch and the voxels. */
+export class BatchNorm3d extends BatchNorm {
+  constructor(numFeatures: number, options?: BatchNormOptions) {
+    super([5], numFeatures, options);
+  }
+}

@@ -1,4 +1,4 @@
-import { conv1d, conv2d, convTranspose2d, pad, scope, type Tensor } from "@kindling/tensor";
+import { conv1d, conv2d, conv3d, convTranspose2d, convTranspose3d, pad, scope, type Tensor } from "@kindling/tensor";
 import { check, is, type Rule, show, type Type } from "@kindling/tensor/internal";
 import { assertDivisible, assertSizes, nameOf } from "../checks.ts";
 import { reserve } from "../module/fields.ts";
@@ -80,8 +80,16 @@ export abstract class ConvBase extends Layer {
 export abstract class Conv extends ConvBase {
   readonly padding: readonly number[] | "valid" | "same";
   readonly paddingMode: (typeof PADDING_MODES)[number];
+  readonly #op: typeof conv2d;
 
-  constructor(dims: number, inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvOptions) {
+  constructor(
+    op: typeof conv2d,
+    dims: number,
+    inChannels: number,
+    outChannels: number,
+    kernelSize: Sizes,
+    options?: ConvOptions,
+  ) {
     const resolved = optionsOf(new.target, options, {
       ...sharedRules(dims),
       padding: is.either(sizesType(dims, 0), is.oneOf("valid", "same")).default(0),
@@ -94,11 +102,12 @@ export abstract class Conv extends ConvBase {
     }
     this.padding = typeof padding === "string" ? padding : perDimension(padding, dims);
     this.paddingMode = paddingMode;
+    this.#op = op;
   }
 
   forward(input: Tensor): Tensor {
     const { weight, bias, stride, dilation, groups, padding, paddingMode } = this;
-    const convolve = this.kernelSize.length === 1 ? conv1d : conv2d;
+    const convolve = this.#op;
     if (paddingMode === "zeros") return convolve(input, weight, bias, { stride, padding, dilation, groups });
     return scope(() => {
       const padded = pad(input, this.#margins().reverse().flat(), { mode: paddingMode });
@@ -119,32 +128,65 @@ export abstract class Conv extends ConvBase {
 /** Convolves `[batch, channels, length]`. `weight` is `[outChannels, inChannels / groups, kernelSize]`. */
 export class Conv1d extends Conv {
   constructor(inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvOptions) {
-    super(1, inChannels, outChannels, kernelSize, options);
+    super(conv1d, 1, inChannels, outChannels, kernelSize, options);
   }
 }
 
 /** Convolves `[batch, channels, height, width]`. `weight` is `[outChannels, inChannels / groups, ...kernelSize]`. */
 export class Conv2d extends Conv {
   constructor(inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvOptions) {
-    super(2, inChannels, outChannels, kernelSize, options);
+    super(conv2d, 2, inChannels, outChannels, kernelSize, options);
   }
 }
 
-/** The transpose of `Conv2d`, which upsamples. `weight` is `[inChannels, outChannels / groups, ...kernelSize]`. */
-export class ConvTranspose2d extends ConvBase {
+/** Convolves `[batch, channels, depth, height, width]`. `weight` is `[outChannels, inChannels / groups, ...kernelSize]`. */
+export class Conv3d extends Conv {
+  constructor(inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvOptions) {
+    super(conv3d, 3, inChannels, outChannels, kernelSize, options);
+  }
+}
+
+export abstract class ConvTranspose extends ConvBase {
   readonly padding: readonly number[];
   readonly outputPadding: readonly number[];
+  readonly #op: typeof convTranspose2d;
 
-  constructor(inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvTransposeOptions) {
-    const resolved = optionsOf(new.target, options, { ...sharedRules(2), outputPadding: sizesType(2, 0).default(0) });
-    super(inChannels, outChannels, kernelSize, { ...resolved, dims: 2, transposed: true });
-    this.padding = perDimension(resolved.padding, 2);
-    this.outputPadding = perDimension(resolved.outputPadding, 2);
+  constructor(
+    op: typeof convTranspose2d,
+    dims: number,
+    inChannels: number,
+    outChannels: number,
+    kernelSize: Sizes,
+    options?: ConvTransposeOptions,
+  ) {
+    const resolved = optionsOf(new.target, options, {
+      ...sharedRules(dims),
+      outputPadding: sizesType(dims, 0).default(0),
+    });
+    super(inChannels, outChannels, kernelSize, { ...resolved, dims, transposed: true });
+    this.padding = perDimension(resolved.padding, dims);
+    this.outputPadding = perDimension(resolved.outputPadding, dims);
+    this.#op = op;
   }
 
   forward(input: Tensor): Tensor {
     const { weight, bias, stride, padding, outputPadding, groups, dilation } = this;
-    return convTranspose2d(input, weight, bias, { stride, padding, outputPadding, groups, dilation });
+    const convolve = this.#op;
+    return convolve(input, weight, bias, { stride, padding, outputPadding, groups, dilation });
+  }
+}
+
+/** The transpose of `Conv2d`, which upsamples. `weight` is `[inChannels, outChannels / groups, ...kernelSize]`. */
+export class ConvTranspose2d extends ConvTranspose {
+  constructor(inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvTransposeOptions) {
+    super(convTranspose2d, 2, inChannels, outChannels, kernelSize, options);
+  }
+}
+
+/** The transpose of `Conv3d`, which upsamples. `weight` is `[inChannels, outChannels / groups, ...kernelSize]`. */
+export class ConvTranspose3d extends ConvTranspose {
+  constructor(inChannels: number, outChannels: number, kernelSize: Sizes, options?: ConvTransposeOptions) {
+    super(convTranspose3d, 3, inChannels, outChannels, kernelSize, options);
   }
 }
 

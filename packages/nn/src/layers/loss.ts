@@ -3,6 +3,7 @@ import {
   binaryCrossEntropyWithLogits,
   buffer,
   crossEntropy,
+  ctcLoss,
   huberLoss,
   klDiv,
   l1Loss,
@@ -41,6 +42,15 @@ export interface KLDivLossOptions {
   readonly reduction?: LossOptions["reduction"] | "batchmean";
   readonly logTarget?: boolean;
 }
+
+export interface CTCLossOptions extends LossOptions {
+  /** The class that means "no label". */
+  readonly blank?: number;
+  /** Whether a target that does not fit its input has a loss and a gradient of 0, in place of Infinity and NaN. */
+  readonly zeroInfinity?: boolean;
+}
+
+type Lengths = Parameters<typeof ctcLoss>[2];
 
 type Weights = "weight" | "posWeight";
 
@@ -109,3 +119,18 @@ export class HuberLoss extends /* @__PURE__ */ lossOf<LossOptions & { delta?: nu
 
 /** The Kullback-Leibler divergence of log-probabilities from a target distribution. */
 export class KLDivLoss extends /* @__PURE__ */ lossOf<KLDivLossOptions>(klDiv, { logTarget: false }) {}
+
+/** Connectionist temporal classification: the loss of labels that are not aligned with the frames. See `ctcLoss`. */
+export class CTCLoss extends Layer {
+  readonly options: Readonly<Required<CTCLossOptions>>;
+
+  constructor(options?: CTCLossOptions) {
+    super();
+    const rules = rulesOf<CTCLossOptions>(ctcLoss, { blank: 0, reduction: "mean", zeroInfinity: false });
+    this.options = optionsOf(new.target, options, rules) as Required<CTCLossOptions>;
+  }
+
+  forward(logProbs: Tensor, targets: Tensor, inputLengths: Lengths, targetLengths: Lengths): Tensor {
+    return ctcLoss(logProbs, targets, inputLengths, targetLengths, this.options);
+  }
+}

@@ -84,6 +84,8 @@ function indexing({ matrix }: Dimensions): Table {
     indexSelect: { input, dim: 0, index: rowIndices },
     indexAdd: { input, dim: 0, index: rowIndices, source: matrix },
     embedding: { input: rowIndices, weight: matrix },
+    embeddingBag: ["mean", "max"].map((mode) => ({ input: indices([rows, 4], rows), weight: matrix, mode })),
+    unfold: { input, dim: 1, size: 3, step: 2 },
     gather: { input, dim: 1, index: columnIndices },
     takeAlongDim: { input, indices: columnIndices, dim: 1 },
     "scatter scatterAdd": { input, dim: 1, index: columnIndices, src: matrix },
@@ -161,6 +163,7 @@ function layers({ matrix, image, filters }: Dimensions): Table {
   const [rows, columns] = matrix;
   const [batch, channels, height, width] = image;
   const signal = [batch, channels, height * width];
+  const volume = [batch, channels, 4, Math.ceil(height / 2), Math.ceil(width / 2)];
   const perChannel = { weight: [channels], bias: [channels] };
   const conv = { input: image, weight: [filters, channels, 3, 3], bias: [filters], padding: 1 };
   const depthwise = { input: image, weight: [channels, 1, 3, 3], padding: 1, groups: channels };
@@ -170,6 +173,13 @@ function layers({ matrix, image, filters }: Dimensions): Table {
     conv1d: { ...conv, input: signal, weight: [filters, channels, 3] },
     conv2d: [conv, { ...conv, stride: 2 }, depthwise],
     convTranspose2d: { ...conv, weight: [channels, filters, 3, 3], stride: 2 },
+    conv3d: { ...conv, input: volume, weight: [filters, channels, 3, 3, 3] },
+    convTranspose3d: { ...conv, input: volume, weight: [channels, filters, 3, 3, 3], stride: 2 },
+    im2col: { input: image, kernelSize: 3, padding: 1 },
+    "maxPool3d avgPool3d": { input: volume, kernelSize: 2 },
+    adaptiveAvgPool3d: { input: volume, outputSize: 3 },
+    gridSample: { input: image, grid: { shape: [batch, height, width, 2], low: -1, high: 1 } },
+    affineGrid: { theta: [batch, 2, 3], size: image },
     "maxPool1d avgPool1d": { input: signal, kernelSize: 2 },
     "maxPool2d avgPool2d": [{ kernelSize: 2 }, { kernelSize: 3, stride: 2, padding: 1 }].map((window) => ({
       input: image,
@@ -185,9 +195,16 @@ function layers({ matrix, image, filters }: Dimensions): Table {
   };
 }
 
-function losses({ matrix }: Dimensions): Table {
+function losses({ matrix, sequence: [batch, , time, features] }: Dimensions): Table {
   const [rows, classes] = matrix;
+  const longest = Math.ceil(time / 4);
   return {
+    ctcLoss: {
+      logProbs: { shape: [time, batch, features], low: -5, high: -1 },
+      targets: { ...indices([batch, longest], features), low: 1 },
+      inputLengths: new Array(batch).fill(time),
+      targetLengths: new Array(batch).fill(longest),
+    },
     "crossEntropy nllLoss": { input: matrix, target: indices([rows], classes) },
     binaryCrossEntropy: { input: probabilities(matrix), target: probabilities(matrix) },
     "binaryCrossEntropyWithLogits klDiv": { input: matrix, target: probabilities(matrix) },

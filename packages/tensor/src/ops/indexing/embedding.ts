@@ -24,12 +24,24 @@ export const embedding = op("embedding", {
   returns: tensorType,
   meta: INDEX_OP,
 }).implement((indices, weight, { paddingIdx }): Tensor => {
+  const { rows, padding } = lookUp(indices, weight, paddingIdx);
+  return slicesAt(padding === null ? weight : withFrozenRow([weight], padding), 0, rows);
+});
+
+/** Checks the arguments of a look-up, and counts the padding's row from the start. */
+export function lookUp(
+  indices: Tensor,
+  weight: Tensor,
+  paddingIdx: number | null,
+): { rows: Tensor; padding: number | null } {
   assertIntegers("the input", indices);
   if (weight.ndim !== 2) throw opError(`the weight must have shape [rows, size], not ${formatShape(weight.shape)}`);
-  const [rows] = weight.shape;
-  if (paddingIdx !== null && (paddingIdx < -rows || paddingIdx >= rows)) {
-    throw opError(`paddingIdx ${paddingIdx} is out of range for a table of ${rows} rows`, RangeError);
+  const [count] = weight.shape;
+  if (paddingIdx !== null && (paddingIdx < -count || paddingIdx >= count)) {
+    throw opError(`paddingIdx ${paddingIdx} is out of range for a table of ${count} rows`, RangeError);
   }
-  const table = paddingIdx === null ? weight : withFrozenRow([weight], (paddingIdx + rows) % rows);
-  return slicesAt(table, 0, checkedIndex(indices, rows, TABLE_ROW));
-});
+  return {
+    rows: checkedIndex(indices, count, TABLE_ROW),
+    padding: paddingIdx === null ? null : (paddingIdx + count) % count,
+  };
+}

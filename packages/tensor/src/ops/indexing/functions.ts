@@ -1,3 +1,4 @@
-export * from "./embedding.ts";
+export { embedding } from "./embedding.ts";
+export * from "./embedding-bag.ts";
 export * from "./one-hot.ts";
 export type { Selector } from "./selectors.ts";

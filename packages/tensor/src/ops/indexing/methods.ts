@@ -5,3 +5,4 @@ export * from "./nonzero.ts";
 export * from "./repeat-interleave.ts";
 export * from "./scatter.ts";
 export * from "./slice.ts";
+export * from "./unfold.ts";

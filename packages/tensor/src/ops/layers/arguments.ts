@@ -37,7 +37,7 @@ export function perDimension(name: string, value: number | readonly number[], ra
 export function asBatch(input: Tensor, rank: number): Tensor {
   assertFloat({ input });
   if (input.ndim !== rank + 1 && input.ndim !== rank + 2) {
-    const names = rank === 1 ? "channels, length" : "channels, height, width";
+    const names = `channels, ${["length", "height, width", "depth, height, width"][rank - 1]}`;
     throw opError(`the input must have shape [batch, ${names}] or [${names}], not ${formatShape(input.shape)}`);
   }
   if (input.shape.includes(0, -rank)) {

@@ -16,6 +16,11 @@ interface ConvOptions {
   readonly groups: number;
 }
 
+interface TransposeOptions extends ConvOptions {
+  readonly padding: Sizes;
+  readonly outputPadding: Sizes;
+}
+
 const args = [input, tensorType.arg("weight"), tensorType.optional("bias")] as const;
 const spacing = { stride: intOrList.default(1), dilation: intOrList.default(1), groups: t.int.default(1) };
 const declaration = {
@@ -23,6 +28,10 @@ const declaration = {
   options: { ...spacing, padding: t.union(intOrList, t.literal("same", "valid")).default(0) },
   returns: tensorType,
   meta: { category: "conv" },
+} as const;
+const transposed = {
+  ...declaration,
+  options: { ...spacing, padding: intOrList.default(0), outputPadding: intOrList.default(0) },
 } as const;
 
 /** Convolves `[batch?, in, length]` with a weight of shape `[out, in / groups, kernel]`. */
@@ -35,17 +44,34 @@ export const conv2d = op("conv2d", declaration).implement((x, weight, bias, opti
   conv(2, x, weight, bias, options),
 );
 
+/** Convolves `[batch?, in, depth, height, width]` with a weight of shape `[out, in / groups, ...kernel]`. */
+export const conv3d = /* @__PURE__ */ op("conv3d", declaration).implement((x, weight, bias, options) =>
+  conv(3, x, weight, bias, options),
+);
+
 /** The transpose of `conv2d`, which upsamples. The weight has shape `[in, out / groups, kernelHeight, kernelWidth]`. */
-export const convTranspose2d = op("convTranspose2d", {
-  ...declaration,
-  options: { ...spacing, padding: intOrList.default(0), outputPadding: intOrList.default(0) },
-}).implement((x, weight, bias, options) => {
+export const convTranspose2d = /* @__PURE__ */ op("convTranspose2d", transposed).implement((x, weight, bias, options) =>
+  convTranspose(2, x, weight, bias, options),
+);
+
+/** The transpose of `conv3d`. The weight has shape `[in, out / groups, ...kernel]`. */
+export const convTranspose3d = /* @__PURE__ */ op("convTranspose3d", transposed).implement((x, weight, bias, options) =>
+  convTranspose(3, x, weight, bias, options),
+);
+
+function convTranspose(
+  rank: number,
+  x: Tensor,
+  weight: Tensor,
+  bias: Tensor | null,
+  options: TransposeOptions,
+): Tensor {
   const { groups } = options;
-  const batch = asBatch(x, 2);
-  assertWeight(weight, 2, groups);
+  const batch = asBatch(x, rank);
+  assertWeight(weight, rank, groups);
   assertChannels(x, batch, weight, weight.shape[0]);
-  const paddings = perDimension("padding", options.padding, 2, 0);
-  const extras = perDimension("outputPadding", options.outputPadding, 2, 0);
+  const paddings = perDimension("padding", options.padding, rank, 0);
+  const extras = perDimension("outputPadding", options.outputPadding, rank, 0);
   const slidings = kernelAxes(weight, options).map((axis, i): Sliding => {
     if (extras[i] >= Math.max(axis.stride, axis.dilation)) {
       throw opError(
@@ -59,7 +85,7 @@ export const convTranspose2d = op("convTranspose2d", {
     return { ...axis, input: size, output, padding: paddings[i] };
   });
   return batchedLike(x, withBias(convolveTransposed([batch, weight], { slidings, groups }), bias));
-});
+}
 
 function conv(rank: number, x: Tensor, weight: Tensor, bias: Tensor | null, options: ConvOptions): Tensor {
   const { groups, padding } = options;

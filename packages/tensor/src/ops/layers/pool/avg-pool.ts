@@ -22,11 +22,21 @@ export const avgPool1d = op("avgPool1d", fixed).implement((x, kernel, options) =
 /** The mean of each window of `[batch?, channels, height, width]`. */
 export const avgPool2d = op("avgPool2d", fixed).implement((x, kernel, options) => avgPool(2, x, kernel, options));
 
+/** The mean of each window of `[batch?, channels, depth, height, width]`. */
+export const avgPool3d = /* @__PURE__ */ op("avgPool3d", fixed).implement((x, kernel, options) =>
+  avgPool(3, x, kernel, options),
+);
+
 /** Averages `[batch?, channels, length]` to the given length. */
 export const adaptiveAvgPool1d = op("adaptiveAvgPool1d", adaptive).implement((x, size) => adaptivePool(1, x, size));
 
 /** Averages `[batch?, channels, height, width]` to the given height and width; `null` keeps a size. */
 export const adaptiveAvgPool2d = op("adaptiveAvgPool2d", adaptive).implement((x, size) => adaptivePool(2, x, size));
+
+/** Averages `[batch?, channels, depth, height, width]` to the given three sizes; `null` keeps one. */
+export const adaptiveAvgPool3d = /* @__PURE__ */ op("adaptiveAvgPool3d", adaptive).implement((x, size) =>
+  adaptivePool(3, x, size),
+);
 
 function avgPool(rank: number, x: Tensor, kernel: Sizes, options: PoolOptions & { countIncludePad: boolean }): Tensor {
   const batch = asBatch(x, rank);

@@ -12,7 +12,7 @@ export interface Resize {
 }
 
 /** The parameter of Keys' cubic kernel that PyTorch uses. */
-const SHARPNESS = -0.75;
+export const SHARPNESS = -0.75;
 
 /** The terms of each output position. */
 export function interpolationRows(filter: Filter, { input, output, step }: Resize, alignCorners: boolean): Term[][] {

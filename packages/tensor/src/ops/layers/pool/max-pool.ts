@@ -31,6 +31,11 @@ export const maxPool2d = op("maxPool2d", declaration)
   .typed<MaxPool>()
   .implement((x, kernelSize, options) => maxPool(2, x, kernelSize, options));
 
+/** The largest value in each window of `[batch?, channels, depth, height, width]`. An index is row-major in those three. */
+export const maxPool3d = /* @__PURE__ */ op("maxPool3d", declaration)
+  .typed<MaxPool>()
+  .implement((x, kernelSize, options) => maxPool(3, x, kernelSize, options));
+
 function maxPool(rank: number, x: Tensor, kernelSize: Sizes, options: Options<boolean>): Pooled {
   const batch = asBatch(x, rank);
   const [values, indices] = windowMax([batch], poolSlidings(batch, kernelSize, options));
