@@ -65,10 +65,12 @@ export interface Registry<Meta> {
 export interface RegistryOptions<Meta> {
   /** Runs once for each declaration, and returns the function that callers get in place of `call`. */
   around?(call: Callable, declared: Declared<Meta>): Callable;
+  /** Runs each time that a function has been given another implementation. */
+  onRegister?(declared: Declared<Meta>): void;
 }
 
 /** Makes an empty registry. Each of its functions carries a `Meta`. */
-export function createRegistry<Meta = undefined>({ around }: RegistryOptions<Meta> = {}): Registry<Meta> {
+export function createRegistry<Meta = undefined>({ around, onRegister }: RegistryOptions<Meta> = {}): Registry<Meta> {
   const entries = new Map<string, Entry<Meta>>();
   const loaders = new Map<Key, Loader>();
 
@@ -80,7 +82,10 @@ export function createRegistry<Meta = undefined>({ around }: RegistryOptions<Met
     const call = Object.defineProperties(around ? around(bare, { name, signature, meta }) : bare, {
       name: { value: name },
       register: {
-        value: (keys: Key | Key[], implementation: Callable): void => table.register([keys].flat(), implementation),
+        value: (keys: Key | Key[], implementation: Callable): void => {
+          table.register([keys].flat(), implementation);
+          onRegister?.({ name, signature, meta });
+        },
       },
     });
     entries.set(name, {

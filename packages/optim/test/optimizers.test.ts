@@ -1,4 +1,4 @@
-import { compile, memoryUsage, scope, type Tensor, tensor } from "@kindling/tensor";
+import { checkpoint, compile, memoryUsage, scope, type Tensor, tensor } from "@kindling/tensor";
 import { describe, expect, test } from "vitest";
 import * as optim from "../src/index.ts";
 import { lossOf, plansMade, reads, values, variable } from "./setup.ts";
@@ -25,6 +25,21 @@ function descend(optimizer: optim.Optimizer, params: readonly Tensor[] = optimiz
 }
 
 describe.each(KINDS)("%s", (_, make) => {
+  test("a remembered update follows its settings and a loaded state, to the bit", () => {
+    // Inside a checkpoint every op runs.
+    const [remembered, plain] = [descend, (it) => checkpoint(() => descend(it))].map((step) => {
+      const optimizer = make(fresh());
+      return Array.from({ length: 16 }, (_, i) => {
+        scope(() => step(optimizer));
+        optimizer.paramGroups[0].lr *= 0.9;
+        if (i === 5) Object.assign(optimizer.paramGroups[0], { maximize: true, weightDecay: 0.25 });
+        if (i === 12) optimizer.loadStateDict(optimizer.stateDict());
+        return optimizer.paramGroups[0].params.map(values);
+      });
+    });
+    expect(remembered).toEqual(plain);
+  });
+
   test("compiled equals eager, and a changing rate makes no new plan and holds no more memory", () => {
     const [eager, compiled] = [make(fresh()), make(fresh())];
     const step = compile(() => descend(compiled));

@@ -2,7 +2,7 @@
 import "./index.ts";
 
 export { isPlainObject, nearest, type Option, show, type Type } from "@kindling/dispatch";
-export { sameNumbers, sizeOf } from "@kindling/graph";
+export { type DataNumber, sameNumbers, sizeOf } from "@kindling/graph";
 export { requireFinite } from "./autograd/anomaly.ts";
 export { strayParameters } from "./autograd/backward.ts";
 export { stateFields, stateMoved } from "./core/children.ts";
@@ -24,6 +24,7 @@ export * as is from "./options/is.ts";
 export { formula } from "./primitives/formula.ts";
 export { elementBytes } from "./primitives/quantize.ts";
 export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
+export { remembered } from "./replay/remembered.ts";
 export { replayWherePossible } from "./replay/replay.ts";
 export { convertState } from "./state/convert.ts";
 export { addHook } from "./state/hooks.ts";

@@ -23,6 +23,11 @@ export function sameNumbers(a: readonly number[], b: readonly number[]): boolean
   return true;
 }
 
+/** Whether two layouts are equal in every number. */
+export function sameLayout(a: Layout, b: Layout): boolean {
+  return a.offset === b.offset && sameNumbers(a.shape, b.shape) && sameNumbers(a.strides, b.strides);
+}
+
 /** Strides without gaps. `order` lists the dimensions from outermost to innermost; the default is row-major. */
 export function denseStrides(shape: Shape, order?: readonly number[]): number[] {
   const strides = shape.slice();

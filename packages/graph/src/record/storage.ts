@@ -78,9 +78,13 @@ export class Storage {
     if (this.replaces === previous) previous.heir = this;
   }
 
-  #canReplace({ stream, format, length }: Storage): boolean {
-    const isAlike = stream === this.stream && format === this.format && length === this.length;
-    return isAlike && !this.allocation && this.position >= 0;
+  /** @internal */
+  isLike({ stream, format, length }: Storage): boolean {
+    return stream === this.stream && format === this.format && length === this.length;
+  }
+
+  #canReplace(previous: Storage): boolean {
+    return !this.allocation && this.position >= 0 && this.isLike(previous);
   }
 }
 

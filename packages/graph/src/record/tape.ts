@@ -1,7 +1,7 @@
 import { BLOCK, FORMAT_COUNT, FORMATS, type Format, formatCode } from "../ir/formats.ts";
 import { REDUCERS, typeCode } from "../ir/scalar-ops.ts";
 import type { Layout } from "./layout.ts";
-import type { Node, Operand, Operation, Origin } from "./operation.ts";
+import type { DataNumber, Node, Operand, Operation, Origin } from "./operation.ts";
 import type { Storage, View } from "./storage.ts";
 import { WordList } from "./word-list.ts";
 
@@ -41,14 +41,33 @@ export function sizesAfter(word: number): number {
   return word < SIZES / 2 ? word & 0xffff : 0;
 }
 
+/** A node, or the function that makes those of a script, which a plan from the cache does not need. */
+export type Entry = Node | (() => Node[]);
+
+export function nodesOf(entries: readonly Entry[]): Node[] {
+  return entries.flatMap((entry) => (typeof entry === "function" ? entry() : entry));
+}
+
 /** Buffered ops, with the key that finds their plan: everything that the plan depends on, as integers. */
 export class Tape {
-  nodes: Node[] = [];
+  entries: Entry[] = [];
+  /** How many nodes there are. */
+  length = 0;
+  /** The result of each node, except those inside scripts that nothing refers to. */
+  readonly results: (Storage | undefined)[] = [];
   /** The storages that existed before, in order of first use. */
   readonly inputs: Storage[] = [];
   readonly key: WordList = new WordList();
   readonly numbers: WordList = new WordList();
-  #phase = 0;
+  phase = 0;
+  isConstant = true;
+  #hasUnmade = false;
+
+  get nodes(): Node[] {
+    if (this.#hasUnmade) this.entries = nodesOf(this.entries);
+    this.#hasUnmade = false;
+    return this.entries as Node[];
+  }
 
   append(operation: Operation, operands: readonly Operand[], output: View, origin: Origin): void {
     const node = {
@@ -56,7 +75,7 @@ export class Tape {
       operands,
       output,
       origin,
-      phase: this.#phase,
+      phase: this.phase,
       firstNumber: this.numbers.length,
       firstWord: this.key.length,
     };
@@ -64,19 +83,34 @@ export class Tape {
     for (let i = 0; i < operands.length; i++) this.#pushOperand(operands[i]);
     this.#pushOperation(operation, operands);
     this.#pushLayout(output, 0, formatCode(output.storage.format));
-    output.storage.position = this.nodes.length;
+    const { storage } = output;
+    storage.position = this.length++;
+    this.results[storage.position] = storage;
+    this.isConstant &&= storage.isConstant;
     // An eager op is often one node, and a push would make room for seventeen.
-    if (this.nodes.length === 0) this.nodes = [node];
-    else this.nodes.push(node);
+    if (storage.position === 0) this.entries = [node];
+    else this.entries.push(node);
+  }
+
+  /** Makes room for the nodes of a script, which adds their words, numbers and results itself. */
+  appendUnmade(make: () => Node[], count: number, phases: number, isConstant: boolean): void {
+    this.entries.push(make);
+    this.#hasUnmade = true;
+    this.length += count;
+    this.phase += phases;
+    this.isConstant &&= isConstant;
+    while (this.results.length < this.length) this.results.push(undefined);
   }
 
   /** Takes back constants that are the last nodes, and that nothing needs any more. Others stay, as dead code. */
   dropIfLast(constants: readonly Node[]): void {
     const [{ phase, firstNumber, firstWord, output }] = constants;
     const start = output.storage.position;
-    if (start + constants.length !== this.nodes.length || phase !== this.#phase) return;
+    if (start + constants.length !== this.length || phase !== this.phase) return;
     if (constants.some((node) => node.output.storage.references > 0)) return;
     for (const { output } of this.nodes.splice(start)) output.storage.position = -1;
+    this.results.fill(undefined, start, this.length);
+    this.length = start;
     this.key.length = firstWord;
     this.numbers.length = firstNumber;
   }
@@ -86,18 +120,18 @@ export class Tape {
   }
 
   nextPhase(): void {
-    if (this.nodes.length === 0) return;
-    this.#phase++;
+    if (this.length === 0) return;
+    this.phase++;
     this.key.push(-1);
   }
 
   /** Ends the key with which results survive, and which inputs may be overwritten. */
   seal(options: number): void {
-    const { key, nodes, inputs } = this;
+    const { key, results, inputs } = this;
     key.push(-2 - options);
-    for (let i = 0; i < nodes.length; i++) {
-      const { storage } = nodes[i].output;
-      if (storage.references === 0) continue;
+    for (let i = 0; i < this.length; i++) {
+      const storage = results[i];
+      if (!storage || storage.references === 0) continue;
       key.push(i);
       key.push(replacedInput(storage)?.position ?? -1);
     }
@@ -106,16 +140,30 @@ export class Tape {
       this.#pushPair(sizesWord(1, inputs[i].references === 0 ? 1 : 0), inputs[i].length);
   }
 
-  /** Starts again, and gives each input to `release`. */
-  clear(release: (input: Storage) => void): void {
-    this.nodes = [];
+  /** Starts again after a run, which may have failed, and frees the inputs that nothing retains. */
+  clear(failure: unknown): void {
+    const { results } = this;
+    for (let i = 0; i < this.length; i++) {
+      const storage = results[i];
+      if (!storage) continue;
+      results[i] = undefined;
+      if (storage.replaces) storage.replaces.heir = null;
+      storage.position = -1;
+      storage.replaces = null;
+      storage.isConstant = false;
+      storage.failure = failure;
+    }
+    this.entries = [];
+    this.length = 0;
+    this.isConstant = true;
+    this.#hasUnmade = false;
     for (let input = this.inputs.pop(); input; input = this.inputs.pop()) {
       input.position = -1;
-      release(input);
+      if (input.references === 0) input.stream.residents.free(input);
     }
     this.key.length = 0;
     this.numbers.length = 0;
-    this.#phase = 0;
+    this.phase = 0;
   }
 
   #pushOperand(operand: Operand): void {
@@ -135,8 +183,7 @@ export class Tape {
       this.#pushLayout(operand, operand.offset);
     } else {
       key.push(-2 - typeCode(operand.type));
-      if (operand.type === "f32") numbers.pushFloat(operand.value);
-      else numbers.push(operand.value);
+      numbers.set(numbers.extend(1), operand);
     }
   }
 
@@ -172,6 +219,29 @@ export class Tape {
       words[at++] = shape[dim] === 1 ? 0 : strides[dim];
     }
   }
+}
+
+/**
+ * Follows `append` through a node that is still buffered. It tells which word of the key counts each storage's position,
+ * and where each data number and each region is among the numbers; for a region that is not, -1.
+ */
+export function locate(
+  { operation, operands, firstWord, firstNumber }: Node,
+  onStorage: (storage: Storage, word: number) => void,
+  onPart: (part: DataNumber | Layout, place: number) => void,
+): void {
+  let [word, place] = [firstWord + 1, firstNumber];
+  for (const operand of operands) {
+    if (operand.storage) {
+      const { allocation, format } = operand.storage;
+      if (allocation && shiftOf(operand.offset, format) !== 0) place++;
+      onStorage(operand.storage, allocation ? ++word : word);
+    } else if (operand.value !== undefined) onPart(operand, place++);
+    word += "shape" in operand ? 3 + 2 * operand.shape.length : 1;
+  }
+  if (operation.kind !== "assemble") return;
+  const movable = hasMovableRegions(operands, operation.regions);
+  for (const region of operation.regions) onPart(region, movable && shiftOf(region.offset) !== 0 ? place++ : -1);
 }
 
 const KINDS = {

@@ -1,3 +1,5 @@
+import type { DataNumber } from "./operation.ts";
+
 /** A growing list of 32-bit words that is reused from run to run. */
 export class WordList {
   words: Int32Array = new Int32Array(256);
@@ -16,9 +18,15 @@ export class WordList {
     return this.length - count;
   }
 
-  pushFloat(value: number): void {
-    if (this.length === this.words.length) this.#grow();
-    this.#floats[this.length++] = value;
+  append(words: Int32Array): void {
+    const at = this.extend(words.length);
+    this.words.set(words, at);
+  }
+
+  /** Makes a word hold the bits of a number. */
+  set(at: number, { value, type }: DataNumber): void {
+    if (type === "f32") this.#floats[at] = value;
+    else this.words[at] = value;
   }
 
   /** Small enough for V8 to keep unboxed. */

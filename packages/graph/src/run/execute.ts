@@ -11,7 +11,7 @@ import type { Stream } from "./stream.ts";
  * an old value (see `Storage.inherit`) takes that one's allocation, if it is written after the plan's last check.
  */
 export function execute(run: Run, tape: Tape, { backend, residents, inFlight }: Stream): void {
-  const { inputs, nodes, numbers } = tape;
+  const { inputs, results, numbers } = tape;
   const { executable, ownBytes, firstSlab, outputs, checkingKernels } = run.plan;
   const bequests = bequestsOf(run, tape, residents);
   const overwritesState = bequests !== undefined || inputs.some(hasHeir);
@@ -35,7 +35,7 @@ export function execute(run: Run, tape: Tape, { backend, residents, inFlight }: 
   const riskyRun = inFlight && (overwritesState || checkingKernels > 0) ? run.id : (inFlight?.latestRisk(inputs) ?? 0);
   for (let i = 0; i < outputs.length; i++) {
     const { node, allocation } = outputs[i];
-    const { storage } = nodes[node].output;
+    const storage = results[node] as Storage;
     const owner = allocation < inputs.length ? inputs[allocation] : bequests?.get(allocation);
     if (owner) residents.remove(owner);
     residents.add(storage, allocations[allocation]);
@@ -50,12 +50,12 @@ function hasHeir({ heir }: Storage): boolean {
 }
 
 /** The old values that are not inputs and give a result their allocation, if there are any. */
-function bequestsOf(run: Run, { inputs, nodes }: Tape, residents: Residents): Map<number, Storage> | undefined {
+function bequestsOf(run: Run, { inputs, results }: Tape, residents: Residents): Map<number, Storage> | undefined {
   const { outputs } = run.plan;
   let bequests: Map<number, Storage> | undefined;
   for (let i = 0; i < outputs.length; i++) {
     const { node, allocation, isLate } = outputs[i];
-    const { storage } = nodes[node].output;
+    const storage = results[node] as Storage;
     const previous = storage.replaces;
     if (!isLate || allocation < inputs.length || previous?.heir !== storage || previous.position >= 0) continue;
     residents.use(previous);

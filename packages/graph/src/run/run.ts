@@ -1,6 +1,7 @@
 import type { RunReport } from "../backend.ts";
 import type { CompiledPlan } from "../compile/compiled-plan.ts";
 import { describeOrigin, type Node, type Origin } from "../record/operation.ts";
+import { type Entry, nodesOf } from "../record/tape.ts";
 import type { InFlight } from "./in-flight.ts";
 
 const MAX_NAMED_OPS = 6;
@@ -9,8 +10,6 @@ const MAX_NAMED_OPS = 6;
 export class Run implements RunReport {
   /** @internal */
   readonly plan: CompiledPlan;
-  /** @internal */
-  readonly nodes: readonly Node[];
   /** Whether the plan missed the cache. */
   readonly compiled: boolean;
   /** @internal Counts the runs of a stream that tells of failures late; else 0. */
@@ -19,14 +18,22 @@ export class Run implements RunReport {
   /** An observer may set this, to be told each kernel's time. */
   time: ((kernel: number, milliseconds: number) => void) | undefined = undefined;
   readonly #inFlight: InFlight | null;
+  readonly #entries: readonly Entry[];
+  #nodes: readonly Node[] | undefined;
 
   /** @internal */
-  constructor(plan: CompiledPlan, nodes: readonly Node[], compiled: boolean, inFlight: InFlight | null) {
+  constructor(plan: CompiledPlan, entries: readonly Entry[], compiled: boolean, inFlight: InFlight | null) {
     this.#inFlight = inFlight;
     this.id = inFlight ? ++inFlight.lastRun : 0;
     this.plan = plan;
-    this.nodes = nodes;
+    this.#entries = entries;
     this.compiled = compiled;
+  }
+
+  /** @internal */
+  get nodes(): readonly Node[] {
+    this.#nodes ??= nodesOf(this.#entries);
+    return this.#nodes;
   }
 
   /** Whether its plan needed all of the compiler, as one that only has new sizes does not. */

@@ -25,9 +25,10 @@ export class Stream {
   readonly residents: Residents;
   /** Null where a run has finished by the time it returns. */
   readonly inFlight: InFlight | null;
-  /** @internal Is told of each upload. */
+  /** Is told of each upload. */
   onWrite: Stream["write"] | undefined;
-  #tape = new Tape();
+  /** @internal */
+  tape: Tape = new Tape();
   readonly #plans = new PlanCache();
   #afterFlush: (() => void)[] = [];
 
@@ -39,17 +40,12 @@ export class Stream {
 
   /** How many ops are buffered. */
   get buffered(): number {
-    return this.#tape.nodes.length;
-  }
-
-  /** @internal */
-  bufferedFrom(position: number): Node[] {
-    return this.#tape.nodes.slice(position);
+    return this.tape.length;
   }
 
   /** Whether the buffered ops are all constants, whose results no failure can have spoiled. */
   get buffersOnlyConstants(): boolean {
-    return this.#tape.nodes.every(({ output }) => output.storage.isConstant);
+    return this.tape.isConstant;
   }
 
   /** The caller must retain the result. */
@@ -96,18 +92,18 @@ export class Stream {
     for (let i = 0; i < operands.length; i++) {
       const { storage } = operands[i];
       if (!storage) continue;
-      this.#makeReady(storage);
+      this.makeReady(storage);
       isConstant &&= storage.isConstant;
     }
     output.storage.isConstant = isConstant;
-    this.#tape.append(operation, operands, output, origin);
+    this.tape.append(operation, operands, output, origin);
     return output;
   }
 
   /** Computes a buffered constant now, so that it lasts even if the other buffered ops fail. `rebind` gets the result. */
   computeConstant(view: View, rebind: (computed: View) => void): void {
     if (!view.storage.isConstant) return;
-    const { nodes } = this.#tape;
+    const { nodes } = this.tape;
     const needed = new Set<Node>([nodes[view.storage.position]]);
     for (const { operands } of needed) {
       for (const { storage } of operands) if (storage) needed.add(nodes[storage.position]);
@@ -115,12 +111,12 @@ export class Stream {
     const recipe = [...needed].sort((a, b) => a.output.storage.position - b.output.storage.position);
     rebind({ ...view, storage: this.#computeApart(recipe) });
     // So a first step, which makes an optimizer's state, has the plan of the later ones.
-    this.#tape.dropIfLast(recipe);
+    this.tape.dropIfLast(recipe);
   }
 
   /** Starts a backward pass or a recomputation: what follows is not merged with equal ops that came before. */
   nextPhase(): void {
-    this.#tape.nextPhase();
+    this.tape.nextPhase();
   }
 
   /** Runs the buffered ops. If that throws, their results throw when they are used, and what is retained is whole. */
@@ -135,7 +131,7 @@ export class Stream {
   /** Reads a range of words, after the next flush if they are still buffered. */
   read(storage: Storage, start: number, length: number, spare?: ArrayBuffer): Promise<ArrayBuffer> {
     const now = async (): Promise<ArrayBuffer> => {
-      this.#makeReady(storage);
+      this.makeReady(storage);
       if (!storage.allocation) throw new Error("cannot read storage that was freed");
       const bytes = this.backend.read(storage.allocation, 4 * start, 4 * length, spare);
       if (!this.inFlight) return bytes;
@@ -156,7 +152,7 @@ export class Stream {
 
   /** Reads a range of words that has been flushed. */
   readSync(storage: Storage, start: number, length: number): ArrayBuffer {
-    this.#makeReady(storage);
+    this.makeReady(storage);
     if (!this.backend.readSync) throw new Error(`the ${this.backend.device} device can only be read asynchronously`);
     if (!storage.allocation) throw new Error("cannot read storage that is buffered or was freed");
     return this.backend.readSync(storage.allocation, 4 * start, 4 * length);
@@ -167,9 +163,9 @@ export class Stream {
     return this.#proves(this.backend.synchronize());
   }
 
-  /** @internal Makes storage an input of the buffered ops, though none may read it. */
+  /** Makes storage an input of the buffered ops, though none may read it. */
   adopt(storage: Storage): Storage {
-    this.#tape.addInput(storage);
+    this.tape.addInput(storage);
     return storage;
   }
 
@@ -181,8 +177,8 @@ export class Stream {
   }
 
   #computeApart(recipe: readonly Node[]): Storage {
-    const buffered = this.#tape;
-    this.#tape = new Tape();
+    const buffered = this.tape;
+    this.tape = new Tape();
     try {
       const storage = [...recordAgain(recipe).values()].at(-1) as Storage;
       storage.references++;
@@ -191,11 +187,12 @@ export class Stream {
       if (this.inFlight) [storage.recipe, storage.riskyRun] = [recipe, this.inFlight.lastRun];
       return storage;
     } finally {
-      this.#tape = buffered;
+      this.tape = buffered;
     }
   }
 
-  #makeReady(storage: Storage): void {
+  /** @internal Throws if a storage was never computed, and brings it back if it was evicted. */
+  makeReady(storage: Storage): void {
     if (storage.riskyRun > 0) this.inFlight?.judge(storage);
     if (storage.failure && storage.recipe) {
       const again = this.#computeApart(storage.recipe);
@@ -208,8 +205,7 @@ export class Stream {
   }
 
   #run(options: CompileOptions | undefined, observers: Stream["observers"]): void {
-    const tape = this.#tape;
-    const { nodes } = tape;
+    const tape = this.tape;
     let failure: unknown = null;
     try {
       tape.seal(options ? encodeOptions(options) : 0);
@@ -217,28 +213,16 @@ export class Stream {
       const cached = plans.find(tape.key);
       const plan =
         cached ?? plans.add(tape.key, compileTape(tape, this.backend, plans.blueprintsFor(tape.key), options));
-      const run = new Run(plan, nodes, cached === undefined, this.inFlight);
+      const run = new Run(plan, tape.entries, cached === undefined, this.inFlight);
       for (let i = 0; i < observers.length; i++) observers[i](run);
       execute(run, tape, this);
     } catch (error) {
       failure = error;
       throw error;
     } finally {
-      for (let i = 0; i < nodes.length; i++) {
-        const { storage } = nodes[i].output;
-        if (storage.replaces) storage.replaces.heir = null;
-        storage.position = -1;
-        storage.replaces = null;
-        storage.isConstant = false;
-        storage.failure = failure;
-      }
-      tape.clear(freeIfUnused);
+      tape.clear(failure);
     }
   }
-}
-
-function freeIfUnused(storage: Storage): void {
-  if (storage.references === 0) storage.stream.residents.free(storage);
 }
 
 function assertComputed({ failure }: Storage): void {

@@ -58,6 +58,12 @@ export class Member {
     if (this.parameter !== this.stored) this.stored.assign(this.parameter.to(this.stored.dtype));
   }
 
+  /** @internal Adds all that a rule can see of it to `seen`. */
+  list(seen: unknown[]): void {
+    seen.push(this.parameter, this.grad);
+    for (const [name, moment] of this.#moments) if (moment !== this.parameter) seen.push(name, moment);
+  }
+
   /** State with the parameter's shape, which starts filled with `initial`. */
   state(name: string, initial = 0): Tensor {
     return (
@@ -96,6 +102,15 @@ export class Cohort {
   /** Assigns `value` to a parameter or to state, unless loss scaling skips this step. Returns `target`. */
   write(target: Tensor, value: Tensor): Tensor {
     return target.assign(this.#skip ? where(this.#skip, target, value) : value);
+  }
+
+  /** @internal Its tensors, and the names of those that are state. */
+  list(): unknown[] {
+    const seen: unknown[] = [];
+    for (const member of this.members) member.list(seen);
+    for (const [name, value] of this.#counters.values) seen.push(name, value);
+    seen.push(this.#skip);
+    return seen;
   }
 
   #counter(name: string, initial: number, dtype: "int32" | "float32"): Tensor {

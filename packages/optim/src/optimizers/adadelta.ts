@@ -2,7 +2,7 @@ import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { addScaled, averageSquare, COMMON_RULES, type CommonOptions, gradientOf } from "./formulas.ts";
+import { addScaled, applyRule, averageSquare, COMMON_RULES, type CommonOptions, gradientOf } from "./formulas.ts";
 
 export interface AdadeltaOptions extends CommonOptions {
   /** How slowly the averages move. */
@@ -29,15 +29,17 @@ export class Adadelta extends Optimizer<AdadeltaOptions> {
   }
 
   protected update(cohort: Cohort, options: Required<AdadeltaOptions>): void {
-    const { lr, rho, eps } = options;
-    for (const member of cohort.members) {
-      const grad = gradientOf(member, options);
-      const square = member.state("square_avg");
-      const deltaSquare = member.state("acc_delta");
-      cohort.write(square, averageSquare(square, grad, rho, 1 - rho));
-      const delta = deltaOf(grad, square, deltaSquare, eps);
-      cohort.write(deltaSquare, averageSquare(deltaSquare, delta, rho, 1 - rho));
-      cohort.write(member.parameter, addScaled(member.parameter, delta, -lr));
-    }
+    applyRule(SPEC, cohort, options, ({ minusLr }) => {
+      const { rho, eps } = options;
+      for (const member of cohort.members) {
+        const grad = gradientOf(member, options);
+        const square = member.state("square_avg");
+        const deltaSquare = member.state("acc_delta");
+        cohort.write(square, averageSquare(square, grad, rho, 1 - rho));
+        const delta = deltaOf(grad, square, deltaSquare, eps);
+        cohort.write(deltaSquare, averageSquare(deltaSquare, delta, rho, 1 - rho));
+        cohort.write(member.parameter, addScaled(member.parameter, delta, minusLr));
+      }
+    });
   }
 }

@@ -2,7 +2,7 @@ import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { COMMON_RULES, type CommonOptions, descendByRoot, gradientOf } from "./formulas.ts";
+import { applyRule, COMMON_RULES, type CommonOptions, descendByRoot, gradientOf } from "./formulas.ts";
 
 export interface AdagradOptions extends CommonOptions {
   /** Step `t` uses `lr / (1 + (t - 1) * lrDecay)`. */
@@ -30,13 +30,15 @@ export class Adagrad extends Optimizer<AdagradOptions> {
   }
 
   protected update(cohort: Cohort, options: Required<AdagradOptions>): void {
-    const { lr, lrDecay, initialAccumulatorValue, eps } = options;
-    const rate = decayedRate(cohort.countStep(), lr, lrDecay);
-    for (const member of cohort.members) {
-      const grad = gradientOf(member, options);
-      const sum = member.state("sum", initialAccumulatorValue);
-      cohort.write(sum, addSquare(sum, grad));
-      cohort.write(member.parameter, descendByRoot(member.parameter, rate, grad, sum, eps));
-    }
+    applyRule(SPEC, cohort, options, ({ lr }) => {
+      const { lrDecay, initialAccumulatorValue, eps } = options;
+      const rate = decayedRate(cohort.countStep(), lr, lrDecay);
+      for (const member of cohort.members) {
+        const grad = gradientOf(member, options);
+        const sum = member.state("sum", initialAccumulatorValue);
+        cohort.write(sum, addSquare(sum, grad));
+        cohort.write(member.parameter, descendByRoot(member.parameter, rate, grad, sum, eps));
+      }
+    });
   }
 }

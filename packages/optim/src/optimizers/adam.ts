@@ -5,12 +5,12 @@ import { Optimizer } from "../core/optimizer.ts";
 import { betas } from "../core/options.ts";
 import {
   advanceMoments,
+  applyRule,
   COMMON_RULES,
   type CommonOptions,
   correctedRate,
   gradientOf,
   rootCorrection,
-  shrinkage,
 } from "./formulas.ts";
 
 export interface AdamWOptions extends CommonOptions {
@@ -70,15 +70,16 @@ const descend = formula("optim.adam", (parameter, shrink, rate, mean, square, co
 );
 
 function adam(cohort: Cohort, options: Required<AdamOptions>): void {
-  const [beta1, beta2] = options.betas;
-  const step = cohort.countStep();
-  const rate = correctedRate(step, Math.log(beta1), options.lr);
-  const correction = rootCorrection(step, Math.log(beta2));
-  const shrink = shrinkage(options);
-  for (const member of cohort.members) {
-    const [mean, latest] = advanceMoments(cohort, member, gradientOf(member, options), options.betas);
-    const peak = options.amsgrad ? member.state("max_exp_avg_sq") : null;
-    const square = peak ? cohort.write(peak, peak.maximum(latest)) : latest;
-    cohort.write(member.parameter, descend(member.parameter, shrink, rate, mean, square, correction, options.eps));
-  }
+  applyRule(ADAM_W, cohort, options, ({ lr, shrink }) => {
+    const [beta1, beta2] = options.betas;
+    const step = cohort.countStep();
+    const rate = correctedRate(step, Math.log(beta1), lr);
+    const correction = rootCorrection(step, Math.log(beta2));
+    for (const member of cohort.members) {
+      const [mean, latest] = advanceMoments(cohort, member, gradientOf(member, options), options.betas);
+      const peak = options.amsgrad ? member.state("max_exp_avg_sq") : null;
+      const square = peak ? cohort.write(peak, peak.maximum(latest)) : latest;
+      cohort.write(member.parameter, descend(member.parameter, shrink, rate, mean, square, correction, options.eps));
+    }
+  });
 }

@@ -3,7 +3,15 @@ import type { Cohort } from "../core/cohort.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import { betas } from "../core/options.ts";
-import { average, COMMON_RULES, type CommonOptions, correctedRate, flushed, gradientOf } from "./formulas.ts";
+import {
+  applyRule,
+  average,
+  COMMON_RULES,
+  type CommonOptions,
+  correctedRate,
+  flushed,
+  gradientOf,
+} from "./formulas.ts";
 
 export interface AdamaxOptions extends CommonOptions {
   /** How slowly the average of the gradient and its maximum move. */
@@ -32,15 +40,17 @@ export class Adamax extends Optimizer<AdamaxOptions> {
   }
 
   protected update(cohort: Cohort, options: Required<AdamaxOptions>): void {
-    const [beta1, beta2] = options.betas;
-    const rate = correctedRate(cohort.countStep(), Math.log(beta1), options.lr);
-    for (const member of cohort.members) {
-      const grad = gradientOf(member, options);
-      const mean = member.state("exp_avg");
-      const peak = member.state("exp_inf");
-      cohort.write(mean, average(mean, grad, 1 - beta1));
-      cohort.write(peak, decayedMax(peak, beta2, grad, options.eps));
-      cohort.write(member.parameter, descend(member.parameter, rate, mean, peak));
-    }
+    applyRule(SPEC, cohort, options, ({ lr }) => {
+      const [beta1, beta2] = options.betas;
+      const rate = correctedRate(cohort.countStep(), Math.log(beta1), lr);
+      for (const member of cohort.members) {
+        const grad = gradientOf(member, options);
+        const mean = member.state("exp_avg");
+        const peak = member.state("exp_inf");
+        cohort.write(mean, average(mean, grad, 1 - beta1));
+        cohort.write(peak, decayedMax(peak, beta2, grad, options.eps));
+        cohort.write(member.parameter, descend(member.parameter, rate, mean, peak));
+      }
+    });
   }
 }

@@ -1,5 +1,5 @@
 import type { Expr, Tensor } from "@kindling/tensor";
-import { formula, is } from "@kindling/tensor/internal";
+import { type DataNumber, formula, is, remembered } from "@kindling/tensor/internal";
 import type { Cohort, Member } from "../core/cohort.ts";
 import type { OptimizerOptions } from "../core/groups.ts";
 
@@ -62,9 +62,24 @@ export function gradientOf({ parameter, grad }: Member, options: DecayOptions): 
   return penalized(grad, maximize ? -1 : 1, parameter, weightDecay);
 }
 
-/** What decoupled weight decay multiplies a parameter by. */
-export function shrinkage({ lr, weightDecay, decoupledWeightDecay }: DecayOptions): number {
-  return decoupledWeightDecay ? 1 - lr * weightDecay : 1;
+/** What follows from the learning rate. These are data, so that an update is remembered under a scheduler too. */
+export interface Rates {
+  readonly lr: DataNumber;
+  readonly minusLr: DataNumber;
+  /** What decoupled weight decay multiplies a parameter by. */
+  readonly shrink: DataNumber;
+}
+
+/**
+ * Runs a built-in rule, or repeats what it recorded in the steps before. So `rule` must be the same for the same
+ * `spec`, and must take the learning rate only from its argument.
+ */
+export function applyRule(spec: object, cohort: Cohort, options: DecayOptions, rule: (rates: Rates) => void): void {
+  const { lr: rate, params: _, ...settings } = options as DecayOptions & { params?: unknown };
+  const factor = settings.decoupledWeightDecay ? 1 - rate * settings.weightDecay : 1;
+  const numbers = [rate, -rate, factor].map((value): DataNumber => ({ value, type: "f32" }));
+  const [lr, minusLr, shrink] = numbers;
+  remembered(spec, [cohort.list(), settings], () => rule({ lr, minusLr, shrink }), numbers);
 }
 
 /** Moves Adam's two averages, of the gradient and of its square, and returns them. */

@@ -5,12 +5,12 @@ import { Optimizer } from "../core/optimizer.ts";
 import { betas } from "../core/options.ts";
 import {
   advanceMoments,
+  applyRule,
   COMMON_RULES,
   type CommonOptions,
   flushed,
   gradientOf,
   rootCorrection,
-  shrinkage,
 } from "./formulas.ts";
 
 export interface NAdamOptions extends CommonOptions {
@@ -68,22 +68,23 @@ export class NAdam extends Optimizer<NAdamOptions> {
   }
 
   protected update(cohort: Cohort, options: Required<NAdamOptions>): void {
-    const { lr, eps, momentumDecay } = options;
-    const [beta1, beta2] = options.betas;
-    const step = cohort.countStep();
-    const [mu, nextMu] = [0, 1].map((ahead) => momentumAt(step, ahead, momentumDecay * Math.log(0.96), beta1));
-    const product = cohort.scalar("mu_product", 1);
-    cohort.write(product, multiply(product, mu));
-    const gradRate = gradRateOf(mu, product, lr);
-    const meanRate = meanRateOf(nextMu, product, lr);
-    const correction = rootCorrection(step, Math.log(beta2));
-    const shrink = shrinkage(options);
-    for (const member of cohort.members) {
-      const { parameter } = member;
-      const grad = gradientOf(member, options);
-      const [mean, square] = advanceMoments(cohort, member, grad, options.betas);
-      const direction = blend(grad, gradRate, mean, meanRate);
-      cohort.write(parameter, descend(parameter, shrink, direction, square, correction, eps));
-    }
+    applyRule(SPEC, cohort, options, ({ lr, shrink }) => {
+      const { eps, momentumDecay } = options;
+      const [beta1, beta2] = options.betas;
+      const step = cohort.countStep();
+      const [mu, nextMu] = [0, 1].map((ahead) => momentumAt(step, ahead, momentumDecay * Math.log(0.96), beta1));
+      const product = cohort.scalar("mu_product", 1);
+      cohort.write(product, multiply(product, mu));
+      const gradRate = gradRateOf(mu, product, lr);
+      const meanRate = meanRateOf(nextMu, product, lr);
+      const correction = rootCorrection(step, Math.log(beta2));
+      for (const member of cohort.members) {
+        const { parameter } = member;
+        const grad = gradientOf(member, options);
+        const [mean, square] = advanceMoments(cohort, member, grad, options.betas);
+        const direction = blend(grad, gradRate, mean, meanRate);
+        cohort.write(parameter, descend(parameter, shrink, direction, square, correction, eps));
+      }
+    });
   }
 }

@@ -6,12 +6,12 @@ import { Optimizer } from "../core/optimizer.ts";
 import { betas } from "../core/options.ts";
 import {
   advanceMoments,
+  applyRule,
   biasCorrection,
   COMMON_RULES,
   type CommonOptions,
   correctedRate,
   gradientOf,
-  shrinkage,
 } from "./formulas.ts";
 
 export interface RAdamOptions extends CommonOptions {
@@ -70,16 +70,17 @@ export class RAdam extends Optimizer<RAdamOptions> {
   }
 
   protected update(cohort: Cohort, options: Required<RAdamOptions>): void {
-    const [beta1, beta2] = options.betas;
-    const step = cohort.countStep();
-    const rate = correctedRate(step, Math.log(beta1), options.lr);
-    const decay = -Math.log(beta2);
-    const limit = 2 / (1 - beta2) - 1;
-    const rectify = rectifier(step, decay, limit, limit - 2 / decay, 2 / decay);
-    const shrink = shrinkage(options);
-    for (const member of cohort.members) {
-      const [mean, square] = advanceMoments(cohort, member, gradientOf(member, options), options.betas);
-      cohort.write(member.parameter, descend(member.parameter, shrink, rate, mean, square, rectify, options.eps));
-    }
+    applyRule(SPEC, cohort, options, ({ lr, shrink }) => {
+      const [beta1, beta2] = options.betas;
+      const step = cohort.countStep();
+      const rate = correctedRate(step, Math.log(beta1), lr);
+      const decay = -Math.log(beta2);
+      const limit = 2 / (1 - beta2) - 1;
+      const rectify = rectifier(step, decay, limit, limit - 2 / decay, 2 / decay);
+      for (const member of cohort.members) {
+        const [mean, square] = advanceMoments(cohort, member, gradientOf(member, options), options.betas);
+        cohort.write(member.parameter, descend(member.parameter, shrink, rate, mean, square, rectify, options.eps));
+      }
+    });
   }
 }

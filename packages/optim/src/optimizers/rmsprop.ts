@@ -4,6 +4,7 @@ import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
 import {
   addScaled,
+  applyRule,
   average,
   averageSquare,
   COMMON_RULES,
@@ -44,22 +45,24 @@ export class RMSprop extends Optimizer<RMSpropOptions> {
   }
 
   protected update(cohort: Cohort, options: Required<RMSpropOptions>): void {
-    const { lr, alpha, eps, momentum, centered } = options;
-    for (const member of cohort.members) {
-      const { parameter } = member;
-      const grad = gradientOf(member, options);
-      let spread = member.state("square_avg");
-      cohort.write(spread, averageSquare(spread, grad, alpha, 1 - alpha));
-      if (centered) {
-        const mean = member.state("grad_avg");
-        spread = varianceOf(spread, cohort.write(mean, average(mean, grad, 1 - alpha)));
+    applyRule(SPEC, cohort, options, ({ lr, minusLr }) => {
+      const { alpha, eps, momentum, centered } = options;
+      for (const member of cohort.members) {
+        const { parameter } = member;
+        const grad = gradientOf(member, options);
+        let spread = member.state("square_avg");
+        cohort.write(spread, averageSquare(spread, grad, alpha, 1 - alpha));
+        if (centered) {
+          const mean = member.state("grad_avg");
+          spread = varianceOf(spread, cohort.write(mean, average(mean, grad, 1 - alpha)));
+        }
+        if (momentum === 0) cohort.write(parameter, descendByRoot(parameter, lr, grad, spread, eps));
+        else {
+          const velocity = member.state("momentum_buffer");
+          cohort.write(velocity, accelerate(velocity, momentum, grad, spread, eps));
+          cohort.write(parameter, addScaled(parameter, velocity, minusLr));
+        }
       }
-      if (momentum === 0) cohort.write(parameter, descendByRoot(parameter, lr, grad, spread, eps));
-      else {
-        const velocity = member.state("momentum_buffer");
-        cohort.write(velocity, accelerate(velocity, momentum, grad, spread, eps));
-        cohort.write(parameter, addScaled(parameter, velocity, -lr));
-      }
-    }
+    });
   }
 }

@@ -2,7 +2,7 @@ import { formula, is } from "@kindling/tensor/internal";
 import type { Cohort } from "../core/cohort.ts";
 import type { OptimizerSpec, Params } from "../core/groups.ts";
 import { Optimizer } from "../core/optimizer.ts";
-import { addScaled, COMMON_RULES, type CommonOptions, flushed, gradientOf } from "./formulas.ts";
+import { addScaled, applyRule, COMMON_RULES, type CommonOptions, flushed, gradientOf } from "./formulas.ts";
 
 export interface SGDOptions extends CommonOptions {
   momentum?: number;
@@ -32,21 +32,23 @@ export class SGD extends Optimizer<SGDOptions> {
   }
 
   protected update(cohort: Cohort, options: Required<SGDOptions>): void {
-    const { lr, momentum, dampening, nesterov } = options;
-    if (momentum === 0) {
-      for (const member of cohort.members) {
-        cohort.write(member.parameter, addScaled(member.parameter, gradientOf(member, options), -lr));
+    applyRule(SPEC, cohort, options, ({ minusLr }) => {
+      const { momentum, dampening, nesterov } = options;
+      if (momentum === 0) {
+        for (const member of cohort.members) {
+          cohort.write(member.parameter, addScaled(member.parameter, gradientOf(member, options), minusLr));
+        }
+        return;
       }
-      return;
-    }
-    const step = cohort.countStep();
-    const weight = dampening === 0 ? 1 : gradWeight(step, 1 - dampening);
-    for (const member of cohort.members) {
-      const grad = gradientOf(member, options);
-      const velocity = member.state("momentum_buffer");
-      cohort.write(velocity, accelerate(velocity, momentum, grad, weight));
-      const direction = nesterov ? addScaled(grad, velocity, momentum) : velocity;
-      cohort.write(member.parameter, addScaled(member.parameter, direction, -lr));
-    }
+      const step = cohort.countStep();
+      const weight = dampening === 0 ? 1 : gradWeight(step, 1 - dampening);
+      for (const member of cohort.members) {
+        const grad = gradientOf(member, options);
+        const velocity = member.state("momentum_buffer");
+        cohort.write(velocity, accelerate(velocity, momentum, grad, weight));
+        const direction = nesterov ? addScaled(grad, velocity, momentum) : velocity;
+        cohort.write(member.parameter, addScaled(member.parameter, direction, minusLr));
+      }
+    });
   }
 }

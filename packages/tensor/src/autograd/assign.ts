@@ -1,3 +1,4 @@
+import type { View } from "@kindling/graph";
 import { context } from "../core/context.ts";
 import { opError } from "../core/errors.ts";
 import { assertAlike } from "../core/identity.ts";
@@ -23,10 +24,17 @@ export function assign(target: Tensor, value: Tensor): void {
     const { view } = target.quantization
       ? quantized(value, target.view.storage.format)
       : inLayoutOf(value, target.view);
-    willChange(target.cell);
-    if (view.storage !== target.view.storage) target.source = null;
-    if (target.isKept) view.storage.stream.residents.keep(view.storage);
-    view.storage.succeed(target.view.storage);
-    target.cell.rebind(view);
+    setValue(target, view);
   });
+}
+
+/** The view must have the target's layout and format. */
+export function setValue(target: Tensor, view: View): void {
+  const { storage } = view;
+  const previous = target.view.storage;
+  willChange(target.cell);
+  if (storage !== previous) target.source = null;
+  if (target.isKept) storage.stream.residents.keep(storage);
+  storage.succeed(previous);
+  target.cell.rebind(view);
 }

@@ -1,4 +1,4 @@
-import type { Shape } from "@kindling/graph";
+import type { Origin, Shape } from "@kindling/graph";
 import { context, withGradMode } from "../core/context.ts";
 import { isFloat } from "../core/dtype.ts";
 import { Tensor } from "../core/tensor.ts";
@@ -83,7 +83,8 @@ function recordCall<
   });
   const outputs = results.map((result) => ownHandle(result, inputs));
   if (outputs.some(({ dtype }) => isFloat(dtype))) {
-    const call = { rule, attributes, inputShapes, outputs: outputs.map(infoOf), single };
+    const [origin, precision] = [context.origin as Origin, context.precision];
+    const call = { rule, attributes, inputShapes, outputs: outputs.map(infoOf), single, origin, precision, slot: null };
     const node = new OpNode(edges, call, saved);
     outputs.forEach(({ cell, dtype }, index) => {
       if (isFloat(dtype)) cell.connect({ node, index });

@@ -1,10 +1,11 @@
 import { type Expr, memoryOrder, sameNumbers, sameStrides } from "@kindling/graph";
-import { context, withGradMode, within } from "../core/context.ts";
+import { context, withGradMode, within, withOrigin } from "../core/context.ts";
 import { streams } from "../core/devices.ts";
 import { isFloat } from "../core/dtype.ts";
 import { formatShape, opError } from "../core/errors.ts";
-import { runInScope } from "../core/scope.ts";
+import { usableMemos } from "../core/memos.ts";
 import { Tensor } from "../core/tensor.ts";
+import { buffered } from "../execution/buffered.ts";
 import { runAs } from "../execution/run-op.ts";
 import { copy, filled } from "../primitives/copy.ts";
 import { Formula, map } from "../primitives/map.ts";
@@ -12,6 +13,7 @@ import { castFloat } from "./cast.ts";
 import { differentiable } from "./differentiable.ts";
 import type { Edge, GraphNode } from "./node.ts";
 import { OpNode, type OutputInfo } from "./op-node.ts";
+import { dropSums, type Stop, visitStretch } from "./stretch.ts";
 
 export interface Pass {
   readonly roots: readonly { readonly edge: Edge; readonly grad: Tensor }[];
@@ -35,39 +37,49 @@ export const addGradients: (inputs: [Tensor, Tensor]) => Tensor = differentiable
 
 /** Runs the graph backwards. Outside `compile` each node is a plan of its own, so memory is freed on the way. */
 export function runBackward(pass: Pass): void {
-  const nodes = nodesBehind(
-    pass.roots.map(({ edge }) => edge.node),
-    pass.endsAt,
-  );
-  const useful = new Set<GraphNode>();
-  const leadsOn = (edge: Edge | null): boolean => edge !== null && useful.has(edge.node);
-  for (const node of nodes) if (pass.isTarget(node) || node.inputs.some(leadsOn)) useful.add(node);
+  const stops = new Map<GraphNode, Stop>();
+  const stopAt = (edge: Edge | null): Stop | null | undefined => edge && stops.get(edge.node);
+  const roots = pass.roots.map(({ edge }) => edge.node);
+  for (const node of nodesBehind(roots, pass.endsAt)) {
+    const next = pass.endsAt?.(node) ? [] : node.inputs.map(stopAt);
+    if (pass.isTarget(node) || next.some(Boolean)) stops.set(node, { node, place: stops.size, next, sums: [] });
+  }
+  const route = [...stops.values()].reverse();
 
-  const pending = new PendingGradients();
-  const visit = (node: GraphNode, grads: readonly (Tensor | undefined)[]): void => {
-    if (pass.isTarget(node)) pass.deliver(node, grads);
-    const needs = node.inputs.map(leadsOn);
-    if (node instanceof OpNode && needs.includes(true) && !pass.endsAt?.(node)) {
-      within("precision", node.precision, () => propagate(node, grads, needs, pending));
-      if (!pass.retainGraph) node.freeValues();
-    }
-    pending.drop(node);
+  const visit = (stop: Stop): void => {
+    const { node, sums, next } = stop;
+    if (sums.length === 0) return;
+    const origin =
+      node instanceof OpNode ? { ...node.call.origin, op: `${node.call.origin.op} backward` } : LEAF_ORIGIN;
+    const work = (): void => {
+      if (pass.isTarget(node)) pass.deliver(node, sums);
+      if (node instanceof OpNode && next.some(Boolean)) {
+        within("precision", node.call.precision, () => propagate(node, stop));
+        if (!pass.retainGraph) node.freeValues();
+      }
+      dropSums(stop);
+    };
+    withOrigin(origin, () => buffered("backward", work));
   };
+  const remembers = !pass.createGraph && usableMemos() !== null;
+  const isKnown = ({ node }: Stop): boolean =>
+    node instanceof OpNode && node.call.slot !== null && !pass.isTarget(node);
   for (const stream of streams) stream.nextPhase();
   try {
     withGradMode(pass.createGraph, () => {
       runAs({ op: "backward", layer: context.layer }, () => {
-        for (const { edge, grad } of pass.roots) pending.add(edge, grad);
+        for (const { edge, grad } of pass.roots) addTo(stopAt(edge), edge.index, grad);
       });
-      for (const node of nodes.reverse()) {
-        const grads = pending.of(node);
-        if (!grads) continue;
-        const origin = node instanceof OpNode ? { ...node.origin, op: `${node.origin.op} backward` } : LEAF_ORIGIN;
-        runAs(origin, () => runInScope("backward", () => visit(node, grads)));
+      for (let i = 0; i < route.length; ) {
+        const start = i;
+        while (remembers && i < route.length && isKnown(route[i])) i++;
+        if (i > start) visitStretch(route.slice(start, i), pass.retainGraph, visit);
+        else visit(route[i++]);
       }
     });
-  } finally {
-    for (const node of nodes) pending.drop(node);
+  } catch (error) {
+    route.forEach(dropSums);
+    throw error;
   }
 }
 
@@ -80,16 +92,12 @@ export function nodesBehind(roots: readonly GraphNode[], endsAt?: Pass["endsAt"]
   return [...found].sort((a, b) => a.sequence - b.sequence);
 }
 
-function propagate(
-  node: OpNode,
-  grads: readonly (Tensor | undefined)[],
-  needs: readonly boolean[],
-  pending: PendingGradients,
-): void {
+function propagate(node: OpNode, { next, sums }: Stop): void {
+  const needs = next.map(Boolean);
   const { rule, attributes, inputShapes: shapes, outputs, single } = node.call;
   const saved = node.unpack() as Tensor[];
-  const complete = outputs.map((output, i) => gradientFor(output, grads[i]));
-  const results = rule.backward(single ? complete[0] : complete, { saved, attributes, needs, shapes, reached: grads });
+  const complete = outputs.map((output, i) => gradientFor(output, sums[i]));
+  const results = rule.backward(single ? complete[0] : complete, { saved, attributes, needs, shapes, reached: sums });
   node.inputs.forEach((edge, i) => {
     const grad = results[i];
     if (!edge || !needs[i] || !grad) return;
@@ -98,7 +106,7 @@ function propagate(
       throw opError(`the gradient of input ${i} is ${grad.dtype} ${formatShape(grad.shape)}; expected ${expected}`);
     }
     context.checkResult?.(grad, [complete, saved, attributes]);
-    pending.add(edge, grad);
+    addTo(next[i], edge.index, grad);
   });
 }
 
@@ -110,29 +118,14 @@ function gradientFor({ shape, dtype, device, strides }: OutputInfo, grad: Tensor
   return sameNumbers(order, memoryOrder(shape, grad.view.strides)) ? grad : copy(grad, order);
 }
 
-/** The sums so far of the gradients that have reached each node. */
-class PendingGradients {
-  readonly #sums = new Map<GraphNode, (Tensor | undefined)[]>();
-
-  of(node: GraphNode): readonly (Tensor | undefined)[] | undefined {
-    return this.#sums.get(node);
-  }
-
-  add({ node, index }: Edge, given: Tensor): void {
-    const dtype = node.dtypeOf(index);
-    const grad = given.dtype === dtype ? given : castFloat([given], dtype);
-    const sums = this.#sums.get(node) ?? [];
-    const previous = sums[index];
-    const sum = previous ? addGradients([previous, grad]) : grad;
-    const held = Tensor.owned(sum.view, dtype);
-    if (context.gradEnabled) held.cell.connect(sum.cell.edge);
-    sums[index] = held;
-    this.#sums.set(node, sums);
-    previous?.dispose();
-  }
-
-  drop(node: GraphNode): void {
-    for (const sum of this.#sums.get(node) ?? []) sum?.dispose();
-    this.#sums.delete(node);
-  }
+function addTo(stop: Stop | null | undefined, index: number, given: Tensor): void {
+  if (!stop) return;
+  const dtype = stop.node.dtypeOf(index);
+  const grad = given.dtype === dtype ? given : castFloat([given], dtype);
+  const previous = stop.sums[index];
+  const sum = previous ? addGradients([previous, grad]) : grad;
+  const held = Tensor.owned(sum.view, dtype);
+  if (context.gradEnabled) held.cell.connect(sum.cell.edge);
+  stop.sums[index] = held;
+  previous?.dispose();
 }

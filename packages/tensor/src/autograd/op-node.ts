@@ -1,8 +1,9 @@
-import type { Origin, Shape, View } from "@kindling/graph";
+import type { Origin, Script, Shape, View } from "@kindling/graph";
 import { context, type Precision } from "../core/context.ts";
 import type { Device } from "../core/devices.ts";
 import type { DType } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
+import type { Slot } from "../core/memos.ts";
 import { Tensor } from "../core/tensor.ts";
 import type { DifferentiableRule } from "./differentiable.ts";
 import { type Edge, GraphNode } from "./node.ts";
@@ -36,6 +37,18 @@ export interface Call {
   readonly outputs: readonly OutputInfo[];
   /** Whether the function returned a tensor, and not a list. */
   readonly single: boolean;
+  readonly origin: Origin;
+  readonly precision: Precision;
+  /** Set once a memo shares it among the nodes of many steps: for the stretch of a backward pass that starts here. */
+  slot: Slot<StretchMemo> | null;
+}
+
+/** What a stretch of a backward pass did. */
+export interface StretchMemo {
+  readonly form: readonly unknown[];
+  readonly script: Script;
+  /** For each node, whether its saved values were freed. */
+  readonly frees: readonly boolean[];
 }
 
 /** Makes values that were dropped again. */
@@ -47,8 +60,6 @@ export interface Recomputation {
 
 /** One call of a differentiable function. */
 export class OpNode extends GraphNode {
-  readonly origin: Origin;
-  readonly precision: Precision = context.precision;
   readonly call: Call;
   /** Null once released. */
   saved: readonly (Saved | null)[] | null;
@@ -56,7 +67,6 @@ export class OpNode extends GraphNode {
 
   constructor(inputs: readonly (Edge | null)[], call: Call, saved: readonly (Saved | null)[]) {
     super(inputs);
-    this.origin = context.origin as Origin;
     this.call = call;
     this.saved = saved;
     for (const value of saved) value?.view?.storage.retain();

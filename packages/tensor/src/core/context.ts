@@ -2,6 +2,7 @@ import type { Origin } from "@kindling/graph";
 import type { Segment } from "../autograd/checkpoint.ts";
 import type { Batch } from "../transforms/batch.ts";
 import type { Journal } from "./journal.ts";
+import type { Memos } from "./memos.ts";
 import type { Tensor } from "./tensor.ts";
 import type { Trace } from "./trace.ts";
 
@@ -22,8 +23,8 @@ interface Context {
   buffering: boolean;
   /** Where changes of state are noted, to be undone if the step fails. */
   journal: Journal | null;
-  /** Where the outermost compiled function has called ops that can fail, by their place in its plan. */
-  callSites: Map<number, Origin> | null;
+  /** Those of the outermost compiled function. */
+  memos: Memos | null;
   /** Is given the stack of the first op, unless it has one. */
   firstOp: { stack?: string } | null;
   /** The outermost op that is running. */
@@ -49,7 +50,7 @@ const current: Context = {
   scope: null,
   buffering: false,
   journal: null,
-  callSites: null,
+  memos: null,
   firstOp: null,
   origin: null,
   moduleCall: null,

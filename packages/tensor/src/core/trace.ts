@@ -2,7 +2,7 @@ import type { Part, View } from "@kindling/graph";
 import type { Cell } from "./cell.ts";
 import { context, within } from "./context.ts";
 
-/** What a function does besides recording ops, noted while `replay` watches it. */
+/** What a function does besides recording ops, noted while `replay` or a memo watches it. */
 export interface Trace {
   /** What each cell held when it was first read, unless the function had changed it by then. */
   readonly reads: Map<Cell, View | null>;
@@ -21,6 +21,20 @@ export interface Supply {
   readonly make: () => readonly Part[];
   /** What `make` gave when the function ran. */
   readonly parts: readonly Part[];
+}
+
+export function newTrace(): Trace {
+  return { reads: new Map(), writes: new Set(), supplies: [], changesHost: false, isOneOff: false, hasHooks: false };
+}
+
+/** Whether a function did nothing on the host, and of the cells that outlast it used only `cells`. */
+export function onlyRecorded(
+  { reads, writes, supplies, changesHost, isOneOff }: Trace,
+  cells: readonly Cell[],
+): boolean {
+  const known = new Set(cells);
+  const isClosed = [...reads.keys(), ...writes].every((cell) => cell.isReleased || known.has(cell));
+  return isClosed && supplies.length === 0 && !changesHost && !isOneOff;
 }
 
 export function noteRead({ reads, writes }: Trace, cell: Cell): void {

@@ -1,5 +1,6 @@
-import { type Origin, type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
+import { type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
 import { context, PRECISIONS, type Precision, within, withPrecision } from "../core/context.ts";
+import { Memos } from "../core/memos.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";
 import { buffered } from "./buffered.ts";
@@ -33,9 +34,10 @@ export function compile<This, Args extends unknown[], R>(
   if (typeof fn !== "function") throw new TypeError(`compile: expected a function, not ${typeof fn}`);
   const { precision, schedule, fuse } = checkOptions("compile", options, OPTIONS);
   const watch = missWatcher(fn.name);
-  const callSites = new Map<number, Origin>();
+  const memos = new Memos();
   return function (this: This, ...args: Args): R {
-    const call = (): R => within("callSites", context.callSites ?? callSites, () => fn.apply(this, args));
+    if (!context.memos) memos.taken = 0;
+    const call = (): R => within("memos", context.memos ?? memos, () => fn.apply(this, args));
     const body = precision ? (): R => withPrecision(precision, call) : call;
     if (context.buffering) return buffered("compile", body);
     const stop = observeRuns(watch);

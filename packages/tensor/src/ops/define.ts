@@ -3,13 +3,16 @@ import type { Expr } from "@kindling/graph";
 import type { Tensor } from "../core/tensor.ts";
 import { operandType } from "./elementwise/declare.ts";
 import { type Gradient, pointwise } from "./elementwise/pointwise.ts";
-import { dtypeType, op, tensorType } from "./op.ts";
+import { declaredOps, dtypeType, op, tensorType, usersOps } from "./op.ts";
 
 /**
  * Declares an op of your own. End it with `.implement(fn)`, a composite of other ops that runs as one plan on every
  * device, or with `.abstract()`. Then `.register(device, fn)` gives one device its own way, such as `runKernel`.
  */
-export const defineOp: typeof op = op;
+export const defineOp: typeof op = (name, signature) => {
+  if (!declaredOps().some((each) => each.name === name)) usersOps.add(name);
+  return op(name, signature);
+};
 
 /** The types of an op's arguments, options and result: those of `@kindling/dispatch`, and `tensor` and `dtype`. */
 export const t: typeof valueTypes & { readonly tensor: typeof tensorType; readonly dtype: typeof dtypeType } = {
@@ -51,7 +54,11 @@ export function definePointwise(
   { args, ...rule }: PointwiseDefinition<readonly string[]>,
 ): (...args: (Tensor | number)[]) => Tensor {
   const apply = pointwise(rule);
-  return op(name, { args: args.map((arg) => operandType.arg(arg)), returns: tensorType, meta: { category: "custom" } })
+  return defineOp(name, {
+    args: args.map((arg) => operandType.arg(arg)),
+    returns: tensorType,
+    meta: { category: "custom" },
+  })
     .typed<(...args: (Tensor | number)[]) => Tensor>()
     .implement((...given) => apply(...given.slice(0, args.length)));
 }

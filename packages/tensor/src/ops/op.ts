@@ -5,8 +5,10 @@ import type { Device } from "../core/devices.ts";
 import { DTYPES } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import { isTensor } from "../core/identity.ts";
+import { disableMemos } from "../core/memos.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
+import { remembered } from "../replay/remembered.ts";
 import { awaitInFloat32, callInFloat32, holdsHalf } from "./halves.ts";
 
 export interface OpMeta {
@@ -18,7 +20,13 @@ export interface OpMeta {
   readonly takesHalves?: boolean;
 }
 
-const registry = createRegistry<OpMeta>({ around: asOp });
+const registry = createRegistry<OpMeta>({
+  around: asOp,
+  onRegister: ({ name }): unknown => usersOps.has(name) || disableMemos(),
+});
+
+/** The names of the ops whose JavaScript is a user's, and so runs on every call. */
+export const usersOps: Set<string> = new Set();
 
 /** Declares an op. Its implementation may call other ops; the whole runs as one plan and frees its temporaries. */
 export const op: Registry<OpMeta>["declare"] = registry.declare;
@@ -43,9 +51,12 @@ export const input = tensorType.arg("input");
 function asOp(call: Callable, { name, signature, meta }: Declared<OpMeta>): Callable {
   const { category, isAsync, takesHalves = signature.options.has("dtype") } = meta;
   const widens = (args: unknown[]): boolean => !takesHalves && holdsHalf(args);
+  const inner = (args: unknown[]): unknown => (widens(args) ? callInFloat32(call, args, category) : call(...args));
+  const outermost = (args: unknown[]): unknown => runOp(name, () => inner(args), args);
+  const isBuiltIn = !usersOps.has(name);
   const run = (...args: unknown[]): unknown => {
-    if (widens(args)) return runOp(name, () => callInFloat32(call, args, category), args);
-    return context.origin ? call(...args) : runOp(name, () => call(...args), args);
+    if (context.origin) return inner(args);
+    return context.buffering && isBuiltIn ? remembered(run, args, outermost) : outermost(args);
   };
   if (!isAsync) return run;
   return (...args: unknown[]): unknown => {

@@ -1,4 +1,4 @@
-import type { Expr } from "@kindling/graph";
+import type { DataNumber, Expr } from "@kindling/graph";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { Formula, map } from "./map.ts";
@@ -7,7 +7,8 @@ import { Formula, map } from "./map.ts";
 export function formula(
   name: string,
   value: (...operands: Expr[]) => Expr,
-): (...operands: (Tensor | number)[]) => Tensor {
+): (...operands: (Tensor | number | DataNumber)[]) => Tensor {
   const inFloats = new Formula((...operands: Expr[]): Expr => value(...operands.map((operand) => operand.cast("f32"))));
-  return (...operands: (Tensor | number)[]): Tensor => runOp(name, () => map(inFloats, operands), operands);
+  return (...operands: (Tensor | number | DataNumber)[]): Tensor =>
+    runOp(name, () => map(inFloats, operands), operands);
 }

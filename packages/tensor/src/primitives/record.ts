@@ -85,7 +85,7 @@ const WHEN_THROWN = {
 
 /** Capturing a stack costs as much as several ops, so a compiled function does it once for each place in its plan. */
 function traceOf(origin: Origin, stream: Stream): Origin["trace"] {
-  const { callSites } = context;
+  const callSites = context.memos?.callSites;
   if (!callSites) return stream.inFlight ? callSite() : WHEN_THROWN;
   const known = callSites.get(stream.buffered);
   if (known?.op === origin.op && known.layer === origin.layer) return known.trace;

@@ -1,13 +1,11 @@
 import {
   type DataNumber,
   describeOrigin,
-  type Layout,
   type Node,
   type Operand,
-  type Part,
   Script,
   type Storage,
-  sameNumbers,
+  sameLayout,
   type View,
 } from "@kindling/graph";
 import type { Cell } from "../core/cell.ts";
@@ -17,9 +15,14 @@ import { willChange } from "../core/journal.ts";
 import { runInScope } from "../core/scope.ts";
 import { mapTensors, sameItems } from "../core/structure.ts";
 import { Tensor } from "../core/tensor.ts";
-import { type Supply, settingsVersion, type Trace } from "../core/trace.ts";
+import { newTrace, type Supply, settingsVersion, type Trace } from "../core/trace.ts";
 import { observeRuns } from "../execution/inspect.ts";
 import { viewOf } from "../primitives/copy.ts";
+
+interface Piece {
+  readonly start: number;
+  readonly data: Float32Array | Int32Array;
+}
 
 /** One call of a function: the ops that it recorded, the cells that they start from, and those that they end in. */
 export class Recording<R> {
@@ -30,6 +33,7 @@ export class Recording<R> {
   readonly #settings = settingsVersion();
   readonly #script: Script;
   readonly #supplies: readonly Supply[];
+  readonly #uploads = new Map<Storage, Piece[]>();
   /** The arguments' views, and then those of `#cells`. */
   readonly #sources: (View | null)[];
   readonly #cells: Cell[];
@@ -39,22 +43,19 @@ export class Recording<R> {
 
   /** Calls `fn`, which has the handles `args` to itself, while ops are being buffered. */
   constructor(args: readonly Tensor[], fn: () => R) {
-    const trace: Trace = {
-      reads: new Map(),
-      writes: new Set(),
-      supplies: [],
-      changesHost: false,
-      isOneOff: false,
-      hasHooks: false,
-    };
+    const trace = newTrace();
     const argViews = args.map(({ view }) => view);
-    const scripts = streams.map((stream) => new Script(stream));
+    const starts = streams.map((stream) => ({ stream, first: stream.buffered }));
     let [hasRun, needsBackward] = [false, false];
     const detach = (tensor: Tensor): Tensor => {
       needsBackward ||= tensor.requiresGrad;
       this.#results.push(tensor.view);
       return viewOf(tensor);
     };
+    const onWrite = (storage: Storage, start: number, data: Piece["data"]): void => {
+      this.#uploads.set(storage, [...(this.#uploads.get(storage) ?? []), { start, data: data.slice() }]);
+    };
+    for (const { stream } of starts) stream.onWrite = onWrite;
     const stop = observeRuns(() => (hasRun = true));
     try {
       this.result = runInScope("replay", () =>
@@ -62,14 +63,13 @@ export class Recording<R> {
       );
     } finally {
       stop();
-      for (const script of scripts) script.end();
+      for (const { stream } of starts) stream.onWrite = undefined;
     }
 
-    const used = scripts.filter(({ nodes }) => nodes.length > 0);
-    const script = used[0] ?? scripts[0];
+    const used = starts.filter(({ stream, first }) => stream.buffered > first);
+    const { stream, first } = used[0] ?? starts[0];
     const lasts = (cell: Cell): boolean => !cell.isReleased && !args.some((arg) => arg.cell === cell);
     const reads = [...trace.reads].filter(([cell]) => lasts(cell));
-    this.#script = script;
     this.#supplies = trace.supplies;
     this.trace = { isOneOff: trace.isOneOff, hasHooks: trace.hasHooks };
     this.#cells = reads.map(([cell]) => cell);
@@ -77,8 +77,15 @@ export class Recording<R> {
     this.#changes = [...trace.writes]
       .filter(lasts)
       .map((cell) => ({ cell, view: cell.view, succeeds: cell.view?.storage.replaces ?? null }));
+    this.#script = new Script(stream, first, {
+      sources: this.#sources,
+      uploads: [...this.#uploads.keys()],
+      results: [...this.#changes.map(({ view }) => view), ...this.#results],
+      parts: trace.supplies.flatMap(({ parts }) => parts),
+    });
 
-    const kept = [...this.#results, ...this.#changes.map(({ view }) => view)];
+    const { nodes, isClosed } = this.#script;
+    const hasBackward = nodes[0]?.phase !== nodes.at(-1)?.phase;
     const obstacles: [boolean, string][] = [
       [hasRun, "reads a tensor"],
       [used.length > 1, "uses more than one device"],
@@ -86,45 +93,45 @@ export class Recording<R> {
         trace.changesHost || this.#settings !== settingsVersion(),
         "changes state on the host, as a scheduler, a metric or train() does",
       ],
-      [!script.hasOnly(storagesOf(this.#sources), storagesOf(kept)), "reads or keeps a tensor that it does not return"],
-      [needsBackward && !script.hasBackward, "returns a tensor that requires a gradient, where noGrad would not"],
+      [!isClosed, "reads or keeps a tensor that it does not return"],
+      [needsBackward && !hasBackward, "returns a tensor that requires a gradient, where noGrad would not"],
     ];
     this.obstacle = obstacles.find(([applies]) => applies)?.[1];
   }
 
-  /** What each recorded storage stands for in a call with `args`, unless that call would record something else. */
-  bind(args: readonly Tensor[]): Map<Storage, Storage> | null {
+  /** The storages that a call with `args` starts from, unless that call would record something else. */
+  bind(args: readonly Tensor[]): Storage[] | null {
     if (this.#settings !== settingsVersion()) return null;
-    const bound = new Map<Storage, Storage>();
-    for (let i = 0; i < this.#sources.length; i++) {
-      const [was, is] = [this.#sources[i], i < args.length ? args[i].view : this.#cells[i - args.length].view];
-      if (!was || !is ? was !== is : !areAlike(was, is) || (bound.get(was.storage) ?? is.storage) !== is.storage) {
-        return null;
-      }
-      if (was && is) bound.set(was.storage, is.storage);
-    }
-    return new Set(bound.values()).size === bound.size ? bound : null;
+    const views: (View | null)[] = args.map(({ view }) => view);
+    return this.#script.bind(views.concat(this.#cells.map(({ view }) => view)));
   }
 
-  play(bound: Map<Storage, Storage>): R {
-    const fresh = new Map<Part, Part>();
-    for (const { make, parts } of this.#supplies) for (const [i, part] of make().entries()) fresh.set(parts[i], part);
-    const storageFor = this.#script.play(bound, fresh);
-    const viewFor = ({ storage, shape, strides, offset }: View): View => ({
-      storage: storageFor(storage),
-      shape,
-      strides,
-      offset,
-    });
-    for (const { cell, view, succeeds } of this.#changes) {
-      const next = view && viewFor(view);
-      willChange(cell);
-      next?.storage.stream.residents.keep(next.storage);
-      if (succeeds) next?.storage.succeed(storageFor(succeeds));
-      cell.rebind(next);
+  play(storages: Storage[]): R {
+    const script = this.#script;
+    const parts = this.#supplies.flatMap(({ make }) => make());
+    const uploaded: Storage[] = [];
+    let views: (View | null)[];
+    try {
+      for (const [old, pieces] of this.#uploads) {
+        const storage = old.stream.allocate(old.length, old.format);
+        uploaded.push(storage);
+        for (const { start, data } of pieces) old.stream.write(storage, start, data);
+        storages[script.slots.get(old) as number] = storage;
+      }
+      views = script.play(storages, parts);
+    } finally {
+      // So the flush frees them. Any sooner, the inputs would be in another order, and need a plan of their own.
+      for (const storage of uploaded) storage.stream.adopt(storage);
     }
-    const results = this.#results.values();
-    return mapTensors(this.result, ({ dtype }) => Tensor.of(viewFor(results.next().value as View), dtype));
+    let next = 0;
+    for (const { cell, succeeds } of this.#changes) {
+      const view = views[next++];
+      willChange(cell);
+      view?.storage.stream.residents.keep(view.storage);
+      if (succeeds) view?.storage.succeed(storages[script.slots.get(succeeds) as number]);
+      cell.rebind(view);
+    }
+    return mapTensors(this.result, ({ dtype }) => Tensor.of(views[next++] as View, dtype));
   }
 
   /** Names the first thing that `later` did otherwise. */
@@ -159,11 +166,11 @@ export class Recording<R> {
 
   /** What to compare in place of storages and supplied parts: their place in the recording, or an upload's elements. */
   #names(): Map<unknown, number | string> {
-    const { nodes, uploads } = this.#script;
+    const { nodes } = this.#script;
     const names = new Map<unknown, number | string>();
     for (const storage of new Set(storagesOf(this.#sources))) names.set(storage, names.size);
     for (const { output } of nodes) names.set(output.storage, names.size);
-    for (const [storage, pieces] of uploads) names.set(storage, pieces.map(({ data }) => data).join());
+    for (const [storage, pieces] of this.#uploads) names.set(storage, pieces.map(({ data }) => data).join());
     for (const { parts } of this.#supplies) for (const part of parts) names.set(part, "afresh");
     return names;
   }
@@ -171,18 +178,4 @@ export class Recording<R> {
 
 function storagesOf(views: readonly (View | null)[]): Storage[] {
   return views.flatMap((view) => view?.storage ?? []);
-}
-
-function areAlike(a: View, b: View): boolean {
-  const [first, second] = [a.storage, b.storage];
-  return (
-    first.stream === second.stream &&
-    first.format === second.format &&
-    first.length === second.length &&
-    sameLayout(a, b)
-  );
-}
-
-function sameLayout(a: Layout, b: Layout): boolean {
-  return a.offset === b.offset && sameNumbers(a.shape, b.shape) && sameNumbers(a.strides, b.strides);
 }

@@ -1,4 +1,4 @@
-import type { Shape } from "@kindling/graph";
+import type { Origin, Shape } from "@kindling/graph";
 import type { BackwardContext } from "../autograd/differentiable.ts";
 import { nodesBehind } from "../autograd/engine.ts";
 import { gradientsAt } from "../autograd/functional.ts";
@@ -63,6 +63,9 @@ export class Mapping {
       inputShapes: ends.map((edge) => [...(this.#sources.has(edge.node) ? [this.#batch.size] : []), ...shapeOf(edge)]),
       outputs: outputs.map(({ shape, dtype, device }) => ({ shape, dtype, device, strides: null })),
       single: false,
+      origin: context.origin as Origin,
+      precision: context.precision,
+      slot: null,
     };
     const inputs = ends.map((edge) => this.#sources.get(edge.node) ?? edge);
     const node = new MappedNode(inputs, call, roots, outputs[0]);

@@ -30,8 +30,9 @@ export const host: Check = {
           await job.finish();
         }
         const [subject, warm] = [`${name}, ${mode}`, median(times.slice(times.length / 2))];
-        yield { subject, value: median(times.slice(0, EARLY)), unit: `ms in the first ${EARLY} steps` };
-        yield { subject, value: warm, unit: "ms when warm", atMost: MOST_MS[name]?.[mode] };
+        const atMost = MOST_MS[name]?.[mode];
+        yield { subject, value: median(times.slice(0, EARLY)), unit: `ms in the first ${EARLY} steps`, atMost };
+        yield { subject, value: warm, unit: "ms when warm", atMost };
       }
     }
   },
