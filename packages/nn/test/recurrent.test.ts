@@ -1,4 +1,18 @@
-import { checkpoint, compile, explain, grad, noGrad, pad, randn, stack, type Tensor, tensor, where } from "@kindling/tensor";
+import {
+  checkpoint,
+  compile,
+  explain,
+  grad,
+  jacobian,
+  noGrad,
+  pad,
+  randn,
+  stack,
+  type Tensor,
+  tensor,
+  vmap,
+  where,
+} from "@kindling/tensor";
 import { describe, expect, test } from "vitest";
 import * as nn from "../src/index.ts";
 import { distance, values } from "./setup.ts";
@@ -144,6 +158,19 @@ test("a sequence that goes in several spans has the results and gradients of one
   };
   const few = run(x.narrow(1, 0, 4));
   for (const [i, each] of run(x).entries()) expect(distance(each, few[i])).toBeLessThan(1e-5);
+});
+
+test("vmap gives each sample's gradients, and jacobian those of each output", () => {
+  const [layer, x] = [new nn.LSTM(2, 3), randn([2, 3, 2])];
+  const weight = layer.weights.weight_hh_l0;
+  const ofSample = (sample: Tensor) => grad(layer.forward(sample)[0].sum(), [weight])[0];
+  expect(distance(vmap(ofSample)(x), stack(x.unbind().map(ofSample)))).toBeLessThan(1e-6);
+
+  const last = (sample: Tensor) => layer.forward(sample, { lengths: [2] })[1][0].flatten();
+  const sample = randn([3, 2], { requiresGrad: true });
+  const rows = [0, 1, 2].map((i) => grad(last(sample).select(0, i), [sample])[0]);
+  for (const mode of ["reverse", "forward"])
+    expect(distance(jacobian(last, { mode })(sample), stack(rows))).toBeLessThan(1e-6);
 });
 
 test("lengths are data, and are checked", () => {

@@ -1,4 +1,5 @@
 import { grad } from "../../../autograd/functional.ts";
+import { enableGrad, isGradEnabled } from "../../../autograd/modes.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { where } from "../../elementwise/where.ts";
 import { stack } from "../../shape/join.ts";
@@ -34,16 +35,20 @@ export function stepByStep(inputs: Inputs, { cell, reverse }: Direction): Tensor
   return [stack(outputs), ...state];
 }
 
-/** For a second derivative: runs the steps again, and lets autograd do the rest. */
+/** For a second derivative, or under `vmap`: runs the steps again, and lets autograd do the rest. */
 export function compositeGradients(
   gradOutputs: readonly Tensor[],
   given: Inputs,
   direction: Direction,
   needs: readonly boolean[],
 ): (Tensor | null)[] {
-  // Clones, so that no gradient takes a way from one input to another.
-  const inputs = given.map((input) => input?.clone() ?? null) as unknown as Inputs;
-  const wanted = inputs.filter((_, i) => needs[i]) as Tensor[];
-  const found = grad(stepByStep(inputs, direction), wanted, { gradOutputs, createGraph: true });
-  return inputs.map((input) => found[wanted.indexOf(input as Tensor)] ?? null);
+  const createGraph = isGradEnabled();
+  return enableGrad(() => {
+    // Clones, so that no gradient takes a way from one input to another.
+    const inputs = given.map((input) => input?.clone() ?? null) as unknown as Inputs;
+    const wanted = inputs.filter((_, i) => needs[i]) as Tensor[];
+    for (const input of wanted) if (!input.requiresGrad) input.requiresGrad = true;
+    const found = grad(stepByStep(inputs, direction), wanted, { gradOutputs, createGraph });
+    return inputs.map((input) => found[wanted.indexOf(input as Tensor)] ?? null);
+  });
 }

@@ -1,6 +1,6 @@
 import type { DataNumber, Expr } from "@kindling/graph";
 import { differentiable } from "../../../autograd/differentiable.ts";
-import { isGradEnabled } from "../../../autograd/modes.ts";
+import { context } from "../../../core/context.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { copy } from "../../../primitives/copy.ts";
 import { coordinate, dataNumber, Formula, map } from "../../../primitives/map.ts";
@@ -38,7 +38,7 @@ export const allSteps = differentiable<Inputs, Direction, readonly Tensor[]>({
   },
   backward(grads, { saved, attributes: direction, needs }) {
     const inputs = saved.slice(0, -1) as unknown as Inputs;
-    if (isGradEnabled()) return compositeGradients(grads, inputs, direction, needs);
+    if (context.gradEnabled || context.batch) return compositeGradients(grads, inputs, direction, needs);
 
     const [[sequence, isLive, weightIh, weightHh], [dOutput, ...dLast]] = [inputs, grads];
     const { cell, reverse } = direction;

@@ -1,5 +1,6 @@
 import { t } from "@kindling/dispatch";
 import { type Expr, sameNumbers } from "@kindling/graph";
+import { context } from "../../../core/context.ts";
 import { formatShape, opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { coordinate, Formula, map, structural } from "../../../primitives/map.ts";
@@ -9,6 +10,7 @@ import { assertFloat } from "../../promotion.ts";
 import { cat } from "../../shape/join.ts";
 import { assertParameters } from "../arguments.ts";
 import { CELLS, type CellName, type CellWeights } from "./cells.ts";
+import { stepByStep } from "./composite.ts";
 import { allSteps } from "./fused.ts";
 
 /** The steps of a longer sequence go in spans of this many hidden values, which bounds what inference keeps of them. */
@@ -47,7 +49,7 @@ export const recurrence = op("recurrence", {
   let state = start;
   for (const [i, steps] of reverse ? spans.toReversed() : spans) {
     const inputs = [steps, masks?.[i] ?? null, weightIh, weightHh, biasIh, biasHh, ...state] as const;
-    [outputs[i], ...state] = allSteps(inputs, { cell: CELLS[cell], reverse });
+    [outputs[i], ...state] = (context.batch ? stepByStep : allSteps)(inputs, { cell: CELLS[cell], reverse });
   }
   const output = outputs.length === 1 ? outputs[0] : cat(outputs);
   return [isLive ? where(isLive, output, 0) : output, ...state];
