@@ -30,12 +30,14 @@ const NO_FMA = "this engine lacks relaxed SIMD; Node and Chrome have it";
 export class CpuBackend implements Backend {
   readonly device = "cpu";
   readonly limits: BackendLimits;
+  readonly whileCompiling: Platform["whileCompiling"];
   readonly #platform: Platform;
   #description: string | undefined;
   #running: Host | undefined;
 
   constructor(platform: Platform, target: Target, native: boolean | InstructionSet = false) {
     this.#platform = platform;
+    this.whileCompiling = platform.whileCompiling;
     this.#running = new Host(platform, target, native);
     this.limits = { maxBuffers: MAX_BUFFERS, maxBytes: this.#running.heap.capacity, alignment: CACHE_LINE };
   }

@@ -5,6 +5,23 @@ import { cpuQuota } from "./cpu-quota.ts";
 import { startWorker } from "./node-worker.ts";
 import type { Platform } from "./platform.ts";
 
+const IS_NODE_20 = Number.parseInt(process.versions.v8, 10) <= 11;
+/** How many bytes of its code a function runs before Node 20 may optimise it. */
+const USUAL_BUDGET = 66 * 1024;
+
+/**
+ * Node 20 would optimise hundreds of the compiler's functions as they first run, on four threads, which on few cores
+ * doubles the time of a first step. So only those that stay hot for far longer are. Later versions do as well unaided.
+ */
+function withPatientOptimiser<R>(compile: () => R): R {
+  setFlagsFromString(`--interrupt-budget=${32 * USUAL_BUDGET}`);
+  try {
+    return compile();
+  } finally {
+    setFlagsFromString(`--interrupt-budget=${USUAL_BUDGET}`);
+  }
+}
+
 export const platform: Platform = {
   cores: Math.min(availableParallelism(), cpuQuota()),
   canBlock: true,
@@ -16,9 +33,10 @@ export const platform: Platform = {
 
   enableRelaxedSimd(): void {
     // Later versions of V8 have it on, and complain about the flag.
-    if (Number.parseInt(process.versions.v8, 10) <= 11) setFlagsFromString("--experimental-wasm-relaxed-simd");
+    if (IS_NODE_20) setFlagsFromString("--experimental-wasm-relaxed-simd");
   },
 
+  whileCompiling: IS_NODE_20 && !process.execArgv.join().includes("budget") ? withPatientOptimiser : undefined,
   startNativeTier,
   startWorker,
 };

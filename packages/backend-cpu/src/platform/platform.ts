@@ -53,6 +53,8 @@ export interface Platform {
   readonly startsWorkersLate: boolean;
   /** Turns relaxed SIMD on, where it is off and can be. */
   enableRelaxedSimd(): void;
+  /** Runs code that is long, and mostly new to the engine. */
+  readonly whileCompiling?: <R>(compile: () => R) => R;
   /** Starts the widest instruction set that works, or the one that is asked for. It throws the reason if none does. */
   startNativeTier(memory: LinearMemory, portable: Target, wanted?: InstructionSet): NativeTier;
   /** Calls `source`, the text of a function, with `data` on a new thread. Returns a way to stop it. */

@@ -1,5 +1,6 @@
 import type { Allocation, Backend } from "../backend.ts";
 import { compileTape } from "../compile/compile-tape.ts";
+import type { CompiledPlan } from "../compile/compiled-plan.ts";
 import { type CompileOptions, encodeOptions } from "../compile/options.ts";
 import type { Format } from "../ir/formats.ts";
 import type { ScalarType } from "../ir/scalar-ops.ts";
@@ -204,6 +205,13 @@ export class Stream {
     this.residents.use(storage);
   }
 
+  #compile(options: CompileOptions | undefined): CompiledPlan {
+    const { backend } = this;
+    const compile = (): CompiledPlan =>
+      compileTape(this.tape, backend, this.#plans.blueprintsFor(this.tape.key), options);
+    return backend.whileCompiling?.(compile) ?? compile();
+  }
+
   #run(options: CompileOptions | undefined, observers: Stream["observers"]): void {
     const tape = this.tape;
     let failure: unknown = null;
@@ -211,8 +219,7 @@ export class Stream {
       tape.seal(options ? encodeOptions(options) : 0);
       const plans = this.#plans;
       const cached = plans.find(tape.key);
-      const plan =
-        cached ?? plans.add(tape.key, compileTape(tape, this.backend, plans.blueprintsFor(tape.key), options));
+      const plan = cached ?? plans.add(tape.key, this.#compile(options));
       const run = new Run(plan, tape.entries, cached === undefined, this.inFlight);
       for (let i = 0; i < observers.length; i++) observers[i](run);
       execute(run, tape, this);
