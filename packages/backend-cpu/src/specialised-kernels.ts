@@ -5,3 +5,4 @@ import "./index.ts";
 
 export { attentionKernels, fusesAttention } from "./kernels/attention/attention-kernel.ts";
 export { suitsWinograd, winograd } from "./kernels/convolution/winograd.ts";
+export { checkingWinograd } from "./runtime/winograd-launch.ts";

@@ -8,10 +8,18 @@ import { tiers } from "./tiers.ts";
 const WIDEST = { lanes: 16, vectorRegisters: 32, machineCode: "avx512" };
 
 /** A kernel that is cut into parts is never done in tiles, and one part is the whole. */
-async function bothWays(backend: Backend, sizes: object, view: (job: Job) => object): Promise<Float32Array[]> {
+async function bothWays(
+  backend: Backend,
+  sizes: object,
+  view: (job: Job, side: string) => object,
+): Promise<Float32Array[]> {
   const job = new Job(backend);
   const spec = convolutionPasses({ inputs: 64, outputs: 64, window: 3, ...sizes })["forward with weights as stored"];
-  job.contract({ ...spec, left: { ...spec.left, ...view(job) }, right: { ...spec.right, ...view(job) } });
+  job.contract({
+    ...spec,
+    left: { ...spec.left, ...view(job, "left") },
+    right: { ...spec.right, ...view(job, "right") },
+  });
   const [kernel] = job.kernels;
   expect(suitsWinograd(kernel, WIDEST)).toBe(true);
   const result = async () => new Float32Array((await runJob(job)).buffers[kernel.stores[0].buffer].buffer);
@@ -33,6 +41,21 @@ describe.each(await tiers())("native: %s", (native) => {
   ])("whole numbers come out as they do directly, over several passes: %o", async (sizes) => {
     const [tiled, direct] = await bothWays(await start(), sizes, () => ({}));
     expect(tiled.every((value, i) => value === direct[i])).toBe(true);
+  });
+
+  test.each([
+    ["left", Infinity],
+    ["left", -3e38],
+    ["left", 1e12],
+    ["left", Number.NaN],
+    ["right", Infinity],
+  ])("with one element on the %s at %d, every result is the direct one", async (where, value) => {
+    const spiked = (_: Job, side: string) => ({
+      fill: (i: number) => (side === where && i === 30_000 ? value : (i % 7) - 3),
+    });
+    const [tiled, direct] = await bothWays(await start(), { batch: 2, height: 19, width: 21 }, spiked);
+    expect(direct.some((result) => !(Math.abs(result) < 1e11))).toBe(true);
+    expect(tiled.findIndex((result, i) => !Object.is(result + 0, direct[i] + 0))).toBe(-1);
   });
 
   test("other numbers agree to rounding", async () => {

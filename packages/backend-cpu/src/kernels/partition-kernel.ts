@@ -67,10 +67,9 @@ export function split(kernel: LoopKernel | ContractKernel, { portable, native }:
   return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
 }
 
-/** Whether it runs as one product that packs its operands, with nothing before it. */
+/** Whether, short of Winograd, it runs as one product that packs its operands, with nothing before it. */
 export function packsOperands(kernel: ContractKernel, target: Target): boolean {
-  if (specialised?.suitsWinograd(kernel, target) || asSkinny(kernel, target)) return false;
-  return usesGemm(kernel) && !kernel.bfloat16;
+  return usesGemm(kernel) && !kernel.bfloat16 && !asSkinny(kernel, target);
 }
 
 function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedKernel {

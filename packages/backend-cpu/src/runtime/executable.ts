@@ -8,6 +8,7 @@ import {
 } from "@kindling/graph";
 import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { CONTROL, FAULT, scratchAddress } from "../codegen/memory-map.ts";
+import { specialised } from "../kernels/specialised.ts";
 import type { NativeTier } from "../platform/platform.ts";
 import { customLaunch } from "./custom-launch.ts";
 import type { Host } from "./host.ts";
@@ -103,7 +104,8 @@ class PreparedPlan {
       if (kernel.kind === "custom") return customLaunch(machine, position, kernel, buffers);
       if (kernel.kind === "repeat") return repeatLaunch(kernel, position, context);
       const launches = launch(position, piecesOf(kernel));
-      return kernel.kind === "contract" ? usingPackedWeights(kernel, launches, context) : launches;
+      if (kernel.kind !== "contract") return launches;
+      return specialised?.checkingWinograd(kernel, launches, context) ?? usingPackedWeights(kernel, launches, context);
     });
   }
 

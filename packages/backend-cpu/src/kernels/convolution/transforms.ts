@@ -41,7 +41,8 @@ export const INPUT_TRANSFORM: Program = programOf((builder) =>
 
 /**
  * From 16 sums to 4 results, each through the epilogue. Each of the epilogue's loads, indices and stores becomes four:
- * its loads after the sums, and its stores in reverse order.
+ * its loads after the sums, and its stores in reverse order. A last store has the tile's *size*: over its channels,
+ * the largest sum of the squares of the 16.
  */
 export function outputTransform({ program }: Body): Program {
   return programOf((builder) => {
@@ -57,6 +58,12 @@ export function outputTransform({ program }: Body): Program {
       }
       return moved;
     });
-    return program.results.flatMap((result) => epilogues.map((moved) => moved[result])).reverse();
+    const sums = Array.from({ length: 16 }, (_, ref) => builder.add({ op: "load", ref }, "f32"));
+    const squares = builder.apply(
+      (first, ...rest) => rest.reduce((sum, x) => x.fma(x, sum), first.mul(first)),
+      ...sums,
+    );
+    const results = program.results.flatMap((result) => epilogues.map((moved) => moved[result])).reverse();
+    return [...results, builder.add({ op: "reduce", reducer: "max" }, "f32", [squares])];
   });
 }

@@ -1,4 +1,4 @@
-import { type Access, type Affine, type ContractKernel, type LoopKernel, sizeOf } from "@kindling/graph";
+import { type Access, type Affine, type ContractKernel, denseStrides, type LoopKernel, sizeOf } from "@kindling/graph";
 import { WORKSPACE } from "../../codegen/kernel-builder.ts";
 import { evenSpan, roundUp } from "../../codegen/sizes.ts";
 import type { Target } from "../../codegen/target.ts";
@@ -27,17 +27,22 @@ export function suitsWinograd(given: ContractKernel, target: Target): boolean {
   const [batch, height, width, outputs, , , inputs] = sizes;
   const weights = inputs * outputs;
   const rate = tilingOf(target).multiplyAddsPerCycle * 0.75;
-  const tiles = batch * Math.ceil(height / 2) * Math.ceil(width / 2);
+  const tiles = tilesOf(given);
   const direct = 9 * weights * ((batch * height * width) / rate + CYCLES.packed);
   const perTile = weights / rate + (inputs + outputs) * CYCLES.image;
   const perWeight = CYCLES.weight + CYCLES.packed * Math.ceil(tiles / TILES_PER_PASS);
   return 16 * (tiles * perTile + weights * perWeight) < 0.9 * direct;
 }
 
+export function tilesOf(kernel: ContractKernel): number {
+  const [batch, height, width] = withBatch(kernel).sizes;
+  return batch * Math.ceil(height / 2) * Math.ceil(width / 2);
+}
+
 /**
  * Winograd's F(2 × 2, 3 × 3), as kernels to run in order. Each tile of 4 by 4 inputs is transformed, as is each filter;
  * 16 matrix products then do the work of 36; and a last transform gives 2 by 2 results, which go through the epilogue.
- * Larger tiles would save more, but round ten times worse.
+ * Larger tiles would save more, but round ten times worse. The workspace starts with the size of each tile.
  */
 export function winograd(given: ContractKernel): { kernels: (LoopKernel | ContractKernel)[]; workspaceBytes: number } {
   const kernel = withBatch(given);
@@ -46,7 +51,7 @@ export function winograd(given: ContractKernel): { kernels: (LoopKernel | Contra
   const images = evenSpan(batch, Math.max(1, Math.floor(TILES_PER_PASS / (tileRows * tileColumns))), 1);
   const band = evenSpan(tileRows, Math.ceil(TILES_PER_PASS / tileColumns), 1);
   const tiles = images * band * tileColumns;
-  const filters = new Planes(0, inputs * outputs);
+  const filters = new Planes(roundUp(tilesOf(kernel), 16), inputs * outputs);
   const sources = new Planes(filters.end, tiles * inputs);
   const sums = new Planes(sources.end, tiles * outputs);
 
@@ -65,6 +70,7 @@ export function winograd(given: ContractKernel): { kernels: (LoopKernel | Contra
   ];
 
   const program = outputTransform(kernel);
+  let tilesDone = 0;
   for (let image = 0; image < batch; image += images) {
     for (let top = 0; top < height; top += 2 * band) {
       const [count, rows] = [Math.min(images, batch - image), Math.min(2 * band, height - top)];
@@ -89,11 +95,14 @@ export function winograd(given: ContractKernel): { kernels: (LoopKernel | Contra
       const after = blocks.map((block) => {
         const corners = <A extends Affine>(all: readonly A[]): A[] =>
           all.flatMap((it) => block.corners(it, 2, OUTPUTS));
+        const size = { ...WORKSPACE, offset: tilesDone, strides: [...denseStrides(block.sizes), 0] };
+        tilesDone += sizeOf(block.sizes);
         return mapOver([...block.sizes, outputs], {
           program,
+          reduced: [false, false, false, true],
           loads: [...block.places(sums, outputs), ...corners(kernel.loads)],
           // The first corner is stored last, over any that was moved onto it.
-          stores: corners(kernel.stores).reverse(),
+          stores: [...corners(kernel.stores).reverse(), size],
           indices: corners(kernel.indices),
           numbers: kernel.numbers,
         });
