@@ -49,6 +49,19 @@ describe("decoding", () => {
     expect(batch.flat(3)).toEqual([255, 40_000, 0, 1].map((label) => Math.fround(label / 65_535)));
   });
 
+  test.each([
+    ["baseline", {}],
+    ["progressive", { progressive: true }],
+  ])("a %s JPEG is decoded without a round to ask what it holds, to the same pixels", async (_, options) => {
+    const file = await halves([255, 0, 0], [0, 0, 255]).withMetadata().jpeg(options).toBuffer();
+    // A fill byte before a marker is legal, and sends the file the long way.
+    const filled = Buffer.concat([file.subarray(0, 2), Buffer.of(0xff), file.subarray(2)]);
+    const asking = vi.spyOn(sharp.prototype, "metadata");
+    expect(await data.loadImage(file)).toEqual(await data.loadImage(filled));
+    expect(asking).toHaveBeenCalledOnce();
+    asking.mockRestore();
+  });
+
   test("grey has Pillow's weights", async () => {
     expect(distance((await data.loadImage(png, { channels: 1 })).pixels, [[79], [66]])).toBe(0);
   });

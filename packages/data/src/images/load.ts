@@ -54,16 +54,13 @@ function toPlanes({ data, height, width }: Decoded, channels: 1 | 3): Image {
   const area = height * width;
   const step = data.length / area;
   const pixels = pixelsLike(data, channels * area);
-  for (let i = 0; i < area; i++) {
-    const red = data[step * i];
-    const green = data[step * i + 1];
-    const blue = data[step * i + 2];
+  for (let i = 0, at = 0; i < area; i++, at += step) {
     // The weights of ITU-R 601, as in Pillow.
-    if (channels === 1) pixels[i] = 0.299 * red + 0.587 * green + 0.114 * blue + 0.5;
+    if (channels === 1) pixels[i] = 0.299 * data[at] + 0.587 * data[at + 1] + 0.114 * data[at + 2] + 0.5;
     else {
-      pixels[i] = red;
-      pixels[area + i] = green;
-      pixels[2 * area + i] = blue;
+      pixels[i] = data[at];
+      pixels[area + i] = data[at + 1];
+      pixels[2 * area + i] = data[at + 2];
     }
   }
   return { pixels, shape: [channels, height, width] };

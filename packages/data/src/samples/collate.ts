@@ -1,5 +1,5 @@
-import { compile, type Device, scope, Tensor, tensor } from "@kindling/tensor";
-import { isPlainObject } from "@kindling/tensor/internal";
+import { type Device, scope, Tensor, tensor } from "@kindling/tensor";
+import { formula, isPlainObject } from "@kindling/tensor/internal";
 import { asField, type Field } from "./field.ts";
 import type { ShapedArray } from "./sample.ts";
 import { Stacked, stack } from "./stack.ts";
@@ -58,7 +58,7 @@ export function upload({ fields, isWhole }: HostBatch, device: Device | undefine
       const { data, shape, dtype } = part;
       const options = { shape: isWhole ? shape.slice(1) : shape, device };
       tensors.push(
-        data instanceof Uint8Array ? intensities(tensor(data, options)) : tensor(data, { ...options, dtype }),
+        data instanceof Uint8Array ? intensities(tensor(data, options), 255) : tensor(data, { ...options, dtype }),
       );
       return tensors.at(-1);
     }
@@ -69,9 +69,7 @@ export function upload({ fields, isWhole }: HostBatch, device: Device | undefine
 }
 
 /** A GPU may round a division upwards, and white must not exceed 1. */
-function intensities(bytes: Tensor): Tensor {
-  return compile(() => bytes.to("float32").div(255).clamp({ max: 1 }))();
-}
+const intensities = /* @__PURE__ */ formula("DataLoader", (byte, white) => byte.div(white).min(1));
 
 export async function readTensor(value: Tensor): Promise<ShapedArray> {
   return { dtype: value.dtype, shape: value.shape, data: await value.data() };

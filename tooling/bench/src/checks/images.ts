@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { data } from "kindling";
 import { start } from "../kindling/library.ts";
-import { median } from "../median.ts";
 import type { Options } from "../options.ts";
 import { python } from "../peers/pytorch.ts";
 import type { Check, Finding } from "./finding.ts";
@@ -48,7 +47,7 @@ export const images: Check = {
           Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, stepMs);
           since = performance.now();
         }
-        return median(waits);
+        return steadyMean(waits);
       };
       const alone = await waitAround(0);
       const around = await waitAround(alone);
@@ -61,14 +60,22 @@ export const images: Check = {
       }
       const theirs = (stepMs: number): number[] =>
         JSON.parse(execFileSync(python(), ["-c", PYTORCH, folder, `${stepMs}`], { encoding: "utf8" }));
-      const total = theirs(0).reduce((sum, ms) => sum + ms);
-      yield { subject: "pytorch, two workers, alone", value: (1000 * BATCH * BATCHES) / total, unit: "images/s" };
-      yield { subject: "pytorch, around the same step", value: median(theirs(alone)), unit: "ms for a batch" };
+      yield { subject: "pytorch, two workers, alone", value: (1000 * BATCH) / mean(theirs(0)), unit: "images/s" };
+      yield { subject: "pytorch, around the same step", value: steadyMean(theirs(alone)), unit: "ms for a batch" };
     } finally {
       rmSync(folder, { recursive: true });
     }
   },
 };
+
+function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value) / values.length;
+}
+
+/** Nothing can overlap with the first batch. A median would hide the collector, which runs in some of the others. */
+function steadyMean(waits: readonly number[]): number {
+  return mean(waits.slice(1));
+}
 
 /** Of a usual size in ImageNet. */
 async function writePictures(folder: string, count: number): Promise<void> {

@@ -1,12 +1,16 @@
 import type { Sharp } from "sharp";
 import { type Decoded, type Decoder, type Decoding, MAX_PIXELS } from "./decoder.ts";
 
+const PLAIN = { depth: "uchar", space: "srgb", channels: 3 } as const;
+
+let library: Promise<typeof import("sharp")> | undefined;
+
 export const decode: Decoder = async (
   bytes: Uint8Array,
   { resize, depth, transparency, ready }: Decoding,
 ): Promise<Decoded> => {
   const image = await open(bytes);
-  const stored = await image.metadata();
+  const stored = isPlainJpeg(bytes) ? PLAIN : await image.metadata();
   if (stored.depth !== "uchar" && stored.depth !== "ushort") {
     throw new Error(`its pixels are of type ${stored.depth}. Save it with 8 or 16 bits a channel, or as an .npy file.`);
   }
@@ -26,9 +30,22 @@ export const decode: Decoder = async (
   return { data: values, height: info.height, width: info.width };
 };
 
+/** Whether its frame header says 8 bits and no ink. Asking sharp is a third of what an image costs this thread. */
+function isPlainJpeg(bytes: Uint8Array): boolean {
+  if (bytes[0] !== 0xff || bytes[1] !== 0xd8) return false;
+  for (let at = 2; bytes[at] === 0xff; at += 2 + 256 * bytes[at + 2] + bytes[at + 3]) {
+    const marker = bytes[at + 1];
+    if (marker >= 0xc0 && marker <= 0xc2) return bytes[at + 4] === 8 && bytes[at + 9] <= 3;
+    // Only tables, comments and application data are stepped over.
+    if (marker !== 0xc4 && marker !== 0xfe && (marker < 0xdb || marker > 0xef)) return false;
+  }
+  return false;
+}
+
 /** The libraries are loaded on first use, so that programs without images do not pay for them. */
 async function open(bytes: Uint8Array): Promise<Sharp> {
-  const { default: sharp } = await import("sharp");
+  library ??= import("sharp");
+  const { default: sharp } = await library;
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   if (file.toString("latin1", 0, 2) !== "BM") {
     return sharp(file, { autoOrient: true, ignoreIcc: true, failOn: "error", limitInputPixels: MAX_PIXELS });
