@@ -1,9 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Package, publishedPackages, readWorkspace, repository } from "@kindling/checks/workspace";
 import { run } from "./shell.ts";
 
 export const PACKAGES: readonly Package[] = publishedPackages(readWorkspace(repository));
+
+const ADDON = `@koromix/koffi-${process.platform}-${process.arch}`;
 
 /** The built packages as they would be published, and projects outside the repository that install them. */
 export class Tarballs {
@@ -27,10 +29,16 @@ export class Tarballs {
   /** Makes a project in which npm has installed these packages, by folder name, or all. Returns its folder. */
   async install(name: string, ids?: readonly string[]): Promise<string> {
     const project = join(this.#folder, name);
-    writeFiles(project, { "package.json": JSON.stringify({ private: true, type: "module" }) });
     const paths = PACKAGES.filter(({ id }: Package): boolean => ids?.includes(id) ?? true).map(this.pathOf, this);
-    await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", "--engine-strict", ...paths);
-    return project;
+    const hasAddon = ids?.includes("backend-cpu") ?? true;
+    // npm goes on in silence when it cannot fetch an optional package, and koffi then compiles its addon by itself.
+    for (const cache of ["--prefer-offline", "--prefer-online"]) {
+      rmSync(project, { recursive: true, force: true });
+      writeFiles(project, { "package.json": JSON.stringify({ private: true, type: "module" }) });
+      await run(project, "npm", "install", cache, "--no-audit", "--no-fund", "--engine-strict", ...paths);
+      if (!hasAddon || existsSync(join(project, "node_modules", ADDON))) return project;
+    }
+    throw new Error(`npm twice left out the optional package ${ADDON}, as it does when the registry fails to serve it`);
   }
 }
 
