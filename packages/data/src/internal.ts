@@ -6,6 +6,7 @@ export { withStableSplits } from "./datasets/split.ts";
 export { readSource } from "./files/source.ts";
 export { walkFolder } from "./files/walk.ts";
 export { READABLE as IMAGE_NAME } from "./images/folder.ts";
+export { isImage } from "./samples/sample.ts";
 export { freshSeed, seeded } from "./seeds.ts";
 export { checkLimit, Grid } from "./tables/grid.ts";
 export { readJsonLines, tableOf } from "./tables/json-lines.ts";

@@ -1,4 +1,5 @@
 import { type Image, loadImage, type Source } from "@kindling/data";
+import { isImage } from "@kindling/data/internal";
 import { type Device, type Tensor, tensor } from "@kindling/tensor";
 import { check, checkOptions, is } from "@kindling/tensor/internal";
 import { filesWith, HUB_OPTIONS, type HubOptions, saveJson } from "../hub/files.ts";
@@ -112,10 +113,6 @@ export class ImageProcessor {
     if (do_center_crop) kept = sidesOf(crop_size);
     return (resized as number[]).map((side, i) => [side, kept?.[i] ?? side]);
   }
-}
-
-function isImage(value: unknown): value is Image {
-  return ArrayBuffer.isView((value as Image)?.pixels);
 }
 
 function in8Bits({ pixels, shape }: Image): Image {

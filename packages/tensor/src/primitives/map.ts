@@ -48,6 +48,8 @@ export class Formula {
   }
 }
 
+export const times = new Formula((a: Expr, b: Expr): Expr => a.mul(b));
+
 /** A plain number is an f32 that is data: changing it compiles nothing. */
 export type MapOperand = Tensor | number | DataNumber | Positions;
 

@@ -1,6 +1,6 @@
 import type { Storage, View } from "@kindling/graph";
 import { Tensor } from "../core/tensor.ts";
-import { times } from "../ops/linalg/product.ts";
+import { times } from "../primitives/map.ts";
 import { append } from "../primitives/record.ts";
 import type { Batch } from "./batch.ts";
 import { type Primitive, sampleOf } from "./rules.ts";

@@ -5,7 +5,7 @@ import { context } from "../../core/context.ts";
 import { Tensor } from "../../core/tensor.ts";
 import { contract } from "../../primitives/contract.ts";
 import { viewOf } from "../../primitives/copy.ts";
-import { Formula, map } from "../../primitives/map.ts";
+import { Formula, map, times } from "../../primitives/map.ts";
 import { reduce } from "../../primitives/reduce.ts";
 import { checkedAddition, checkedTotal } from "../../primitives/totals.ts";
 
@@ -26,7 +26,6 @@ export interface Pattern {
   readonly order?: readonly number[];
 }
 
-export const times = new Formula((a: Expr, b: Expr): Expr => a.mul(b));
 const timesInBfloat16 = new Formula((a: Expr, b: Expr): Expr => round("bf16", a).mul(round("bf16", b)));
 const plus = new Formula((a: Expr, b: Expr): Expr => a.add(b));
 const lowByte = new Formula((x: Expr): Expr => x.and(255));

@@ -2,7 +2,7 @@ import type { Expr } from "@kindling/graph";
 import { differentiable } from "../../autograd/differentiable.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { filled } from "../../primitives/copy.ts";
-import { Formula, map } from "../../primitives/map.ts";
+import { Formula, map, times } from "../../primitives/map.ts";
 import { checkedTotal } from "../../primitives/totals.ts";
 import { op } from "../op.ts";
 import { assertFloat } from "../promotion.ts";
@@ -27,7 +27,6 @@ export const mean = op("mean", reduction).implement((x, options) => {
   return average([x], spanOf(x, options));
 });
 
-const times = new Formula((x: Expr, factor: Expr): Expr => x.mul(factor));
 const over = new Formula((x: Expr, divisor: Expr): Expr => x.div(divisor));
 
 const average = differentiable<[Tensor], Span>({

@@ -2,7 +2,7 @@ import { type DataNumber, type Expr, LOWEST_FLOAT, ScalarFunction, type Shape } 
 import { differentiable } from "../../../autograd/differentiable.ts";
 import { sumTo } from "../../../autograd/sum-to.ts";
 import type { Tensor } from "../../../core/tensor.ts";
-import { coordinate, dataNumber, Formula, linearIndex, type MapOperand, map } from "../../../primitives/map.ts";
+import { coordinate, dataNumber, Formula, linearIndex, type MapOperand, map, times } from "../../../primitives/map.ts";
 import { reduce } from "../../../primitives/reduce.ts";
 import { nextKey, randomBits, unitFloat } from "../../../random/generator.ts";
 import { exponentials, softmaxGradient } from "../exponentials.ts";
@@ -36,7 +36,6 @@ const bandedLogit = new Formula(
 // A row that is masked throughout gets weights of 0.
 const finite = new Formula((max: Expr): Expr => max.max(LOWEST_FLOAT));
 const inverseOrZero = new Formula((total: Expr): Expr => total.eq(0).select(0, total.reciprocal()));
-const scaled = new Formula((term: Expr, factor: Expr): Expr => term.mul(factor));
 
 /** Each row has a key of its own, as there may be more scores than 32 bits can count. */
 function keptOrDropped(row: Expr, column: Expr, ...[rate, gain, key0, key1]: Expr[]): Expr {
@@ -76,7 +75,7 @@ export const attentionWeights = differentiable<[scores: Tensor, mask: Tensor | n
     const logits = logitsOf(scores, mask, settings);
     const dim = scores.ndim - 1;
     const { terms, total } = exponentials(logits, dim, map(finite, [reduce("max", logits, [dim])]));
-    const weights = map(scaled, [terms, map(inverseOrZero, [total])]);
+    const weights = map(times, [terms, map(inverseOrZero, [total])]);
     save(weights);
     return weights;
   },

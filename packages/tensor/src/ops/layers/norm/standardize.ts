@@ -2,7 +2,7 @@ import { type Expr, type Shape, sameNumbers } from "@kindling/graph";
 import { differentiable } from "../../../autograd/differentiable.ts";
 import { isGradEnabled } from "../../../autograd/modes.ts";
 import type { Tensor } from "../../../core/tensor.ts";
-import { Formula, map } from "../../../primitives/map.ts";
+import { Formula, map, times } from "../../../primitives/map.ts";
 import { assertBetween } from "../arguments.ts";
 import { differentiableGradients, fusedGradients, type Normalization } from "./gradients.ts";
 import type { Moments } from "./statistics.ts";
@@ -10,7 +10,6 @@ import type { Moments } from "./statistics.ts";
 type Inputs = [x: Tensor, weight: Tensor | null, bias: Tensor | null, mean: Tensor | null, inverse: Tensor];
 
 const inverseDeviation = new Formula((variance: Expr, eps: Expr): Expr => variance.add(eps).sqrt().reciprocal());
-const product = new Formula((a: Expr, b: Expr): Expr => a.mul(b));
 const affine = new Formula((x: Expr, mean: Expr, scale: Expr, bias: Expr): Expr => x.sub(mean).fma(scale, bias));
 const affineAcross = new Formula(
   (x: Expr, mean: Expr, inverse: Expr, weight: Expr, bias: Expr): Expr => x.sub(mean).mul(inverse).fma(weight, bias),
@@ -23,7 +22,7 @@ const standardized = differentiable<Inputs, Normalization>({
     if (weight && !sameNumbers(weight.shape, inverse.shape)) {
       return map(affineAcross, [x, mean ?? 0, inverse, weight, bias ?? 0]);
     }
-    return map(affine, [x, mean ?? 0, weight ? map(product, [inverse, weight]) : inverse, bias ?? 0]);
+    return map(affine, [x, mean ?? 0, weight ? map(times, [inverse, weight]) : inverse, bias ?? 0]);
   },
   backward: (grad, { saved: [x, weight, mean, inverse], attributes, needs }) =>
     (isGradEnabled() ? differentiableGradients : fusedGradients)(grad, { x, weight, mean, inverse }, attributes, needs),

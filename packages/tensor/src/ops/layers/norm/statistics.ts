@@ -1,6 +1,6 @@
 import { type Expr, type Shape, sizeOf } from "@kindling/graph";
 import type { Tensor } from "../../../core/tensor.ts";
-import { Formula, map } from "../../../primitives/map.ts";
+import { Formula, map, times } from "../../../primitives/map.ts";
 import { reduce } from "../../../primitives/reduce.ts";
 import { part } from "../views.ts";
 
@@ -16,7 +16,6 @@ export interface Moments {
  */
 const SAMPLE_SHARE = 16;
 
-const scaled = new Formula((x: Expr, factor: Expr): Expr => x.mul(factor));
 const squared = new Formula((x: Expr): Expr => x.mul(x));
 const difference = new Formula((x: Expr, pivot: Expr): Expr => x.sub(pivot));
 const meanFrom = new Formula((sum: Expr, share: Expr, pivot: Expr): Expr => sum.fma(share, pivot));
@@ -31,7 +30,7 @@ export function countOver(shape: Shape, dims: readonly number[]): number {
 
 /** One pass over `sample` for a rough mean, then one over `x` for the sums of the deviations from it. */
 export function moments(x: Tensor, dims: readonly number[], sample = x): Moments & { readonly mean: Tensor } {
-  const pivot = map(scaled, [reduce("sum", sample, dims), 1 / countOver(sample.shape, dims)]);
+  const pivot = map(times, [reduce("sum", sample, dims), 1 / countOver(sample.shape, dims)]);
   const deviations = map(difference, [x, pivot]);
   const sum = reduce("sum", deviations, dims);
   const squares = reduce("sum", map(squared, [deviations]), dims);
@@ -47,5 +46,5 @@ export function sampleOf(x: Tensor, dims: readonly number[]): Tensor {
 
 export function meanSquare(x: Tensor, dims: readonly number[]): Moments {
   const squares = reduce("sum", map(squared, [x]), dims);
-  return { mean: null, variance: map(scaled, [squares, 1 / countOver(x.shape, dims)]) };
+  return { mean: null, variance: map(times, [squares, 1 / countOver(x.shape, dims)]) };
 }
