@@ -14,4 +14,5 @@ export type {
   Throughput,
   Timing,
 } from "./report/report.ts";
+export { formatResult, type ResultText, summarizeResults } from "./report/wording.ts";
 export { runPerformanceTest } from "./run.ts";

@@ -67,16 +67,40 @@ describe("formats", () => {
   );
 
   test("the table, HTML and JSON give the throughput and its share", () => {
-    expect(formatReport(native, "table")).toMatch(/^exp +1\.5000 +2\.5000 +1024 +10\.0 GB\/s +50\.0% +input/m);
+    expect(formatReport(native, "table")).toMatch(/^exp +1\.50 ms +2\.50 ms +1024 +10\.0 GB\/s +50\.0% +input/m);
     expect(formatReport(native, "html")).toMatch(/>10\.0 GB\/s<.*>50\.0%</);
     expect(JSON.parse(formatReport(native, "json"))).toEqual(native);
   });
 
+  test.each(["table", "html"] as const)("%s heads medians as such, and prints no time as zero", (format) => {
+    const text = formatReport(
+      reportOf([
+        result("skewed", { forward: { ...timing(1, 2), mean: 7 }, backward: timing(0.00004) }),
+        result("view", { forward: { ...timing(0), kernels: 0 }, backward: { ...timing(0, 0.1), kernels: 1 } }),
+      ]),
+      format,
+    );
+    expect(text).toMatch(/Median Forward.*Median Backward.*2\.00 ms.*0\.0000400 ms.*no kernel.*too quick/s);
+    expect(text).not.toMatch(/Avg|7\.00 ms|[ >]0\.?0* ms/);
+  });
+
+  test.each(["table", "html"] as const)(
+    "%s counts failures apart, and says why a rate passes its ceiling",
+    (format) => {
+      expect(formatReport(native, format)).toContain("Measured 2 cases; 1 failed.");
+      expect(formatReport(native, format)).not.toContain("nearer cache");
+      const above = reportOf([result("exp", { throughput: { ...throughput, share: 4.08 } })]);
+      expect(formatReport(above, format)).toContain("408.0%*");
+      expect(formatReport(above, format)).toMatch(/\* The ceilings .* nearer cache/);
+    },
+  );
+
   test("HTML loads nothing, and plots each case that has a throughput under the roof", () => {
     const html = formatReport(native, "html");
     expect(html).not.toMatch(/src=|href=|url\(|@import|NaN|Infinity/);
-    const [, x, y] = (/<circle cx="(.*?)" cy="(.*?)"/.exec(html) ?? []).map(Number);
-    const [x0, y0, x1, y1] = (/<polyline points="(.*?)"/.exec(html)?.[1] ?? "").split(/[ ,]/).map(Number);
+    const [, x, y] = (/<circle cx="(.*?)%" cy="(.*?)%"/.exec(html) ?? []).map(Number);
+    const roof = /<line x1="(.*?)%" y1="(.*?)%" x2="(.*?)%" y2="(.*?)%" stroke="currentColor"/;
+    const [, x0, y0, x1, y1] = (roof.exec(html) ?? []).map(Number);
     expect(html.match(/<circle/g)).toHaveLength(1);
     expect(y).toBeGreaterThan(y0 + ((y1 - y0) * (x - x0)) / (x1 - x0));
     expect(formatReport(wall, "html")).not.toMatch(/NaN|Infinity/);

@@ -153,7 +153,7 @@ describe("measuring", () => {
 
   test("a view takes no kernel time, which is kept, and has no throughput", async () => {
     const view = await one("t", { input: [64, 64] }, { runBackward: false });
-    expect(view.forward?.mean).toBe(0);
+    expect(view.forward).toMatchObject({ mean: 0, kernels: 0 });
     expect(view).not.toHaveProperty("backward");
     expect(await one("t", { input: [64, 64] }, { profiler: "wall" })).not.toHaveProperty("throughput");
   });

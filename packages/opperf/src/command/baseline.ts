@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { showNumber } from "../report/columns.ts";
 import { byCase, type Change, type Comparison, compareReports } from "../report/compare.ts";
-import { counted } from "../report/notes.ts";
 import { type CaseResult, PHASES, type Report } from "../report/report.ts";
+import { counted, showNumber } from "../report/wording.ts";
 
 /** Before each new measurement, so that whatever else kept the machine busy may have ended. */
 const PAUSES_MS = [100, 500, 1500];

@@ -8,22 +8,25 @@ import { FORMATS, type Format } from "../report/format.ts";
 
 export const USAGE = `Usage: opperf [flags]
 
-Benchmarks every registered op, forward and backward.
+Benchmarks every registered op, forward and backward. Ops run eagerly on seeded inputs, and the run that compiles is
+never counted.
 
 What to run
       --ops a,b             only these ops
       --category a,b        only the ops of these categories
       --sizes a,b           tiny, small, large, awkward (default: the last three)
-      --inputs FILE         JSON: a list of cases for --ops, or such lists by op name
+      --inputs FILE         JSON of up to 64 MiB: a list of cases for --ops, or such lists by op name
       --import FILE         load a module first, for ops of your own
       --list                print the ops and their categories, and run nothing
 
 How
-      --device, --ctx NAME  cpu (default) or webgpu; gpu means webgpu
-      --dtype NAME          float32 (default), float16, bfloat16, int32, uint8 or bool
+      --device, --ctx NAME  cpu (default) or webgpu, even in software; gpu and gpu(0) mean webgpu,
+                            which needs "npm install webgpu"
+      --dtype NAME          float32 (default), float16, bfloat16, int32, uint8 or bool;
+                            an op that does not take it is skipped
   -p, --profiler NAME       native (default) or wall; python means wall
-  -w, --warmup N            runs to discard (default 5)
-  -r, --runs N              runs to measure (default 20)
+  -w, --warmup N            runs to discard (default 5); unless 0, they last at least 20 ms
+  -r, --runs N              runs to measure (default 20, at most 1,000,000)
 
 Output
   -f, --output-format NAME  table, md, json, csv or html (default: by the file's ending, or table)
@@ -32,6 +35,7 @@ Output
       --baseline FILE       compare with an earlier JSON report
       --threshold PERCENT   the slowdown to allow beyond noise (default 25)
 
+Progress and the verdict on a baseline go to standard error.
 The status is 1 if a case failed or regressed, and 2 if the command could not run.`;
 
 const FLAGS = {

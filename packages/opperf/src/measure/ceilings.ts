@@ -5,7 +5,7 @@ import { measure } from "./measure.ts";
 
 /** Once a run takes this long, the device is full and a larger one would only cost time. */
 const LONG_ENOUGH_MS = 8;
-/** Below this, a browser's rounding can make the fastest run look far faster than it was. */
+/** Below this, the rounding of a GPU's timestamps can make the fastest run look far faster than it was. */
 const COARSEST_CLOCK_MS = 1;
 
 const PRODUCTS = [128, 256, 512, 1024, 2048, 4096].map((n) => ({ input: [n, n], other: [n, n] }));
@@ -27,7 +27,8 @@ export async function ceilingsOf(
     for (const inputs of cases) {
       const { forward, total, work } = await measure(findOp(op), inputs, method, signal);
       const { min = 0, p50 = 0 } = forward ?? total ?? {};
-      const milliseconds = min >= COARSEST_CLOCK_MS ? min : p50;
+      const isExact = environment.device === "cpu" ? min > 0 : min >= COARSEST_CLOCK_MS;
+      const milliseconds = isExact ? min : p50;
       if (work && milliseconds > 0) best = Math.max(best, work[counted] / milliseconds / 1e6);
       if (milliseconds >= LONG_ENOUGH_MS) break;
     }

@@ -3,7 +3,8 @@ import { nextMacrotask } from "@kindling/tensor/internal";
 import type { InputSet } from "../inputs/input-set.ts";
 import type { OpEntry } from "../inputs/ops.ts";
 import { type CaseResult, type Method, PHASES } from "../report/report.ts";
-import { summarize } from "../report/statistics.ts";
+import { mean, summarize } from "../report/statistics.ts";
+import { leastSampleMs } from "./clock.ts";
 import { Invocation } from "./invocation.ts";
 import { type Sample, TIME_ONCE } from "./profilers.ts";
 import { type Work, workOf } from "./work.ts";
@@ -35,10 +36,11 @@ export async function measure(
     const isView = (await usedBytes()) === bytesWithOutputs;
 
     const samples = await sample(call, method, signal);
-    const timings = PHASES.filter((phase) => phase in samples[0]).map((phase) => [
-      phase,
-      summarize(samples.map((each) => each[phase] as number)),
-    ]);
+    const timings = PHASES.flatMap((phase) => {
+      const { milliseconds, ...kernels } = samples[0][0][phase] ?? {};
+      const meanOf = (runs: Sample[]): number => mean(runs.map((run) => Number(run[phase]?.milliseconds)));
+      return milliseconds === undefined ? [] : [[phase, { ...summarize(samples.map(meanOf)), ...kernels }]];
+    });
     return {
       hasBackward: call.hasBackward,
       ...Object.fromEntries(timings),
@@ -52,8 +54,10 @@ export async function measure(
   }
 }
 
-async function sample(call: Invocation, { profiler, warmup, runs }: Method, signal?: AbortSignal): Promise<Sample[]> {
-  let lastYield = performance.now();
+/** For each measured run, its repeats: one, unless the clock is too coarse for that. */
+async function sample(call: Invocation, { profiler, warmup, runs }: Method, signal?: AbortSignal): Promise<Sample[][]> {
+  // Compiling may have taken long, so an abort is listened for before the first run too.
+  let lastYield = -Infinity;
   const runOnce = async (): Promise<Sample> => {
     if (performance.now() - lastYield > YIELD_EVERY_MS) {
       await nextMacrotask();
@@ -69,8 +73,13 @@ async function sample(call: Invocation, { profiler, warmup, runs }: Method, sign
   for (let run = 0; run < warmup || performance.now() < warmAt; run++) await runOnce();
   await synchronize();
   resetPeakMemory();
-  const samples: Sample[] = [];
-  while (samples.length < runs) samples.push(await runOnce());
+  const samples: Sample[][] = [];
+  while (samples.length < runs) {
+    const end = leastSampleMs() + performance.now();
+    const repeats = [await runOnce()];
+    while (performance.now() < end) repeats.push(await runOnce());
+    samples.push(repeats);
+  }
   return samples;
 }
 

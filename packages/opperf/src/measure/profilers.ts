@@ -2,15 +2,14 @@ import { profile, synchronize } from "@kindling/tensor";
 import type { Phase, ProfilerName } from "../report/report.ts";
 import type { Invocation } from "./invocation.ts";
 
-/** The milliseconds of one run. */
-export type Sample = Partial<Record<Phase, number>>;
+/** One run's time for each pass, and how many kernels that was if the profiler can tell. */
+export type Sample = Partial<Record<Phase, { readonly milliseconds: number; readonly kernels?: number }>>;
 
 /** Each runs the op once, starting and ending with an idle device. */
 export const TIME_ONCE: Readonly<Record<ProfilerName, (call: Invocation) => Promise<Sample>>> = {
   async native(call: Invocation): Promise<Sample> {
-    const forward = (await profile(() => call.forward())).milliseconds;
-    if (!call.hasBackward) return { forward };
-    return { forward, backward: (await profile(() => call.backward())).milliseconds };
+    const forward = await kernelTime(() => call.forward());
+    return call.hasBackward ? { forward, backward: await kernelTime(() => call.backward()) } : { forward };
   },
 
   async wall(call: Invocation): Promise<Sample> {
@@ -18,6 +17,11 @@ export const TIME_ONCE: Readonly<Record<ProfilerName, (call: Invocation) => Prom
     await call.forward();
     if (call.hasBackward) call.backward();
     await synchronize();
-    return { total: performance.now() - start };
+    return { total: { milliseconds: performance.now() - start } };
   },
 };
+
+async function kernelTime(pass: () => unknown): Promise<Sample[Phase]> {
+  const { milliseconds, timings } = await profile(pass);
+  return { milliseconds, kernels: timings.length };
+}

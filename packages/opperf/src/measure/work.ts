@@ -73,8 +73,9 @@ export function throughputOf(
   { forward, total, hasBackward }: Pick<CaseResult, "forward" | "total" | "hasBackward">,
   ceilings: Ceilings,
 ): Throughput | undefined {
-  const nanoseconds = 1e6 * ((forward ?? total)?.p50 ?? 0);
-  if (nanoseconds === 0 || work.bytes === 0) return undefined;
+  const { min = 0, p50 = 0 } = forward ?? total ?? {};
+  if (min === 0 || work.bytes === 0) return undefined;
+  const nanoseconds = 1e6 * p50;
   // A backward pass moves at least the same bytes again, and does two products for each one of the forward pass.
   const both = total !== undefined && hasBackward;
   const gflops = ((both ? 3 : 1) * work.flops) / nanoseconds;

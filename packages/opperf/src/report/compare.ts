@@ -1,7 +1,7 @@
 import { checkOptions, is } from "@kindling/tensor/internal";
-import { counted } from "./notes.ts";
 import { type CaseResult, PHASES, type Phase, type Report, type Timing } from "./report.ts";
 import { percentile } from "./statistics.ts";
+import { counted } from "./wording.ts";
 
 export interface CompareOptions {
   /** By how many percent, beyond the noise, a time may grow. By default 25. */

@@ -1,9 +1,10 @@
 import Papa from "papaparse";
 import { oneOf } from "../inputs/checks.ts";
-import { ABSENT, COLUMNS, type Column, cellOf, columnsWithThroughput } from "./columns.ts";
+import { ABSENT, type Column, cellOf, MXNET_COLUMNS, READABLE_COLUMNS } from "./columns.ts";
 import { toHtml } from "./html.ts";
 import { closingNotes, type Note, openingNotes } from "./notes.ts";
 import type { Report } from "./report.ts";
+import { summarizeResults } from "./wording.ts";
 
 export const FORMATS = ["table", "md", "json", "csv", "html"] as const;
 /** A form in which a report can be written. */
@@ -30,17 +31,22 @@ function gridOf({ results }: Report, columns: readonly Column[]): string[][] {
 }
 
 function toTable(report: Report): string {
-  const columns = columnsWithThroughput(report.method.profiler);
+  const columns = READABLE_COLUMNS[report.method.profiler];
   const grid = gridOf(report, columns);
   const widths = columns.map((_, at) => grid.reduce((width, row) => Math.max(width, row[at].length), 0));
   const pad = (cell: string, at: number): string => cell[columns[at].show ? "padStart" : "padEnd"](widths[at]);
   const note = ([label, text]: Note): string => `${label.padEnd(10)}${text}`;
   const rows = grid.map((row) => row.map(pad).join("  ").trimEnd());
-  return paragraphs(openingNotes(report).map(note), rows, closingNotes(report).map(note));
+  return paragraphs(
+    openingNotes(report).map(note),
+    rows,
+    summarizeResults(report.results),
+    closingNotes(report).map(note),
+  );
 }
 
 function toMarkdown(report: Report): string {
-  const columns = COLUMNS[report.method.profiler];
+  const columns = MXNET_COLUMNS[report.method.profiler];
   const [header, ...rows] = gridOf(report, columns).map((row) => row.map(escapeMarkdown));
   const separator = columns.map(({ show }) => (show ? "---:" : "---"));
   const note = ([label, text]: Note): string => `- **${label}:** ${escapeMarkdown(text)}`;
@@ -55,7 +61,7 @@ function escapeMarkdown(text: string): string {
 /** Notes are rows that start with `#`, which CSV readers can be told to pass over. */
 function toCsv(report: Report): string {
   const note = ([label, text]: Note): string[] => [`# ${label}`, text];
-  const grid = gridOf(report, COLUMNS[report.method.profiler]);
+  const grid = gridOf(report, MXNET_COLUMNS[report.method.profiler]);
   const rows = [...openingNotes(report).map(note), ...grid, ...closingNotes(report).map(note)];
   return Papa.unparse(rows, { escapeFormulae: FORMULA, newline: "\n" });
 }

@@ -1,5 +1,6 @@
-import { oneLine, showNumber } from "./columns.ts";
+import { oneLine } from "./columns.ts";
 import type { ProfilerName, Report } from "./report.ts";
+import { counted, showNumber } from "./wording.ts";
 
 export type Note = readonly [label: string, text: string];
 
@@ -34,8 +35,4 @@ export function closingNotes({ results }: Report): Note[] {
     if (reason === undefined) return [];
     return [[error === undefined ? "Skipped" : "Failed", oneLine(`${op}(${inputs}): ${reason}`)]];
   });
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

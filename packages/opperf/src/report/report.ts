@@ -55,6 +55,8 @@ export interface Timing {
   readonly p50: number;
   readonly p90: number;
   readonly p99: number;
+  /** How many kernels a run has, from the `native` profiler. An op that only makes a view has none, and takes 0. */
+  readonly kernels?: number;
 }
 
 export interface Throughput {
@@ -77,7 +79,7 @@ export interface CaseResult {
   readonly size?: Size;
   /** Whether the runs had a backward pass. */
   readonly hasBackward?: boolean;
-  /** Kernel time, from the `native` profiler. An op that only makes a view takes 0. */
+  /** Kernel time, from the `native` profiler. */
   readonly forward?: Timing;
   readonly backward?: Timing;
   /** Both passes and the wait for the device, from the `wall` profiler. */

@@ -8,8 +8,11 @@ export function percentile(values: readonly number[], percent: number): number {
   return below + (sorted[Math.ceil(position)] - below) * (position % 1);
 }
 
+export function mean(values: readonly number[]): number {
+  return values.reduce((sum, each) => sum + each, 0) / values.length;
+}
+
 export function summarize(milliseconds: readonly number[]): Timing {
-  const mean = milliseconds.reduce((sum, each) => sum + each, 0) / milliseconds.length;
   const [min, p50, p90, p99] = [0, 50, 90, 99].map((percent) => percentile(milliseconds, percent));
-  return { mean, min, p50, p90, p99 };
+  return { mean: mean(milliseconds), min, p50, p90, p99 };
 }
