@@ -143,6 +143,7 @@ test("a wrong name or revision is explained, and a folder comes first", async ()
   const { home } = await start();
   await expect(find("config.json", {}, "acme/absent")).rejects.toThrow(/401.*private or gated, set HF_TOKEN/);
   await expect(find("config.json", { revision: "v9" })).rejects.toThrow("no such revision");
+  await expect(modelFiles("model.zip")).rejects.toThrow("Unpack it");
   await expect(modelFiles("./absent")).rejects.toThrow("./absent is no folder");
   writeFileSync(join(home, "config.json"), '\ufeff{\n  "limit": Infinity,\n  "text": "a NaN"\n}');
   const files = await modelFiles(home);

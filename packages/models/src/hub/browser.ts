@@ -1,5 +1,5 @@
 import { storage } from "@kindling/io";
-import { addressOf, type HubOptions, type Place, type Platform, request, withProgress } from "./hub.ts";
+import { addressOf, type HubOptions, type Place, type Platform, readBody, request } from "./hub.ts";
 
 export const platform: Platform = {
   // A page without storage, or a name that is no path in it, has no such folder.
@@ -14,7 +14,7 @@ export const platform: Platform = {
       const cached = await cache?.match(url);
       if (cached) return cached.ok ? cached.blob() : null;
       const response = await request(url, {}, options);
-      const blob = response.ok ? await withProgress(response, file, options).blob() : null;
+      const blob = response.ok ? await readBody(response, file, options) : null;
       // A full cache costs a download next time, and nothing now.
       await cache?.put(url, new Response(blob, { status: response.status })).catch(() => {});
       return blob;

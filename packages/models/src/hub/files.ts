@@ -2,7 +2,7 @@ import { openSafetensors, type Source, storage } from "@kindling/io";
 import { decodeSource, openTorch, shardsIn, type WeightsFile } from "@kindling/io/internal";
 import { check, is } from "@kindling/tensor/internal";
 import { platform } from "#hub";
-import { checkPath, encodePath, type HubOptions, type Place, request, withProgress } from "./hub.ts";
+import { checkPath, encodePath, type HubOptions, type Place, readBody, request } from "./hub.ts";
 
 export { HUB_OPTIONS, type HubOptions } from "./hub.ts";
 
@@ -62,6 +62,7 @@ export async function modelFiles(name: string, options: HubOptions = {}): Promis
   check("fromPretrained", "the name", name, is.text);
   const folder = await platform.folder(name);
   if (folder) return new ModelFiles(folder, inFolder(folder));
+  if (/\.zip$/i.test(name)) throw new Error(`${name} is a zip file. Unpack it, and give the folder.`);
   const url = platform.url(name);
   if (url) return new ModelFiles(url, onTheWeb(url, options));
   if (!HUB_NAME.test(name))
@@ -137,7 +138,7 @@ function onTheWeb(url: string, options: HubOptions): Place {
       const response = await request(`${url.replace(/\/$/, "")}/${encodePath(file)}`, {}, { signal: options.signal });
       // Servers of single-page apps answer with the page where there is no file.
       const isPage = response.headers.get("content-type")?.startsWith("text/html");
-      return response.ok && !isPage ? withProgress(response, file, options).blob() : null;
+      return response.ok && !isPage ? readBody(response, file, options) : null;
     },
   };
 }

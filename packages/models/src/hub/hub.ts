@@ -86,8 +86,8 @@ export async function request(url: string, init: RequestInit, { token, signal }:
   throw new Error(`${answer}. Check the name, which is no folder here. If the model is private or gated, ${advice}.`);
 }
 
-/** The body of a response, which tells how far it has been read. */
-export function withProgress(response: Response, file: string, { onProgress }: HubOptions): Response {
+/** Reads the body of a response, and tells how far it has come. */
+export function readBody(response: Response, file: string, { onProgress, signal }: HubOptions): Promise<Blob> {
   const total = Number(response.headers.get("content-length"));
   let loaded = 0;
   const transform = (chunk: Uint8Array, controller: TransformStreamDefaultController): void => {
@@ -95,5 +95,9 @@ export function withProgress(response: Response, file: string, { onProgress }: H
     onProgress?.({ file, loaded, total: total && Math.max(total, loaded) });
     controller.enqueue(chunk);
   };
-  return new Response(response.body?.pipeThrough(new TransformStream({ transform })));
+  // Browsers report an abort, too, as a failure to fetch.
+  return new Response(response.body?.pipeThrough(new TransformStream({ transform }))).blob().catch((cause: Error) => {
+    signal?.throwIfAborted();
+    throw new Unreachable(`the connection broke (${cause.message})`, { cause });
+  });
 }
