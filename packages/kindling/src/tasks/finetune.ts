@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { totalmem } from "node:os";
 import { AutoConfig, lora } from "@kindling/models";
 import { defaultDevice, manualSeed } from "@kindling/tensor";
 import { checkOptions } from "@kindling/tensor/internal";
@@ -6,7 +7,8 @@ import { formatOf } from "./data/files.ts";
 import { type Context, FINETUNE_OPTIONS, type FinetuneOptions, formatBytes, start } from "./options.ts";
 import { chooseRecipe } from "./recipes/choose.ts";
 import type { Job, Recipe } from "./recipes/recipe.ts";
-import { type Fit, fitInMemory, planRun } from "./training/plan.ts";
+import { type Best, Keeper } from "./training/keeper.ts";
+import { type Fit, fitInMemory, GIB, planRun } from "./training/plan.ts";
 import { RunFolder } from "./training/run-folder.ts";
 import { Run, type Scores } from "./training/train.ts";
 
@@ -91,7 +93,7 @@ async function trainInto(
   say(`Task ${task}: ${train.length} examples to train on, and ${validation.length} to validate.`);
   if (reading.labels) say(`${reading.labels.length} labels: ${reading.labels.slice(0, SHOWN_LABELS).join(", ")}`);
   if (reading.maxLength) say(`${cut} texts were cut to ${reading.maxLength} tokens.`);
-  const fresh = await fitInMemory(recipe, plan.batchSize);
+  const fresh = await fitInMemory(recipe, plan.batchSize, memoryLimit());
 
   const lock = await folder.lock();
   try {
@@ -108,7 +110,9 @@ async function trainInto(
     if (earlier) say(`Resuming the run in ${job.out}.`);
     else await folder.begin(identity, { ...fresh, before });
 
-    const best = await run.train(folder);
+    const keeper = new Keeper(recipe, folder);
+    await run.train([keeper], { ckptPath: folder.isResumable ? folder.checkpoint : undefined });
+    const best = keeper.best as Best;
     const metric = before.accuracy === undefined ? "loss" : "accuracy";
     const scores = {
       metric,
@@ -129,4 +133,11 @@ function fingerprint({ train, validation }: Recipe): string {
   const hash = createHash("sha256");
   for (const { key, label } of [...train, ...validation]) hash.update(`${key}\0${label}\0`);
   return hash.digest("hex");
+}
+
+/** WebGPU does not tell how much a GPU has. */
+function memoryLimit(): number {
+  if (defaultDevice() !== "cpu") return Infinity;
+  const heap = Number.parseInt(process.versions.node, 10) >= 24 ? 16 * GIB : 4 * GIB;
+  return Math.min(heap, totalmem(), process.constrainedMemory() || Infinity);
 }

@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { DataLoader, fromFunction } from "@kindling/data";
 import { IMAGE_NAME, walkFolder } from "@kindling/data/internal";
 import {
   AutoConfig,
@@ -9,17 +8,16 @@ import {
   AutoModelForImageClassification,
   AutoModelForSequenceClassification,
   AutoTokenizer,
-  type ModelInputs,
   type PreTrainedModel,
 } from "@kindling/models";
-import { compile, noGrad, type Tensor } from "@kindling/tensor";
+import type { Tensor } from "@kindling/tensor";
 import { check, checkOptions, is } from "@kindling/tensor/internal";
 import { Columns } from "./data/columns.ts";
 import { formatOf, readTable, readText } from "./data/files.ts";
+import { type Rows, runOver } from "./data/run-over.ts";
 import { Tokens } from "./data/tokens.ts";
 import { type Context, READ_OPTIONS, type ReadOptions, start, TASK_OPTIONS, type TaskOptions } from "./options.ts";
-import { isForImages, type Reading } from "./recipes/recipe.ts";
-import { REPORT_FILE } from "./training/run-folder.ts";
+import { isForImages, REPORT_FILE, type Reading } from "./recipes/recipe.ts";
 
 /** The options of `predict` and `embed`. The column is by default the one that the model was trained on. */
 export interface PredictOptions extends TaskOptions, ReadOptions {}
@@ -33,16 +31,8 @@ export interface Prediction {
   readonly path?: string;
 }
 
-/** What goes into the model, a row at a time. */
-interface Rows {
-  readonly sizes: readonly number[];
-  sample(row: number): object | Promise<object>;
-  readonly paths?: readonly string[];
-}
-
 const OPTIONS = { ...TASK_OPTIONS, ...READ_OPTIONS };
 const DATA = is.either(is.text, is.listOf(is.string));
-const BATCH_SIZE = 16;
 /** For a model that does not say how long its texts were. */
 const USUAL_LENGTH = 512;
 
@@ -150,27 +140,4 @@ async function imageRows(name: string, data: string | readonly string[], { hub }
   if (isFolder && files.length === 0) throw new Error(`${data}: found no images`);
   const sample = async (row: number): Promise<object> => ({ pixelValues: await processor.process(files[row].source) });
   return { sizes: files.map(() => 1), sample, paths: files.map(({ parts }) => parts.join("/")) };
-}
-
-/** Runs rows of about one length together, and gives their outputs in the rows' own order. */
-async function runOver(
-  { sizes, sample }: Rows,
-  { signal }: TaskOptions,
-  forward: (inputs: ModelInputs) => Tensor,
-): Promise<Float32Array[]> {
-  const order = [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a]);
-  const outputs = new Array<Float32Array>(order.length);
-  const step = compile((inputs: ModelInputs) => noGrad(() => forward(inputs)));
-  let done = 0;
-  for await (const inputs of new DataLoader(
-    fromFunction(order.length, (i) => sample(order[i])),
-    { batchSize: BATCH_SIZE, seed: 0 },
-  )) {
-    signal?.throwIfAborted();
-    const output = step(inputs);
-    const [values, width] = [(await output.data()) as Float32Array, output.size(1)];
-    output.dispose();
-    for (let at = 0; at < values.length; at += width) outputs[order[done++]] = values.slice(at, at + width);
-  }
-  return outputs;
 }

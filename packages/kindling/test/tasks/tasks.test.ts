@@ -8,7 +8,6 @@ import { holdOut } from "../../src/tasks/data/hold-out.ts";
 import { predict } from "../../src/tasks/index.ts";
 import { chooseRecipe } from "../../src/tasks/recipes/choose.ts";
 import { fitInMemory } from "../../src/tasks/training/plan.ts";
-import { RunFolder } from "../../src/tasks/training/run-folder.ts";
 import { Run } from "../../src/tasks/training/train.ts";
 import { CHATS, csvOf, fileOf, PAIRS, ROWS, scratch, tinyModel, tune } from "./tiny.ts";
 
@@ -55,9 +54,7 @@ describe("generating", () => {
     const trained = [];
     for (const accumulation of [1, 4]) {
       const recipe = await recipeOf("llama", data);
-      await new Run(recipe, recipe.job, { epochs: 1, batchSize: 8, lr: 0.01 }, accumulation).train(
-        new RunFolder(scratch()),
-      );
+      await new Run(recipe, recipe.job, { epochs: 1, batchSize: 8, lr: 0.01 }, accumulation).train([]);
       trained.push([...recipe.model.parameters()[0].dataSync()]);
     }
     expect(trained[1]).toEqual(trained[0].map((value) => expect.closeTo(value, 4)));

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { type Image, loadImageFolder } from "@kindling/data";
 import {
   AutoImageProcessor,
@@ -27,7 +26,10 @@ export interface Labelled {
 }
 
 /** The rows that have both, and the columns that the texts are from. */
-export function labelledTexts(columns: Columns, job: Job): { rows: Labelled[]; text: string[] } {
+export function labelledTexts(
+  columns: Columns,
+  job: Pick<Job, "data" | "text" | "label">,
+): { rows: Labelled[]; text: string[] } {
   const known = job.label ? columns.table.column(job.label) : job.text ? undefined : columns.named("label");
   const text = columns.choose("text", job.text, known ? [known] : []);
   const [label] = columns.choose("label", job.label, text);
@@ -113,7 +115,10 @@ export async function imageKeys({ data, signal }: Pick<Job, "data" | "signal">):
     signal?.throwIfAborted();
     const length = Math.min(DECODED_AT_ONCE, small.length - keys.length);
     const images = await Promise.all(Array.from({ length }, (_, i) => small.get(keys.length + i)));
-    for (const [{ pixels }] of images) keys.push(createHash("sha256").update(pixels).digest("base64"));
+    for (const [{ pixels }] of images) {
+      const hash = await crypto.subtle.digest("SHA-256", pixels.slice());
+      keys.push(String.fromCharCode(...new Uint8Array(hash)));
+    }
   }
   return keys;
 }

@@ -44,6 +44,9 @@ export interface Recipe extends Split<Example> {
   run(batch: object): Outcome;
 }
 
+/** In a model's folder. It holds the `Reading`, among much else. */
+export const REPORT_FILE = "finetune.json";
+
 /** How examples were read. */
 export interface Reading {
   readonly text?: readonly string[];

@@ -1,5 +1,4 @@
-import { totalmem } from "node:os";
-import { compile, defaultDevice, memoryUsage, scope } from "@kindling/tensor";
+import { compile, memoryUsage, scope } from "@kindling/tensor";
 import { formatBytes } from "../options.ts";
 import type { Job, Recipe } from "../recipes/recipe.ts";
 import { validationBatches } from "./batches.ts";
@@ -19,7 +18,7 @@ export interface Fit {
   readonly estimatedBytes: number;
 }
 
-const GIB = 2 ** 30;
+export const GIB = 2 ** 30;
 /** Larger batches are no faster. */
 const USUAL_ACTIVATIONS = GIB;
 /** The backward pass needs room of its own, beside what the forward pass keeps for it. */
@@ -40,7 +39,7 @@ export function planRun({ train, batchSize: usual, lr: usualLr }: Recipe, job: J
 }
 
 /** Measures what the longest example keeps for the backward pass, and refuses a run that cannot fit. */
-export async function fitInMemory(recipe: Recipe, batchSize: number, limit = memoryLimit()): Promise<Fit> {
+export async function fitInMemory(recipe: Recipe, batchSize: number, limit = Infinity): Promise<Fit> {
   const { model, train, task } = recipe;
   const longest = train.reduce((best, example) => (example.size > best.size ? example : best));
   let [weights, perExample] = [0, 0];
@@ -73,11 +72,4 @@ export async function fitInMemory(recipe: Recipe, batchSize: number, limit = mem
     `training needs about ${formatBytes(estimatedBytes)} of memory, and there are ${formatBytes(limit)}. ` +
       `Use ${ways.filter(Boolean).join(", ")} or a smaller model.`,
   );
-}
-
-/** WebGPU does not tell how much a GPU has. */
-function memoryLimit(): number {
-  if (defaultDevice() !== "cpu") return Infinity;
-  const heap = Number.parseInt(process.versions.node, 10) >= 24 ? 16 * GIB : 4 * GIB;
-  return Math.min(heap, totalmem(), process.constrainedMemory() || Infinity);
 }

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Lock, storage } from "@kindling/io";
+import { REPORT_FILE } from "../recipes/recipe.ts";
 
-export const REPORT_FILE = "finetune.json";
 /** Holds all of a run until it ends. */
 const WORK = "kindling-training";
 /** A folder is a model once it has one of these, so they arrive last. */

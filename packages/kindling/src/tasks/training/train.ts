@@ -1,19 +1,16 @@
-import { rm } from "node:fs/promises";
 import { AdamW, LambdaLR } from "@kindling/optim";
 import { scope, type Tensor } from "@kindling/tensor";
 import {
-  type BatchOutcome,
-  Callback,
+  type Callback,
   type OptimizerConfiguration,
   ProgressBar,
-  type StopReason,
   Trainer,
+  type TrainerOptions,
   TrainingModule,
 } from "@kindling/trainer";
 import type { Job, Recipe } from "../recipes/recipe.ts";
 import { type Batch, trainingBatches, validationBatches } from "./batches.ts";
 import type { Plan } from "./plan.ts";
-import type { RunFolder } from "./run-folder.ts";
 
 /** On the validation set. */
 export interface Scores {
@@ -22,16 +19,11 @@ export interface Scores {
   readonly accuracy?: number;
 }
 
-/** The best epoch so far, counted from 1. */
-export interface Best extends Scores {
-  readonly epoch: number;
-}
+type Timing = Pick<TrainerOptions, "valCheckInterval" | "checkValEveryNEpoch">;
 
 const [WARM_UP, WEIGHT_DECAY, CLIPPING] = [0.1, 0.01, 1];
 /** A classifier's last layer starts from nothing, and so may learn faster than what was pretrained. */
 const HEAD_LR = 1e-3;
-/** Inside an epoch, checkpoints are at least this far apart. In all they take at most this share of the time. */
-const [CHECKPOINT_MS, CHECKPOINT_SHARE] = [20_000, 0.05];
 
 /** A recipe as the trainer takes it. */
 class Tuning extends TrainingModule {
@@ -77,70 +69,6 @@ class Tuning extends TrainingModule {
   }
 }
 
-/** Saves the model of each best epoch, and checkpoints to go on from. */
-class Keeper extends Callback {
-  override readonly stateKey = "Keeper";
-  best: Best | null = null;
-  readonly #recipe: Recipe;
-  readonly #folder: RunFolder;
-  /** The best epoch as the checkpoint has it, whose model must stay until the next. */
-  #named: number | undefined;
-  #savedAt = performance.now();
-  #pauseMs = 0;
-
-  constructor(recipe: Recipe, folder: RunFolder) {
-    super();
-    this.#recipe = recipe;
-    this.#folder = folder;
-  }
-
-  override async onAfterTrainBatch(trainer: Trainer, _module: unknown, { stepped }: BatchOutcome): Promise<void> {
-    if (stepped && this.#isDue(CHECKPOINT_MS)) await this.#checkpoint(trainer);
-  }
-
-  override async onAfterTrainEpoch(trainer: Trainer): Promise<void> {
-    const [now, old] = [{ ...scoresIn(trainer.callbackMetrics), epoch: trainer.currentEpoch }, this.best];
-    // On a small set, epochs often tie, and the lowest loss is then that of one which has yet to learn.
-    if (!old || (now.accuracy ?? -now.loss) >= (old.accuracy ?? -old.loss)) {
-      for (const part of [this.#recipe.model, this.#recipe.preprocessor])
-        await part.savePretrained(this.#folder.modelAt(now.epoch));
-      this.best = now;
-      await this.#drop(old?.epoch);
-    }
-    if (now.epoch < trainer.settings.maxEpochs && this.#isDue(0)) await this.#checkpoint(trainer);
-  }
-
-  override async onTrainStop(trainer: Trainer, _module: unknown, reason: StopReason): Promise<void> {
-    if (reason === "aborted") await this.#checkpoint(trainer);
-  }
-
-  override stateDict(): { best: Best | null } {
-    return { best: this.best };
-  }
-
-  override loadStateDict({ best }: { best: Best | null }): void {
-    this.best = best;
-    this.#named = best?.epoch;
-  }
-
-  async #checkpoint(trainer: Trainer): Promise<void> {
-    const start = performance.now();
-    await trainer.saveCheckpoint(this.#folder.checkpoint);
-    const before = this.#named;
-    [this.#named, this.#savedAt] = [this.best?.epoch, performance.now()];
-    this.#pauseMs = (this.#savedAt - start) / CHECKPOINT_SHARE;
-    await this.#drop(before);
-  }
-
-  #isDue(leastMs: number): boolean {
-    return performance.now() - this.#savedAt >= Math.max(leastMs, this.#pauseMs);
-  }
-
-  async #drop(epoch: number | undefined): Promise<void> {
-    if (epoch && epoch !== this.#named) await rm(this.#folder.modelAt(epoch), { recursive: true });
-  }
-}
-
 /** Validates and trains one recipe by one plan. */
 export class Run {
   readonly #recipe: Recipe;
@@ -161,17 +89,18 @@ export class Run {
     return scoresIn(values);
   }
 
-  async train(folder: RunFolder): Promise<Best> {
+  /** `callbacks` must save what is to be kept. `timing` may ask for validations other than those after each epoch. */
+  async train(callbacks: Callback[], { ckptPath, ...timing }: { ckptPath?: string } & Timing = {}): Promise<void> {
     const [{ batchSize, lr }, { seed, signal }] = [this.#plan, this.#job];
-    const keeper = new Keeper(this.#recipe, folder);
     const batches = trainingBatches(this.#recipe.train, batchSize, batchSize / this.#accumulation, seed);
-    const ckptPath = folder.isResumable ? folder.checkpoint : undefined;
-    const trainer = this.#trainer([keeper]);
-    await trainer.fit(new Tuning(this.#recipe, lr).train(), batches, this.#validation(), { ckptPath, signal });
-    // An empty state frees the moments now, which are twice the model's size.
-    const [optimizer] = trainer.optimizers;
-    scope(() => optimizer.loadStateDict({ ...optimizer.stateDict(), state: {}, counters: [] }));
-    return keeper.best as Best;
+    const trainer = this.#trainer(callbacks, timing);
+    try {
+      await trainer.fit(new Tuning(this.#recipe, lr).train(), batches, this.#validation(), { ckptPath, signal });
+    } finally {
+      // An empty state frees the moments now, which are twice the model's size.
+      for (const optimizer of trainer.optimizers)
+        scope(() => optimizer.loadStateDict({ ...optimizer.stateDict(), state: {}, counters: [] }));
+    }
   }
 
   #validation(): AsyncIterable<Batch> {
@@ -182,8 +111,9 @@ export class Run {
     );
   }
 
-  #trainer(callbacks: Callback[]): Trainer {
+  #trainer(callbacks: Callback[], timing: Timing = {}): Trainer {
     return new Trainer({
+      ...timing,
       maxEpochs: this.#plan.epochs,
       accumulateGradBatches: this.#accumulation,
       gradientClipVal: CLIPPING,
@@ -198,7 +128,12 @@ export class Run {
 }
 
 /** Rounded, so that the order of a sum does not decide between equal epochs. */
-function scoresIn({ valLoss, valAccuracy }: Readonly<Record<string, number>>): Scores {
+export function scoresIn({ valLoss, valAccuracy }: Readonly<Record<string, number>>): Scores {
   const rounded = (value: number): number => Number(value.toPrecision(5));
   return { loss: rounded(valLoss), ...(valAccuracy !== undefined && { accuracy: rounded(valAccuracy) }) };
+}
+
+/** On a small set, epochs often tie, and the lowest loss is then that of one which has yet to learn. */
+export function isNoWorse(now: Scores, old: Scores | null): boolean {
+  return !old || (now.accuracy ?? -now.loss) >= (old.accuracy ?? -old.loss);
 }
