@@ -2,13 +2,7 @@ import { readFileSync } from "node:fs";
 import { canTestOn } from "@kindling/adapters";
 import type { Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { button, draw, numberIn, servePlayground, trainPast, until } from "./support.ts";
-
-async function expectToFitAPhone(page: Page) {
-  await page.setViewportSize({ width: 375, height: 700 });
-  // Charts shrink a frame later.
-  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), { timeout: 10_000 }).toBe(375);
-}
+import { button, draw, expectToFit, numberIn, servePlayground, trainPast, until } from "./support.ts";
 
 describe.runIf(canTestOn("swiftshader"))("the production build", () => {
   let site: Awaited<ReturnType<typeof servePlayground>>;
@@ -56,7 +50,7 @@ describe.runIf(canTestOn("swiftshader"))("the production build", () => {
         (await page.locator(cells).allInnerTexts()).reduce((sum, n) => sum + +n, 0);
       expect(await count("#confusion td")).toBe(1000);
       expect((await count("#confusion .right")) / 10).toBeCloseTo(await numberIn(page, "#accuracy"));
-      await expectToFitAPhone(page);
+      await expectToFit(page);
     });
 
     test("the restored weights read a digit drawn by mouse, and one drawn by keyboard", async () => {
@@ -73,31 +67,48 @@ describe.runIf(canTestOn("swiftshader"))("the production build", () => {
       await expect.poll(() => page.innerText("#guess"), { timeout: 30_000 }).toBe("1");
     });
 
-    test("the second view shows the plan, which has more kernels without fusion", async () => {
+    test("the second view shows the plan, and what a change of schedule or fusion did to it", async () => {
       await page.press("#to-step", "Enter");
-      await until(page, "#kernels", "conv2d");
+      await until(page, "#graph", "conv2d");
       const fused = await numberIn(page, "#kernel-count");
-      expect([await page.locator("#graph rect").count(), await page.locator("#kernels li").count()]).toEqual([
+      expect([await page.locator("#graph circle").count(), await page.locator("#graph li").count()]).toEqual([
         fused,
         fused,
       ]);
       expect(await numberIn(page, "#peak")).toBeGreaterThan(0);
-      await expectToFitAPhone(page);
+      await expectToFit(page);
+      const peak = await page.innerText("#peak");
+      await page.selectOption("#schedule", "breadthFirst");
+      await until(page, "#change", "kernels moved");
+      const moved = await page.locator("#graph mark", { hasText: "was" }).count();
+      expect(await page.innerText("#change")).toContain(`${moved} of the ${fused} kernels moved`);
+      expect(await page.innerText("#change")).toContain(`rose from ${peak} to ${await page.innerText("#peak")}`);
       await page.press("#fuse", "Space");
-      await expect.poll(() => numberIn(page, "#kernel-count"), { timeout: 60_000 }).toBeGreaterThan(fused);
-      await expectToFitAPhone(page);
+      await until(page, "#change", `${fused} kernels became`);
+      expect(await numberIn(page, "#kernel-count")).toBeGreaterThan(fused);
+      await expectToFit(page);
     });
 
     test("the third view runs opperf, and can stop it", async () => {
       await page.press("#to-benchmark", "Enter");
       await button(page, "Run").press("Enter");
-      await button(page, "Stop").press("Enter");
+      const clickAndRead = (stop: HTMLElement) => {
+        stop.click();
+        return document.querySelector("#benchmark-status")?.textContent;
+      };
+      expect(await button(page, "Stop").evaluate(clickAndRead)).toContain("Stopping");
       await until(page, "#benchmark-status", "Stopped");
       await page.selectOption("#size", "small");
       await button(page, "Run").press("Enter");
       await until(page, "#benchmark-status", /Measured \d+ cases/);
       expect(await page.innerText("#results")).toMatch(/conv2d.*GFLOP\/s/s);
-      await expectToFitAPhone(page);
+      expect(await page.innerText("#results")).not.toMatch(/\s0\.?0* ms/);
+      await expectToFit(page);
+
+      const report = await page.context().newPage();
+      await report.goto(String(await page.getAttribute("#download", "href")));
+      await expectToFit(report);
+      await report.close();
     });
 
     test("starting over deletes the checkpoint, and nothing has gone to the console", async () => {
@@ -127,6 +138,18 @@ describe.runIf(canTestOn("swiftshader"))("the production build", () => {
     expect(await trainPast(second, step)).toBeGreaterThan(step);
     expect(errors).toEqual([]);
     await second.close();
+  });
+
+  test("Train tries again after a failed download", async () => {
+    const { page } = await site.visit(true);
+    await until(page, "#toggle:enabled", "Train");
+    await page.context().route("**/train-images.bin", (route) => route.abort(), { times: 1 });
+    await page.press("#toggle", "Enter");
+    await page.locator("#problem", { hasText: "train-images.bin" }).waitFor();
+    await page.press("#toggle", "Enter");
+    await expect.poll(() => numberIn(page, "#step-count"), { timeout: 60_000 }).toBeGreaterThan(0);
+    expect(await page.innerText("#problem")).toBe("");
+    await page.close();
   });
 
   test("a change of device while it trains drops no step", async () => {

@@ -4,6 +4,9 @@ import { join } from "node:path";
 import { launchChromium } from "@kindling/adapters/browser";
 import type { Page } from "playwright-core";
 import { build, preview } from "vite";
+import { expect } from "vitest";
+
+export const PHONE = { width: 390, height: 800 };
 
 /** Makes the production build, and serves it twice: with the headers of `vite.config.ts`, and without. */
 export async function servePlayground() {
@@ -42,6 +45,21 @@ export const button = (page: Page, name: string) => page.getByRole("button", { n
 
 export async function numberIn(page: Page, selector: string) {
   return Number.parseFloat((await page.innerText(selector)).replaceAll(",", ""));
+}
+
+/** At a phone's width, nothing reaches past the screen or scrolls sideways, and no text is scaled down or tiny. */
+export async function expectToFit(page: Page) {
+  await page.setViewportSize(PHONE);
+  const misfits = () =>
+    [...document.querySelectorAll("body *")].flatMap((element) => {
+      const { right, width } = element.getBoundingClientRect();
+      const scale = element instanceof SVGTextElement ? element.getScreenCTM().a : 1;
+      const isTiny = element.textContent && scale * Number.parseFloat(getComputedStyle(element).fontSize) < 12;
+      return width > 0 && (right > innerWidth || isTiny) ? element.outerHTML.slice(0, 100) : [];
+    });
+  // Charts shrink a frame later.
+  await expect.poll(() => page.evaluate(misfits), { timeout: 10_000 }).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
 }
 
 /** Waits for an element's text, and fails at once if the page shows an error instead. */

@@ -15,7 +15,7 @@ export class Training {
   readonly #mnist: Mnist;
   readonly #onProgress: (progress: Progress) => void;
   readonly #abort = new AbortController();
-  #history: History = { step: 0, trainLoss: [], testLoss: [], accuracy: [], confusion: null };
+  #history: History = emptyHistory();
   #phase: Phase = "ready";
   #savedStep: number | null = null;
   #problem: string | null = null;
@@ -48,7 +48,8 @@ export class Training {
   }
 
   start(): void {
-    if (this.#phase !== "ready" && this.#phase !== "paused") return;
+    if (!["ready", "paused", "failed"].includes(this.#phase)) return;
+    if (this.#phase === "failed") this.#problem = null;
     this.#pace = { since: 0, steps: 0 };
     this.#enter("starting");
     this.#wake();
@@ -80,6 +81,8 @@ export class Training {
 
   async #fit(): Promise<void> {
     const [train, test] = await Promise.all([this.#mnist.load("train"), this.#mnist.load("t10k")]);
+    // After a failure with no checkpoint, the count of steps starts again.
+    if (this.#savedStep === null) this.#history = emptyHistory();
     // Shifted copies teach it digits that are off centre, as drawn ones are.
     const shifted = data.map(train, ([image, label], random): [data.Image, bigint] => [
       data.randomCrop(image, SIDE, random, { padding: 2 }),
@@ -167,6 +170,7 @@ export class Training {
   }
 
   #fail(error: unknown): void {
+    this.#fitting = null;
     this.#problem = `Training failed: ${messageOf(error)}`;
     this.#enter("failed");
   }
@@ -188,4 +192,8 @@ export class Training {
       problem: this.#problem,
     });
   }
+}
+
+function emptyHistory(): History {
+  return { step: 0, trainLoss: [], testLoss: [], accuracy: [], confusion: null };
 }

@@ -1,4 +1,4 @@
-import { expose } from "comlink";
+import { expose, type ProxyMarked, proxy } from "comlink";
 import {
   type CompileOptions,
   compile,
@@ -10,15 +10,19 @@ import {
   noGrad,
   tensor,
 } from "kindling";
-import type { Progress as BenchmarkProgress, Report, Size } from "kindling/opperf";
+import type { Progress as CaseProgress, CaseResult, Ceilings, ResultText, Size } from "kindling/opperf";
 import { type Progress, SIDE } from "../protocol.ts";
 import { Explainer } from "./explainer.ts";
+import type { FineTuner } from "./fine-tune/fine-tuner.ts";
 import { Mnist } from "./mnist.ts";
 import { ownSavedRun } from "./saved-run.ts";
 import { Training } from "./training.ts";
 
 /** How long the page before a reload may take to let go of the saved run. */
 const HANDOVER_MS = 1000;
+
+/** With opperf's own words for the case, and for all so far. */
+export type BenchmarkProgress = CaseProgress & { readonly text: ResultText; readonly summary: readonly string[] };
 
 /** All of Kindling runs in this worker, so that no step holds up the page. */
 export class Engine {
@@ -27,6 +31,7 @@ export class Engine {
   #training!: Training;
   #isOwner = false;
   #explainer: Explainer | undefined;
+  #tuner: FineTuner | undefined;
   #benchmark: AbortController | undefined;
   readonly #classify = compile((pixels: Float32Array) =>
     noGrad(() => this.#training.model.net.forward(tensor(pixels).reshape([1, 1, SIDE, SIDE])).softmax(-1)),
@@ -46,6 +51,7 @@ export class Engine {
   }
 
   train(): void {
+    this.#assertNotTuning();
     this.#training.start();
   }
 
@@ -82,26 +88,46 @@ export class Engine {
     return this.#explainer.plan(options);
   }
 
+  /** Its code is loaded only for those who come to that view. */
+  async fineTuner(): Promise<FineTuner & ProxyMarked> {
+    const { FineTuner } = await import("./fine-tune/fine-tuner.ts");
+    this.#tuner ??= new FineTuner(() => this.pause());
+    return proxy(this.#tuner);
+  }
+
   /** Pauses training, which would spoil the timings. Gives null if it is stopped. */
   async benchmark(
     ops: string[] | undefined,
     size: Size,
     onProgress: (progress: BenchmarkProgress) => void,
-  ): Promise<{ report: Report; html: string } | null> {
+  ): Promise<{ ceilings: Ceilings; summary: string[]; html: string } | null> {
+    this.#assertNotTuning();
     this.#benchmark = new AbortController();
     const { signal } = this.#benchmark;
-    const [{ formatReport, runPerformanceTest }] = await Promise.all([import("kindling/opperf"), this.pause()]);
+    const results: CaseResult[] = [];
+    const [opperf] = await Promise.all([import("kindling/opperf"), this.pause()]);
     const profiler = deviceInfo().features.timestamps?.enabled === false ? "wall" : "native";
     try {
-      const report = await runPerformanceTest(ops, {
+      const report = await opperf.runPerformanceTest(ops, {
         sizes: [size],
         profiler,
         warmup: 2,
         runs: 10,
         signal,
-        onProgress,
+        onProgress: (progress) => {
+          results.push(progress.result);
+          onProgress({
+            ...progress,
+            text: opperf.formatResult(progress.result),
+            summary: opperf.summarizeResults(results),
+          });
+        },
       });
-      return { report, html: formatReport(report, "html") };
+      return {
+        ceilings: report.ceilings,
+        summary: opperf.summarizeResults(results),
+        html: opperf.formatReport(report, "html"),
+      };
     } catch (error) {
       if (error === signal.reason) return null;
       throw error;
@@ -110,6 +136,10 @@ export class Engine {
 
   stopBenchmark(): void {
     this.#benchmark?.abort();
+  }
+
+  #assertNotTuning(): void {
+    if (this.#tuner?.isRunning) throw new Error("Fine-tuning is using the device. Let it finish, or stop it.");
   }
 
   #takeUp(isOwner: boolean): Promise<void> {

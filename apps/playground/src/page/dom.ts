@@ -37,3 +37,35 @@ export function percent(share: number): string {
 export function bytes(count: number): string {
   return count < 2 ** 20 ? `${(count / 2 ** 10).toFixed(1)} KiB` : `${(count / 2 ** 20).toFixed(2)} MiB`;
 }
+
+/** As downloads are measured. */
+export function megabytes(count: number): string {
+  return `${whole(count / 1e6)} MB`;
+}
+
+/** Not `disabled`, which would take the keyboard's focus away. */
+export function setOff(id: string, off: boolean): void {
+  byId(id).ariaDisabled = String(off);
+}
+
+export function isOff(id: string): boolean {
+  return byId(id).ariaDisabled === "true";
+}
+
+/** Calls that come while `work` runs lead to one more run, however many they are. */
+export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
+  let [isRunning, isStale] = [false, false];
+  return async (): Promise<void> => {
+    isStale = true;
+    if (isRunning) return;
+    isRunning = true;
+    try {
+      while (isStale) {
+        isStale = false;
+        await work();
+      }
+    } finally {
+      isRunning = false;
+    }
+  };
+}

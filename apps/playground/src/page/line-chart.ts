@@ -3,6 +3,7 @@ import {
   type ChartDataset,
   Filler,
   Legend,
+  type LegendItem,
   LinearScale,
   LineController,
   LineElement,
@@ -34,6 +35,7 @@ export function lineChart(id: string, series: Series[], axes: Axes): (...points:
   const [color, line] = [(): string => colour("muted"), (): string => colour("line")];
   const shared = { type: "linear", grid: { color: line }, border: { display: false } } as const;
   const datasets = series.map((style) => ({ data: [], pointRadius: 0, borderWidth: 2, ...style }));
+  const hasPoints = ({ datasetIndex = 0 }: LegendItem): boolean => datasets[datasetIndex].data.length > 0;
   const chart = new Chart<"line", Point[]>(byId<HTMLCanvasElement>(id), {
     type: "line",
     data: { datasets },
@@ -47,7 +49,7 @@ export function lineChart(id: string, series: Series[], axes: Axes): (...points:
         y: { ...shared, ...axes.y, ticks: { color, maxTicksLimit: 6, callback: (y) => tick(Number(y)) } },
       },
       plugins: {
-        legend: { display: series.length > 1, align: "end", labels: { boxWidth: 16, boxHeight: 1 } },
+        legend: { display: series.length > 1, align: "end", labels: { boxWidth: 16, boxHeight: 1, filter: hasPoints } },
         tooltip: {
           callbacks: {
             title: ([{ parsed }]) => `${xTitle} ${parsed.x}`,

@@ -3,11 +3,13 @@ import type { Engine } from "../engine/worker.ts";
 import { benchmarkView } from "./benchmark-view.ts";
 import { showDevice } from "./device.ts";
 import { byId, setText, showError } from "./dom.ts";
+import { FineTuneView } from "./fine-tune/fine-tune-view.ts";
 import { stepView } from "./step/step-view.ts";
 import { showProgress, trainView } from "./train/train-view.ts";
 
-const VIEWS = ["train", "step", "benchmark"];
+const VIEWS = ["train", "fine-tune", "step", "benchmark"];
 const device = new URLSearchParams(location.search).get("device") ?? "auto";
+let fineTune: Promise<FineTuneView> | undefined;
 
 function currentView(): string {
   return VIEWS.find((view) => location.hash === `#/${view}`) ?? VIEWS[0];
@@ -44,8 +46,23 @@ function saveBeforeSwitching(engine: Remote<Engine>): void {
       const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
       if (opensElsewhere) return;
       event.preventDefault();
+      const view = await fineTune?.catch(() => null);
+      if (view && !(await view.leave())) return;
       await engine.leave();
       location.assign(link.href);
+    });
+  }
+}
+
+/** A file may be dropped anywhere. The browser would otherwise open it in place of the page. */
+function onDrop(open: (files: File[]) => void): void {
+  const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes("Files") ?? false;
+  for (const type of ["dragover", "dragleave", "drop"] as const) {
+    addEventListener(type, (event) => {
+      if (!hasFiles(event)) return;
+      event.preventDefault();
+      byId("drop").classList.toggle("over", type === "dragover");
+      if (type === "drop") open([...(event.dataTransfer?.files ?? [])]);
     });
   }
 }
@@ -54,7 +71,19 @@ addEventListener("unhandledrejection", ({ reason }) => showError(reason));
 addEventListener("hashchange", route);
 route();
 
-startEngine().then((engine) => {
+const started = startEngine();
+
+function openFineTune(): Promise<FineTuneView> {
+  fineTune ??= started.then(async (engine) => new FineTuneView(await engine.fineTuner()));
+  return fineTune;
+}
+
+onDrop(async (files) => {
+  location.hash = "#/fine-tune";
+  (await openFineTune()).data.open(files);
+});
+
+started.then((engine) => {
   saveBeforeSwitching(engine);
   trainView(engine);
   benchmarkView(engine);
@@ -62,6 +91,7 @@ startEngine().then((engine) => {
   const enterView = (): void => {
     if (currentView() !== "benchmark") engine.stopBenchmark();
     if (currentView() === "step") showStep();
+    if (currentView() === "fine-tune") openFineTune();
   };
   addEventListener("hashchange", enterView);
   enterView();

@@ -1,50 +1,67 @@
-import { type Edge, Graph, layout } from "@dagrejs/dagre";
 import type { ExplainedKernel } from "kindling";
-import type { Point } from "../../protocol.ts";
 
-const [WIDTH, HEIGHT] = [160, 40];
+/** How far down a row its kernel's dot is, in pixels. */
+const DOT_Y = 19;
+/** Few lanes stay close together. */
+const FEWEST_LANES = 8;
 
-function svg(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]): SVGElement {
+/** For each lane, the kernel whose result runs down it, if any. */
+type Lanes = readonly (number | undefined)[];
+
+interface Row {
+  readonly above: Lanes;
+  readonly below: Lanes;
+  /** Where the kernel's dot is. */
+  readonly lane: number;
+}
+
+/**
+ * The graph as one strip for each kernel, to stack in running order. A result is a line from its kernel down to the
+ * last that reads it. Positions across are shares of the width, so it fits any screen, and it holds no text to shrink.
+ */
+export function kernelGraph(kernels: readonly ExplainedKernel[]): SVGElement[] {
+  const rows = layOut(kernels);
+  const width = Math.max(FEWEST_LANES, ...rows.map(({ below }) => below.length));
+  const x = (lane: number): string => `${(100 * (lane + 0.5)) / width}%`;
+  const tone = (kernel: number): string => `kind-${kernels[kernel].kind}`;
+  return rows.map(({ above, below, lane }, position) => {
+    const lines = below.flatMap((from, at) =>
+      from === undefined
+        ? []
+        : svg("line", { class: tone(from), x1: x(at), x2: x(at), y1: from === position ? DOT_Y : 0, y2: "100%" }),
+    );
+    const curves = kernels[position].reads.map((from) => {
+      const [start, end] = [above.indexOf(from) + 0.5, lane + 0.5];
+      return svg("path", { class: tone(from), d: `M${start},0C${start},1 ${start},1 ${end},1` });
+    });
+    return svg(
+      "svg",
+      { "aria-hidden": "true" },
+      ...lines,
+      svg("svg", { viewBox: `0 0 ${width} 1`, height: DOT_Y, preserveAspectRatio: "none" }, ...curves),
+      svg("circle", { cx: x(lane), cy: DOT_Y, r: 4.5 }),
+    );
+  });
+}
+
+/** A kernel takes the lane of a result that ends in it, or else the first that is free. */
+function layOut(kernels: readonly ExplainedKernel[]): Row[] {
+  const lastReader = new Map(kernels.flatMap(({ reads }, position) => reads.map((from) => [from, position])));
+  let above: Lanes = [];
+  return kernels.map((_, position) => {
+    const ends = (from?: number): boolean => from !== undefined && lastReader.get(from) === position;
+    const below = above.map((from) => (ends(from) ? undefined : from));
+    const lane = above.some(ends) ? above.findIndex(ends) : [...above, undefined].indexOf(undefined);
+    below[lane] = lastReader.has(position) ? position : undefined;
+    const row = { above, below, lane };
+    above = below;
+    return row;
+  });
+}
+
+function svg(tag: string, attributes: Record<string, string | number>, ...children: Node[]): SVGElement {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   element.append(...children);
   return element;
-}
-
-/** A box for each kernel, below those whose results it reads. */
-export function kernelGraph(kernels: readonly ExplainedKernel[]): SVGElement {
-  const graph = new Graph().setGraph({ nodesep: 10, edgesep: 8, ranksep: 22, marginx: 4, marginy: 4 });
-  for (const [i, { reads }] of kernels.entries()) {
-    graph.setNode(`${i}`, { width: WIDTH, height: HEIGHT });
-    for (const from of reads) graph.setEdge(`${from}`, `${i}`, {});
-  }
-  layout(graph);
-  const { width, height } = graph.graph();
-  const edges = graph.edges().map((edge: Edge) => svg("path", { d: curveThrough(graph.edge(edge).points) }));
-  const boxes = kernels.map((kernel, i) => box(kernel, i, graph.node(`${i}`)));
-  const label = `${kernels.length} kernels and the data between them; the list of kernels says the same`;
-  const style = `max-width: ${width}px; min-width: ${0.65 * width}px`;
-  return svg("svg", { viewBox: `0 0 ${width} ${height}`, style, role: "img", "aria-label": label }, ...edges, ...boxes);
-}
-
-function curveThrough([first, ...rest]: Point[]): string {
-  const bends = rest.map(({ x, y }, i) => {
-    const next = rest[i + 1] ?? { x, y };
-    return `Q${x},${y} ${(x + next.x) / 2},${(y + next.y) / 2}`;
-  });
-  return `M${first.x},${first.y}${bends.join("")}`;
-}
-
-function box({ kind, size, sources }: ExplainedKernel, position: number, { x, y }: Point): SVGElement {
-  const ops = [...new Set(sources.map(({ op }) => op))];
-  const named = ops.findLast((op) => op !== "backward") ?? kind;
-  const summary = ops.length > 1 ? `${named} +${ops.length - 1}` : named;
-  return svg(
-    "g",
-    { class: `kind-${kind}`, transform: `translate(${x} ${y})` },
-    svg("title", {}, `${size}: ${ops.join(", ")}`),
-    svg("rect", { x: -WIDTH / 2, y: -HEIGHT / 2, width: WIDTH, height: HEIGHT, rx: 7 }),
-    svg("text", { y: -3, "font-weight": 600 }, `${position} ${kind}`),
-    svg("text", { y: 12 }, summary),
-  );
 }

@@ -1,30 +1,18 @@
 import type { Remote } from "comlink";
 import type { Engine } from "../../engine/worker.ts";
 import { CLASSES, IMAGES } from "../../protocol.ts";
-import { byId, h, percent, setText } from "../dom.ts";
+import { byId, h, oneAtATime, percent, setText } from "../dom.ts";
 import { DrawingPad } from "./drawing-pad.ts";
 
 /** Shows what the network makes of the drawing. Returns the function that asks it again. */
 export function digitGuesser(engine: Remote<Engine>): () => void {
   const bars = Array.from({ length: CLASSES }, () => h("progress", { value: 0 }));
   byId("odds").append(...bars.map((bar, digit) => h("label", {}, String(digit), bar)));
-  let [isAsking, isStale] = [false, false];
-
   /** One question at a time, however fast the pen moves. */
-  async function guess(): Promise<void> {
-    isStale = true;
-    if (isAsking) return;
-    isAsking = true;
-    try {
-      while (isStale) {
-        isStale = false;
-        const { pixels } = pad;
-        show(pixels ? await engine.predict(pixels) : []);
-      }
-    } finally {
-      isAsking = false;
-    }
-  }
+  const guess = oneAtATime(async (): Promise<void> => {
+    const { pixels } = pad;
+    show(pixels ? await engine.predict(pixels) : []);
+  });
 
   function show(odds: number[]): void {
     const best = odds.indexOf(Math.max(...odds));

@@ -1,7 +1,7 @@
 import type { Remote } from "comlink";
 import type { Engine } from "../../engine/worker.ts";
-import { EPOCHS, type Phase, type Progress, STEPS, STEPS_PER_EPOCH } from "../../protocol.ts";
-import { byId, percent, setText, whole } from "../dom.ts";
+import { EPOCHS, messageOf, type Phase, type Progress, STEPS, STEPS_PER_EPOCH } from "../../protocol.ts";
+import { byId, percent, setOff, setText, whole } from "../dom.ts";
 import { lineChart } from "../line-chart.ts";
 import { confusionMatrix } from "./confusion-matrix.ts";
 import { digitGuesser } from "./digit-guesser.ts";
@@ -14,7 +14,7 @@ const PHASES: Record<Phase, { button: string; status: string; action?: "train" |
   pausing: { button: "Pause", status: "Pausing…" },
   paused: { button: "Resume", status: "Paused.", action: "train" },
   finished: { button: "Done", status: "Finished." },
-  failed: { button: "Train", status: "Stopped. Reload to go on from the checkpoint, or start over." },
+  failed: { button: "Train", status: "It failed. Train tries again.", action: "train" },
 };
 
 const drawLoss = lineChart(
@@ -35,15 +35,19 @@ const drawConfusion = confusionMatrix();
 let phase: Phase = "ready";
 let guessAgain = (): void => {};
 
+function showPhase(now: Phase): void {
+  phase = now;
+  setText("toggle", PHASES[phase].button);
+  setOff("toggle", !PHASES[phase].action);
+  setOff("reset", phase === "elsewhere");
+  setText("status", PHASES[phase].status);
+}
+
 export function showProgress(progress: Progress): void {
   const { history, savedStep, imagesPerSecond } = progress;
   const { step, trainLoss, testLoss, accuracy } = history;
-  phase = progress.phase;
-  setText("toggle", PHASES[phase].button);
-  // Not `disabled`, which would take the keyboard's focus away.
-  byId("toggle").ariaDisabled = String(!PHASES[phase].action);
-  byId("reset").ariaDisabled = String(phase === "elsewhere");
-  setText("status", PHASES[phase].status);
+  const hasHeard = progress.phase !== "starting" && progress.phase !== "training";
+  if (phase !== "pausing" || hasHeard) showPhase(progress.phase);
   const pace = imagesPerSecond > 0 ? `${whole(imagesPerSecond)} images a second.` : "";
   const saved = savedStep === null || phase === "elsewhere" ? "" : `Step ${whole(savedStep)} is saved in this browser.`;
   setText("detail", phase === "training" ? pace : saved);
@@ -65,7 +69,9 @@ export function trainView(engine: Remote<Engine>): void {
   guessAgain = digitGuesser(engine);
   byId("toggle").addEventListener("click", () => {
     const { action } = PHASES[phase];
-    if (action) engine[action]();
+    // A busy worker may take seconds to hear of it.
+    if (action === "pause") showPhase("pausing");
+    if (action) engine[action]().catch((error: unknown) => setText("problem", messageOf(error)));
   });
   byId("reset").addEventListener("click", () => {
     if (phase === "ready" || phase === "elsewhere") return;
