@@ -161,6 +161,7 @@ describe("measuring", () => {
   test.each([
     ["matmul", { input: [8, 16], other: [16, 32] }, 2 * 8 * 16 * 32],
     ["conv2d", { input: [1, 4, 5, 5], weight: [6, 2, 3, 3], groups: 2 }, 2 * (6 * 3 * 3) * (2 * 3 * 3)],
+    ["convTranspose3d", { input: [1, 2, 2, 2, 2], weight: [2, 3, 2, 2, 2] }, 2 * (2 * 8) * (3 * 8)],
     ["einsum", { equation: "ij,kj->ik", operands: [{ shape: [2, 3] }, { shape: [5, 3] }] }, 2 * 2 * 3 * 5],
     ["scaledDotProductAttention", { query: [2, 3, 4], key: [2, 5, 4], value: [2, 5, 6] }, 2 * 2 * 3 * 5 * (4 + 6)],
   ])("%s is rated by its arithmetic", async (op, inputs, flops) => {

@@ -18,9 +18,16 @@ const MULTIPLY_ADDS = new Map<string, (inputs: Inputs, output: Tensor) => number
   ["bmm", ({ input }, output) => output.numel() * input.size(-1)],
   ["linear", ({ input }, output) => output.numel() * input.size(-1)],
   ["addmm", ({ mat1 }, output) => output.numel() * mat1.size(-1)],
-  ["conv1d", ({ weight }, output) => (output.numel() * weight.numel()) / weight.size(0)],
-  ["conv2d", ({ weight }, output) => (output.numel() * weight.numel()) / weight.size(0)],
-  ["convTranspose2d", ({ input, weight }) => (input.numel() * weight.numel()) / weight.size(0)],
+  ["linearCrossEntropy", ({ input, weight }) => input.numel() * weight.size(0)],
+  ["conv1d", convMultiplyAdds],
+  ["conv2d", convMultiplyAdds],
+  ["conv3d", convMultiplyAdds],
+  ["convTranspose2d", (inputs) => convMultiplyAdds(inputs, inputs.input)],
+  ["convTranspose3d", (inputs) => convMultiplyAdds(inputs, inputs.input)],
+  [
+    "recurrence",
+    ({ input, weightIh, weightHh }) => input.size(0) * input.size(1) * (weightIh.numel() + weightHh.numel()),
+  ],
   ["scaledDotProductAttention", attentionMultiplyAdds],
   ["einsum", einsumMultiplyAdds],
 ]);
@@ -44,6 +51,11 @@ function mostReadOf(op: string, { target }: Inputs, written: number): number {
   if (READS_NOTHING.includes(op)) return 0;
   if (op === "nllLoss") return target.numel();
   return READS_A_PART.includes(op) ? written : Infinity;
+}
+
+/** Each element on the side with `weight`'s first dimension meets one filter. */
+function convMultiplyAdds({ weight }: Inputs, filtered: Tensor): number {
+  return (filtered.numel() * weight.numel()) / weight.size(0);
 }
 
 function attentionMultiplyAdds({ query, key, value, isCausal }: Inputs, output: Tensor): number {
