@@ -19,6 +19,7 @@ export const positive: Type<number> = numberThat("a number above 0", (value) => 
 export const fraction: Type<number> = numberThat("between 0 and 1", (value) => value >= 0 && value <= 1);
 
 /** A finite number that `test` accepts. */
+/* @__NO_SIDE_EFFECTS__ */
 export function numberThat(expected: string, test: (value: number) => boolean): Type<number> {
   return that(expected, (value) => Number.isFinite(value) && test(value as number));
 }
@@ -30,11 +31,13 @@ export function whole(least: number, most = Infinity): Type<number> {
   );
 }
 
+/* @__NO_SIDE_EFFECTS__ */
 export function oneOf<const Choices extends readonly unknown[]>(...choices: Choices): Type<Choices[number]> {
   const shown = choices.map((choice) => show(choice));
   return that(shown.length > 2 ? `one of ${shown.join(", ")}` : shown.join(" or "), (value) => choices.includes(value));
 }
 
+/* @__NO_SIDE_EFFECTS__ */
 export function either<Types extends readonly Type[]>(...types: Types): Type<Types[number]["types"]["in"]> {
   return that(types.map(({ name }) => name).join(", or "), (value) => types.some((type) => type.accepts(value)));
 }
@@ -44,6 +47,7 @@ export function nullable<Value>(type: Type<Value>): Type<Value | null> {
 }
 
 /** An array, of exactly `length` items if that is given. */
+/* @__NO_SIDE_EFFECTS__ */
 export function listOf<Item>(item: Type<Item>, length?: number): Type<readonly Item[]> {
   const list = t.list(item);
   return that(

@@ -4,6 +4,7 @@ import { runOp } from "../execution/run-op.ts";
 import { Formula, map } from "./map.ts";
 
 /** An elementwise float expression that is recorded as one node, unchecked and without a gradient. Its numbers are data. */
+/* @__NO_SIDE_EFFECTS__ */
 export function formula(
   name: string,
   value: (...operands: Expr[]) => Expr,

@@ -12,6 +12,7 @@ export interface IndexRule {
 }
 
 /** With `wraps`, a negative index counts from the end. */
+/* @__NO_SIDE_EFFECTS__ */
 function indexRule(subject: (size: number) => string, wraps = false): IndexRule {
   const message = (index: number, size: number): string => outOfRange(index, size, subject(size), wraps);
   const formula = new Formula((index: Expr, size: Expr): Expr => {

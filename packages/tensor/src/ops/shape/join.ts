@@ -39,7 +39,7 @@ export const cat = op("cat", JOIN).implement((tensors, { dim }): Tensor => {
 });
 
 /** Joins tensors of one shape along a new dimension, in the widest of their dtypes. */
-export const stack = op("stack", JOIN).implement((tensors, { dim }): Tensor => {
+export const stack = /* @__PURE__ */ op("stack", JOIN).implement((tensors, { dim }): Tensor => {
   const { shape } = tensors[0];
   const at = resolveDim(dim, shape.length + 1);
   const bad = tensors.findIndex((tensor) => !sameNumbers(tensor.shape, shape));
