@@ -1,8 +1,8 @@
 import type { CpuBackendOptions } from "@kindling/backend-cpu";
-import type { WebGpuOptions } from "@kindling/backend-webgpu";
+import { createWebGpuBackend, type WebGpuOptions } from "@kindling/backend-webgpu";
 import { type Backend, type BackendInfo, type Device, useBackend } from "@kindling/tensor";
 import { checkOptions, disposeWhenReplaced, is, registerDevice } from "@kindling/tensor/internal";
-import { explainNoGpu, type GpuDevice, startCpu, startGpu } from "./backends.ts";
+import { explainNoGpu, type GpuDevice, startCpu } from "./backends.ts";
 
 export interface InitOptions {
   /**
@@ -90,7 +90,7 @@ function anyGpu(): Promise<Backend> {
 /** A device that was lost is replaced the next time. */
 function gpu(key: string | GpuDevice, options: WebGpuOptions): Promise<Backend> {
   return once(key, async () => {
-    const backend = await startGpu(options);
+    const backend = await createWebGpuBackend(options);
     backend.gpuDevice.lost.then(() => started.delete(key));
     return backend;
   });

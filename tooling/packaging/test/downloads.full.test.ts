@@ -4,8 +4,16 @@ import { expect, onTestFinished, test } from "vitest";
 import { BUDGETS, buildTypicalApp } from "../src/size/measure.ts";
 
 const ORIGIN = "http://127.0.0.1";
+/** `init()` passes over a software adapter. */
+const AS_HARDWARE = `Object.defineProperties(GPUAdapterInfo.prototype, {
+  isFallbackAdapter: { value: false },
+  architecture: { value: "" },
+})`;
 
-test.runIf(canTestOn("swiftshader"))("the typical app's size counts every file that its page asks for", async () => {
+test.runIf(canTestOn("swiftshader")).each([
+  { ...BUDGETS[1], first: "" },
+  { ...BUDGETS[2], first: AS_HARDWARE },
+])("the size of $name counts just the files that its page asks for", async ({ bundle, first }) => {
   const chunks = await buildTypicalApp();
   const browser = await launchChromium();
   onTestFinished(() => browser.close());
@@ -18,9 +26,6 @@ test.runIf(canTestOn("swiftshader"))("the typical app's size counts every file t
     return route.fulfill({ contentType, body, headers: ISOLATION });
   });
   await page.goto(ORIGIN);
-  await page.evaluate(`import("/${chunks[0].fileName}")`);
-
-  // `init()` tries WebGPU first, finds only a software adapter, and trains on the CPU.
-  const counted = [...(await BUDGETS[1].bundle()), ...(await BUDGETS[2].bundle())];
-  expect(asked).toEqual(new Set(counted.map(({ name }) => name)));
+  await page.evaluate(`${first}; import("/${chunks[0].fileName}")`);
+  expect(asked).toEqual(new Set((await bundle()).map(({ name }) => name)));
 });

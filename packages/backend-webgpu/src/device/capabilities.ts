@@ -7,8 +7,6 @@ import { ENABLE_SUBGROUPS } from "../wgsl/shader.ts";
 
 const SUBGROUP_MATRIX = "chromium-experimental-subgroup-matrix";
 
-export const OPTIONAL_FEATURES: readonly string[] = ["shader-f16", "subgroups", SUBGROUP_MATRIX, "timestamp-query"];
-
 export interface Capabilities {
   readonly info: BackendInfo;
   readonly limits: BackendLimits;

@@ -1,8 +1,6 @@
 import type { WebGpuBackend, WebGpuOptions } from "../public-types.ts";
-import { DeviceBackend } from "../runtime/backend.ts";
-import { capabilitiesOf } from "./capabilities.ts";
+import { noGpu } from "./no-gpu.ts";
 import { isSoftware, openDevice } from "./open-device.ts";
-import { selfTest } from "./self-test.ts";
 
 /**
  * Starts the `"webgpu"` backend. Where there is no usable GPU, it rejects with the cause and the fix. A hardware GPU
@@ -13,15 +11,14 @@ export async function createWebGpuBackend(options: WebGpuOptions = {}): Promise<
   if (!(memoryLimit > 0))
     throw new RangeError(`webgpu: memoryLimit must be a positive number of bytes, not ${memoryLimit}`);
   const device = options.device ?? (await openDevice(options));
-  const capabilities = await capabilitiesOf(device);
-  if (!options.device && !isSoftware(device.adapterInfo)) {
-    const trial = new DeviceBackend(device, capabilities, { memoryLimit: Infinity, ownsDevice: false });
-    await selfTest(trial)
-      .finally(() => trial.dispose())
-      .catch((error: Error) => {
-        device.destroy();
-        throw error;
-      });
+  const ownsDevice = !options.device;
+  try {
+    // Only now, so that a page without a GPU does not download the backend.
+    const { startBackend } = await import("./start-backend.ts");
+    const needsTest = ownsDevice && !isSoftware(device.adapterInfo);
+    return await startBackend(device, { memoryLimit, ownsDevice }, needsTest ? noGpu : undefined);
+  } catch (error) {
+    if (ownsDevice) device.destroy();
+    throw error;
   }
-  return new DeviceBackend(device, capabilities, { memoryLimit, ownsDevice: !options.device });
 }

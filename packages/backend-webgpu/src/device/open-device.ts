@@ -1,8 +1,8 @@
 import { loadGpu, NO_ADAPTER_ADVICE } from "#gpu";
 import type { WebGpuOptions } from "../public-types.ts";
-import { OPTIONAL_FEATURES } from "./capabilities.ts";
 import { ALLOW_SOFTWARE, noGpu } from "./no-gpu.ts";
 
+const OPTIONAL_FEATURES = ["shader-f16", "subgroups", "chromium-experimental-subgroup-matrix", "timestamp-query"];
 const RAISED_LIMITS = [
   "maxBufferSize",
   "maxStorageBufferBindingSize",

@@ -1,6 +1,5 @@
 import { type Backend, type Body, type Expr, type Kernel, ProgramBuilder, ScalarFunction } from "@kindling/graph";
 import { range } from "../integers.ts";
-import { noGpu } from "./no-gpu.ts";
 
 /** No multiples of a tile. The left operand needs all of float32's digits, and every sum is exact. */
 const [ROWS, COLUMNS, DEPTH] = [12, 22, 21];
@@ -8,7 +7,7 @@ const left = (i: number): number => 4099 + ((i * 37) % 101);
 const right = (i: number): number => ((i * 5) % 7) - 3;
 
 /** Throws unless the device gives the known answers for a product, a reduction and a test for NaN. */
-export async function selfTest(backend: Backend): Promise<void> {
+export async function selfTest(backend: Backend, errorFor: (reason: string) => Error): Promise<void> {
   const contents = [
     Float32Array.from(range(ROWS * DEPTH), left),
     Float32Array.from(range(DEPTH * COLUMNS), right),
@@ -36,7 +35,7 @@ export async function selfTest(backend: Backend): Promise<void> {
   for (const [i, expected] of [products, totals].entries()) {
     if (new Float32Array(results[i]).every((value, at) => value === expected[at])) continue;
     const what = i === 0 ? "a matrix product" : "a sum with a test for NaN";
-    throw noGpu(`${backend.info.description} gave a wrong answer for ${what}. Update the graphics driver.`);
+    throw errorFor(`${backend.info.description} gave a wrong answer for ${what}. Update the graphics driver.`);
   }
 }
 

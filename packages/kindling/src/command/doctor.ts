@@ -1,5 +1,6 @@
+import { createWebGpuBackend } from "@kindling/backend-webgpu";
 import { type Backend, type Device, matmul, ones, scope, useBackend } from "@kindling/tensor";
-import { explainNoGpu, startCpu, startGpu } from "../backends.ts";
+import { explainNoGpu, startCpu } from "../backends.ts";
 
 interface Finding {
   readonly works: boolean;
@@ -14,7 +15,7 @@ export async function doctor(print: (line: string) => void): Promise<boolean> {
   const cpu = await startCpu().then(examine, (error: Error) => unavailable("cpu", error.message));
   for (const line of ["", ...cpu.lines]) print(line);
 
-  const hardware = await startGpu({}).catch(explainNoGpu);
+  const hardware = await createWebGpuBackend({}).catch(explainNoGpu);
   const gpu = typeof hardware === "string" ? unavailable("webgpu", hardware) : await examine(hardware);
   for (const line of ["", ...gpu.lines]) print(line);
 

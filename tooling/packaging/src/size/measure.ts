@@ -23,8 +23,12 @@ export interface Budget {
 
 export const BUDGETS: readonly Budget[] = [
   { name: "all of @kindling/dispatch", limit: 5 * KB, bundle: () => everyExport("dispatch") },
-  { name: "a typical app on the CPU", limit: 100 * KB, bundle: () => typicalApp("backend-cpu") },
-  { name: "a typical app on WebGPU", limit: 100 * KB, bundle: () => typicalApp("backend-webgpu") },
+  { name: "a typical app on the CPU", limit: 100 * KB, bundle: () => typicalApp("backend-cpu/src/index.ts") },
+  {
+    name: "a typical app on WebGPU",
+    limit: 100 * KB,
+    bundle: () => typicalApp("backend-webgpu/src/device/start-backend.ts"),
+  },
   { name: "all of kindling", limit: 230 * KB, bundle: () => everyExport("kindling") },
 ];
 
@@ -68,11 +72,11 @@ async function everyExport(id: string): Promise<Chunk[]> {
   });
 }
 
-/** What a page that runs on `backend` downloads of a Vite build of the app: its entry, that backend, and their imports. */
+/** What a page downloads of a Vite build of the app: its entry, the file that loads its `backend`, and their imports. */
 async function typicalApp(backend: string): Promise<Chunk[]> {
   const chunks = await buildTypicalApp();
   const downloaded = new Set(
-    chunks.filter(({ isEntry, facadeModuleId }) => isEntry || facadeModuleId?.endsWith(`/${backend}/src/index.ts`)),
+    chunks.filter(({ isEntry, facadeModuleId }) => isEntry || facadeModuleId?.endsWith(backend)),
   );
   for (const { imports } of downloaded) {
     for (const chunk of chunks) if (imports.includes(chunk.fileName)) downloaded.add(chunk);
