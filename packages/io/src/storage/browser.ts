@@ -1,5 +1,4 @@
 /// <reference lib="dom.asynciterable" />
-import { explaining } from "../errors.ts";
 import {
   type Contents,
   type FileStorage,
@@ -7,8 +6,8 @@ import {
   type OpenFile,
   oldestFirst,
   openBlob,
-  readWhole,
   type StoredFile,
+  storageOf,
   writeContents,
 } from "./file-storage.ts";
 import { writeInWorker } from "./write-in-worker.ts";
@@ -20,24 +19,17 @@ type MovableFile = FileSystemFileHandle & { move(folder: FileSystemDirectoryHand
 const SWAP = ".crswap";
 
 /** The file system in Node, and the origin private file system in a browser. */
-export const storage: FileStorage = {
-  read: (path: string): Promise<Uint8Array> => storage.readStart(path, Infinity),
-  readStart: (path: string, length: number): Promise<Uint8Array> =>
-    explaining(`cannot read ${path}`, async () => readWhole(await openToRead(path), length)),
-  open: (path: string): Promise<OpenFile> => explaining(`cannot read ${path}`, () => openToRead(path)),
-  write: (path: string, contents: Contents): Promise<void> =>
-    explaining(`cannot write ${path}`, () => write(path, contents)),
-  append: (path: string, bytes: Uint8Array): Promise<void> =>
-    explaining(`cannot write ${path}`, () => append(path, bytes)),
-  listFolders: (folder: string): Promise<string[]> =>
-    explaining(`cannot list ${folder}`, async () => (await unlessMissing(listFolders(folder))) ?? []),
-  list: (folder: string): Promise<StoredFile[]> =>
-    explaining(`cannot list ${folder}`, async () => (await unlessMissing(list(folder))) ?? []),
-  remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => unlessMissing(remove(path))),
-  createFolder: (folder: string): Promise<boolean> => explaining(`cannot create ${folder}`, () => createFolder(folder)),
-  prepareFolder: (folder: string): Promise<void> => explaining(`cannot write to ${folder}`, () => prepare(folder)),
-  lock: (folder: string): Promise<Lock | null> => explaining(`cannot lock ${folder}`, () => lock(folder)),
-};
+export const storage: FileStorage = /* @__PURE__ */ storageOf({
+  open: openToRead,
+  write,
+  append,
+  listFolders: async (folder: string): Promise<string[]> => (await unlessMissing(listFolders(folder))) ?? [],
+  list: async (folder: string): Promise<StoredFile[]> => (await unlessMissing(list(folder))) ?? [],
+  remove: (path: string): Promise<void> => unlessMissing(remove(path)),
+  createFolder,
+  prepareFolder: prepare,
+  lock,
+});
 
 async function openToRead(path: string): Promise<OpenFile> {
   const { folder, name } = await locate(path);

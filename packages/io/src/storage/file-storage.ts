@@ -1,3 +1,4 @@
+import { explaining } from "../errors.ts";
 import { checkSize } from "../limits.ts";
 
 /** A file in a folder of a `FileStorage`. */
@@ -50,6 +51,27 @@ export interface FileStorage {
   prepareFolder(folder: string): Promise<void>;
   /** Makes a folder if needed and locks it, at once. Null if this or another process or tab holds its lock. */
   lock(folder: string): Promise<Lock | null>;
+}
+
+/** A platform's own operations, with errors that say what failed and where. */
+export function storageOf(platform: Omit<FileStorage, "read" | "readStart">): FileStorage {
+  const naming =
+    <Rest extends unknown[], Result>(verb: string, operation: (path: string, ...rest: Rest) => Promise<Result>) =>
+    (path: string, ...rest: Rest): Promise<Result> =>
+      explaining(`cannot ${verb} ${path}`, () => operation(path, ...rest));
+  return {
+    read: naming("read", async (path) => readWhole(await platform.open(path))),
+    readStart: naming("read", async (path, length) => readWhole(await platform.open(path), length)),
+    open: naming("read", platform.open),
+    write: naming("write", platform.write),
+    append: naming("write", platform.append),
+    listFolders: naming("list", platform.listFolders),
+    list: naming("list", platform.list),
+    remove: naming("remove", platform.remove),
+    createFolder: naming("create", platform.createFolder),
+    prepareFolder: naming("write to", platform.prepareFolder),
+    lock: naming("lock", platform.lock),
+  };
 }
 
 export function openBlob(blob: Blob): OpenFile {

@@ -2,15 +2,14 @@ import { randomUUID } from "node:crypto";
 import { appendFile, type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { explaining } from "../errors.ts";
 import {
   type Contents,
   type FileStorage,
   type Lock,
   type OpenFile,
   oldestFirst,
-  readWhole,
   type StoredFile,
+  storageOf,
   writeContents,
 } from "./file-storage.ts";
 import { tryLock } from "./node-lock.ts";
@@ -22,48 +21,40 @@ const LONGEST_PAUSE_MS = 3000;
 const LONGEST_CALL = 2 ** 30;
 
 /** The file system in Node, and the origin private file system in a browser. */
-export const storage: FileStorage = {
-  read: (path: string): Promise<Uint8Array> => storage.readStart(path, Infinity),
-  readStart: (path: string, length: number): Promise<Uint8Array> =>
-    explaining(`cannot read ${path}`, async () => readWhole(await openToRead(path), length)),
-  open: (path: string): Promise<OpenFile> => explaining(`cannot read ${path}`, () => openToRead(path)),
-  write: (path: string, contents: Contents): Promise<void> =>
-    explaining(`cannot write ${path}`, () => replace(path, contents)),
-  append: (path: string, bytes: Uint8Array): Promise<void> =>
-    explaining(`cannot write ${path}`, async () => {
-      await makeFolders(dirname(path));
-      await patiently(() => appendFile(path, bytes));
-    }),
-  listFolders: (folder: string): Promise<string[]> =>
-    explaining(`cannot list ${folder}`, async () => {
-      const entries = (await readdir(folder, { withFileTypes: true }).catch(ignoring(/ENOENT/))) ?? [];
-      return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
-    }),
-  list: (folder: string): Promise<StoredFile[]> =>
-    explaining(`cannot list ${folder}`, async () => oldestFirst(await filesIn(folder, { temporary: false }))),
-  remove: (path: string): Promise<void> => explaining(`cannot remove ${path}`, () => remove(path)),
-  createFolder: (folder: string): Promise<boolean> =>
-    explaining(`cannot create ${folder}`, async () => {
-      await makeFolders(dirname(folder));
-      const made = await mkdir(folder).then(() => true, ignoring(/EEXIST/));
-      await syncFolder(dirname(folder));
-      return made === true;
-    }),
-  prepareFolder: (folder: string): Promise<void> =>
-    explaining(`cannot write to ${folder}`, async () => {
-      await makeFolders(folder);
-      await removeAbandoned(folder, -Infinity);
-      await withTemporary(folder, Uint8Array.of(0), remove);
-    }),
-  lock: (folder: string): Promise<Lock | null> =>
-    explaining(`cannot lock ${folder}`, async () => {
-      await makeFolders(folder);
-      return tryLock(folder).catch((error: Error): Lock => {
-        process.emitWarning(`this system gives no locks, so start one run at a time in ${folder} (${error.message})`);
-        return { release: async (): Promise<void> => {} };
-      });
-    }),
-};
+export const storage: FileStorage = /* @__PURE__ */ storageOf({
+  open: openToRead,
+  write: replace,
+  remove,
+  async append(path: string, bytes: Uint8Array): Promise<void> {
+    await makeFolders(dirname(path));
+    await patiently(() => appendFile(path, bytes));
+  },
+  async listFolders(folder: string): Promise<string[]> {
+    const entries = (await readdir(folder, { withFileTypes: true }).catch(ignoring(/ENOENT/))) ?? [];
+    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  },
+  async list(folder: string): Promise<StoredFile[]> {
+    return oldestFirst(await filesIn(folder, { temporary: false }));
+  },
+  async createFolder(folder: string): Promise<boolean> {
+    await makeFolders(dirname(folder));
+    const made = await mkdir(folder).then(() => true, ignoring(/EEXIST/));
+    await syncFolder(dirname(folder));
+    return made === true;
+  },
+  async prepareFolder(folder: string): Promise<void> {
+    await makeFolders(folder);
+    await removeAbandoned(folder, -Infinity);
+    await withTemporary(folder, Uint8Array.of(0), remove);
+  },
+  async lock(folder: string): Promise<Lock | null> {
+    await makeFolders(folder);
+    return tryLock(folder).catch((error: Error): Lock => {
+      process.emitWarning(`this system gives no locks, so start one run at a time in ${folder} (${error.message})`);
+      return { release: async (): Promise<void> => {} };
+    });
+  },
+});
 
 async function openToRead(path: string): Promise<OpenFile> {
   const file = await open(path, "r");
