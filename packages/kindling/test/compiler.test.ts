@@ -138,6 +138,18 @@ describe("memory", () => {
     expect(checkpointed.peakLiveBytes).toBeLessThan(0.7 * plain.peakLiveBytes);
   });
 
+  test("an activation that only a gate's gradient needs is not kept", () => {
+    const [layers, shape] = [8, [512, 512]];
+    const [x, gate, up] = [k.randn(shape, { requiresGrad: true }), k.randn(shape), k.randn(shape)];
+    const step = () => {
+      let h = x;
+      for (let i = 0; i < layers; i++) h = k.silu(k.linear(h, gate)).mul(k.linear(h, up));
+      h.sum().backward();
+    };
+    // Both products of each layer are kept, and no third tensor.
+    expect(planOf(step).peakLiveBytes / (4 * x.numel())).toBeLessThan(2.5 * layers);
+  });
+
   test("attention over a long context never stores the scores", () => {
     const [q, key, value] = [0, 1, 2].map(() => k.randn([1, 1, 4096, 8], { requiresGrad: true }));
     const attend = () => k.scaledDotProductAttention(q, key, value, null, { isCausal: true }).sum().backward();

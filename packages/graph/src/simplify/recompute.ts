@@ -5,6 +5,8 @@ import { decided } from "../flow/size-facts.ts";
 const MIN_LENGTH = 2 ** 18;
 /** In instructions for each element. */
 const MAX_COST = 14;
+/** Where only maps read it again, it needs no kernel of its own, and may be an activation such as SiLU. */
+const MAX_FUSED_COST = 32;
 /** How many full-size values a recomputation may read. */
 const MAX_SOURCES = 2;
 
@@ -49,11 +51,17 @@ function findRecipes(ops: readonly Op[]): Map<Value, Recipe> {
   const recipes = new Map<Value, Recipe>();
   const lastPhase = ops.at(-1)?.phase;
   const lastReadIn = new Map<Value, number>();
-  for (const op of ops) for (const { value } of readsOf(op)) lastReadIn.set(value, op.phase);
+  const lastStoredFor = new Map<Value, number>();
+  for (const op of ops) {
+    for (const { value } of readsOf(op)) {
+      lastReadIn.set(value, op.phase);
+      if (op.operation.kind !== "map") lastStoredFor.set(value, op.phase);
+    }
+  }
   for (const op of ops) {
     const { operation, output, phase } = op;
     if (phase === lastPhase) break;
-    if (operation.kind !== "map" || operation.fn.hasGuard || output.survives || operation.fn.cost > MAX_COST) continue;
+    if (operation.kind !== "map" || operation.fn.hasGuard || output.survives) continue;
     // Every map counts for something, which bounds the depth of a recipe.
     let cost = Math.max(1, operation.fn.cost);
     let sources = 0;
@@ -65,7 +73,8 @@ function findRecipes(ops: readonly Op[]): Map<Value, Recipe> {
       cost += recipe?.cost ?? 0;
       sources += recipe?.op.phase === phase ? recipe.sources : keptAnyway ? 1 : Infinity;
     }
-    if (cost <= MAX_COST && sources <= MAX_SOURCES) recipes.set(output, { op, cost, sources });
+    const limit = (lastStoredFor.get(output) ?? phase) > phase ? MAX_COST : MAX_FUSED_COST;
+    if (cost <= limit && sources <= MAX_SOURCES) recipes.set(output, { op, cost, sources });
   }
   return recipes;
 }
