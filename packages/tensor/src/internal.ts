@@ -25,7 +25,7 @@ export { formula } from "./primitives/formula.ts";
 export { elementBytes } from "./primitives/quantize.ts";
 export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
 export { remembered } from "./replay/remembered.ts";
-export { replayWherePossible } from "./replay/replay.ts";
+export { replayWherePossible, type Steadiness } from "./replay/replay.ts";
 export { convertState } from "./state/convert.ts";
 export { addHook } from "./state/hooks.ts";
 export { setSource, sourceOf } from "./state/roles.ts";

@@ -16,7 +16,7 @@ export function sizeOf(shape: Shape): number {
 }
 
 /** Whether two lists, such as shapes or strides, are equal. */
-export function sameNumbers(a: readonly number[], b: readonly number[]): boolean {
+export function sameNumbers(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
   if (a === b) return true;
   if (a.length !== b.length) return false;
   for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;

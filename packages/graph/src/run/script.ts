@@ -30,6 +30,9 @@ export class Script {
   readonly isClosed: boolean;
   /** Where each storage is in the list that `bind` starts and `play` completes. */
   readonly slots: Map<Storage, number> = new Map();
+  /** Its share of a key, without the storages' positions, and of the numbers, without the parts. */
+  readonly words: Int32Array;
+  readonly numbers: Int32Array;
   readonly #stream: Stream;
   readonly #sources: Views;
   readonly #results: Views;
@@ -41,8 +44,6 @@ export class Script {
   readonly #constants: boolean[];
   /** For each slot that the nodes read, in the order of first use, the kind of storage that the words are for. */
   readonly #reads: { readonly slot: number; readonly kind: number }[] = [];
-  readonly #words: Int32Array;
-  readonly #numbers: Int32Array;
   readonly #phases: number;
   /** In pairs: a word, and the slot whose position is added to it, or -1 for that of the first node. */
   readonly #references: number[] = [];
@@ -76,19 +77,21 @@ export class Script {
       return slotOf(view?.storage);
     });
     this.#constants = nodes.map(({ output }) => output.storage.isConstant);
-    this.#words = tape.key.words.slice(firstWord, tape.key.length);
-    this.#numbers = tape.numbers.words.slice(firstNumber, nodes[0] ? tape.numbers.length : 0);
+    this.words = tape.key.words.slice(firstWord, tape.key.length);
+    this.numbers = tape.numbers.words.slice(firstNumber, nodes[0] ? tape.numbers.length : 0);
     this.#phases = tape.phase - phase;
 
     const read = new Set<Storage>();
     const onStorage = (storage: Storage, word: number): void => {
       const slot = own.has(storage) ? -1 : slotOf(storage);
       if (slot >= 0 && read.size < read.add(storage).size) this.#reads.push({ slot, kind: kindOf(storage) });
-      this.#words[word - firstWord] -= slot < 0 ? first : storage.position;
+      this.words[word - firstWord] -= slot < 0 ? first : storage.position;
       this.#references.push(word - firstWord, slot);
     };
     const onPart = (part: Part, place: number): void => {
-      if (parts.includes(part)) this.#places.push(parts.indexOf(part), place < 0 ? -1 : place - firstNumber);
+      if (!parts.includes(part)) return;
+      this.#places.push(parts.indexOf(part), place < 0 ? -1 : place - firstNumber);
+      if (place >= 0) this.numbers[place - firstNumber] = 0;
     };
     for (const node of nodes) locate(node, onStorage, onPart);
   }
@@ -105,7 +108,8 @@ export class Script {
         if (was !== is) return null;
       } else {
         if (slots[i] === storages.length) storages.push(is.storage);
-        if (storages[slots[i]] !== is.storage || !is.storage.isLike(was.storage) || !sameLayout(was, is)) return null;
+        if (storages[slots[i]] !== is.storage) return null;
+        if (is !== was && !(is.storage.isLike(was.storage) && sameLayout(was, is))) return null;
       }
     }
     return storages.length < 2 || new Set(storages).size === storages.length ? storages : null;
@@ -143,14 +147,14 @@ export class Script {
     for (let i = given; i < storages.length; i++) tape.results[storages[i].position] = storages[i];
     const reads = this.#reads;
     for (let i = 0; i < reads.length; i++) tape.addInput(storages[reads[i].slot]);
-    key.append(this.#words);
+    key.append(this.words);
     const { words } = key;
     const references = this.#references;
     for (let i = 0; i < references.length; i += 2) {
       const slot = references[i + 1];
       words[start.word + references[i]] += slot < 0 ? start.position : storages[slot].position;
     }
-    if (this.#numbers.length > 0) numbers.append(this.#numbers);
+    if (this.numbers.length > 0) numbers.append(this.numbers);
     const places = this.#places;
     for (let i = 0; i < places.length; i += 2) {
       const part = parts[places[i]];

@@ -1,6 +1,6 @@
 import type { Module } from "@kindling/nn";
-import { type Device, noGrad, rand, scope, type Tensor, tensor } from "@kindling/tensor";
-import { nextMacrotask, replayWherePossible, withSettings } from "@kindling/tensor/internal";
+import { compile, type Device, noGrad, rand, scope, type Tensor, tensor } from "@kindling/tensor";
+import { nextMacrotask, replayWherePossible, type Steadiness, withSettings } from "@kindling/tensor/internal";
 import { GenerationCache } from "../blocks/cache.ts";
 import type { GenerationSettings } from "./options.ts";
 import { chooseToken } from "./sampling.ts";
@@ -26,6 +26,9 @@ export interface Decoder {
 const CACHE_STEP = 64;
 /** A cache has room for this many new tokens, or as many as it starts with. Most texts end long before their limit. */
 const LEAST_ROOM = 512;
+
+/** What one call for a model leaves to the next. Each still runs the model's JavaScript, for its prompt and a token. */
+const steadiness = new WeakMap<Module, Steadiness>();
 
 interface Row {
   readonly prompt: readonly number[];
@@ -65,14 +68,17 @@ async function fillCache(
     ? upload(paddings.map((padding) => Array(cache.maxLength).fill(1).fill(0, 0, padding)))
     : undefined;
   const modules = model.modules();
-  const forward = replayWherePossible((tokens: Tensor, positionIds: Tensor): Tensor[] => {
+  const forward = (tokens: Tensor, positionIds: Tensor): Tensor[] => {
     const logits = evaluating(modules, () => next({ tokens, positionIds, mask, cache }));
     if (cache.isUnused) throw new Error("generate: the architecture's forward does not use the cache that it is given");
     return settings.temperature > 0 ? [logits, rand([rows.length], { device })] : [logits];
-  });
+  };
+  const steady = steadiness.get(model) ?? {};
+  steadiness.set(model, steady);
+  const forToken = replayWherePossible(forward, steady);
   const step = (tokens: number[][], start: number): Tensor[] => {
     const positions = tokens.map((row, i) => row.map((_, j) => Math.max(0, start + j - paddings[i])));
-    return scope(() => forward(upload(tokens), upload(positions)));
+    return scope(() => (start === 0 ? compile(forward) : forToken)(upload(tokens), upload(positions)));
   };
 
   try {

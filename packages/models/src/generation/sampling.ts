@@ -31,11 +31,13 @@ function totalOf(candidates: readonly Candidate[]): number {
 }
 
 function likeliest(logits: Float32Array): number {
-  let best = 0;
+  let [best, top] = [0, -Infinity];
   for (let id = 0; id < logits.length; id++) {
-    if (logits[id] > logits[best]) best = id;
-    else if (Number.isNaN(logits[id]))
-      throw new Error("generate: the logits are NaN. Has the model's training diverged?");
+    const logit = logits[id];
+    if (logit <= top) continue;
+    if (Number.isNaN(logit)) throw new Error("generate: the logits are NaN. Has the model's training diverged?");
+    best = id;
+    top = logit;
   }
   return best;
 }

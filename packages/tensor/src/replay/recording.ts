@@ -134,6 +134,12 @@ export class Recording<R> {
     return mapTensors(this.result, ({ dtype }) => Tensor.of(views[next++] as View, dtype));
   }
 
+  /** What it recorded and under which settings, in numbers alone, so that keeping them keeps nothing else alive. */
+  get fingerprint(): ArrayLike<number>[] {
+    const uploads = [...this.#uploads.values()].flatMap((pieces) => pieces.map(({ data }) => data));
+    return [[this.#settings], this.#script.words, this.#script.numbers, ...uploads];
+  }
+
   /** Names the first thing that `later` did otherwise. */
   differenceFrom(later: Recording<R>): string | undefined {
     const [was, is] = [this.#names(), later.#names()];

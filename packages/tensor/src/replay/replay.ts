@@ -1,3 +1,4 @@
+import { sameNumbers } from "@kindling/graph";
 import { context } from "../core/context.ts";
 import { mapTensors, sameItems } from "../core/structure.ts";
 import type { Tensor } from "../core/tensor.ts";
@@ -8,8 +9,8 @@ import { Recording } from "./recording.ts";
 
 /** For as many kinds of arguments, such as a short last batch. */
 const MOST_RECORDINGS = 16;
-/** A prime, so that the checks meet every phase of a shorter period. */
-const MOST_CALLS_BETWEEN_CHECKS = 97;
+/** One less than a prime, so that the checks meet every phase of a shorter period. */
+const LONGEST_GAP = 96;
 /** The first calls may make state, such as an optimizer's. */
 const OBSTACLES_ALLOWED = 2;
 
@@ -34,24 +35,34 @@ export function replay<This, Args extends unknown[], R>(
   fn: (this: This, ...args: Args) => R,
   options?: CompileOptions,
 ): (this: This, ...args: Args) => R {
-  return replaying(fn, false, options);
+  return replaying(fn, null, options);
+}
+
+/** What the loops over one model's step pass on to each other: the fingerprint of the step that last passed a check. */
+export interface Steadiness {
+  fingerprint?: ArrayLike<number>[];
 }
 
 /**
  * For a model's step in a short loop. Where it calls hooks, or `replay` would refuse it, this is `compile`. After the
- * first check the others are far apart at once, as each costs several calls.
+ * first check the others are far apart at once, as each costs several calls. A first call that records just what was
+ * `checked` in an earlier loop counts as that check.
  */
-export function replayWherePossible<Args extends unknown[], R>(fn: (...args: Args) => R): (...args: Args) => R {
-  return replaying(fn, true);
+export function replayWherePossible<Args extends unknown[], R>(
+  fn: (...args: Args) => R,
+  checked: Steadiness,
+): (...args: Args) => R {
+  return replaying(fn, checked);
 }
 
 function replaying<This, Args extends unknown[], R>(
   fn: (this: This, ...args: Args) => R,
-  isLenient: boolean,
+  checked: Steadiness | null,
   options?: CompileOptions,
 ): (this: This, ...args: Args) => R {
   if (typeof fn !== "function") throw new TypeError(`replay: expected a function, not ${typeof fn}`);
   const name = fn.name ? `replay(${fn.name})` : "replay";
+  const isLenient = checked !== null;
   let known: Known<R>[] = [];
   let obstacles = 0;
   let hasGivenUp = false;
@@ -88,6 +99,7 @@ function replaying<This, Args extends unknown[], R>(
     obstacles = obstacle ? obstacles + 1 : 0;
     // After a gap, calls have been replayed that may have been wrong.
     hasGivenUp = isLenient && (difference ? earlier?.gap === 0 : trace.hasHooks || obstacles > OBSTACLES_ALLOWED);
+    if (checked && difference) checked.fingerprint = undefined;
     if (hasGivenUp) return result;
     if (difference) {
       throw new Error(
@@ -101,8 +113,15 @@ function replaying<This, Args extends unknown[], R>(
       );
     }
     known = known.filter((each) => each !== earlier).slice(1 - MOST_RECORDINGS);
-    const gap =
-      earlier && bound ? Math.min(isLenient ? Infinity : 2 * earlier.gap + 2, MOST_CALLS_BETWEEN_CHECKS - 1) : 0;
+    let gap = earlier && bound ? Math.min(2 * earlier.gap + 2, LONGEST_GAP) : 0;
+    if (checked && !obstacle) {
+      const { fingerprint } = recording;
+      const was = checked.fingerprint;
+      if (bound) checked.fingerprint = fingerprint;
+      const isAsBefore =
+        was?.length === fingerprint.length && was.every((each, i) => sameNumbers(each, fingerprint[i]));
+      if (bound || isAsBefore) gap = LONGEST_GAP;
+    }
     if (!obstacle) known.push({ form, recording, gap, left: gap });
     return result;
   }

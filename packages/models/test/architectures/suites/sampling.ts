@@ -29,6 +29,19 @@ export function testSampling() {
     });
     expect(await model.train().generate(inputs, { maxNewTokens: 10 })).toEqual(await tokens.greedy.toArray());
     expect(calls).toBe(3);
+    // The first token is as before, which is the check.
+    expect(await model.generate(inputs, { maxNewTokens: 10 })).toEqual(await tokens.greedy.toArray());
+    expect(calls).toBe(5);
+  });
+
+  test("a forward that has begun to vary since the last call runs for every token", async () => {
+    const { model, inputs, tokens } = await open("llama");
+    let [calls, varies] = [0, false];
+    intercept(model, (output) => output.mul(varies ? 2 ** calls++ : 1));
+    await model.generate(inputs, { maxNewTokens: 10 });
+    varies = true;
+    expect(await model.generate(inputs, { maxNewTokens: 10 })).toEqual(await tokens.greedy.toArray());
+    expect(calls).toBe(10);
   });
 
   test("a hook sees every token, from when it is added", async () => {
