@@ -36,7 +36,8 @@ export class CpuExecutable implements Executable {
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
     const prepared = this.#prepared();
     const { allocation, bytes } = prepared.workspace;
-    for (const written of prepared.written) this.#host.packedWeights.forget(allocations[written]);
+    const { written } = prepared;
+    for (let i = 0; i < written.length; i++) this.#host.packedWeights.forget(allocations[written[i]]);
     if (bytes === 0) {
       prepared.run(allocations, numbers, report);
       return;

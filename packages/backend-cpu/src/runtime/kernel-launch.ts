@@ -33,7 +33,8 @@ class KernelLaunch implements Launch {
   readonly #machine: Machine;
   readonly #kernel: CompiledKernel;
   readonly #words: number[] = [];
-  readonly #addresses: { word: number; allocation: number }[] = [];
+  /** In pairs: a word, and the allocation whose address is added to it. Flat, as a kernel leaves little in the cache. */
+  readonly #addresses: number[] = [];
   /** In a wide memory: the words that take the page which the address before them counts from. */
   readonly #pages: { word: number; allocation: number }[] = [];
   /** Numbers of the run to add to a word, after a shift left that turns elements into bytes. */
@@ -68,7 +69,7 @@ class KernelLaunch implements Launch {
         const width = widthOf(argument.address);
         const { allocation, byteOffset } = locate(bufferFor(buffer));
         this.#words.push((byteOffset + width * offset) | 0);
-        this.#addresses.push({ word, allocation });
+        this.#addresses.push(word, allocation);
         if (shift !== undefined) this.#numbers.push({ word, position: shift, shift: Math.log2(width) });
       }
     }
@@ -80,10 +81,8 @@ class KernelLaunch implements Launch {
     const words = this.#words;
     for (let i = 0; i < words.length; i++) ints[FIRST_WORD + i] = words[i];
     // Iterators here would show in the time of a small eager op.
-    for (let i = 0; i < this.#addresses.length; i++) {
-      const { word, allocation } = this.#addresses[i];
-      ints[word] += addressOf(allocations[allocation]);
-    }
+    const addresses = this.#addresses;
+    for (let i = 0; i < addresses.length; i += 2) ints[addresses[i]] += addressOf(allocations[addresses[i + 1]]);
     for (let i = 0; i < this.#pages.length; i++) {
       const { word, allocation } = this.#pages[i];
       // A page further down, as a kernel's sums of offsets may pass below the allocation on their way.

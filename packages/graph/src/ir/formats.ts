@@ -113,7 +113,9 @@ export function codeBytes(format: Format, length: number): number {
 
 /** What `length` elements take on a device: whole words, and at least one. */
 export function bytesOf(format: Format, length: number): number {
-  const scales = FORMATS[format].scaled ? 2 * Math.ceil(length / BLOCK) : 0;
+  const { bits, scaled } = FORMATS[format];
+  if (bits === 32) return 4 * (length || 1);
+  const scales = scaled ? 2 * Math.ceil(length / BLOCK) : 0;
   return 4 * Math.max(1, Math.ceil((codeBytes(format, length) + scales) / 4));
 }
 

@@ -7,11 +7,12 @@ import type { Node } from "./operation.ts";
 
 /** Elements on a device, or the promise of them while their op is buffered. Never changes once written. */
 export class Storage {
-  readonly stream: Stream;
-  readonly format: Format;
-  readonly type: ScalarType;
-  readonly length: number;
-  readonly bytes: number;
+  // Every op makes one, and a field that starts as undefined is slower to set and to read.
+  declare readonly stream: Stream;
+  declare readonly format: Format;
+  declare readonly type: ScalarType;
+  declare readonly length: number;
+  declare readonly bytes: number;
   /** @internal Null until the op has run, and while it is evicted. */
   allocation: Allocation | null = null;
   /** @internal Its elements while it is evicted. */

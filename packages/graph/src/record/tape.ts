@@ -44,13 +44,15 @@ export function sizesAfter(word: number): number {
 /** A node, or the function that makes those of a script, which a plan from the cache does not need. */
 export type Entry = Node | (() => Node[]);
 
+const NO_ENTRIES: Entry[] = [];
+
 export function nodesOf(entries: readonly Entry[]): Node[] {
   return entries.flatMap((entry) => (typeof entry === "function" ? entry() : entry));
 }
 
 /** Buffered ops, with the key that finds their plan: everything that the plan depends on, as integers. */
 export class Tape {
-  entries: Entry[] = [];
+  entries: Entry[] = NO_ENTRIES;
   /** How many nodes there are. */
   length = 0;
   /** The result of each node, except those inside scripts that nothing refers to. */
@@ -84,21 +86,16 @@ export class Tape {
     this.#pushOperation(operation, operands);
     this.#pushLayout(output, 0, formatCode(output.storage.format));
     const { storage } = output;
-    storage.position = this.length++;
+    storage.position = this.length;
     this.results[storage.position] = storage;
-    this.isConstant &&= storage.isConstant;
-    // An eager op is often one node, and a push would make room for seventeen.
-    if (storage.position === 0) this.entries = [node];
-    else this.entries.push(node);
+    this.#add(node, 1, storage.isConstant);
   }
 
   /** Makes room for the nodes of a script, which adds their words, numbers and results itself. */
   appendUnmade(make: () => Node[], count: number, phases: number, isConstant: boolean): void {
-    this.entries.push(make);
+    this.#add(make, count, isConstant);
     this.#hasUnmade = true;
-    this.length += count;
     this.phase += phases;
-    this.isConstant &&= isConstant;
     while (this.results.length < this.length) this.results.push(undefined);
   }
 
@@ -153,7 +150,7 @@ export class Tape {
       storage.isConstant = false;
       storage.failure = failure;
     }
-    this.entries = [];
+    this.entries = NO_ENTRIES;
     this.length = 0;
     this.isConstant = true;
     this.#hasUnmade = false;
@@ -164,6 +161,14 @@ export class Tape {
     this.key.length = 0;
     this.numbers.length = 0;
     this.phase = 0;
+  }
+
+  #add(entry: Entry, count: number, isConstant: boolean): void {
+    // An eager op is often one node, and a push would make room for seventeen.
+    if (this.length === 0) this.entries = [entry];
+    else this.entries.push(entry);
+    this.length += count;
+    this.isConstant &&= isConstant;
   }
 
   #pushOperand(operand: Operand): void {

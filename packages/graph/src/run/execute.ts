@@ -14,7 +14,8 @@ export function execute(run: Run, tape: Tape, { backend, residents, inFlight }: 
   const { inputs, results, numbers } = tape;
   const { executable, ownBytes, firstSlab, outputs, checkingKernels } = run.plan;
   const bequests = bequestsOf(run, tape, residents);
-  const overwritesState = bequests !== undefined || inputs.some(hasHeir);
+  let overwritesState = bequests !== undefined;
+  for (let i = 0; i < inputs.length; i++) overwritesState ||= inputs[i].heir !== null;
   if (overwritesState) run.commitFrom = checkingKernels;
 
   const allocations = new Array<Allocation>(inputs.length + ownBytes.length);
@@ -43,10 +44,6 @@ export function execute(run: Run, tape: Tape, { backend, residents, inFlight }: 
     storage.riskyRun = inFlight && owner?.heir ? inFlight.unsettled(owner.riskyRun) : riskyRun;
     if (owner?.heir) storage.inheritedIn = run.id;
   }
-}
-
-function hasHeir({ heir }: Storage): boolean {
-  return heir !== null;
 }
 
 /** The old values that are not inputs and give a result their allocation, if there are any. */

@@ -5,6 +5,9 @@ import { withDeepStack } from "../core/errors.ts";
 import { Journal } from "../core/journal.ts";
 import { runInScope } from "../core/scope.ts";
 
+/** Most ops change no state, and so hand their journal on. */
+let unused: Journal | null = null;
+
 /**
  * Runs `fn` in a scope with its ops buffered, then runs them as one plan, unless an enclosing call will.
  * If `fn` or the plan fails, the state that it changed is put back.
@@ -13,7 +16,8 @@ export function buffered<R>(caller: string, fn: () => R, options?: CompileOption
   if (context.buffering) return runInScope(caller, fn);
   // The journal of a transaction that this call is a part of.
   const enclosing = context.journal?.isOpen ? context.journal : null;
-  let journal = new Journal();
+  let journal = unused ?? new Journal();
+  unused = null;
   try {
     const result = runInScope(caller, fn, journal);
     // A synchronous read failed, and `fn` caught the error and went on.
@@ -27,7 +31,8 @@ export function buffered<R>(caller: string, fn: () => R, options?: CompileOption
     journal = enclosing ?? journal;
     if (!journal.isEmpty) offerOldValues(journal);
     runBuffered(journal, options);
-    journal.commit();
+    if (!enclosing && journal.isEmpty) unused = journal;
+    else journal.commit();
     return result;
   } catch (error) {
     journal.rollBack(error);
