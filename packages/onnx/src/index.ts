@@ -1,1 +1,2 @@
-export {};
+export { exportModel as export, type SaveOptions, save } from "./export/export.ts";
+export type { ExampleInputs, ExportOptions } from "./export/subject.ts";

@@ -1,18 +1,19 @@
 // What Kindling's own packages need of this one. It is no part of the public API, and may change in any release.
 import "./index.ts";
 
-export { isPlainObject, nearest, type Option, show, type Type } from "@kindling/dispatch";
+export { isPlainObject, nearest, type Option, type Signature, show, type Type } from "@kindling/dispatch";
 export { type DataNumber, sameNumbers, sizeOf } from "@kindling/graph";
 export { requireFinite } from "./autograd/anomaly.ts";
 export { strayParameters } from "./autograd/backward.ts";
 export { stateFields, stateMoved } from "./core/children.ts";
 export { nextMacrotask } from "./core/collector.ts";
-export { context, type Layer, within, withModuleCall } from "./core/context.ts";
+export { context, type Layer, type Watcher, within, withModuleCall } from "./core/context.ts";
 export { disposeWhenReplaced, registerDevice, useDevice } from "./core/devices.ts";
 export { DTYPES, isFloat, isHalf } from "./core/dtype.ts";
 export { withDeepStack } from "./core/errors.ts";
 export { onRollback } from "./core/journal.ts";
 export { noteHook, oneOff, pureHooks, settingChanged, Varying, withSettings } from "./core/trace.ts";
+export { boundArguments, rehearse } from "./execution/rehearse.ts";
 export { atomically, Transaction } from "./execution/transaction.ts";
 export { allocate, writeElements } from "./host/upload.ts";
 export { positionsFrom, withRows } from "./ops/layers/attention/cache.ts";

@@ -129,6 +129,11 @@ export class Stream {
     }
   }
 
+  /** Drops the buffered ops, whose results then fail with `reason`. With `unlessRetained`, only if nobody has one. */
+  discard(reason: Error, unlessRetained: boolean): void {
+    if (!unlessRetained || !this.tape.results.some((storage) => storage?.references)) this.tape.clear(reason);
+  }
+
   /** Reads a range of words, after the next flush if they are still buffered. */
   read(storage: Storage, start: number, length: number, spare?: ArrayBuffer): Promise<ArrayBuffer> {
     const now = async (): Promise<ArrayBuffer> => {

@@ -10,7 +10,7 @@ import { quantized } from "../primitives/quantize.ts";
 
 export function assign(target: Tensor, value: Tensor): void {
   if (context.shapesOnly && target.role) return;
-  runOp("assign", () => {
+  const body = (): void => {
     if (target.isView) {
       throw opError(
         "this tensor is a view of another, which would not change. Assign to that one: to change a part of it, " +
@@ -25,7 +25,8 @@ export function assign(target: Tensor, value: Tensor): void {
       ? quantized(value, target.view.storage.format)
       : inLayoutOf(value, target.view);
     setValue(target, view);
-  });
+  };
+  runOp("assign", body, [target, value]);
 }
 
 /** The view must have the target's layout and format. */

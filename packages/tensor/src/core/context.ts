@@ -1,3 +1,4 @@
+import type { Signature } from "@kindling/dispatch";
 import type { Origin } from "@kindling/graph";
 import type { Segment } from "../autograd/checkpoint.ts";
 import type { Batch } from "../transforms/batch.ts";
@@ -13,6 +14,16 @@ export const PRECISIONS = ["float32", "mixed-float16", "mixed-bfloat16"] as cons
 /** One step of the way from a model to the layer that is running. */
 export interface Layer {
   path(): string;
+}
+
+/** Follows the ops that a function calls, those inside other ops too. */
+export interface Watcher {
+  /** Stands in for a declared op, which it must call. */
+  op(signature: Signature, args: unknown[], call: (args: unknown[]) => unknown): unknown;
+  /** The same for whatever else records primitives, reads or assigns. */
+  other<R>(name: string, inputs: readonly unknown[] | undefined, body: () => R): R;
+  /** Hears of each result of `tensor`. */
+  uploaded(tensor: Tensor, values: ArrayLike<number>): void;
 }
 
 /** What the running code is inside of. Only this file changes it, and only for the length of a synchronous call. */
@@ -38,6 +49,8 @@ interface Context {
   checkResult: ((result: unknown, inputs?: readonly unknown[]) => void) | null;
   /** Set while `replay` watches a function. */
   trace: Trace | null;
+  /** Set while a function is rehearsed. */
+  watcher: Watcher | null;
   /** The innermost `checkpoint`. */
   segment: Segment | null;
   /** The innermost `vmap`. It must see every primitive, and has no rule for a kernel that is fused over steps. */
@@ -59,6 +72,7 @@ const current: Context = {
   precision: "float32",
   checkResult: null,
   trace: null,
+  watcher: null,
   segment: null,
   batch: null,
   shapesOnly: false,

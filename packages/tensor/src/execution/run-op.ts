@@ -8,6 +8,10 @@ import { buffered } from "./buffered.ts";
  * frees its temporaries and runs as one plan. `inputs` are for `detectAnomaly`.
  */
 export function runOp<R>(op: string, body: () => R, inputs?: readonly unknown[]): R {
+  return context.watcher ? context.watcher.other(op, inputs, () => run(op, body, inputs)) : run(op, body, inputs);
+}
+
+function run<R>(op: string, body: () => R, inputs?: readonly unknown[]): R {
   if (context.origin) return body();
   const { layer, checkResult, firstOp } = context;
   if (firstOp) firstOp.stack ??= callSite().stack;

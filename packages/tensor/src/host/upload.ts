@@ -1,4 +1,5 @@
 import { denseStrides, FORMATS, type Format, type Shape, type Storage, type Stream, sizeOf } from "@kindling/graph";
+import { context } from "../core/context.ts";
 import { type Device, streamOf } from "../core/devices.ts";
 import { DTYPES, type DType, FORMAT_OF, isFloat, isHalf, type TensorData } from "../core/dtype.ts";
 import { formatShape, opError } from "../core/errors.ts";
@@ -50,7 +51,9 @@ export function tensor(source: TensorLike | Shaped, options: TensorOptions = {})
     if (sizeOf(shape) !== sizeOf(nested)) {
       throw opError(`shape ${formatShape(shape)} holds ${sizeOf(shape)} elements, but the data has ${sizeOf(nested)}`);
     }
-    const result = upload(flatten(values, nested), shape, dtype, streamOf(device));
+    const flat = flatten(values, nested);
+    const result = upload(flat, shape, dtype, streamOf(device));
+    context.watcher?.uploaded(result, flat);
     if (requiresGrad) result.requiresGrad = true;
     return result;
   });

@@ -55,6 +55,7 @@ function asOp(call: Callable, { name, signature, meta }: Declared<OpMeta>): Call
   const outermost = (args: unknown[]): unknown => runOp(name, () => inner(args), args);
   const isBuiltIn = !usersOps.has(name);
   const run = (...args: unknown[]): unknown => {
+    if (context.watcher) return context.watcher.op(signature, args, outermost);
     if (context.origin) return inner(args);
     return context.buffering && isBuiltIn ? remembered(run, args, outermost) : outermost(args);
   };
