@@ -48,6 +48,7 @@ export type Op =
   | `vec.${"constant" | "shuffle" | "load" | "loadSplat" | "loadFirst" | "loadLane" | "store" | "storeLane" | "storeMasked"}`
   | `vec.${"load" | "store"}${NarrowBits}`
   | "f32v.addPairs"
+  | "vec.lookUp"
   | "vec.loadFloat16"
   | `i32v.${"splat" | "lane" | "allTrue" | "shl" | "shr" | "ushr"}`;
 

@@ -28,6 +28,8 @@ export const vec = {
   constant: (bits: ForLane): Vec => vector("vec.constant", [], 0, bits),
   /** Picks each lane from those of `a`, which count first, and of `b`. */
   shuffle: (a: Vec, b: Vec, source: ForLane): Vec => vector("vec.shuffle", [a, b], 0, source),
+  /** Each lane picks one of the table's by its low bits. In machine code only. */
+  lookUp: (indices: Vec, table: Vec): Vec => vector("vec.lookUp", [indices, table]),
   load: (address: Address, offset = 0): Vec => vector("vec.load", [address], offset),
   loadSplat: (address: Address, offset = 0): Vec => vector("vec.loadSplat", [address], offset),
   store: (address: Address, value: Vec, offset = 0): Effect => effect("vec.store", [address, value], offset),

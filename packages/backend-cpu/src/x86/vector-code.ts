@@ -26,6 +26,7 @@ const CHOICES: Partial<Record<Op, Choice>> = {
   "vec.andNot": plain("vandnps", { swaps: true }),
   "vec.or": plain("vorps"),
   "vec.xor": plain("vxorps"),
+  "vec.lookUp": plain("vpermps"),
   "i32v.eq": plain("vpcmpeqd", { compares: true }),
   "i32v.lt": plain("vpcmpgtd", { compares: true, swaps: true }),
   "i32v.abs": plain("vpabsd"),

@@ -1,7 +1,7 @@
 import { type Access, BLOCK, decode, FORMATS, type Format, round } from "@kindling/graph";
 import type { FunctionBuilder } from "../../builder/function.ts";
 import { type Address, type Int, i32, int, pointer } from "../../builder/int.ts";
-import { f32v, i32v, type Vec, vec } from "../../builder/vector.ts";
+import { f32v, i32v, LANE_NUMBERS, type Vec, vec } from "../../builder/vector.ts";
 import type { KernelBuilder, Work } from "../../codegen/kernel-builder.ts";
 import { widthOf } from "../../codegen/sizes.ts";
 import { loadElements } from "../../codegen/sweep.ts";
@@ -80,6 +80,8 @@ export class Reader {
       isScaled ? fn.variable(int(0)) : undefined,
       ahead && target.machineCode ? fn.variable(isScaled ? ahead.div(1 / width) : ahead) : undefined,
     ];
+    // Where a vector has a lane for each code, decoding is looking it up.
+    const table = fn.lanes === 2 ** (8 * width) ? this.#decode(this.format, LANE_NUMBERS) : undefined;
     // Scales are so few that nothing else would fetch them in time.
     if (further && isScaled)
       for (const [, scales] of lines) fn.do(i32.prefetch(scales.add(further.div((BLOCK * width) / 2))));
@@ -91,8 +93,10 @@ export class Reader {
         const scale = this.#decode("bf16", vec.loadSplat(scales.add(inScales)));
         const count = (BLOCK * width) / fn.lanes;
         const bytes: Vec[] = [];
+        const scaled = table && fn.let(f32v.mul(table, scale));
         return (i) => {
           bytes[i % count] ??= fn.let(loadElements(codes.add(offset), 1, (i % count) * fn.lanes));
+          if (scaled) return this.#rounded(vec.lookUp(i === 0 ? bytes[0] : i32v.ushr(bytes[0], 4), scaled));
           return this.#rounded(f32v.mul(this.#decode(this.format, bytes[i % count], Math.floor(i / count)), scale));
         };
       },
