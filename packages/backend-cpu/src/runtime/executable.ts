@@ -84,11 +84,8 @@ class PreparedPlan {
     };
     const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? workspace : buffers[buffer]);
     const written = new Set(kernels.flatMap((kernel) => buffersOf(kernel).writes).map((id) => buffers[id].allocation));
-    const reserve = (bytes = 0): void => {
-      workspace.bytes = Math.max(workspace.bytes, bytes);
-    };
     const launch = (position: number, pieces: readonly Piece[]): Launch[] => {
-      for (const { work } of pieces) reserve(work.workspaceBytes);
+      for (const { work } of pieces) workspace.bytes = Math.max(workspace.bytes, work.workspaceBytes ?? 0);
       return kernelLaunches(machine, position, pieces, locate);
     };
     const launchesOf: PlanContext["launchesOf"] = (position, partitioned) =>
@@ -96,7 +93,7 @@ class PreparedPlan {
         position,
         partitioned.map((each) => pieceOf(machine, each)),
       );
-    const context = { machine, packedWeights, locate, written, reserve, launchesOf };
+    const context = { machine, packedWeights, locate, written, launchesOf };
     this.#machine = machine;
     this.#isCustom = kernels.map(({ kind }) => kind === "custom");
     this.workspace = workspace;

@@ -83,8 +83,6 @@ export interface PlanContext {
   readonly locate: (buffer: number) => PlanBuffer;
   /** The allocations that the plan writes. */
   readonly written: ReadonlySet<number>;
-  /** Makes the workspace at least this large. */
-  reserve(bytes: number): void;
   launchesOf(position: number, kernels: readonly PartitionedKernel[]): Launch[];
 }
 

@@ -43,14 +43,14 @@ export interface Step {
   readonly kernels: readonly [ContractKernel, LoopKernel];
   /**
    * What their shifts and numbers point into. `n` steps later, each is `n * stride` plus the run's number at `from`,
-   * if that is set. So shifts are multiples of 4 whenever `n` is.
+   * if that is set. So shifts are multiples of 4 whenever `n` is. The first is `n` itself.
    */
   readonly numbers: readonly { readonly from?: number; readonly stride: number }[];
 }
 
 /** The kernels of one step. */
 export function stepOf({ members }: RepeatKernel, step: number): Step {
-  const numbers: Step["numbers"][number][] = [];
+  const numbers: Step["numbers"][number][] = [{ stride: 1 }];
   const number = (from: number | undefined, stride: number): number => numbers.push({ from, stride }) - 1;
   const kernels = members.map((member): Nest => {
     const moved = withAccesses(member, (access) => {

@@ -6,12 +6,15 @@ import {
   type RepeatOperation,
   ScalarFunction,
   type Shape,
+  specialisedKernels,
   typeOf,
 } from "@kindling/graph";
 import { Tensor } from "../core/tensor.ts";
 import { precisionOf } from "./contract.ts";
 import { viewOf } from "./copy.ts";
 import { record } from "./record.ts";
+
+specialisedKernels.wanted = true;
 
 /**
  * How one row of a trace, `[batch, slots, width]`, follows from the row before: the first few slots of that are

@@ -27,35 +27,32 @@ export interface Prepacked {
  */
 export function prepack(given: ContractKernel, buffer: number, target: Target): Prepacked | undefined {
   const tiling = tilingOf(target);
-  const { tileColumns } = tiling;
+  const { lanes, tileColumns } = tiling;
   const plain = orient(given, tiling);
   const kernel = given.right.buffer === buffer ? given : { ...given, left: given.right, right: given.left };
   const { right, sizes, stores } = kernel;
   const axes = { ...contractionAxes(kernel), depth: plain.axes.depth };
   const [batch, rows, columns, depth] = extentsOf(kernel, axes);
   const step = strideAcross(right, axes.columns, sizes);
-  const isSimple = batch === 1 && plain.kernel.sizes === sizes && step > 0;
+  const isSimple = batch === 1 && plain.kernel.sizes === sizes && step > 0 && columns % Math.max(lanes, 8) === 0;
   if (!isSimple || rows > MAX_ROWS || stores[0].strides[axes.columns[axes.columns.length - 1]] !== 1) return undefined;
 
   const depthSizes = pick(sizes, axes.depth);
   const from = [tileColumns * step, ...pick(right.strides, axes.depth), step];
   const to = denseStrides([1, ...depthSizes, tileColumns]);
   const whole = Math.floor(columns / tileColumns);
-  const copy = (first: number, panels: number, width: number, strides = from): LoopKernel =>
+  const copy = (first: number, panels: number, width: number): LoopKernel =>
     copyKernel(
       [panels, ...depthSizes, width],
-      { ...right, offset: right.offset + first * from[0], strides },
+      { ...right, offset: right.offset + first * from[0], strides: from },
       { ...WORKSPACE, offset: first * to[0], strides: to },
     );
-  // A tile reads whole vectors, so the last panel is filled with one of its columns first.
-  const rest = columns % tileColumns;
-  const last = rest > 0 ? [copy(whole, 1, tileColumns, from.with(-1, 0)), copy(whole, 1, rest)] : [];
-  const packed = { ...kernel, right: { ...right, buffer: WORKSPACE.buffer, offset: 0, shift: undefined } };
+  const packed = { ...kernel, right: { ...right, buffer: WORKSPACE.buffer, offset: 0 } };
   const leftForm = readsInPlace(packed, axes, tiling) ? "inPlace" : "packed";
   return {
     key: `${tileColumns} ${right.offset} ${from} ${depthSizes} ${columns}`,
     bytes: 4 * depth * roundUp(columns, tileColumns),
-    copies: whole > 0 ? [copy(0, whole, tileColumns), ...last] : last,
+    copies: [copy(0, whole, tileColumns), copy(whole, 1, columns % tileColumns)].filter((it) => !it.sizes.includes(0)),
     product: contractKernel({ ...plain, kernel: packed, axes, leftForm, transposes: false, isPrepacked: true }, target),
   };
 }
