@@ -35,7 +35,7 @@ export function percent(share: number): string {
 }
 
 export function bytes(count: number): string {
-  return count < 2 ** 20 ? `${(count / 2 ** 10).toFixed(1)} KiB` : `${(count / 2 ** 20).toFixed(2)} MiB`;
+  return count < 2 ** 20 ? `${(count / 2 ** 10).toFixed(1)}\u00a0KiB` : `${(count / 2 ** 20).toFixed(2)}\u00a0MiB`;
 }
 
 /** As downloads are measured. */
