@@ -94,13 +94,16 @@ export class Run {
     const [{ batchSize, lr }, { seed, signal }] = [this.#plan, this.#job];
     const batches = trainingBatches(this.#recipe.train, batchSize, batchSize / this.#accumulation, seed);
     const trainer = this.#trainer(callbacks, timing);
-    try {
-      await trainer.fit(new Tuning(this.#recipe, lr).train(), batches, this.#validation(), { ckptPath, signal });
-    } finally {
-      // An empty state frees the moments now, which are twice the model's size.
+    const module = new Tuning(this.#recipe, lr).train();
+    // An empty state frees the moments now, which are twice the model's size.
+    const free = (): void => {
       for (const optimizer of trainer.optimizers)
         scope(() => optimizer.loadStateDict({ ...optimizer.stateDict(), state: {}, counters: [] }));
-    }
+    };
+    await trainer.fit(module, batches, this.#validation(), { ckptPath, signal }).then(free, (error: unknown) => {
+      if (error === signal?.reason) free();
+      throw error;
+    });
   }
 
   #validation(): AsyncIterable<Batch> {
