@@ -27,13 +27,15 @@ import { forAllSamples, type Primitive, sampleOf, stacked } from "./rules.ts";
 /** What the ops inside `vmap` take for the storage of one sample. It has no elements, and stands for all samples. */
 class Sample extends Storage {
   readonly batch: Batch;
-  /** Sample `i` is the `length` elements from `all.offset + i * all.strides[0]` on. */
+  /** Sample `i` is the `length` elements from `all.offset + i * step` on. */
   readonly all: View;
+  readonly step: number;
 
-  constructor(batch: Batch, all: View, length: number) {
+  constructor(batch: Batch, all: View, step: number, length: number) {
     super(all.storage.stream, all.storage.format, length);
     this.batch = batch;
     this.all = all;
+    this.step = step;
     this.failure =
       "vmap: this tensor has a value for each sample, so it cannot be read or moved, nor used once the function has " +
       "ended. Return it from the function, and choose between values with where().";
@@ -78,7 +80,7 @@ export class Batch {
     const order = memoryOrder(shape, strides);
     const isReady = tensor.view.strides[0] >= 0 && sameStrides(shape, strides, denseStrides(shape, order));
     const { view } = isReady ? tensor : copy(tensor, [0, ...order.map((dim) => dim + 1)]);
-    const sample = Tensor.of(this.#sample(view, shape, view.strides.slice(1)), tensor.dtype);
+    const sample = Tensor.of(this.#sample(view, shape, view.strides.slice(1), view.strides[0]), tensor.dtype);
     sample.isView = true;
     return sample;
   }
@@ -144,8 +146,8 @@ export class Batch {
     return storage instanceof Sample && storage.batch === this;
   }
 
-  #sample(all: View, shape: Shape, strides: readonly number[]): View {
-    return { storage: new Sample(this, all, sizeOf(shape)), shape, strides, offset: 0 };
+  #sample(all: View, shape: Shape, strides: readonly number[], step = all.storage.length / (this.size || 1)): View {
+    return { storage: new Sample(this, all, step, sizeOf(shape)), shape, strides, offset: 0 };
   }
 
   #ownKey(key: Operand, device: Device | undefined): View {
@@ -155,9 +157,8 @@ export class Batch {
   #lift(operand: Operand, shape?: Shape): Operand {
     const { storage } = operand;
     if (!storage) return operand;
-    if (!this.#owns(storage)) return { storage, ...stacked(operand, this.size, 0, shape) };
-    const { all } = storage;
-    const layout = stacked(operand, this.size, all.strides[0], shape);
-    return { ...layout, storage: all.storage, offset: all.offset + layout.offset };
+    const sample = this.#owns(storage) ? storage : null;
+    const { shape: all, strides, offset } = stacked(operand, this.size, sample?.step ?? 0, shape);
+    return { storage: sample?.all.storage ?? storage, shape: all, strides, offset: offset + (sample?.all.offset ?? 0) };
   }
 }

@@ -34,35 +34,46 @@ export type Lift = (operand: Operand, shape?: Shape) => Operand;
 export function forAllSamples(primitive: Primitive, size: number, lift: Lift): Primitive {
   const { operation, operands, format, shape, strides } = primitive;
   const length = sizeOf(shape);
-  const result = { format, shape: [size, ...shape], strides: [length, ...strides] };
+  const all = (of: Operation, given: readonly Operand[]): Primitive => ({
+    operation: of,
+    operands: given,
+    format,
+    shape: shape.toSpliced(0, 0, size),
+    strides: strides.toSpliced(0, 0, length),
+  });
   const each = (): Operand[] => operands.map((operand) => lift(operand));
   switch (operation.kind) {
     case "map":
-      return { ...result, operation, operands: operands.map((operand) => lift(operand, shape)) };
+      return all(
+        operation,
+        operands.map((operand) => lift(operand, shape)),
+      );
     case "reduce":
     case "contract":
     case "attention":
     case "output":
-      return { ...result, operation, operands: each() };
+      return all(operation, each());
     case "scan":
     case "sort":
     case "scatter":
-      return { ...result, operation: { ...operation, dim: operation.dim + 1 }, operands: each() };
+      return all({ ...operation, dim: operation.dim + 1 }, each());
     case "assemble": {
       const regions = operation.regions.map((region) => stacked(region, size, length));
       const shapes = [shape, ...operation.regions.map((region) => region.shape)].slice(-operands.length);
       const lifted = operands.map((operand, i) => lift(operand, shapes[i]));
-      return { ...result, operation: { ...operation, regions }, operands: lifted };
+      return all({ kind: "assemble", regions }, lifted);
     }
     case "quantize": {
       const { storage } = dense(each()[0] as View);
       const blocks = [storage.length / BLOCK, BLOCK];
       const operand = { storage, shape: blocks, strides: denseStrides(blocks), offset: 0 };
-      const step = BLOCK * Math.ceil(length / BLOCK);
-      return { operation, operands: [operand], format, shape: [size, step], strides: [step, 1] };
+      return { operation, operands: [operand], format, shape: blocks, strides: operand.strides };
     }
     case "custom": {
-      if ("takesBatches" in operation.source) return { ...result, operation, operands: each().map(denseOrNumber) };
+      if ("takesBatches" in operation.source) {
+        const merged = each().map((operand) => (operand.storage ? inOneBatch(dense(operand)) : operand));
+        return inOneBatch(all(operation, merged));
+      }
       // Nothing says what a user's kernel makes of another dimension, so it runs once for each sample.
       const lifted = each();
       const samples = Array.from({ length: size }, (_, i) => {
@@ -70,7 +81,7 @@ export function forAllSamples(primitive: Primitive, size: number, lift: Lift): P
         return append(operation, own, format, shape, strides);
       });
       const regions = samples.map((_, i) => ({ shape, strides, offset: i * length }));
-      return { ...result, operation: { kind: "assemble", regions }, operands: samples };
+      return all({ kind: "assemble", regions }, samples);
     }
     default:
       throw opError("vmap has no rule for this op's kernel");
@@ -79,7 +90,10 @@ export function forAllSamples(primitive: Primitive, size: number, lift: Lift): P
 
 /** A layout that repeats `size` times, `step` elements apart. */
 export function stacked(layout: Layout, size: number, step: number, shape = layout.shape): Layout {
-  return { shape: [size, ...shape], strides: [step, ...broadcastStrides(layout, shape)], offset: layout.offset };
+  const all = shape.toSpliced(0, 0, size);
+  const strides = broadcastStrides(layout, all);
+  strides[0] = step;
+  return { shape: all, strides, offset: layout.offset };
 }
 
 export function sampleOf<V extends Layout>(all: V, index: number): V {
@@ -93,6 +107,9 @@ function dense(view: View): View {
   return append(identity.typedFor([view]), [view], view.storage.type, view.shape, denseStrides(view.shape));
 }
 
-function denseOrNumber(operand: Operand): Operand {
-  return operand.storage ? dense(operand) : operand;
+/** Merges the first two dimensions of what is row-major. */
+function inOneBatch<V extends Omit<Layout, "offset">>(all: V): V {
+  const [samples, count, ...rest] = all.shape;
+  const shape = [samples * count, ...rest];
+  return { ...all, shape, strides: denseStrides(shape) };
 }
