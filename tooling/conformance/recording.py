@@ -16,12 +16,16 @@ def values(*shape):
     return (torch.randn(shape) * 8).round() / 8
 
 
+def weights_for(out):
+    return values(*out.shape).abs() + 0.5 if torch.is_tensor(out) else [weights_for(each) for each in out]
+
+
 def case(op, name, args, trained, **options):
     """An op's case, with the gradients of the arguments at the positions in `trained`."""
     fields = {"name": f"{op}/{name}", "op": op, "args": replay.encode(args)}
     fields["options"] = {key: replay.encode(each) if torch.is_tensor(each) else each for key, each in options.items()}
     if trained:
-        fields["gradOut"] = replay.encode(values(*replay.replay(fields)["out"].shape).abs() + 0.5)
+        fields["gradOut"] = replay.encode(weights_for(replay.replay(fields)["out"]))
         fields["grads"] = [True if i in trained else None for i in range(len(args))]
     return {**fields, **{key: replay.encode(result) for key, result in replay.replay(fields).items()}}
 

@@ -53,7 +53,7 @@ export const TOPICS: Readonly<Record<string, Topic>> = {
 
 /** The function or class that a case names, among a package's exports. */
 export function exported<T>(exports: object, name: string): T {
-  const found: unknown = Reflect.get(exports, name);
+  const found = name.split(".").reduce<unknown>((owner, key) => Reflect.get(Object(owner), key), exports);
   if (typeof found !== "function") throw new Error(`${name} is not implemented`);
   return found as T;
 }

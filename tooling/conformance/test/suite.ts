@@ -22,7 +22,7 @@ export const COUNTS: Record<string, number> = {
 const MORE: Record<string, [string, number]> = {
   distributions: ["more-ops", 52],
   modules: ["more-modules", 79],
-  ops: ["more-ops", 271],
+  ops: ["more-ops", 335],
 };
 
 async function expectAllToPass(topic: string, options: RunOptions, count: number) {

@@ -9,6 +9,7 @@ import { type Launch, Shader, THREADS } from "../wgsl/shader.ts";
  *
  * - `input0(i: u32) -> T`, `input1`, ...: an element, or zero past the end
  * - `setOutput(i: u32, value: T)`: does nothing past the end
+ * - `getOutput(i: u32) -> T`: an element that has been set, or zero past the end
  * - `number0() -> f32`, `number1`, ...: the numbers of the call
  * - `input0Size`, `outputSize`, `input0Shape`, `outputShape`: constants; a scalar's shape is `array(1u)`
  *
@@ -41,18 +42,16 @@ export function customLaunch({ source, inputs, output, numbers }: CustomKernel):
     shader.declare(`const ${name}Shape = array(${shape.map((size) => `${size}u`).join() || "1u"});`);
     return shader.address({ buffer, offset: 0, strides: [] });
   };
-  for (const [i, input] of inputs.entries()) {
-    const { code } = fromBits(
-      `${shader.accessor("load", input)}(${originOf(`input${i}`, input)} + i)`,
-      input.type,
-      false,
-    );
-    shader.declare(
-      `fn input${i}(i: u32) -> ${input.type} { if (i < input${i}Size) { return ${code}; } return ${input.type}(); }`,
-    );
-  }
+  /** Declares the function that reads a buffer, and gives the buffer's address. */
+  const declareReader = (reader: string, name: string, buffer: CustomBuffer): string => {
+    const [origin, { type }] = [originOf(name, buffer), buffer];
+    const { code } = fromBits(`${shader.accessor("load", buffer)}(${origin} + i)`, type, false);
+    shader.declare(`fn ${reader}(i: u32) -> ${type} { if (i < ${name}Size) { return ${code}; } return ${type}(); }`);
+    return origin;
+  };
+  for (const [i, input] of inputs.entries()) declareReader(`input${i}`, `input${i}`, input);
   const bits = toBits({ code: "value", type: output.type, wide: false });
-  const store = `${shader.accessor("store", output)}(${originOf("output", output)} + i, ${bits});`;
+  const store = `${shader.accessor("store", output)}(${declareReader("getOutput", "output", output)} + i, ${bits});`;
   shader.declare(`fn setOutput(i: u32, value: ${output.type}) { if (i < outputSize) { ${store} } }`);
   for (const [i, number] of numbers.entries()) {
     shader.declare(`fn number${i}() -> f32 { return bitcast<f32>(${shader.number(number)}); }`);

@@ -9,8 +9,8 @@ type Table = Record<string, InputSet | InputSet[]>;
 /** The cases for an op at one size, or none if they cannot be told from its signature. */
 export function defaultInputs(op: OpEntry, size: Size, dtype: DType): InputSet[] {
   const dimensions = DIMENSIONS[size];
-  const rows = [elementwise, creation, reductions, indexing, shapes, products, layers, losses].flatMap((table) =>
-    Object.entries(table(dimensions, dtype)),
+  const rows = [elementwise, creation, reductions, indexing, shapes, products, mathematics, layers, losses].flatMap(
+    (table) => Object.entries(table(dimensions, dtype)),
   );
   const row = rows.find(([names]) => names.split(" ").includes(op.name));
   return row ? [row[1]].flat() : matricesFor(op, dimensions.matrix);
@@ -156,6 +156,26 @@ function products({ matrix, product: [rows, depth, columns], sequence }: Dimensi
     },
     rotaryEmbedding: { input: sequence, cos: [length, features >> 1], sin: [length, features >> 1] },
     linearCrossEntropy: { input: left, weight: [columns, depth], target: indices([rows], columns) },
+  };
+}
+
+function mathematics({ matrix, product: [, n, sides] }: Dimensions, dtype: DType): Table {
+  const [rows, columns] = matrix;
+  const size = Math.min(n, 64);
+  // Random numbers would not be positive definite.
+  const rowOf = (i: number): number[] => Array.from({ length: size }, (_, j) => Math.min(i, j) + 1);
+  const definite = { data: Array.from({ length: size }, (_, i) => rowOf(i)) };
+  const signal = [rows * columns];
+  const nFft = Math.min(512, 2 * Math.floor(signal[0] / 2));
+  return {
+    "fft.fft fft.ifft fft.irfft fft.fft2 fft.ifft2 fft.irfft2": { input: [rows, columns, 2] },
+    "fft.stft fft.melSpectrogram": { input: signal, nFft },
+    "fft.hannWindow fft.hammingWindow fft.blackmanWindow": { length: signal[0], dtype },
+    "linalg.inv linalg.slogdet linalg.cholesky linalg.eigh": { input: definite },
+    "linalg.solve": { input: definite, other: [size, sides] },
+    "linalg.solveTriangular": { input: definite, other: [size, sides], upper: true },
+    "linalg.qr": { input: [2 * size, size] },
+    "linalg.svd": { input: [2 * size, size], fullMatrices: false },
   };
 }
 

@@ -18,6 +18,8 @@ const TITLES: Record<string, string> = {
   shape: "Shape",
   index: "Indexing",
   matmul: "Matrix products",
+  linalg: "Linear algebra",
+  fft: "Fourier transforms",
   activation: "Activations",
   conv: "Convolution",
   pool: "Pooling and resampling",
@@ -34,7 +36,7 @@ function readSummaries() {
   const files = readdirSync(SOURCE, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".ts"));
   const source = files.map((file) => readFileSync(join(SOURCE, file), "utf8")).join("\n");
   const declarations = source.matchAll(
-    /\/\*\*((?:(?!\*\/).)*)\*\/\n(?:export )?const [^=\n]+=\s+(?:\/\* @__PURE__ \*\/\s+)?\w+\(\s*"(\w+)"/gs,
+    /\/\*\*((?:(?!\*\/).)*)\*\/\n(?:export )?const [^=\n]+=\s+(?:\/\* @__PURE__ \*\/\s+)?\w+\(\s*"([\w.]+)"/gs,
   );
   const summaryOf = (comment: string) => comment.split("\n *\n")[0].replaceAll("\n *", "").trim();
   return new Map([...declarations].map(([, comment, name]) => [name, summaryOf(comment)]));
@@ -51,7 +53,9 @@ function callOf({ name, signature: { args, defaults, positional } }: Op) {
 test("docs/reference/ops.md lists every op as it is declared; `pnpm reference` brings it up to date", async () => {
   const ops = library.listOps().sort((a, b) => a.name.localeCompare(b.name, "en"));
   const summaries = readSummaries();
-  const unfit = ops.filter(({ name, meta }) => !(name in library && summaries.has(name) && meta.category in TITLES));
+  const unfit = ops.filter(
+    ({ name, meta }) => !(name.split(".")[0] in library && summaries.has(name) && meta.category in TITLES),
+  );
   expect(
     unfit.map(({ name }) => name),
     "ops that lack an export, a comment or a known category",
