@@ -88,6 +88,16 @@ def builders(wrap):
         labels = randint(cols, (rows,))
         return gradients(lambda x, weight: F.cross_entropy(F.linear(x / depth, weight), labels), (rows, depth), (cols, depth))
 
+    def sample_gradients(rows, each=False):
+        model = models.small_cnn()
+        weights = {name: weight.detach() for name, weight in model.named_parameters()}
+        of_batch = torch.func.grad(lambda weights, x, y: F.cross_entropy(torch.func.functional_call(model, weights, x), y))
+        step = torch.vmap(lambda weights, x, y: of_batch(weights, x[None], y[None]), (None, 0, 0)) if each else of_batch
+        return op(lambda x, y: step(weights, x, y)["0.weight"], randn(rows, 1, 28, 28), randint(CLASSES, (rows,)))
+
+    def fft(rows, n, real=False):
+        return op(torch.fft.rfft, randn(rows, n)) if real else op(torch.fft.fft, randn(rows, n, dtype=torch.complex64))
+
     def recurrent(layer):
         def build(batch, length, features, hidden):
             return classify(models.RecurrentClassifier(layer, features, hidden), randn(batch, length, features))
@@ -111,6 +121,9 @@ def builders(wrap):
         "matmul": lambda n: op(torch.mm, randn(n, n), randn(n, n)),
         "chain": lambda n: op(lambda x, a, b: F.gelu(torch.addcmul(b, x, a), approximate="tanh"), *randn(3, n)),
         "softmax": lambda rows, cols: op(lambda x: x.softmax(-1), randn(rows, cols)),
+        "fft": fft,
+        "solve": lambda n, cols: op(torch.linalg.solve, randn(n, n), randn(n, cols)),
+        "gradients": sample_gradients,
         "tinyop": tinyop,
         "attention": attention,
         "decode": decode,

@@ -25,6 +25,13 @@ def mlp():
     return nn.Sequential(nn.Linear(784, 512), relu(), nn.Linear(512, 512), relu(), nn.Linear(512, CLASSES))
 
 
+def small_cnn():
+    def stage(inputs, outputs):
+        return nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)
+
+    return nn.Sequential(*stage(1, 16), *stage(16, 32), nn.Flatten(), nn.Linear(1568, 64), nn.ReLU(), nn.Linear(64, CLASSES))
+
+
 def cnn():
     def block(inputs, outputs):
         return nn.Conv2d(inputs, outputs, 3, padding=1), nn.BatchNorm2d(outputs), relu(), nn.MaxPool2d(2)

@@ -47,6 +47,12 @@ export interface Sizes {
   decode: { layers: number; heads: number; keyHeads: number; context: number; features: number };
   /** The loss of `rows` tokens of `depth` features over `cols` classes, and both gradients. */
   vocabulary: { rows: number; depth: number; cols: number };
+  /** Of `rows` complex signals, or real ones. */
+  fft: { rows: number; n: number; real?: boolean };
+  /** One system of `n` equations, with `cols` sides. */
+  solve: { n: number; cols: number };
+  /** Forward and backward through a small CNN, for the batch's gradients or for those of each sample. */
+  gradients: { rows: number; each?: boolean };
   /** gelu(x * a + b) */
   chain: { n: number };
   softmax: { rows: number; cols: number };

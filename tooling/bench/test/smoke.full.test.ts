@@ -73,6 +73,8 @@ test.each([
   [["startup"], "import and init"],
   [["memory"], "attention on 16384"],
   [["images"], "around a step as long"],
+  [["vmap"], "each sample, kindling"],
+  [["solve"], "solve at 256, one side, kindling"],
   [["decode"], "int4"],
   [["qlora"], "the second step"],
   [["first", "mlp"], "mlp"],

@@ -4,6 +4,7 @@ import type { Check } from "./finding.ts";
 import { decode, qlora } from "./formats.ts";
 import { host } from "./host.ts";
 import { images } from "./images.ts";
+import { fft, solve, vmap } from "./math.ts";
 import { ceiling, cliffs } from "./matmul.ts";
 import { memory } from "./memory.ts";
 import { first, lengths } from "./planning.ts";
@@ -27,6 +28,9 @@ export const CHECKS: ReadonlyMap<string, Check> = new Map(
     csv,
     memory,
     images,
+    vmap,
+    fft,
+    solve,
     decode,
     qlora,
     finetune,

@@ -1,6 +1,9 @@
 import {
   compile,
+  fft,
   gelu,
+  grad,
+  linalg,
   linearCrossEntropy,
   nn,
   noGrad,
@@ -13,6 +16,7 @@ import {
   scope,
   synchronize,
   type Tensor,
+  vmap,
 } from "kindling";
 import type { Builders, Job } from "../library.ts";
 import { CLASSES, IMAGENET_CLASSES, type Sizes, type TransformerSize } from "../workloads.ts";
@@ -25,6 +29,7 @@ import {
   RecurrentClassifier,
   resnet18,
   separable,
+  smallCnn,
   TextEncoder,
 } from "./models/index.ts";
 
@@ -101,6 +106,17 @@ function gradients(shapes: number[][], loss: (...inputs: Tensor[]) => Tensor, pr
   return job(compile(step, { precision }), { returnsLoss: false });
 }
 
+async function sampleGradients({ rows, each }: Sizes["gradients"]): Promise<Job> {
+  const model = smallCnn();
+  const parameters = [...model.parameters()];
+  const ofBatch = (x: Tensor, y: Tensor): Tensor[] => grad(nn.crossEntropy(model.forward(x), y), parameters);
+  const step = each
+    ? vmap((x: Tensor, y: Tensor): Tensor[] => ofBatch(x.unsqueeze(0), y.unsqueeze(0)))
+    : compile(ofBatch);
+  const [images, labels] = [randn([rows, 1, 28, 28]), randint(CLASSES, [rows])];
+  return job((): Tensor => scope((): Tensor => step(images, labels)[0]), { returnsLoss: false });
+}
+
 function causal(query: Tensor, key: Tensor, value: Tensor): Tensor {
   return scaledDotProductAttention(query, key, value, { isCausal: true }).square().sum();
 }
@@ -143,6 +159,14 @@ export function buildersFor(precision: Precision, replays: boolean): Required<Bu
     matmul: ({ n }: Sizes["matmul"]): Promise<Job> => op(Array(2).fill([n, n]), matmul),
     chain: ({ n }: Sizes["chain"]): Promise<Job> => op([[n], [n], [n]], chain),
     softmax: ({ rows, cols }: Sizes["softmax"]): Promise<Job> => op([[rows, cols]], softmax),
+    fft: ({ rows, n, real }: Sizes["fft"]): Promise<Job> =>
+      real ? op([[rows, n]], (x) => fft.rfft(x)) : op([[rows, n, 2]], (x) => fft.fft(x)),
+    solve: ({ n, cols }: Sizes["solve"]): Promise<Job> =>
+      op(
+        [n, cols].map((width: number): number[] => [n, width]),
+        (a, b) => linalg.solve(a, b),
+      ),
+    gradients: sampleGradients,
     tinyop: ({ n, count }: Sizes["tinyop"]): Promise<Job> =>
       op([[n], [n]], (x: Tensor, y: Tensor): Tensor => addChain(x, y, count)),
     attention: ({ heads, context, features }: Sizes["attention"]): Promise<Job> =>

@@ -21,3 +21,11 @@ export function cnn(runBlock?: RunBlock): Model {
     new nn.Linear(128, CLASSES),
   );
 }
+
+/** The same without batch norm, whose samples have no gradients of their own, and with half the channels and units. */
+export function smallCnn(): Model {
+  const stage = (inputs: number, outputs: number): Model =>
+    new nn.Sequential(new nn.Conv2d(inputs, outputs, 3, { padding: 1 }), new nn.ReLU(), new nn.MaxPool2d(2));
+  const head = [new nn.Flatten(), new nn.Linear(1568, 64), new nn.ReLU(), new nn.Linear(64, CLASSES)];
+  return new nn.Sequential(stage(1, 16), stage(16, 32), ...head);
+}

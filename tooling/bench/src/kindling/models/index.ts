@@ -1,4 +1,4 @@
-export { cnn } from "./cnn.ts";
+export { cnn, smallCnn } from "./cnn.ts";
 export { TextEncoder } from "./encoder.ts";
 export { Gpt } from "./gpt.ts";
 export { mlp } from "./mlp.ts";
