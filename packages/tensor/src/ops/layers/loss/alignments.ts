@@ -5,7 +5,7 @@ import { opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { filled } from "../../../primitives/copy.ts";
 import { scatterAlong } from "../../../primitives/lines.ts";
-import { along, coordinate, Formula, map, structural } from "../../../primitives/map.ts";
+import { along, coordinate, dataNumber, Formula, map, structural } from "../../../primitives/map.ts";
 import { taken } from "../../indexing/take.ts";
 import { stack } from "../../shape/join.ts";
 
@@ -62,8 +62,9 @@ function walk(emissions: Tensor, [, labels, frames, counts]: Inputs, directions:
   const frameAt = along(emissions, [TIME]);
   let paths = map(atStart, [state, heading, counts]);
   return Array.from({ length: roundedUp(time) }, (_, step) => {
-    const frame = coordinate(shape, DIRECTION, time - 1 - 2 * step, step);
-    const operands = [paths, ...along(paths, [STATE]), ...frameAt, frame, frames, state, heading, last, maySkip];
+    // As data, so that all steps are one kernel, and inputs of other lengths are fused alike.
+    const frame = [step, time - 1 - step].map((each) => dataNumber(each, "int32"));
+    const operands = [paths, ...along(paths, [STATE]), ...frameAt, ...frame, frames, state, heading, last, maySkip];
     paths = map(advance, operands, { order: [0, 1, 2] });
     return paths;
   });
@@ -87,10 +88,12 @@ const differsFromEarlier = new Formula((labels: Expr, stride: Expr, state: Expr,
 });
 
 const advance = new Formula(
-  (...[own, paths, stride, emissions, timeStride, frame, frames, state, heading, last, maySkip]: Expr[]): Expr => {
+  (
+    ...[own, paths, stride, emissions, timeStride, early, late, frames, state, heading, last, maySkip]: Expr[]
+  ): Expr => {
     const [near, far] = [heading, heading.shl(1)].map((back) => readAt(paths, stride, state.sub(back), last));
     const arriving = logSum([own, near.exists.select(near.value, -Infinity), maySkip.select(far.value, -Infinity)]);
-    const emission = readAt(emissions, timeStride, frame, frames.sub(1));
+    const emission = readAt(emissions, timeStride, heading.gt(0).select(early, late), frames.sub(1));
     return emission.exists.select(arriving.add(emission.value), own);
   },
 );
