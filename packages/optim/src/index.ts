@@ -9,6 +9,7 @@ export * from "./optimizers/adadelta.ts";
 export * from "./optimizers/adagrad.ts";
 export * from "./optimizers/adam.ts";
 export * from "./optimizers/adamax.ts";
+export * from "./optimizers/muon.ts";
 export * from "./optimizers/nadam.ts";
 export * from "./optimizers/radam.ts";
 export * from "./optimizers/rmsprop.ts";

@@ -93,6 +93,42 @@ describe.each(KINDS)("%s", (_, make) => {
   });
 });
 
+describe("Muon", () => {
+  const matrix = () => tensor([1, -2, 3, 0.5, 4, -1], { shape: [3, 2], requiresGrad: true });
+
+  test("it takes only matrices, in later groups too", () => {
+    const refusal = "parameter 1, of shape [3], is not a matrix";
+    expect(() => new optim.Muon([matrix(), ...fresh()])).toThrow(`Muon, group 0: ${refusal}`);
+    const optimizer = new optim.Muon([matrix()].values());
+    expect(() => optimizer.addParamGroup({ params: [matrix(), ...fresh()] })).toThrow(`group 1: ${refusal}`);
+    expect(optimizer.paramGroups.map(({ params }) => params.length)).toEqual([1]);
+  });
+
+  test("it resumes exactly, skips an overflow, and ignores mixed precision", () => {
+    const [straight, resumed] = [matrix(), matrix()];
+    const [reference, first, second] = [straight, resumed, resumed].map((each) => new optim.Muon([each], { lr: 0.1 }));
+    for (let i = 0; i < 3; i++) descend(reference);
+    descend(first);
+    second.loadStateDict(first.stateDict());
+    const scaler = new optim.GradScaler();
+    const step = (poison: number) => {
+      second.zeroGrad();
+      scaler.scale(lossOf([resumed]).add(resumed.sum().mul(poison))).backward();
+      scaler.step(second);
+      scaler.update();
+    };
+    for (const poison of [0, Infinity, 0]) compile(step, { precision: "mixed-float16" })(poison);
+    expect(values(resumed)).toEqual(values(straight));
+  });
+
+  test("a gradient of zeros only decays the weights", () => {
+    const weight = matrix();
+    weight.grad = weight.detach().mul(0);
+    new optim.Muon([weight], { lr: 1, weightDecay: 0.5 }).step();
+    expect(values(weight)).toEqual(values(matrix().mul(0.5)));
+  });
+});
+
 describe("parameter groups", () => {
   test("have their own settings, may be added later, and skip what has no gradient", () => {
     const [a, b, idle, late] = [1, 1, 1, 1].map((value) => variable([value]));

@@ -23,6 +23,7 @@ const MORE: Record<string, [string, number]> = {
   distributions: ["more-ops", 52],
   modules: ["more-modules", 79],
   ops: ["more-ops", 335],
+  optimizers: ["more-optimizers", 4],
 };
 
 async function expectAllToPass(topic: string, options: RunOptions, count: number) {
