@@ -6,8 +6,8 @@ import type { TrainingModule } from "../hooks/module.ts";
 import type { Trainer } from "../trainer.ts";
 
 export interface WeightAveragingOptions {
-  /** The share of the average that each update keeps; 0.999 by default. */
-  readonly decay?: number;
+  /** The share of the average that each update keeps; 0.999 by default. With null, all updates weigh the same. */
+  readonly decay?: number | null;
   readonly updateEveryNSteps?: number;
   /** The average starts as the weights after this step, or after the first. */
   readonly startStep?: number;
@@ -18,10 +18,12 @@ interface State {
   /** The weights that training goes on from. */
   readonly live: StateDict | null;
   readonly updatedAt: number;
+  /** The step of the first update. */
+  readonly since?: number;
 }
 
 /**
- * Keeps an exponential moving average of the parameters and buffers. Validation uses it, checkpoints hold it as
+ * Keeps a moving average of the parameters and buffers. Validation uses it, checkpoints hold it as
  * their `stateDict`, and the module ends `fit` with it.
  */
 export class WeightAveraging extends Callback {
@@ -34,13 +36,14 @@ export class WeightAveraging extends Callback {
   /** What training ended with, for a checkpoint that is saved after `fit`. */
   #lastLive: StateDict | null = null;
   #updatedAt = 0;
+  #since = 0;
   /** The step at which this run began the average. */
   #startedAt = 0;
 
   constructor(options?: WeightAveragingOptions) {
     super();
     this.#options = Callback.checkOptions(["WeightAveraging", this], options, (is) => ({
-      decay: is.fraction.default(0.999),
+      decay: is.nullable(is.fraction).default(0.999),
       updateEveryNSteps: is.whole(1).default(1),
       startStep: is.whole(0).default(0),
     }));
@@ -71,11 +74,12 @@ export class WeightAveraging extends Callback {
 
   /** Not only after a batch: a loader without a length takes its last step later. */
   #takeInStep({ globalStep }: Trainer, module: TrainingModule): void {
-    const { updateEveryNSteps, startStep } = this.#options;
+    const { decay, updateEveryNSteps, startStep } = this.#options;
     if (globalStep === this.#updatedAt || globalStep < startStep || globalStep % updateEveryNSteps !== 0) return;
     this.#updatedAt = globalStep;
-    if (!this.#average) this.#startedAt = globalStep;
-    this.#update(module);
+    if (!this.#average) this.#startedAt = this.#since = globalStep;
+    const earlier = (globalStep - this.#since) / updateEveryNSteps;
+    this.#update(module, decay ?? earlier / (earlier + 1));
   }
 
   override onValidationStart(trainer: Trainer, module: TrainingModule): void {
@@ -110,20 +114,19 @@ export class WeightAveraging extends Callback {
 
   override stateDict(): State {
     const live = this.#average && (this.#lastLive ?? this.#setAside ?? this.#module?.stateDict() ?? null);
-    return { average: this.#average, live, updatedAt: this.#updatedAt };
+    return { average: this.#average, live, updatedAt: this.#updatedAt, since: this.#since };
   }
 
-  override loadStateDict({ average, live, updatedAt }: State): void {
+  override loadStateDict({ average, live, updatedAt, since = updatedAt }: State): void {
     const previous = [this.#average, this.#setAside, this.#lastLive];
     [this.#average, this.#setAside, this.#lastLive] = [held(average), held(live), null];
-    [this.#updatedAt, this.#startedAt] = [updatedAt, 0];
+    [this.#updatedAt, this.#since, this.#startedAt] = [updatedAt, since, 0];
     previous.forEach(free);
   }
 
-  readonly #update = compile((module: TrainingModule): void =>
+  readonly #update = compile((module: TrainingModule, decay: number): void =>
     noGrad(() => {
       const weights = module.stateDict();
-      const { decay } = this.#options;
       if (!this.#average) this.#average = held(weights);
       else {
         for (const [name, average] of Object.entries(this.#average)) {

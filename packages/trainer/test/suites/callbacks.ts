@@ -146,6 +146,18 @@ test("WeightAveraging: validation, checkpoints and the result have the average, 
   expect([await model.w.item(), await stateDict.w.item()]).toEqual([-2.125, -2.125]);
 });
 
+test("WeightAveraging without a decay gives the mean of its updates, across a resume too", async () => {
+  const defaultRootDir = scratch();
+  const fit = async (maxEpochs: number, ckptPath?: string) => {
+    const [model, averaging] = [new Slope(), new WeightAveraging({ decay: null, startStep: 3, updateEveryNSteps: 2 })];
+    await quiet({ maxEpochs, defaultRootDir, callbacks: [averaging] }).fit(model, repeated(6), { ckptPath });
+    return model.w.item();
+  };
+  // After step n the weight is 1 - n, and the even steps from 4 on count.
+  expect(await fit(1)).toBe(-4);
+  expect(await fit(2, "last")).toBeCloseTo(-7, 5);
+});
+
 test("LearningRateFinder picks a rate at which a parabola converges, and leaves no trace", async () => {
   captured("output");
   const parabola = (lr: number) => {
