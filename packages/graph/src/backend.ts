@@ -122,6 +122,11 @@ export interface Backend {
   synchronize(): Promise<void>;
   /** Present without `readSync`: whether all work so far succeeds. A failure is still thrown by the next read. */
   hasSucceeded?(): Promise<boolean>;
+  /**
+   * Present without `readSync`: a failure of the runs from now until the returned function is called is given by that
+   * function alone, and concerns no other run or read.
+   */
+  setApart?(): () => Promise<Error | undefined>;
 
   /**
    * Into how many parts, at most, to cut the outermost reduced axis of a contraction or a one-pass reduction that

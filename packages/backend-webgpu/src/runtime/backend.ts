@@ -89,6 +89,10 @@ export class DeviceBackend implements WebGpuBackend {
     return this.#queue.hasSucceeded();
   }
 
+  setApart(): () => Promise<Error | undefined> {
+    return this.#queue.setApart();
+  }
+
   split(kernel: SplittableKernel): number {
     return partsFor(kernel, this.#target);
   }

@@ -118,12 +118,22 @@ export class DeviceQueue {
     return new Promise((resolve) => this.#queue.add(() => void resolve(look().catch(() => false))));
   }
 
+  setApart(): () => Promise<Error | undefined> {
+    let resume: FaultRecord["first"] | undefined;
+    this.#queue.add(() => {
+      if (!this.#failures.fatal) resume = this.#faults.setAside();
+      return undefined;
+    });
+    const end = async (): Promise<Error | undefined> => this.#failures.fatal ?? (await resume?.())?.error;
+    return () => new Promise((resolve) => this.#queue.add(() => void resolve(end())));
+  }
+
   dispose(): void {
     this.#failures.fatal ??= new Error("webgpu: the backend has been disposed");
     this.#commands.submit();
     this.#queue.add(() => {
       for (const owner of [this.#slabs, this.#readbacks, this.#timer]) owner?.dispose();
-      for (const buffer of [this.#faults.buffer, this.#faults.gate, this.#commands.paramBuffer]) buffer.destroy();
+      for (const buffer of [...this.#faults.buffers, this.#commands.paramBuffer]) buffer.destroy();
       return undefined;
     });
   }

@@ -24,6 +24,8 @@ export class FaultRecord {
   readonly gate: GPUBuffer;
   /** Whether a run could not start. */
   hasSkipped = false;
+  /** Holds the record while it is set aside. */
+  readonly #shelf: GPUBuffer;
   readonly #commands: Commands;
   readonly #readbacks: Readbacks;
   #runs: RunReport[] = [];
@@ -33,8 +35,13 @@ export class FaultRecord {
   constructor(gpu: Gpu, commands: Commands, readbacks: Readbacks) {
     this.buffer = commands.receipts.buffer;
     this.gate = gpu.createBuffer(GATE_BYTES, Usage.uniform | Usage.copyTarget);
+    this.#shelf = gpu.createBuffer(FAULT_BYTES, Usage.copySource | Usage.copyTarget);
     this.#commands = commands;
     this.#readbacks = readbacks;
+  }
+
+  get buffers(): GPUBuffer[] {
+    return [this.buffer, this.gate, this.#shelf];
   }
 
   /** The number under which a run's guards report. */
@@ -69,6 +76,20 @@ export class FaultRecord {
       (error: Error) => ({ error }),
     );
     return this.#first;
+  }
+
+  /** Starts an empty record. The function that it returns gives that one's first fault, and goes back to this one. */
+  setAside(): FaultRecord["first"] {
+    const held = [this.#runs, this.#first, this.hasSkipped] as const;
+    this.#commands.encoder().copyBufferToBuffer(this.buffer, 0, this.#shelf, 0, FAULT_BYTES);
+    this.clear();
+    return () => {
+      const fault = this.first();
+      this.#commands.encoder().copyBufferToBuffer(this.#shelf, 0, this.buffer, 0, FAULT_BYTES);
+      [this.#runs, this.#first, this.hasSkipped] = held;
+      this.#isGateStale = true;
+      return fault;
+    };
   }
 
   clear(): void {
