@@ -55,7 +55,7 @@ export class TabularModel extends TrainingModule {
       const outputs = scope(() =>
         noGrad(() => ("classes" in target ? this.net.forward(x).softmax(-1) : this.net.forward(x))),
       );
-      for (const row of (await outputs.toArray()) as number[][]) predictions.push(interpret(row, target));
+      for (const row of await outputs.toArray(2)) predictions.push(interpret(row, target));
       outputs.dispose();
     }
     return predictions;

@@ -6,6 +6,7 @@ import { describeGpuHazards } from "./suites/gpu-hazards.ts";
 import { describeGpuTraining } from "./suites/gpu-training.ts";
 import { describeMistakes } from "./suites/mistakes.ts";
 import { describeReplay } from "./suites/replay.ts";
+import { describeServing } from "./suites/serving.ts";
 
 describe.runIf(canTestOn("swiftshader"))("what must not go wrong", () => {
   describeGpuHazards("default");
@@ -18,6 +19,7 @@ describe.runIf(canTestOn("swiftshader"))("SwiftShader at the default limits", ()
   beforeAll(async () => void (await useGpu("swiftshader", { limits: "default" })));
   describeCompiledSteps();
   describeReplay();
+  describeServing();
 });
 
 // These have large products, which lavapipe runs faster.

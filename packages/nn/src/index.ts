@@ -66,3 +66,5 @@ export type { ForwardHook, ForwardPreHook, HookHandle } from "./module/hooks.ts"
 export { Module, type UnaryModule } from "./module/module.ts";
 export { withRoot } from "./module/running.ts";
 export type { LoadOptions, LoadResult, StateDict } from "./module/state-dict.ts";
+export { summary } from "./module/describe.ts";
+export { type Served, type ServeOptions, serve } from "./serving/serve.ts";

@@ -32,10 +32,10 @@ const members: Members & ThisType<Tensor> = {
     return this;
   },
   data(into) {
-    return readData(this, into);
+    return readData(this, into) as never;
   },
   dataSync() {
-    return readDataSync(this);
+    return readDataSync(this) as never;
   },
   async item() {
     return (await readData(single(this)))[0];
@@ -43,8 +43,9 @@ const members: Members & ThisType<Tensor> = {
   itemSync() {
     return readDataSync(single(this))[0];
   },
-  async toArray() {
-    return nest(await readData(this), this.shape);
+  async toArray(ndim?: number) {
+    if ((ndim ?? this.ndim) !== this.ndim) throw opError(`toArray(${ndim}): the shape is ${formatShape(this.shape)}`);
+    return nest(await readData(this), this.shape) as never;
   },
   toString() {
     return formatTensor(this);

@@ -79,6 +79,7 @@ test.each([
   [["qlora"], "the second step"],
   [["first", "mlp"], "mlp"],
   [["lengths", "gpt-tiny"], "gpt-tiny, second epoch"],
+  [["serve"], "cnn, first requests"],
   [["csv"], "kindling, peak memory"],
 ])("the check %s gives figures, and fails if one misses its target", (args, subject) => {
   const { status, stdout } = spawnSync(process.execPath, [main, "--smoke", "--json", "--check", ...args], {

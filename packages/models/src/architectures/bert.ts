@@ -93,12 +93,12 @@ class Bert extends Module {
     const embedded = this.tokens
       .forward(inputIds)
       .add(this.tokenTypes.forward(tokenTypeIds ?? inputIds.narrow(1, 0, 1).mul(0)))
-      .add(this.positions.forward(positionIds ?? this.#positionsOf(inputIds)));
+      .add(this.positions.forward(positionIds ?? this.positionsOf(inputIds)));
     const mask = paddingMask(attentionMask, inputIds);
     return throughLayers(this.layers, this.dropout.forward(this.norm.forward(embedded)), { mask });
   }
 
-  #positionsOf(inputIds: Tensor): Tensor {
+  private positionsOf(inputIds: Tensor): Tensor {
     const padding = this.positions.paddingIdx;
     if (padding === null) return positionsOf(inputIds);
     const isToken = inputIds.ne(padding);

@@ -91,7 +91,7 @@ class Stack extends Module {
   layers: TransformerLayer[];
   norm: RMSNorm;
   dropout: Dropout;
-  readonly #buckets: Int32Array;
+  private readonly buckets: Int32Array;
 
   constructor(config: Config, shared: Embedding, isCausal: boolean) {
     super();
@@ -139,11 +139,11 @@ class Stack extends Module {
     }));
     this.norm = norm();
     this.dropout = new Dropout({ p: dropout });
-    this.#buckets = bucketsByDistance(buckets, limit, isCausal);
+    this.buckets = bucketsByDistance(buckets, limit, isCausal);
   }
 
   forward(tokens: Tensor, { attentionMask, positionIds, cache }: ModelInputs, cross?: AttentionInputs): Tensor {
-    const bias = this.#bias(positionIds ?? positionsOf(tokens), cache?.maxLength ?? tokens.size(1));
+    const bias = this.bias(positionIds ?? positionsOf(tokens), cache?.maxLength ?? tokens.size(1));
     const padding = paddingMask(attentionMask, tokens, cache);
     const mask = padding ? bias.add(padding.to("float32").log()) : bias;
     const hidden = throughLayers(
@@ -156,10 +156,10 @@ class Stack extends Module {
   }
 
   /** What is added to the scores, as `[batch, heads, queries, keys]`. */
-  #bias(positions: Tensor, keys: number): Tensor {
+  private bias(positions: Tensor, keys: number): Tensor {
     const { device } = positions;
-    const limit = this.#buckets.length >> 1;
-    const byDistance = this.positionBias.forward(tensor(this.#buckets, { device }));
+    const limit = this.buckets.length >> 1;
+    const byDistance = this.positionBias.forward(tensor(this.buckets, { device }));
     const distances = arange(keys, { device }).sub(positions.unsqueeze(2));
     return embedding(distances.clamp(-limit, limit).add(limit), byDistance).permute([0, 3, 1, 2]);
   }

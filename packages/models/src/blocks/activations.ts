@@ -1,6 +1,6 @@
 import { Dropout, Module } from "@kindling/nn";
 import { gelu, hardswish, leakyRelu, mish, relu, relu6, sigmoid, silu, type Tensor, tanh } from "@kindling/tensor";
-import { is, type Type } from "@kindling/tensor/internal";
+import { blankCopy, is, type Type } from "@kindling/tensor/internal";
 
 type Unary = (input: Tensor) => Tensor;
 
@@ -40,6 +40,11 @@ export class Activation extends Module {
   constructor(apply: ActivationName | Unary) {
     super();
     this.#apply = typeof apply === "string" ? FUNCTIONS[apply] : apply;
+  }
+
+  /** @internal */
+  override [blankCopy](): object {
+    return Reflect.construct(Activation, [this.#apply], this.constructor);
   }
 
   forward(input: Tensor): Tensor {

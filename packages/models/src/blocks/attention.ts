@@ -48,12 +48,12 @@ export class Attention extends Named {
   /** Its rate and mode apply to the attention weights, inside the kernel. */
   dropout: Dropout | null;
   outputDropout: Dropout | null;
-  readonly #settings: AttentionSettings;
+  private readonly settings: AttentionSettings;
 
   constructor(settings: AttentionSettings) {
     super(settings.names);
     const { width, heads, headSize, keyHeads = heads, bias = true, outputBias = bias, headNormEps: eps } = settings;
-    this.#settings = settings;
+    this.settings = settings;
     if (settings.fused) {
       this.queryKeyValue = new Conv1D(width, 3 * width);
       this.output = new Conv1D(width, width);
@@ -73,8 +73,8 @@ export class Attention extends Named {
 
   forward(input: Tensor, inputs: AttentionInputs): Tensor {
     const { mask, segmentIds, rotation, memory, cache } = inputs;
-    const { isCausal, scale, window, keyHeads } = this.#settings;
-    let [query, key, value] = this.#project(input, inputs);
+    const { isCausal, scale, window, keyHeads } = this.settings;
+    let [query, key, value] = this.project(input, inputs);
     if (this.queryNorm && this.keyNorm) [query, key] = [this.queryNorm.forward(query), this.keyNorm.forward(key)];
     if (rotation) [query, key] = [rotaryEmbedding(query, ...rotation), rotaryEmbedding(key, ...rotation)];
     const options = { scale, window, enableGqa: keyHeads !== undefined };
@@ -92,8 +92,8 @@ export class Attention extends Named {
   }
 
   /** Queries, keys and values, as `[batch, heads, length, headSize]`. */
-  #project(input: Tensor, { memory, cache }: AttentionInputs): Tensor[] {
-    const inHeads = (x: Tensor): Tensor => x.unflatten(2, [-1, this.#settings.headSize]).transpose(1, 2);
+  private project(input: Tensor, { memory, cache }: AttentionInputs): Tensor[] {
+    const inHeads = (x: Tensor): Tensor => x.unflatten(2, [-1, this.settings.headSize]).transpose(1, 2);
     if (this.queryKeyValue) return this.queryKeyValue.forward(input).chunk(3, 2).map(inHeads);
     const project = (layer: Projection | null, x: Tensor): Tensor => inHeads((layer as Projection).forward(x));
     const keysAndValues = (): Tensor[] => [project(this.key, memory ?? input), project(this.value, memory ?? input)];

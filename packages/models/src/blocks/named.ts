@@ -1,5 +1,5 @@
 import { Module } from "@kindling/nn";
-import { stateFields } from "@kindling/tensor/internal";
+import { blankCopy, stateFields } from "@kindling/tensor/internal";
 
 /** For some fields of a block, the paths that an architecture's files give them. An empty path adds nothing. */
 export type Names<Field extends string> = Readonly<Partial<Record<Field, string>>>;
@@ -11,6 +11,11 @@ export abstract class Named extends Module {
   constructor(names: Names<string>) {
     super();
     this.#names = names;
+  }
+
+  /** @internal */
+  override [blankCopy](): object {
+    return Reflect.construct(Named, [this.#names], this.constructor);
   }
 
   override [stateFields](): [name: string, value: unknown][] {

@@ -1,8 +1,8 @@
 import type { Module } from "@kindling/nn";
 import { rand, scope, type Tensor, zeros } from "@kindling/tensor";
-import { check, checkOptions, is, setSource, show, sourceOf } from "@kindling/tensor/internal";
+import { check, checkOptions, is, replacements, setSource, show, sourceOf } from "@kindling/tensor/internal";
 import type { Projection } from "../blocks/conv1d.ts";
-import { byTensor, isReplacement, type Place, placesOf, replace } from "../weights/places.ts";
+import { byTensor, type Place, placesOf, replace } from "../weights/places.ts";
 import { Adapter, adaptersIn, projectionsIn } from "./adapter.ts";
 import { endsWith, type Host, hosts, isWithin, joined } from "./host.ts";
 
@@ -100,7 +100,7 @@ export function freezeBase(model: Module, trained: readonly string[]): void {
     const tensor = trains ? unquantized(group) : group[0].tensor;
     if (tensor.role === "parameter") tensor.requiresGrad = trains;
     // A weight that was loaded and has since changed, or that was merged, is in no file.
-    if (!trains && (sourceOf(tensor) || !isReplacement(tensor))) setSource(tensor, "base");
+    if (!trains && (sourceOf(tensor) || !replacements.has(tensor))) setSource(tensor, "base");
   }
 }
 

@@ -96,14 +96,14 @@ export abstract class Seq2SeqLM extends TextGenerator {
   /** @internal */
   protected override withLabels(inputs: ModelInputs, labels: Tensor): ModelInputs {
     if (inputs.decoderInputIds) return inputs;
-    const shifted = pad(classes(labels, labels.shape.slice(0, 2)), [1, -1], { value: this.#startToken });
+    const shifted = pad(classes(labels, labels.shape.slice(0, 2)), [1, -1], { value: this.startToken });
     return { ...inputs, decoderInputIds: shifted.maskedFill(shifted.eq(IGNORED), this.config.pad_token_id ?? 0) };
   }
 
   override async generate(inputs: ModelInputs, options?: GenerateOptions): Promise<number[][]> {
     const given = checkPrompts(inputs);
     const settings = generationSettings(this.generationConfig, options, 1);
-    const prompts = Array.from({ length: given.inputIds.size(0) }, () => [this.#startToken]);
+    const prompts = Array.from({ length: given.inputIds.size(0) }, () => [this.startToken]);
     // Handles of its own, as the caller's scope may end while it waits.
     const [inputIds, attentionMask, encoderOutput] = compile(() =>
       evaluating(this.modules(), () => [
@@ -119,7 +119,7 @@ export abstract class Seq2SeqLM extends TextGenerator {
     });
   }
 
-  get #startToken(): number {
+  private get startToken(): number {
     const token = this.config.decoder_start_token_id ?? this.generationConfig.decoder_start_token_id;
     if (Number.isInteger(token)) return token as number;
     throw new Error("config.json has no decoder_start_token_id. Give one with the option config of fromPretrained.");

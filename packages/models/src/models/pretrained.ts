@@ -1,7 +1,7 @@
 import { storage } from "@kindling/io";
 import { Sequential } from "@kindling/nn";
 import { onesLike, type Tensor } from "@kindling/tensor";
-import { check, is, isPlainObject } from "@kindling/tensor/internal";
+import { blankCopy, check, is, isPlainObject } from "@kindling/tensor/internal";
 import type { Backbone, Head } from "../architectures/architecture.ts";
 import { anyTensor, type ModelInputs } from "../blocks/inputs.ts";
 import { Named } from "../blocks/named.ts";
@@ -9,6 +9,7 @@ import type { ModelConfig } from "../config/read.ts";
 import { saveConfig } from "../config/write.ts";
 import { generationKeysOf } from "../generation/options.ts";
 import { adaptersIn } from "../lora/adapter.ts";
+import { hosts } from "../lora/host.ts";
 import { ADAPTER_CONFIG, assertLacks, save as saveAdapter } from "../lora/save.ts";
 import type { SentenceEmbedder } from "../sentence/embedder.ts";
 import { MODULES_FILE } from "../sentence/load.ts";
@@ -50,6 +51,7 @@ export abstract class PreTrainedModel extends Named {
   readonly sentence: SentenceEmbedder | null;
   readonly #config: ModelConfig;
   readonly #generationConfig: Record<string, unknown> | null;
+  readonly #prefix: string;
   readonly #token: Head["token"];
 
   /** @internal */
@@ -61,6 +63,7 @@ export abstract class PreTrainedModel extends Named {
     this.sentence = sentence;
     this.#config = config;
     this.#generationConfig = generationConfig;
+    this.#prefix = prefix;
     this.#token = head?.token;
   }
 
@@ -109,6 +112,20 @@ export abstract class PreTrainedModel extends Named {
       torch_dtype: "float32",
     });
     await saveConfig(`${folder}/config.json`, Object.fromEntries(config.filter(([key]) => !moved.includes(key))));
+  }
+
+  /** @internal */
+  override [blankCopy](): object {
+    const [config, generationConfig] = structuredClone([this.#config, this.#generationConfig]);
+    const head = { layers: {}, token: this.#token };
+    const copy = Reflect.construct(
+      PreTrainedModel,
+      [{ config, generationConfig, prefix: this.#prefix, head }],
+      this.constructor,
+    );
+    const host = hosts.get(this);
+    if (host) hosts.set(copy, host);
+    return copy;
   }
 
   /** @internal What has changed since the model was loaded. */

@@ -33,7 +33,7 @@ export class SentenceEmbedder extends Module {
   readonly poolings: readonly Pooling[];
   readonly maxLength: number;
   /** The settings and the tokenizer by file name, without which sentence-transformers loads no folder. */
-  readonly #texts: ReadonlyMap<string, string>;
+  private readonly texts: ReadonlyMap<string, string>;
 
   constructor(
     poolings: readonly Pooling[],
@@ -45,7 +45,7 @@ export class SentenceEmbedder extends Module {
     this.layers = new Sequential(...layers);
     this.poolings = poolings;
     this.maxLength = maxLength;
-    this.#texts = texts;
+    this.texts = texts;
   }
 
   forward(hidden: Tensor, attentionMask?: Tensor): Tensor {
@@ -65,6 +65,6 @@ export class SentenceEmbedder extends Module {
       if (layer instanceof Dense)
         await saveWeights(`${folder}/${layer.folder}/model.safetensors`, layer.namedParameters());
     }
-    for (const [file, text] of this.#texts) await saveText(`${folder}/${file}`, text);
+    for (const [file, text] of this.texts) await saveText(`${folder}/${file}`, text);
   }
 }

@@ -1,6 +1,6 @@
 import type { Module } from "@kindling/nn";
 import { buffer, parameter, Tensor } from "@kindling/tensor";
-import { isPlainObject, walkState } from "@kindling/tensor/internal";
+import { isPlainObject, replacements, walkState } from "@kindling/tensor/internal";
 
 /** One key of a module's state dict. A tied tensor has several places. */
 export interface Place {
@@ -20,13 +20,6 @@ export function byTensor(places: readonly Place[]): Place[][] {
   const groups = new Map<Tensor, Place[]>();
   for (const place of places) groups.set(place.tensor, [...(groups.get(place.tensor) ?? []), place]);
   return [...groups.values()];
-}
-
-const replacements = new WeakSet<Tensor>();
-
-/** Whether a tensor was put in its module from outside, so that building the module again would not give it. */
-export function isReplacement(tensor: Tensor): boolean {
-  return replacements.has(tensor);
 }
 
 /**

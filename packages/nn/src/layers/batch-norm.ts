@@ -16,6 +16,9 @@ export interface BatchNormOptions {
   readonly trackRunningStats?: boolean;
 }
 
+/** Not `#private`, which `clone` could not copy. */
+const RANKS: unique symbol = Symbol();
+
 export abstract class BatchNorm extends Norm {
   static override readonly stateNames: Readonly<Record<string, string>> = {
     runningMean: "running_mean",
@@ -28,7 +31,8 @@ export abstract class BatchNorm extends Norm {
   runningMean: Tensor | null = null;
   runningVar: Tensor | null = null;
   numBatchesTracked: Tensor | null = null;
-  readonly #ranks: readonly number[];
+  /** @internal */
+  readonly [RANKS]: readonly number[];
 
   constructor(ranks: readonly number[], numFeatures: number, options?: BatchNormOptions) {
     const { eps, momentum, affine, trackRunningStats } = optionsOf(new.target, options, {
@@ -41,7 +45,7 @@ export abstract class BatchNorm extends Norm {
     super([numFeatures], { eps, weight: affine, bias: affine });
     this.numFeatures = numFeatures;
     this.momentum = momentum;
-    this.#ranks = ranks;
+    this[RANKS] = ranks;
     reserve(this, "buffer", "runningMean", "runningVar", "numBatchesTracked");
     if (!trackRunningStats) return;
     scope(() => {
@@ -64,8 +68,8 @@ export abstract class BatchNorm extends Norm {
 
   forward(input: Tensor): Tensor {
     const { runningMean, runningVar, numBatchesTracked, weight, bias, momentum, eps, numFeatures } = this;
-    if (!this.#ranks.includes(input.ndim) || input.shape[1] !== numFeatures) {
-      const expected = `${this.#ranks.join(" or ")} dimensions, the second of size ${numFeatures}`;
+    if (!this[RANKS].includes(input.ndim) || input.shape[1] !== numFeatures) {
+      const expected = `${this[RANKS].join(" or ")} dimensions, the second of size ${numFeatures}`;
       throw layerError(this, `the input must have ${expected}, but its shape is ${show(input.shape)}`);
     }
     if (!runningMean || !runningVar) return batchNorm(input, null, null, weight, bias, { training: true, eps });

@@ -8,6 +8,9 @@ import { newParameter, resetByFanIn } from "./weights.ts";
 /** One number for all spatial dimensions, or one for each. */
 export type Sizes = number | readonly number[];
 
+/** Not `#private`, which `clone` could not copy. */
+const OP: unique symbol = Symbol();
+
 const PADDING_MODES = ["zeros", "reflect", "replicate", "circular"] as const;
 
 interface SharedOptions {
@@ -80,7 +83,8 @@ export abstract class ConvBase extends Layer {
 export abstract class Conv extends ConvBase {
   readonly padding: readonly number[] | "valid" | "same";
   readonly paddingMode: (typeof PADDING_MODES)[number];
-  readonly #op: typeof conv2d;
+  /** @internal */
+  readonly [OP]: typeof conv2d;
 
   constructor(
     op: typeof conv2d,
@@ -102,27 +106,26 @@ export abstract class Conv extends ConvBase {
     }
     this.padding = typeof padding === "string" ? padding : perDimension(padding, dims);
     this.paddingMode = paddingMode;
-    this.#op = op;
+    this[OP] = op;
   }
 
   forward(input: Tensor): Tensor {
     const { weight, bias, stride, dilation, groups, padding, paddingMode } = this;
-    const convolve = this.#op;
+    const convolve = this[OP];
     if (paddingMode === "zeros") return convolve(input, weight, bias, { stride, padding, dilation, groups });
     return scope(() => {
-      const padded = pad(input, this.#margins().reverse().flat(), { mode: paddingMode });
+      const padded = pad(input, marginsOf(this).reverse().flat(), { mode: paddingMode });
       return convolve(padded, weight, bias, { stride, dilation, groups });
     });
   }
+}
 
-  /** The padding before and after each spatial dimension. */
-  #margins(): [number, number][] {
-    const { padding, dilation } = this;
-    return this.kernelSize.map((size, dim) => {
-      const total = padding === "valid" ? 0 : padding === "same" ? dilation[dim] * (size - 1) : 2 * padding[dim];
-      return [Math.floor(total / 2), Math.ceil(total / 2)];
-    });
-  }
+/** The padding before and after each spatial dimension. */
+function marginsOf({ kernelSize, padding, dilation }: Conv): [number, number][] {
+  return kernelSize.map((size, dim) => {
+    const total = padding === "valid" ? 0 : padding === "same" ? dilation[dim] * (size - 1) : 2 * padding[dim];
+    return [Math.floor(total / 2), Math.ceil(total / 2)];
+  });
 }
 
 /** Convolves `[batch, channels, length]`. `weight` is `[outChannels, inChannels / groups, kernelSize]`. */
@@ -149,7 +152,8 @@ export class Conv3d extends Conv {
 export abstract class ConvTranspose extends ConvBase {
   readonly padding: readonly number[];
   readonly outputPadding: readonly number[];
-  readonly #op: typeof convTranspose2d;
+  /** @internal */
+  readonly [OP]: typeof convTranspose2d;
 
   constructor(
     op: typeof convTranspose2d,
@@ -166,12 +170,12 @@ export abstract class ConvTranspose extends ConvBase {
     super(inChannels, outChannels, kernelSize, { ...resolved, dims, transposed: true });
     this.padding = perDimension(resolved.padding, dims);
     this.outputPadding = perDimension(resolved.outputPadding, dims);
-    this.#op = op;
+    this[OP] = op;
   }
 
   forward(input: Tensor): Tensor {
     const { weight, bias, stride, padding, outputPadding, groups, dilation } = this;
-    const convolve = this.#op;
+    const convolve = this[OP];
     return convolve(input, weight, bias, { stride, padding, outputPadding, groups, dilation });
   }
 }

@@ -1,5 +1,5 @@
 import type { Tensor } from "@kindling/tensor";
-import { isPlainObject, onRollback, show } from "@kindling/tensor/internal";
+import { blankCopy, isPlainObject, onRollback, show } from "@kindling/tensor/internal";
 import { Module, type UnaryModule } from "../module/module.ts";
 import { refusal } from "../module/watched.ts";
 import { Layer } from "./layer.ts";
@@ -57,6 +57,11 @@ export class Sequential extends Layer {
       return `Call set(${isPosition ? key : show(key)}, layer), or append(layer).`;
     if (value instanceof Module && this.constructor === Sequential) return "It would never run. Call append(layer).";
     return super[refusal](key, value);
+  }
+
+  /** @internal */
+  override [blankCopy](): object {
+    return Reflect.construct(Sequential, [], this.constructor);
   }
 
   #add(name: string, layer: unknown): this {

@@ -1,6 +1,7 @@
-import { getRandomState, noGrad, scope, setRandomState, Tensor } from "@kindling/tensor";
+import { compile, getRandomState, setRandomState, Tensor } from "@kindling/tensor";
 import { checkOptions, is, isPlainObject, show } from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
+import { evaluating } from "./evaluating.ts";
 import type { Module } from "./module.ts";
 
 export interface SummaryOptions {
@@ -32,6 +33,14 @@ export function formatTree(module: Module, ancestors: readonly Module[] = []): s
   if (children.length === 0) return `${nameOf(module)}(${settings})`;
   const lines = [...(settings ? [settings] : []), ...children].join("\n");
   return `${nameOf(module)}(\n${lines.replace(/^/gm, "  ")}\n)`;
+}
+
+/** A table of a model's layers, with their parameter counts and the shapes of their outputs for these inputs. It changes nothing. */
+export function summary<Inputs extends unknown[]>(
+  model: Module & { forward(...inputs: Inputs): unknown },
+  ...inputs: Inputs | []
+): string {
+  return formatSummary(model, { inputs: inputs.length > 0 ? inputs : null });
 }
 
 export function formatSummary(module: Module, options?: SummaryOptions): string {
@@ -73,30 +82,36 @@ function count(parameters: readonly Tensor[]): string {
   return parameters.reduce((sum, parameter) => sum + parameter.numel(), 0).toLocaleString("en-US");
 }
 
-/** Leaves the modes and the random state as it found them. */
+/** Leaves the state, the modes and the random stream as it found them. */
 function outputShapes(module: Module, inputs: readonly unknown[]): Map<Module, string> {
   const hasForward = (layer: Module): layer is Module & { forward(...inputs: unknown[]): unknown } =>
     "forward" in layer;
   if (!hasForward(module)) throw new TypeError(`summary: ${nameOf(module)} has no forward() to run on the inputs`);
   const shapes = new Map<Module, string>();
   const layers = module.modules();
-  const modes = layers.map((layer) => layer.training);
   const randomState = getRandomState();
   const handles = layers
     .filter(hasForward)
     .map((layer) => layer.registerForwardHook((_, __, output) => void shapes.set(layer, shapeOf(output))));
+  // A step that throws is undone, and most of its kernels never run.
+  const rehearse = compile((): never => {
+    module.forward(...inputs);
+    throw shapes;
+  });
   try {
-    module.eval();
-    scope(() => noGrad(() => void module.forward(...inputs)));
+    return evaluating(layers, rehearse);
+  } catch (thrown) {
+    if (thrown !== shapes) throw thrown;
     return shapes;
   } finally {
     for (const handle of handles) handle.remove();
-    for (const [i, layer] of layers.entries()) layer.training = modes[i];
     setRandomState(randomState);
   }
 }
 
 function shapeOf(output: unknown): string {
   if (output instanceof Tensor) return show(output.shape);
-  return Array.isArray(output) ? output.map(shapeOf).filter(Boolean).join(", ") : "";
+  return Array.isArray(output) || isPlainObject(output)
+    ? Object.values(output).map(shapeOf).filter(Boolean).join(", ")
+    : "";
 }

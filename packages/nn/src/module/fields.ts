@@ -13,6 +13,10 @@ export function reserve(holder: object, role: Role, ...keys: unknown[]): void {
   roles.set(holder, known);
 }
 
+export function copyRoles(from: object, to: object): void {
+  for (const [key, role] of roles.get(from) ?? []) reserve(to, role, key);
+}
+
 /** What to store when `value` is given to `key` of `holder`. `path` names the place in errors. */
 export function admit(holder: object, key: unknown, value: unknown, path: () => string): unknown {
   const isState = value instanceof Tensor && value.role;
@@ -46,7 +50,7 @@ export function guarded<Value>(record: Record<string, Value>, path: () => string
 export function admitContents(container: unknown, old: unknown, path: () => string, seen?: Set<unknown>): boolean {
   const isKeyed = Array.isArray(container) || container instanceof Map;
   if (!(isKeyed || isPlainObject(container)) || seen?.has(container)) return false;
-  for (const [key, role] of roles.get(old as object) ?? []) reserve(container, role, key);
+  copyRoles(old as object, container);
   const visited = (seen ?? new Set()).add(container);
   let changed = false;
   for (const [key, value] of isKeyed ? container.entries() : Object.entries(container)) {

@@ -1,8 +1,18 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { type Device, type DType, type Role, type Stateful, Tensor } from "@kindling/tensor";
-import { check, convertState, DTYPES, is, moveState, stateFields, walkState } from "@kindling/tensor/internal";
+import {
+  blankCopy,
+  check,
+  convertState,
+  DTYPES,
+  is,
+  moveState,
+  stateFields,
+  walkState,
+} from "@kindling/tensor/internal";
 import { nameOf } from "../checks.ts";
+import { deepCopy } from "./clone.ts";
 import { formatSummary, formatTree, type SummaryOptions, settingsOf } from "./describe.ts";
 import { type ForwardHook, type ForwardPreHook, type HookHandle, Hooks } from "./hooks.ts";
 import { isTraining, setTraining } from "./mode.ts";
@@ -157,6 +167,24 @@ export abstract class Module extends Watched implements Stateful {
     if (!DTYPES.includes(target as DType)) return moveState(this, target as Device).then(() => this);
     convertState(this, target as DType);
     return this;
+  }
+
+  /**
+   * An independent copy, with the same values, modes and ties between weights, and no gradients. It throws if the module
+   * holds what it cannot copy: `#private` members, or a function or hook that uses more than its arguments and ops.
+   */
+  clone(): this {
+    return deepCopy(this, (module, copy, copyOf) => {
+      if (!(#hooks in module && #hooks in copy)) return;
+      copy.training = module.training;
+      for (const { hook } of module.#hooks.before) copy.registerForwardPreHook(copyOf(hook));
+      for (const { hook } of module.#hooks.after) copy.registerForwardHook(copyOf(hook));
+    });
+  }
+
+  /** @internal */
+  [blankCopy](): object {
+    return Reflect.construct(Module, [], this.constructor);
   }
 
   /** Frees every tensor in the module, even one that another module shares. */

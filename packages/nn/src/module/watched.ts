@@ -74,9 +74,14 @@ function restoreOnRollback(target: object, key: string | symbol, value: unknown)
   });
 }
 
+/** A module without its proxy, and any other object as it is. */
+export function unwatched(value: object): object {
+  return targets.get(value as Watched) ?? value;
+}
+
 /** The fields that hold objects. `Object.entries` is slow on a proxy. */
 export function objectsIn(module: Watched): [name: string, value: object][] {
-  const target = targets.get(module) ?? module;
+  const target = unwatched(module);
   const fields: [string, object][] = [];
   for (const name of Object.keys(target)) {
     const value: unknown = Reflect.get(target, name, module);

@@ -6,6 +6,9 @@ export const stateFields: unique symbol = Symbol.for("kindling.stateFields");
 /** The key of the method that `moveState` calls once an object's tensors have moved. */
 export const stateMoved: unique symbol = Symbol.for("kindling.stateMoved");
 
+/** The key of the method with which a class that has `#private` members makes an object for `clone` to put the fields in. */
+export const blankCopy: unique symbol = Symbol.for("kindling.blankCopy");
+
 /** An object that holds state, such as a module or a metric. The walk enters no other class's instances. */
 export interface Stateful {
   /** Its fields, under the names that they have in a path. */

@@ -2,7 +2,7 @@
 import type { MethodsOf } from "@kindling/dispatch";
 import { type Shape, sameNumbers, sizeOf, type View } from "@kindling/graph";
 import type { BackwardOptions } from "../autograd/backward.ts";
-import type { NestedArray } from "../host/read.ts";
+import type { ArrayOfRank, NestedArray } from "../host/read.ts";
 import { Cell } from "./cell.ts";
 import { context } from "./context.ts";
 import { type Device, deviceOf } from "./devices.ts";
@@ -40,16 +40,21 @@ export interface Members {
    * keep the old one. It is not differentiated. A quantised tensor stays so, and rounds the value.
    */
   assign(value: Tensor): this;
-  /** The elements in row-major order. Given `into`, it fills and returns that array rather than make one. */
-  data(into?: TensorData): Promise<TensorData>;
+  /**
+   * The elements in row-major order. Given `into`, it fills and returns that array rather than make one. Of the three
+   * types of array, the compiler takes the one that you declare.
+   */
+  data<Data extends TensorData = TensorData>(into?: Data): Promise<Data>;
   /** Like `data`, on the CPU only. */
-  dataSync(): TensorData;
+  dataSync<Data extends TensorData = TensorData>(): Data;
   /** The value of a tensor with one element; a bool is 0 or 1. */
   item(): Promise<number>;
   /** Like `item`, on the CPU only. */
   itemSync(): number;
-  /** The elements as nested arrays; bools are 0 or 1. */
-  toArray(): Promise<NestedArray<number>>;
+  /** The elements as nested arrays, as deep as the type that you declare; bools are 0 or 1. */
+  toArray<Values extends NestedArray<number> = NestedArray<number>>(): Promise<Values>;
+  /** The same for a tensor of `ndim` dimensions, which it checks: `toArray(2)` gives `number[][]`. */
+  toArray<Rank extends number>(ndim: Rank): Promise<ArrayOfRank<Rank>>;
   /** Shows the values where they can be read without waiting. */
   toString(): string;
 }

@@ -35,7 +35,7 @@ export class Bernoulli extends Discrete {
   get logits(): Tensor {
     if (this.hasLogits) return this.given.expand(this.batchShape);
     return runOp("logits", () =>
-      this.#outcomes()
+      this.outcomes()
         .map(({ logs }) => logs)
         .reduce((one, zero) => one.sub(zero)),
     );
@@ -54,7 +54,7 @@ export class Bernoulli extends Discrete {
 
   get variance(): Tensor {
     return runOp("variance", () =>
-      this.#outcomes()
+      this.outcomes()
         .map(({ probs }) => probs)
         .reduce((one, zero) => one.mul(zero)),
     );
@@ -64,7 +64,7 @@ export class Bernoulli extends Discrete {
     return runOp("logProb", () => {
       const given = asTensor("the value", value, this.given.device);
       if (this.validates) assertBinary(given);
-      const [one, zero] = this.#outcomes();
+      const [one, zero] = this.outcomes();
       const share = given.to(one.logs.dtype);
       return weighted(one.logs, share).add(weighted(zero.logs, share.neg().add(1)));
     });
@@ -72,7 +72,7 @@ export class Bernoulli extends Discrete {
 
   entropy(): Tensor {
     return runOp("entropy", () =>
-      this.#outcomes()
+      this.outcomes()
         .map(entropyTerms)
         .reduce((one, zero) => one.add(zero)),
     );
@@ -81,7 +81,7 @@ export class Bernoulli extends Discrete {
   /** @internal */
   divergenceFrom(other: Distribution): Tensor | null {
     if (!(other instanceof Bernoulli)) return null;
-    const [p, q] = [this.#outcomes(), other.#outcomes()];
+    const [p, q] = [this.outcomes(), other.outcomes()];
     return divergenceTerms(p[0], q[0]).add(divergenceTerms(p[1], q[1]));
   }
 
@@ -89,7 +89,7 @@ export class Bernoulli extends Discrete {
     return this.probs.expand(shape).bernoulli();
   }
 
-  #outcomes(): [one: Outcomes, zero: Outcomes] {
+  private outcomes(): [one: Outcomes, zero: Outcomes] {
     const { given } = this;
     if (this.hasLogits) return [outcomesOfLogs(logsigmoid(given)), outcomesOfLogs(logsigmoid(given.neg()))];
     return [outcomesOfProbs(given), outcomesOfProbs(given.neg().add(1))];

@@ -48,7 +48,7 @@ export class Categorical extends Discrete {
 
   /** The logarithms of `probs`. */
   get logits(): Tensor {
-    return runOp("logits", () => this.#outcomes().logs);
+    return runOp("logits", () => this.outcomes().logs);
   }
 
   get mode(): Tensor {
@@ -69,7 +69,7 @@ export class Categorical extends Discrete {
   }
 
   entropy(): Tensor {
-    return runOp("entropy", () => entropyTerms(this.#outcomes()).sum(-1));
+    return runOp("entropy", () => entropyTerms(this.outcomes()).sum(-1));
   }
 
   /** @internal */
@@ -77,7 +77,7 @@ export class Categorical extends Discrete {
     if (!(other instanceof Categorical)) return null;
     const [own, others] = [this.given.size(-1), other.given.size(-1)];
     if (own !== others) throw opError(`one distribution has ${own} categories, and the other ${others}`);
-    return divergenceTerms(this.#outcomes(), other.#outcomes()).sum(-1);
+    return divergenceTerms(this.outcomes(), other.outcomes()).sum(-1);
   }
 
   protected draw(shape: Shape): Tensor {
@@ -89,7 +89,7 @@ export class Categorical extends Discrete {
       .reshape(shape);
   }
 
-  #outcomes(): Outcomes {
+  private outcomes(): Outcomes {
     return this.hasLogits ? outcomesOfLogs(this.given.logSoftmax(-1)) : outcomesOfProbs(this.probs);
   }
 }

@@ -17,26 +17,26 @@ const assertScale = constraint("scale must be above 0", (scale) => scale.gt(0));
 /** The normal distribution with mean `loc` and standard deviation `scale`, which broadcast. */
 export class Normal extends Distribution {
   readonly batchShape: Shape;
-  readonly #loc: Tensor;
-  readonly #scale: Tensor;
+  private readonly centre: Tensor;
+  private readonly spread: Tensor;
 
   constructor(loc: Tensor | number, scale: Tensor | number, options?: DistributionOptions) {
     super();
     const { validateArgs } = checkOptions("Normal", options, { validateArgs: is.boolean.default(true) });
     const device = [loc, scale].find(isTensor)?.device;
-    [this.#loc, this.#scale, this.batchShape] = runOp("Normal", (): [Tensor, Tensor, Shape] => {
-      const [mean, spread] = [asTensor("loc", loc, device), asTensor("scale", scale, device)];
-      if (validateArgs) assertScale(spread);
-      return [mean, spread, broadcastShapes(mean.shape, spread.shape)];
+    [this.centre, this.spread, this.batchShape] = runOp("Normal", (): [Tensor, Tensor, Shape] => {
+      const [mean, width] = [asTensor("loc", loc, device), asTensor("scale", scale, device)];
+      if (validateArgs) assertScale(width);
+      return [mean, width, broadcastShapes(mean.shape, width.shape)];
     });
   }
 
   get loc(): Tensor {
-    return this.#loc.expand(this.batchShape);
+    return this.centre.expand(this.batchShape);
   }
 
   get scale(): Tensor {
-    return this.#scale.expand(this.batchShape);
+    return this.spread.expand(this.batchShape);
   }
 
   get mean(): Tensor {
@@ -57,8 +57,8 @@ export class Normal extends Distribution {
 
   logProb(value: Tensor | number): Tensor {
     return runOp("logProb", () => {
-      const score = asTensor("the value", value, this.#loc.device).sub(this.#loc).div(this.#scale);
-      return score.square().mul(-0.5).sub(this.#scale.log().add(LOG_ROOT_TWO_PI));
+      const score = asTensor("the value", value, this.centre.device).sub(this.centre).div(this.spread);
+      return score.square().mul(-0.5).sub(this.spread.log().add(LOG_ROOT_TWO_PI));
     });
   }
 
@@ -67,22 +67,22 @@ export class Normal extends Distribution {
   }
 
   [stateFields](): [name: string, value: unknown][] {
-    return Object.entries({ loc: this.#loc, scale: this.#scale });
+    return Object.entries({ loc: this.centre, scale: this.spread });
   }
 
   /** @internal */
   divergenceFrom(other: Distribution): Tensor | null {
     if (!(other instanceof Normal)) return null;
-    const ratio = this.#scale.div(other.#scale);
-    const distance = this.#loc.sub(other.#loc).div(other.#scale);
+    const ratio = this.spread.div(other.spread);
+    const distance = this.centre.sub(other.centre).div(other.spread);
     return ratio.square().add(distance.square()).sub(1).mul(0.5).sub(ratio.log());
   }
 
   protected draw(shape: Shape): Tensor {
-    const { device } = this.#loc;
-    const { dtype } = this.#loc.ndim > 0 ? this.#loc : this.#scale;
+    const { device } = this.centre;
+    const { dtype } = this.centre.ndim > 0 ? this.centre : this.spread;
     return randn(shape, { device, dtype: isHalf(dtype) ? dtype : "float32" })
-      .mul(this.#scale)
-      .add(this.#loc);
+      .mul(this.spread)
+      .add(this.centre);
   }
 }

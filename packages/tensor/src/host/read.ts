@@ -11,6 +11,10 @@ import { asFloat, asRowMajor, copy, rowMajorOrder } from "../primitives/copy.ts"
 /** A value, or arrays of them to any depth. */
 export type NestedArray<T> = T | NestedArray<T>[];
 
+/** Numbers in arrays that are nested `Rank` deep. */
+export type ArrayOfRank<Rank extends number> = Rank extends 0 | 1 | 2 | 3 | 4 | 5 ? Ranks[Rank] : NestedArray<number>;
+type Ranks = [number, number[], number[][], number[][][], number[][][][], number[][][][][]];
+
 export async function readData(tensor: Tensor, into?: TensorData): Promise<TensorData> {
   const spare = into && spareBufferOf(into, tensor);
   const { bytes, decode } = startRead(tensor, (storage, start, words) =>

@@ -24,6 +24,9 @@ export function buffer(value: Tensor): Tensor {
   return state(value, "buffer");
 }
 
+/** The tensors that were put in their modules from outside, so that building the module again would not give them. */
+export const replacements: WeakSet<Tensor> = /* @__PURE__ */ new WeakSet();
+
 export function sourceOf(tensor: Tensor): Source | null {
   return tensor.source;
 }

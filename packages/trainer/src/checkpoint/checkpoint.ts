@@ -14,13 +14,13 @@ export interface Ranking {
 }
 
 /** What a checkpoint file holds. */
-export interface Checkpoint {
+export interface Checkpoint<Hparams = Record<string, unknown>> {
   /** How many epochs had ended. */
   epoch: number;
   globalStep: number;
   /** The module's weights; with `WeightAveraging`, their average. The frozen base of a LoRA adapter is left out. */
   stateDict: StateDict;
-  hparams: Record<string, unknown>;
+  hparams: Hparams;
   /** Yours to fill in `onSaveCheckpoint`. */
   extra: Record<string, unknown>;
   /** What the data module's `stateDict()` returned. */
@@ -33,10 +33,16 @@ export interface Checkpoint {
   training?: TrainingState;
 }
 
-/** Reads and checks a checkpoint, for use without a trainer: `model.loadStateDict(checkpoint.stateDict)`. */
-export async function loadCheckpoint(path: string, options: { readonly device?: Device } = {}): Promise<Checkpoint> {
+/**
+ * Reads and checks a checkpoint, for use without a trainer: `model.loadStateDict(checkpoint.stateDict)`.
+ * `loadCheckpoint<MyModule>(path)` gives `hparams` the type that they have in that module. Their own type will do too.
+ */
+export async function loadCheckpoint<Source = Record<string, unknown>>(
+  path: string,
+  options: { readonly device?: Device } = {},
+): Promise<Checkpoint<Source extends { readonly hparams: infer Hparams } ? Hparams : Source>> {
   const { device } = checkOptions("loadCheckpoint", options, { device: is.optional(is.text) });
-  return readCheckpoint(path, await storage.open(path), device, (part) => part !== "training");
+  return readCheckpoint(path, await storage.open(path), device, (part) => part !== "training") as never;
 }
 
 /** Checks the whole file, puts on the device only the top-level parts that are `wanted`, and closes it. */

@@ -2,7 +2,7 @@ import type { AnyMetric } from "@kindling/metrics";
 import { Module } from "@kindling/nn";
 import { clipGradNorm, clipGradValue, type Optimizer } from "@kindling/optim";
 import type { BackwardOptions, Device, Tensor } from "@kindling/tensor";
-import { check, is, isPlainObject } from "@kindling/tensor/internal";
+import { blankCopy, check, is, isPlainObject } from "@kindling/tensor/internal";
 import type { Logbook } from "../logging/logbook.ts";
 import type { LogOptions } from "../logging/rules.ts";
 import type { BatchRunner } from "../loops/batch-runner.ts";
@@ -140,6 +140,11 @@ export abstract class TrainingModule extends Module {
       transferred?.push(...copies);
       return mapTensors(batch, (tensor) => copies[away.indexOf(tensor)] ?? tensor);
     });
+  }
+
+  /** @internal */
+  override [blankCopy](): object {
+    return Reflect.construct(TrainingModule, [], this.constructor);
   }
 
   /** @internal */

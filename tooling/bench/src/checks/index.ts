@@ -10,6 +10,7 @@ import { memory } from "./memory.ts";
 import { first, lengths } from "./planning.ts";
 import { finetune, generate } from "./pretrained.ts";
 import { batch, drift, fit, threads } from "./scaling.ts";
+import { serve } from "./serve.ts";
 import { startup } from "./startup.ts";
 
 export const CHECKS: ReadonlyMap<string, Check> = new Map(
@@ -25,6 +26,7 @@ export const CHECKS: ReadonlyMap<string, Check> = new Map(
     startup,
     first,
     lengths,
+    serve,
     csv,
     memory,
     images,

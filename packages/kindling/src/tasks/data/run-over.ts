@@ -28,7 +28,7 @@ export async function runOver(
   )) {
     signal?.throwIfAborted();
     const output = step(inputs);
-    const [values, width] = [(await output.data()) as Float32Array, output.size(1)];
+    const [values, width] = [await output.data<Float32Array>(), output.size(1)];
     output.dispose();
     for (let at = 0; at < values.length; at += width) outputs[order[done++]] = values.slice(at, at + width);
   }

@@ -29,6 +29,18 @@ function ownModel(seed = 1) {
 }
 
 export function testAdapters() {
+  test.each(["roberta-classes", "gpt2-classes", "llama", "t5", "vit-classes"])(
+    "a clone of %s stands alone",
+    async (name) => {
+      const { model, ...expected } = await open(name);
+      const copy = model.clone();
+      expect([copy.config, Object.keys(copy.stateDict())]).toEqual([model.config, Object.keys(model.stateDict())]);
+      model.dispose();
+      await expectOutputs(lora.apply(copy, { r: 2 }), expected);
+      expect(() => copy.clone()).toThrow("a hook or an adapter of");
+    },
+  );
+
   test("an adapter starts out changing nothing, and only it and a classifier train", async () => {
     const { model, ...expected } = await open("roberta-classes");
     await expectOutputs(

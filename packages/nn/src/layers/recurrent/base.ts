@@ -1,5 +1,5 @@
 import { type Shape, Tensor, zeros } from "@kindling/tensor";
-import { CELLS, type CellName, type CellWeights, is, show } from "@kindling/tensor/internal";
+import { blankCopy, CELLS, type CellName, type CellWeights, is, show } from "@kindling/tensor/internal";
 import { assertSizes } from "../../checks.ts";
 import { layerError } from "../../module/running.ts";
 import { Layer } from "../layer.ts";
@@ -27,6 +27,11 @@ export abstract class Recurrent extends Layer {
 
   resetParameters(): void {
     resetUniform(this.parameters(), this.hiddenSize);
+  }
+
+  /** @internal */
+  override [blankCopy](): object {
+    return Reflect.construct(Recurrent, [this.#cell, 1, 1], this.constructor);
   }
 
   protected get cellName(): CellName {

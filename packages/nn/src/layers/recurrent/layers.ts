@@ -58,8 +58,8 @@ export abstract class RecurrentLayers extends Recurrent {
     this.bidirectional = bidirectional;
     this.dropout = p;
     for (let layer = 0; layer < numLayers; layer++) {
-      for (const reverse of this.#directions) {
-        const weights = this.newWeights(layer === 0 ? inputSize : hiddenSize * this.#directions.length, bias);
+      for (const reverse of directionsOf(this)) {
+        const weights = this.newWeights(layer === 0 ? inputSize : hiddenSize * directionsOf(this).length, bias);
         for (const [field, name] of namesOf(layer, reverse)) {
           const weight = weights[field];
           if (weight) this.weights[name] = weight;
@@ -83,7 +83,7 @@ export abstract class RecurrentLayers extends Recurrent {
     const timeDim = input.ndim === 3 && this.batchFirst ? 1 : 0;
     if (input.shape[timeDim] === 0) throw layerError(this, `the input, ${show(input.shape)}, has no time steps`);
     const batch = input.ndim === 3 ? [input.shape[1 - timeDim]] : [];
-    const stateShape = [this.numLayers * this.#directions.length, ...batch, this.hiddenSize];
+    const stateShape = [this.numLayers * directionsOf(this).length, ...batch, this.hiddenSize];
     return scope(() => {
       const batched = (each: Tensor): Tensor => (batch.length > 0 ? each : each.unsqueeze(1));
       const asGiven = (each: Tensor): Tensor => (batch.length > 0 ? each : each.squeeze(1).clone());
@@ -97,7 +97,7 @@ export abstract class RecurrentLayers extends Recurrent {
       let sequence = timeDim === 0 ? batched(input) : input.transpose(0, 1);
       for (let layer = 0; layer < this.numLayers; layer++) {
         if (layer > 0 && this.dropout > 0) sequence = dropout(sequence, { p: this.dropout, training: this.training });
-        const outputs = this.#directions.map((reverse) => {
+        const outputs = directionsOf(this).map((reverse) => {
           const start = initial.map((part) => part[final.length]);
           const [ih, hh, biasIh, biasHh] = namesOf(layer, reverse).map(([, name]) => this.weights[name] ?? null);
           const [output, ...last] = recurrence(sequence, start, ih, hh, biasIh, biasHh, { ...settings, reverse });
@@ -112,9 +112,11 @@ export abstract class RecurrentLayers extends Recurrent {
   }
 
   /** For each direction, whether it is the reverse one. */
-  get #directions(): boolean[] {
-    return this.bidirectional ? [false, true] : [false];
-  }
+}
+
+/** Whether each runs in reverse. */
+function directionsOf({ bidirectional }: RecurrentLayers): boolean[] {
+  return bidirectional ? [false, true] : [false];
 }
 
 function namesOf(layer: number, reverse: boolean): [field: keyof CellWeights, name: string][] {

@@ -111,68 +111,72 @@ export class MultiheadAttention extends Layer {
     options?: AttentionOptions,
   ): [output: Tensor, weights: Tensor | null] {
     const resolved = checkOptions(nameOf(this), options, FORWARD_RULES);
-    this.#checkInputs(query, key, value);
+    checkInputs(this, query, key, value);
     const batched = query.ndim === 3;
     const [mixed, weights] = scope((): [Tensor, Tensor | null] => {
-      const heads = this.#project(query, key, value).map((projected) => this.#splitHeads(projected));
+      const heads = project(this, query, key, value).map((projected) => splitHeads(this, projected));
       const { keyPaddingMask } = resolved;
       const padding = batched ? keyPaddingMask : (keyPaddingMask?.unsqueeze(0) ?? null);
-      const [attended, all] = this.#attend(heads, { ...resolved, keyPaddingMask: padding });
+      const [attended, all] = attend(this, heads, { ...resolved, keyPaddingMask: padding });
       const shown = all && resolved.averageAttnWeights ? all.mean({ dim: 1 }) : all;
-      return [this.#joinHeads(attended, batched), batched ? shown : (shown?.select(0, 0) ?? null)];
+      return [joinHeads(this, attended, batched), batched ? shown : (shown?.select(0, 0) ?? null)];
     });
     // Outside the scope, as a hook on it may keep what it sees.
     return [this.outProj.forward(mixed), weights];
   }
+}
 
-  #project(query: Tensor, key: Tensor, value: Tensor): Tensor[] {
-    const { inProjWeight: packed, inProjBias: bias } = this;
-    if (packed && query === key && key === value) return linear(query, packed, bias).chunk(3, { dim: -1 });
-    const weights = packed?.chunk(3) ?? ([this.qProjWeight, this.kProjWeight, this.vProjWeight] as Tensor[]);
-    const biases = bias?.chunk(3);
-    return [query, key, value].map((input, i) => linear(input, weights[i], biases?.[i] ?? null));
-  }
+function project(layer: MultiheadAttention, query: Tensor, key: Tensor, value: Tensor): Tensor[] {
+  const { inProjWeight: packed, inProjBias: bias } = layer;
+  if (packed && query === key && key === value) return linear(query, packed, bias).chunk(3, { dim: -1 });
+  const weights = packed?.chunk(3) ?? ([layer.qProjWeight, layer.kProjWeight, layer.vProjWeight] as Tensor[]);
+  const biases = bias?.chunk(3);
+  return [query, key, value].map((input, i) => linear(input, weights[i], biases?.[i] ?? null));
+}
 
-  /** To `[batch, heads, length, features of a head]`. */
-  #splitHeads(input: Tensor): Tensor {
-    const split = input.reshape([...input.shape.slice(0, -1), this.numHeads, this.embedDim / this.numHeads]);
-    if (input.ndim === 2) return split.transpose(0, 1).unsqueeze(0);
-    return split.permute(this.batchFirst ? [0, 2, 1, 3] : [1, 2, 0, 3]);
-  }
+/** To `[batch, heads, length, features of a head]`. */
+function splitHeads(layer: MultiheadAttention, input: Tensor): Tensor {
+  const split = input.reshape([...input.shape.slice(0, -1), layer.numHeads, layer.embedDim / layer.numHeads]);
+  if (input.ndim === 2) return split.transpose(0, 1).unsqueeze(0);
+  return split.permute(layer.batchFirst ? [0, 2, 1, 3] : [1, 2, 0, 3]);
+}
 
-  #joinHeads(heads: Tensor, batched: boolean): Tensor {
-    const joined = heads.permute(this.batchFirst ? [0, 2, 1, 3] : [2, 0, 1, 3]);
-    return joined.reshape([...(batched ? joined.shape.slice(0, 2) : [heads.shape[2]]), this.embedDim]);
-  }
+function joinHeads(layer: MultiheadAttention, heads: Tensor, batched: boolean): Tensor {
+  const joined = heads.permute(layer.batchFirst ? [0, 2, 1, 3] : [2, 0, 1, 3]);
+  return joined.reshape([...(batched ? joined.shape.slice(0, 2) : [heads.shape[2]]), layer.embedDim]);
+}
 
-  #attend([query, key, value]: Tensor[], options: Required<AttentionOptions>): [Tensor, Tensor | null] {
-    const { attnMask, keyPaddingMask, isCausal, needWeights } = options;
-    const p = this.training ? this.dropout : 0;
-    const masks = { attnMask, keyPaddingMask, isCausal: isCausal && needWeights };
-    const mask = mergeMasks(this, masks, [...query.shape.slice(0, 3), key.shape[2]], query.device);
-    if (!needWeights) return [scaledDotProductAttention(query, key, value, mask, { isCausal, dropoutP: p }), null];
+function attend(
+  layer: MultiheadAttention,
+  [query, key, value]: Tensor[],
+  options: Required<AttentionOptions>,
+): [Tensor, Tensor | null] {
+  const { attnMask, keyPaddingMask, isCausal, needWeights } = options;
+  const p = layer.training ? layer.dropout : 0;
+  const masks = { attnMask, keyPaddingMask, isCausal: isCausal && needWeights };
+  const mask = mergeMasks(layer, masks, [...query.shape.slice(0, 3), key.shape[2]], query.device);
+  if (!needWeights) return [scaledDotProductAttention(query, key, value, mask, { isCausal, dropoutP: p }), null];
 
-    const scores = query.mul(query.size(-1) ** -0.5).matmul(key.transpose(-2, -1));
-    // A target with no source to attend to, such as left padding under a causal mask, gets weights of 0 and not NaN.
-    const idle = mask && (attnMask || keyPaddingMask) ? mask.eq(-Infinity).all({ dim: -1, keepdim: true }) : null;
-    const shares = (mask ? scores.add(idle ? mask.maskedFill(idle, 0) : mask) : scores).softmax({ dim: -1 });
-    const weights = dropout(idle ? shares.maskedFill(idle, 0) : shares, { p, training: p > 0 });
-    return [weights.matmul(value), weights];
-  }
+  const scores = query.mul(query.size(-1) ** -0.5).matmul(key.transpose(-2, -1));
+  // A target with no source to attend to, such as left padding under a causal mask, gets weights of 0 and not NaN.
+  const idle = mask && (attnMask || keyPaddingMask) ? mask.eq(-Infinity).all({ dim: -1, keepdim: true }) : null;
+  const shares = (mask ? scores.add(idle ? mask.maskedFill(idle, 0) : mask) : scores).softmax({ dim: -1 });
+  const weights = dropout(idle ? shares.maskedFill(idle, 0) : shares, { p, training: p > 0 });
+  return [weights.matmul(value), weights];
+}
 
-  #checkInputs(query: Tensor, key: Tensor, value: Tensor): void {
-    const [lengthDim, batchDim] = query.ndim === 3 && this.batchFirst ? [1, 0] : [0, 1];
-    const features = [this.embedDim, this.kdim, this.vdim];
-    const fits = (input: Tensor, i: number): boolean =>
-      input.ndim === query.ndim &&
-      input.size(-1) === features[i] &&
-      (input.ndim === 2 || (input.ndim === 3 && input.shape[batchDim] === query.shape[batchDim]));
-    if ([query, key, value].every(fits) && key.shape[lengthDim] === value.shape[lengthDim]) return;
-    const layout = (size: number, i: number): string => {
-      const length = i === 0 ? "targets" : "sources";
-      return this.batchFirst ? `[batch, ${length}, ${size}]` : `[${length}, batch, ${size}]`;
-    };
-    const given = [query, key, value].map((input) => show(input.shape)).join(", ");
-    throw layerError(this, `query, key and value must be ${features.map(layout).join(", ")}, but they are ${given}`);
-  }
+function checkInputs(layer: MultiheadAttention, query: Tensor, key: Tensor, value: Tensor): void {
+  const [lengthDim, batchDim] = query.ndim === 3 && layer.batchFirst ? [1, 0] : [0, 1];
+  const features = [layer.embedDim, layer.kdim, layer.vdim];
+  const fits = (input: Tensor, i: number): boolean =>
+    input.ndim === query.ndim &&
+    input.size(-1) === features[i] &&
+    (input.ndim === 2 || (input.ndim === 3 && input.shape[batchDim] === query.shape[batchDim]));
+  if ([query, key, value].every(fits) && key.shape[lengthDim] === value.shape[lengthDim]) return;
+  const layout = (size: number, i: number): string => {
+    const length = i === 0 ? "targets" : "sources";
+    return layer.batchFirst ? `[batch, ${length}, ${size}]` : `[${length}, batch, ${size}]`;
+  };
+  const given = [query, key, value].map((input) => show(input.shape)).join(", ");
+  throw layerError(layer, `query, key and value must be ${features.map(layout).join(", ")}, but they are ${given}`);
 }

@@ -109,18 +109,23 @@ export abstract class TransformerLayer<
     memory?: Tensor,
   ): Tensor {
     const options = { ...masks, needWeights: false };
-    return this.#residual(input, norm, (x) => attention.forward(x, memory ?? x, memory ?? x, options)[0]);
+    return residual(this, input, norm, (x) => attention.forward(x, memory ?? x, memory ?? x, options)[0]);
   }
 
   protected feedForward(input: Tensor, norm: LayerNorm): Tensor {
     const { linear1, linear2, dropout, activation } = this;
-    return this.#residual(input, norm, (x) => linear2.forward(dropout.forward(activation(linear1.forward(x)))));
+    return residual(this, input, norm, (x) => linear2.forward(dropout.forward(activation(linear1.forward(x)))));
   }
+}
 
-  #residual(input: Tensor, norm: LayerNorm, block: (x: Tensor) => Tensor): Tensor {
-    const sum = input.add(this.dropout.forward(block(this.normFirst ? norm.forward(input) : input)));
-    return this.normFirst ? sum : norm.forward(sum);
-  }
+function residual(
+  { dropout, normFirst }: Pick<TransformerEncoderLayer, "dropout" | "normFirst">,
+  input: Tensor,
+  norm: LayerNorm,
+  block: (x: Tensor) => Tensor,
+): Tensor {
+  const sum = input.add(dropout.forward(block(normFirst ? norm.forward(input) : input)));
+  return normFirst ? sum : norm.forward(sum);
 }
 
 /** Self-attention and a feed-forward block, each with a residual connection and a layer norm. */

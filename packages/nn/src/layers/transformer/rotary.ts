@@ -1,5 +1,5 @@
 import { scope, type Tensor, tensor } from "@kindling/tensor";
-import { is, show } from "@kindling/tensor/internal";
+import { blankCopy, is, show } from "@kindling/tensor/internal";
 import { assertDivisible, assertSizes } from "../../checks.ts";
 import { layerError } from "../../module/running.ts";
 import { Layer, optionsOf } from "../layer.ts";
@@ -33,6 +33,15 @@ export class RotaryEmbedding extends Layer {
     this.dim = dim;
     this.#frequencies = Float32Array.from(frequencies ?? Array.from({ length: dim / 2 }, rate));
     this.#scale = scale;
+  }
+
+  /** @internal */
+  override [blankCopy](): object {
+    return Reflect.construct(
+      RotaryEmbedding,
+      [this.dim, { frequencies: [...this.#frequencies], scale: this.#scale }],
+      this.constructor,
+    );
   }
 
   /** For positions `[length]` or `[batch, length]`: two tensors that broadcast over `[batch, heads, length, dim / 2]`. */
