@@ -12,6 +12,7 @@ export { disposeWhenReplaced, registerDevice, useDevice } from "./core/devices.t
 export { DTYPES, isFloat, isHalf } from "./core/dtype.ts";
 export { withDeepStack } from "./core/errors.ts";
 export { onRollback } from "./core/journal.ts";
+export { broadcastShapes, resolveDim } from "./core/shape.ts";
 export { mapTensors } from "./core/structure.ts";
 export { noteHook, oneOff, pureHooks, settingChanged, Varying, withSettings } from "./core/trace.ts";
 export { apart } from "./execution/apart.ts";

@@ -172,6 +172,11 @@ async function openFolder(
   return folder;
 }
 
+/** This file system has no links. */
+export async function realPath(path: string): Promise<string> {
+  return `/${partsOf(path).join("/")}`;
+}
+
 function partsOf(path: string): string[] {
   return path.split("/").filter((part) => part !== "" && part !== ".");
 }

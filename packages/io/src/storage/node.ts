@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { appendFile, type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { appendFile, type FileHandle, mkdir, open, readdir, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
@@ -55,6 +55,11 @@ export const storage: FileStorage = /* @__PURE__ */ storageOf({
     });
   },
 });
+
+/** The path without links. */
+export function realPath(path: string): Promise<string> {
+  return realpath(path);
+}
 
 async function openToRead(path: string): Promise<OpenFile> {
   const file = await open(path, "r");

@@ -1,5 +1,6 @@
 import { create, createFileRegistry, type DescMessage, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { FieldDescriptorProto_Label, FieldDescriptorProto_Type, FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
+import { assertModest } from "./limits.ts";
 
 /** The part of onnx.proto that Kindling reads or writes: each field's number and type. */
 const MESSAGES = {
@@ -115,6 +116,7 @@ function describe(): DescMessage {
 
 /** Fields of bytes are views of `bytes`. */
 export function decodeModel(bytes: Uint8Array): Proto<"Model"> {
+  assertModest(bytes, schema());
   return fromBinary(schema(), bytes, { readUnknownFields: false }) as unknown as Proto<"Model">;
 }
 
