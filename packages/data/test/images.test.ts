@@ -173,6 +173,46 @@ describe("augmentation", () => {
     expect(() => data.randomCrop(image, 3, new data.Random(0))).toThrow("cannot cut 3x3 from 2x3");
   });
 
+  const noisy = (height: number, width: number) =>
+    sharp(
+      Uint8Array.from(range(3 * height * width), (i) => (i * 37) % 251),
+      { raw: { height, width, channels: 3 } },
+    )
+      .png()
+      .toBuffer();
+
+  test("any chain of crops and flips gives a batch the pixels that it gives when each result is read", async () => {
+    const file = await noisy(6, 7);
+    const side = fc.integer({ min: 4, max: 8 });
+    const step = fc.record({ size: fc.tuple(side, side), padding: fc.nat(9), fill: fc.constantFrom(0, 99) });
+    await fc.assert(
+      fc.asyncProperty(fc.array(step, { maxLength: 3 }), fc.nat(), async (steps, seed) => {
+        const augmented = async (look: (image: data.Image) => data.Image) => {
+          const random = new data.Random(seed);
+          let result = look(await data.loadImage(file));
+          for (const { size, padding, fill } of steps) {
+            result = look(data.randomCrop(result, size, random, { padding: padding + 2, fill }));
+            result = look(data.randomVerticalFlip(look(data.randomHorizontalFlip(result, random)), random));
+          }
+          return drain(new data.DataLoader([result]));
+        };
+        expect(await augmented((same) => same)).toEqual(await augmented((each) => ({ ...each })));
+      }),
+      { seed: 1, numRuns: 60 },
+    );
+  });
+
+  test("changing an image's pixels changes its batch, and nothing that was made of it before", async () => {
+    const source = await data.loadImage(await noisy(1, 2));
+    const flip = () => data.randomHorizontalFlip(source, new data.Random(0), { p: 1 });
+    const beforeReading = flip();
+    expect([...source.pixels]).toEqual([0, 111, 37, 148, 74, 185]);
+    const afterReading = flip();
+    source.pixels.fill(255);
+    for (const { pixels } of [beforeReading, afterReading]) expect([...pixels]).toEqual([111, 0, 148, 37, 185, 74]);
+    expect((await drain(new data.DataLoader([source]))).flat(4)).toEqual([1, 1, 1, 1, 1, 1]);
+  });
+
   test("flips", () => {
     const horizontal = outcomes((random) => data.randomHorizontalFlip(image, random));
     expect(horizontal).toEqual(new Set([image.pixels.join(" "), "3 2 1 6 5 4 9 8 7 12 11 10"]));

@@ -4,7 +4,8 @@ import { decode } from "#image-decoder";
 import { inBackground } from "../background.ts";
 import { explaining } from "../checks.ts";
 import { nameOf, readSource, type Source } from "../files/source.ts";
-import { type Image, pixelsLike } from "../samples/sample.ts";
+import { imageOf, pixelsLike, wholeView } from "../samples/pixel-view.ts";
+import type { Image } from "../samples/sample.ts";
 import type { Decoded } from "./decoder/decoder.ts";
 import { IMAGE_SIZE, type ImageSize, sidesOf } from "./size.ts";
 
@@ -45,23 +46,19 @@ export function readImage(source: Source, options: Checked<typeof IMAGE_OPTIONS,
     if (files.areRemote && typeof source === "string") void ready();
     const bytes = await readSource(source, MAX_BYTES);
     const decoding = { resize, depth, transparency, ready };
-    return toPlanes(await explaining("cannot decode it", () => decode(bytes, decoding)), channels);
+    return toImage(await explaining("cannot decode it", () => decode(bytes, decoding)), channels);
   };
   return explaining(nameOf(source, "the image"), () => inBackground(read));
 }
 
-function toPlanes({ data, height, width }: Decoded, channels: 1 | 3): Image {
+function toImage({ data, height, width }: Decoded, channels: 1 | 3): Image {
   const area = height * width;
   const step = data.length / area;
-  const pixels = pixelsLike(data, channels * area);
+  if (channels === 3) return imageOf(wholeView(data, [3, height, width], [1, step * width, step], true));
+  const pixels = pixelsLike(data, area);
   for (let i = 0, at = 0; i < area; i++, at += step) {
     // The weights of ITU-R 601, as in Pillow.
-    if (channels === 1) pixels[i] = 0.299 * data[at] + 0.587 * data[at + 1] + 0.114 * data[at + 2] + 0.5;
-    else {
-      pixels[i] = data[at];
-      pixels[area + i] = data[at + 1];
-      pixels[2 * area + i] = data[at + 2];
-    }
+    pixels[i] = 0.299 * data[at] + 0.587 * data[at + 1] + 0.114 * data[at + 2] + 0.5;
   }
-  return { pixels, shape: [channels, height, width] };
+  return { pixels, shape: [1, height, width] };
 }

@@ -60,6 +60,7 @@ export function upload({ fields, isWhole }: HostBatch, device: Device | undefine
       tensors.push(
         data instanceof Uint8Array ? intensities(tensor(data, options), 255) : tensor(data, { ...options, dtype }),
       );
+      part.release();
       return tensors.at(-1);
     }
     if (Array.isArray(part)) return part.map(visit);

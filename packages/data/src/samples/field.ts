@@ -1,5 +1,6 @@
 import type { DType, Shape } from "@kindling/tensor";
 import { sizeOf } from "@kindling/tensor/internal";
+import { type PixelView, unreadView } from "./pixel-view.ts";
 import { isArrayField, isImage, type NumberArray, type Padding, withShape } from "./sample.ts";
 
 /** One sample's value for one field. Its kind follows from its JavaScript type, never from what it holds. */
@@ -8,6 +9,8 @@ export interface Field {
   readonly shape: Shape;
   readonly data: NumberArray | readonly number[];
   readonly padding?: Padding;
+  /** For an image whose pixels are not in order in `data`. */
+  readonly view?: PixelView;
 }
 
 const SCALAR_KINDS: Partial<Record<string, DType>> = { number: "float32", bigint: "int32", boolean: "bool" };
@@ -17,6 +20,8 @@ const SCALAR: Shape = [];
 export function asField(value: unknown): Field | null {
   const scalarKind = SCALAR_KINDS[typeof value];
   if (scalarKind) return { kind: scalarKind, shape: SCALAR, data: [Number(value)] };
+  const view = unreadView(value);
+  if (view) return { kind: "image", shape: view.axes.map(({ size }) => size), data: view.data, view };
   if (isImage(value)) return checked({ kind: "image", shape: value.shape, data: value.pixels });
   if (isArrayField(value)) {
     const { data, shape, dtype, padding } = withShape(value);

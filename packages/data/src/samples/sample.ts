@@ -1,5 +1,6 @@
 import { type DType, type Shape, type Tensor, t } from "@kindling/tensor";
 import { checkOptions, is } from "@kindling/tensor/internal";
+import { unreadView } from "./pixel-view.ts";
 
 export type NumberArray =
   | Float32Array
@@ -72,11 +73,7 @@ export function isShapedArray(value: unknown): value is ShapedArray {
   return Array.isArray((value as ShapedArray)?.shape) && isNumberArray((value as ShapedArray).data);
 }
 
-/** Black pixels of the same depth. */
-export function pixelsLike(pixels: NumberArray, length: number): Image["pixels"] {
-  return new (pixels instanceof Uint16Array ? Uint16Array : Uint8Array)(length);
-}
-
 export function isImage(value: unknown): value is Image {
+  if (unreadView(value)) return true;
   return Array.isArray((value as Image)?.shape) && isNumberArray((value as Image).pixels);
 }

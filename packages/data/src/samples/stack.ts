@@ -1,6 +1,7 @@
 import type { DType, Shape } from "@kindling/tensor";
 import { isFloat, sameNumbers, sizeOf } from "@kindling/tensor/internal";
 import type { Field } from "./field.ts";
+import { copyView } from "./pixel-view.ts";
 import type { Image } from "./sample.ts";
 
 /** One field of a whole batch, in ordinary memory. */
@@ -13,8 +14,23 @@ export class Stacked {
   constructor(dtype: DType, shape: Shape, inBytes: boolean) {
     this.dtype = dtype;
     this.shape = shape;
-    this.data = new (inBytes ? Uint8Array : isFloat(dtype) ? Float32Array : Int32Array)(sizeOf(shape));
+    this.data = inBytes ? takeBytes(sizeOf(shape)) : new (isFloat(dtype) ? Float32Array : Int32Array)(sizeOf(shape));
   }
+
+  /** Call it once the data has been uploaded. */
+  release(): void {
+    if (this.data instanceof Uint8Array) spareBytes = new WeakRef(this.data);
+  }
+}
+
+/** The last batch's pixels. Megabytes of garbage for each batch would keep the collector running. */
+let spareBytes: WeakRef<Uint8Array> | undefined;
+
+/** With any contents. */
+function takeBytes(length: number): Uint8Array {
+  const spare = spareBytes?.deref();
+  spareBytes = undefined;
+  return spare?.length === length ? spare : new Uint8Array(length);
 }
 
 export function stack(fields: readonly Field[]): Stacked {
@@ -26,9 +42,9 @@ export function stack(fields: readonly Field[]): Stacked {
   if (padding) data.fill(isFloat(stacked.dtype) ? padding.value : checkInt32(padding.value));
   const size = sizeOf(shape);
   fields.forEach((field, i) => {
-    if (inBytes) data.set(field.data, i * size);
-    else if (kind === "image") copyPixels(field.data as Image["pixels"], data as Float32Array, i * size);
-    else copyInto(data.subarray(i * size, (i + 1) * size), shape, fitted(field), field.shape);
+    const slot = data.subarray(i * size, (i + 1) * size);
+    if (kind === "image") copyPixels(field, slot);
+    else copyInto(slot, shape, fitted(field), field.shape);
   });
   return stacked;
 }
@@ -49,9 +65,11 @@ function commonShape(fields: readonly Field[]): Shape {
   });
 }
 
-function copyPixels(pixels: Image["pixels"], target: Float32Array, offset: number): void {
-  const white = pixels instanceof Uint16Array ? 65_535 : 255;
-  for (let i = 0; i < pixels.length; i++) target[offset + i] = pixels[i] / white;
+function copyPixels({ data, view }: Field, target: Stacked["data"]): void {
+  if (view) copyView(view, target);
+  else target.set(data);
+  const white = data instanceof Uint16Array ? 65_535 : 255;
+  if (target instanceof Float32Array) for (let i = 0; i < target.length; i++) target[i] /= white;
 }
 
 /** Copies a block into the first corner of one at least as large. */

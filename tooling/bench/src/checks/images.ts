@@ -8,7 +8,7 @@ import type { Options } from "../options.ts";
 import { python } from "../peers/pytorch.ts";
 import type { Check, Finding } from "./finding.ts";
 
-const [SIDE, BATCH, BATCHES] = [224, 32, 10];
+const [SIDE, BATCH, BATCHES] = [224, 32, 20];
 
 /** Prints the milliseconds that each batch is waited for, around steps of the given length. */
 const PYTORCH = `import glob, random, sys, time, numpy, torch
@@ -49,6 +49,8 @@ export const images: Check = {
         }
         return steadyMean(waits);
       };
+      // The first pass compiles the loops and starts the threads.
+      await waitAround(0);
       const alone = await waitAround(0);
       const around = await waitAround(alone);
       yield { subject: "alone", value: (1000 * BATCH) / alone, unit: "images/s" };
