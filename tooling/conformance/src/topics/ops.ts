@@ -4,7 +4,7 @@ import { decode, isGoldenTensor, trailing } from "../decode.ts";
 import { gradsOf, mapSelected, selected, weightedSum } from "../gradients.ts";
 import { type Case, type Context, exported } from "../topic.ts";
 
-interface OpCase extends Case {
+export interface OpCase extends Case {
   readonly op: string;
   readonly args: unknown[];
   readonly options: Record<string, unknown>;
@@ -57,7 +57,7 @@ function secondOrder(loss: library.Tensor, args: unknown[], vectors: unknown, ex
 }
 
 /** Whether the shape of the result depends on the data. Such a call cannot be compiled. */
-function isAsync({ op, args, options }: OpCase): boolean {
+export function isAsync({ op, args, options }: OpCase): boolean {
   if (op === "oneHot") return (options.numClasses ?? -1) === -1;
   if (op === "index") return [args[1]].flat().some((index) => isGoldenTensor(index) && index.dtype === "bool");
   if (op === "repeatInterleave") return isGoldenTensor(args[1]) && options.outputSize === undefined;
