@@ -71,7 +71,7 @@ export class Signature {
     throw new TypeError(`${this.name}: ${message}`);
   }
 
-  /** @internal Checks a call, and rewrites `values` to one value for each argument, then the complete options. */
+  /** Checks a call, and rewrites `values` to one value for each argument, then the complete options. */
   bind(values: unknown[]): Found {
     const { args } = this;
     const given = this.#takeOptions(values);
