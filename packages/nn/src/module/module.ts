@@ -182,7 +182,7 @@ export abstract class Module extends Watched implements Stateful {
     });
   }
 
-  /** @internal */
+  /** For `clone`: an instance without fields. A class that has `#private` members must make its own. */
   [blankCopy](): object {
     return Reflect.construct(Module, [], this.constructor);
   }
