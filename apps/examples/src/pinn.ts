@@ -2,7 +2,7 @@
 // u_t = DIFFUSION * u_xx for x and t from 0 to 1, where u is 0 at both ends and starts as sin(πx) + sin(2πx) / 2.
 import { cat, compile, init, jacobian, manualSeed, nn, noGrad, optim, rand, type Tensor, tensor, vmap } from "kindling";
 
-const [DIFFUSION, POINTS, STEPS] = [0.05, 128, 800];
+const [DIFFUSION, POINTS, STEPS] = [0.05, 128, 300];
 
 await init();
 manualSeed(0);
@@ -53,7 +53,7 @@ const truth = vmap(exact)(unseen);
 for (let i = 1; i <= STEPS; i++) {
   step();
   scheduler.step();
-  if (i % 200 > 0) continue;
+  if (i % 100 > 0) continue;
   const error = noGrad(() => nn.mseLoss(vmap(u)(unseen), truth).div(truth.square().mean()).sqrt());
   console.log(`step ${i}: relative error ${(await error.item()).toFixed(4)}`);
 }

@@ -81,7 +81,8 @@ for (let round = 1; round <= ROUNDS; round++) {
     steps[t].gains = values.map((value, i) => 1 - DISCOUNT + DISCOUNT * later(i) - value);
   }
   scope(() => {
-    const all = (field: keyof (typeof steps)[0]): Tensor => tensor(steps.slice(0, -1).flatMap((step) => step[field]));
+    const all = (field: keyof (typeof steps)[0]): Tensor =>
+      tensor(steps.slice(0, -1).map((step) => step[field])).flatten(0, 1);
     const [states, actions, gains] = [all("states"), all("actions").to("int32"), all("gains")];
     const logProbs = noGrad(() => policy(states).logProb(actions));
     for (let epoch = 0; epoch < EPOCHS; epoch++) update(states, actions, logProbs, gains, gains.add(all("values")));
