@@ -79,7 +79,7 @@ export class Bernoulli extends Discrete {
   }
 
   /** @internal */
-  divergenceFrom(other: Distribution): Tensor | null {
+  override divergenceFrom(other: Distribution): Tensor | null {
     if (!(other instanceof Bernoulli)) return null;
     const [p, q] = [this.outcomes(), other.outcomes()];
     return divergenceTerms(p[0], q[0]).add(divergenceTerms(p[1], q[1]));

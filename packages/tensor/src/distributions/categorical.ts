@@ -73,7 +73,7 @@ export class Categorical extends Discrete {
   }
 
   /** @internal */
-  divergenceFrom(other: Distribution): Tensor | null {
+  override divergenceFrom(other: Distribution): Tensor | null {
     if (!(other instanceof Categorical)) return null;
     const [own, others] = [this.given.size(-1), other.given.size(-1)];
     if (own !== others) throw opError(`one distribution has ${own} categories, and the other ${others}`);

@@ -47,7 +47,9 @@ export abstract class Distribution implements Stateful {
   abstract [stateFields](): [name: string, value: unknown][];
 
   /** @internal Null if it knows no formula. */
-  abstract divergenceFrom(other: Distribution): Tensor | null;
+  divergenceFrom(_other: Distribution): Tensor | null {
+    return null;
+  }
 
   protected abstract draw(shape: Shape): Tensor;
 

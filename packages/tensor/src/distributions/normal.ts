@@ -71,7 +71,7 @@ export class Normal extends Distribution {
   }
 
   /** @internal */
-  divergenceFrom(other: Distribution): Tensor | null {
+  override divergenceFrom(other: Distribution): Tensor | null {
     if (!(other instanceof Normal)) return null;
     const ratio = this.spread.div(other.spread);
     const distance = this.centre.sub(other.centre).div(other.spread);
