@@ -20,7 +20,9 @@ const LEGACY_MAGIC = 0x1950a86a20f9469cfc6cn;
 export async function openArchive(file: OpenFile): Promise<Archive> {
   const start = await file.read(0, Math.min(file.size, 32));
   if (isZip(start)) return openZip(file);
-  if (start[0] === PICKLE_START && start[8] !== "{".charCodeAt(0)) return openLegacy(file);
+  if (start[8] === "{".charCodeAt(0))
+    throw new Error("not a file from torch.save, but safetensors. Use loadSafetensors.");
+  if (start[0] === PICKLE_START) return openLegacy(file);
   const isPointer = new TextDecoder().decode(start).startsWith("version https://git-lfs");
   throw new Error(`not a file from torch.save${isPointer ? ", but a Git LFS pointer to one" : ""}`);
 }

@@ -18,8 +18,6 @@ import type { Constant } from "./graph.ts";
 import { Known, MAX_KNOWN_ELEMENTS } from "./known.ts";
 import { isMask } from "./roles.ts";
 
-const MAX_DIMENSIONS = 32;
-
 /** A model's constants, by name. */
 interface Constants {
   readonly state: Map<string, Tensor>;
@@ -73,9 +71,6 @@ export async function loadConstants(
 async function storedOf(tensor: Proto<"Tensor">, files: ExternalFiles): Promise<Stored> {
   const { name, dtype } = elementType(tensor.dataType);
   const shape = tensor.dims.map(Number);
-  if (shape.length > MAX_DIMENSIONS || shape.some((size) => size < 0 || size >= 2 ** 31)) {
-    throw new Error(`a shape is at most ${MAX_DIMENSIONS} numbers from 0 to 2^31 - 1, not ${quote(shape)}`);
-  }
   const place =
     tensor.dataLocation === EXTERNAL
       ? await files.locate(tensor.externalData, sizeOf(shape) * bytesPerElement(name))

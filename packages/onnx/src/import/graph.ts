@@ -26,6 +26,8 @@ export interface Graph {
   readonly nodes: readonly GraphNode[];
 }
 
+const MAX_DIMENSIONS = 32;
+
 /** The opset in which an operator's attributes became its next inputs, and those attributes. */
 const BECAME_INPUTS = new Map<string, readonly [opset: number, ...attributes: string[]]>([
   ["Slice", [10, "starts", "ends", "axes"]],
@@ -55,13 +57,13 @@ export function readGraph(root: Proto<"Graph">, opset: number, wanted?: readonly
     return result;
   };
   const addConstant = (name: string, tensor: Proto<"Tensor">, isInitializer: boolean): string => {
+    if (tensor.dims.length > MAX_DIMENSIONS || tensor.dims.some((size) => size < 0 || size >= 2 ** 31)) {
+      throw new Error(`tensor ${quote(name)}: a shape is at most ${MAX_DIMENSIONS} numbers from 0 to 2^31 - 1`);
+    }
     constants.set(name, { tensor, isInitializer });
     return name;
   };
 
-  const addGraph = (graph: Proto<"Graph">, scope: Scope, guard?: GraphNode["guard"]): void => {
-    for (const node of graph.node) addNode(node, scope, guard);
-  };
   const scopeOf = (graph: Proto<"Graph">, outer?: Scope): Scope => {
     const scope = new Scope(unique, outer);
     for (const tensor of graph.initializer) addConstant(scope.define(tensor.name), tensor, true);
@@ -71,7 +73,8 @@ export function readGraph(root: Proto<"Graph">, opset: number, wanted?: readonly
   const addNode = (node: Proto<"Node">, scope: Scope, guard?: GraphNode["guard"]): void => {
     const opType = isDefaultDomain(node.domain) ? node.opType : `${node.domain}.${node.opType}`;
     const name = node.name || (node.output[0] ?? "");
-    const inputs = node.input.map((input) => input && scope.find(input, `node ${quote(name)}`));
+    const user = `node ${quote(name)}`;
+    const inputs = node.input.map((input) => input && scope.find(input, user));
     let attributes = node.attribute;
 
     const value = opType === "Constant" && attributes.length === 1 ? tensorIn(attributes[0]) : null;
@@ -79,7 +82,7 @@ export function readGraph(root: Proto<"Graph">, opset: number, wanted?: readonly
     const copied = opType === "Identity" ? constants.get(inputs[0]) : undefined;
     const constant = value ? { tensor: value, isInitializer: false } : copied;
     if (constant && node.output.length === 1) {
-      constants.set(scope.define(node.output[0]), constant);
+      addConstant(scope.define(node.output[0]), constant.tensor, constant.isInitializer);
       return;
     }
 
@@ -96,10 +99,10 @@ export function readGraph(root: Proto<"Graph">, opset: number, wanted?: readonly
       nodes.push({ opType: "Identity", name, inputs: [inputs[0]], outputs: [condition], attributes: [], guard });
       for (const key of ["then_branch", "else_branch"]) {
         const branch = attributes.find((each) => each.name === key)?.g;
-        if (branch?.output.length !== node.output.length) throw new Error(`node ${quote(name)} has no valid ${key}`);
+        if (branch?.output.length !== node.output.length) throw new Error(`${user} has no valid ${key}`);
         const inner = scopeOf(branch, scope);
-        addGraph(branch, inner, [condition, key === "then_branch"]);
-        for (const output of branch.output) inputs.push(inner.find(output.name, `the ${key} of ${quote(name)}`));
+        for (const each of branch.node) addNode(each, inner, [condition, key === "then_branch"]);
+        for (const output of branch.output) inputs.push(inner.find(output.name, user));
         attributes = attributes.filter((each) => each.name !== key);
       }
     }
@@ -113,7 +116,7 @@ export function readGraph(root: Proto<"Graph">, opset: number, wanted?: readonly
   for (const { name } of inputs) scope.define(name);
   // The main graph's values keep their names, whatever a branch calls its own.
   scope.reserve(root.node.flatMap((node) => node.output));
-  addGraph(root, scope);
+  for (const node of root.node) addNode(node, scope);
   const outputs = (wanted ?? root.output.map(({ name }) => name)).map((name) => scope.find(name, "the result"));
   if (outputs.length === 0) throw new Error("its graph has no outputs");
   return withOwnStatistics(pruned({ inputs, outputs, constants, nodes }), unique);

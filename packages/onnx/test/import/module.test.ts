@@ -16,8 +16,8 @@ import {
 } from "@kindling/tensor";
 import { expect, test } from "vitest";
 import { ATTRIBUTE_TYPES } from "../../src/format/schema.ts";
-import { load } from "../../src/index.ts";
-import { floats, ints, modelOf, node } from "./helpers.ts";
+import { export as exportModel, load } from "../../src/index.ts";
+import { distance, floats, inRuntime, ints, modelOf, node } from "./helpers.ts";
 
 useBackend(await createCpuBackend());
 manualSeed(0);
@@ -51,6 +51,26 @@ test("a loaded model trains in a compiled step, and its state has the file's nam
   const again = await load(network);
   again.loadStateDict(model.stateDict());
   expect(again.forward({ x }).y.dataSync()).toEqual(model.forward({ x }).y.dataSync());
+});
+
+test("a loaded model is cloned, and exported again at any size", async () => {
+  const flattening = [node("Shape", "x", "rows", { end: 1 }), node("Concat", "rows rest", "shape", { axis: 0 })];
+  const nodes = [...flattening, node("Mul", "x w", "a"), node("Reshape", "a shape", "y")];
+  const model = await load(modelOf(nodes, [floats("w", [4]), ints("rest", [-1])]));
+  const copy = model.clone();
+  model.loadStateDict({ w: ones([4]) });
+  const bytes = await exportModel(copy, { x: ones([2, 3, 4]) }, { dynamicAxes: { x: [0, 1] } });
+  const inputs = { x: randn([5, 1, 4]) };
+  const answers = await inRuntime(bytes, inputs);
+  expect(distance(copy.forward(inputs), answers)).toBeLessThan(1e-6);
+  expect(distance(model.forward(inputs), answers)).toBeGreaterThan(0.1);
+  expect(keysOf((await load(bytes)).namedParameters())).toEqual(["w"]);
+});
+
+test("a size that is an input is read from it", async () => {
+  const model = await load(modelOf([node("Reshape", "x s", "y")], [], { inputs: { x: "float32", s: "int64" } }));
+  const shapeFor = compile((s) => model.forward({ x: ones([6]), s }).y.shape);
+  expect([[2, 3], [6]].map((s) => shapeFor(tensor(s, { dtype: "int32" })))).toEqual([[2, 3], [6]]);
 });
 
 test("outputs cuts a model short", async () => {

@@ -1,8 +1,10 @@
 // What ONNX's own node tests leave out: older opsets, shapes on the host, and unusual attributes.
+import { readFileSync } from "node:fs";
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { compile, manualSeed, randn, tensor, useBackend, zeros } from "@kindling/tensor";
 import { expect, test } from "vitest";
 import { ATTRIBUTE_TYPES, type Draft } from "../../src/format/schema.ts";
+import { OPERATORS } from "../../src/import/operators/table.ts";
 import { load } from "../../src/index.ts";
 import { branch, distance, float, floats, inRuntime, ints, modelOf, node } from "./helpers.ts";
 
@@ -216,13 +218,23 @@ test.each(CASES)("%s, in opset %i", async (_, opset, shape, nodes, constants) =>
   expect(distance(compile(() => model.forward(inputs))(), answers)).toBeLessThan(1e-5);
 });
 
+test("the manual lists the operators", () => {
+  const page = readFileSync(`${import.meta.dirname}/../../../../docs/onnx.md`, "utf8");
+  const rows = /### Operators[^#]*/.exec(page)?.[0].matchAll(/^\| [^|]+ \| (\w+(?:, \w+)+) \|$/gm) ?? [];
+  const names = [...OPERATORS.keys(), "Constant"].map((name) => name.replace("ai.onnx.ml.", ""));
+  expect([...rows].flatMap(([, row]) => row.split(", ")).sort()).toEqual(names.sort());
+});
+
 test("ZipMap leaves the probabilities a tensor", async () => {
   const model = await load(modelOf(one("ai.onnx.ml.ZipMap", { classlabels_int64s: [3, 7] })));
   expect(await model.forward({ x: tensor([[0.25, 0.75]]) }).y.toArray()).toEqual([[0.25, 0.75]]);
 });
 
-test("RandomNormalLike has its mean and scale", async () => {
-  const model = await load(modelOf(one("RandomNormalLike", { mean: float(5), scale: 0.5 })));
+test.each([
+  ["RandomNormalLike", { mean: float(5), scale: 0.5 }],
+  ["RandomUniformLike", { low: 5 - Math.sqrt(0.75), high: 5 + Math.sqrt(0.75) }],
+])("%s has its mean and spread", async (opType, attributes) => {
+  const model = await load(modelOf(one(opType, attributes)));
   const { y } = model.forward({ x: zeros([10_000]) });
   expect([await y.mean().item(), await y.std().item()]).toEqual([expect.closeTo(5, 1), expect.closeTo(0.5, 1)]);
 });

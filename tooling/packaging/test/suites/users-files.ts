@@ -27,6 +27,7 @@ export async function writeUsersFiles(folder: string) {
   writeFileSync(join(chat, "chat_template.jinja"), `${template}{% if add_generation_prompt %}assistant: {% endif %}`);
   for (const name of ["microsoft/resnet-18", "microsoft/resnet-50"]) writeTinyImageModel(at(name));
 
+  cpSync(join(repository, "packages/io/test/torch/lightning.ckpt"), at("last.ckpt"));
   cpSync(join(repository, "docs/tickets.csv"), at("tickets.csv"));
   writeFileSync(at("chats.jsonl"), CHATS.map((row) => JSON.stringify(row)).join("\n"));
 

@@ -6,6 +6,7 @@ import {
   leakyRelu,
   mish,
   onesLike,
+  rand,
   randn,
   silu,
   softplus,
@@ -40,6 +41,14 @@ function alongAxis(compute: (x: Tensor, dim: number) => Tensor): Operator {
       if (node.opset >= 13 || dim === x.ndim - 1) return compute(x, dim);
       return compute(x.reshape([sizeOf(x.shape.slice(0, dim)), sizeOf(x.shape.slice(dim))]), 1).reshape(x.shape);
     };
+  });
+}
+
+function random(draw: typeof rand, spreadOf: (node: Node) => [offset: number, scale: number]): Operator {
+  return operator(["outline"], (node) => {
+    const [offset, scale] = spreadOf(node);
+    node.choice("dtype", 1);
+    return (like) => draw(like.shape, { device: node.device }).mul(scale).add(offset);
   });
 }
 
@@ -130,10 +139,10 @@ export const FUNCTIONS: Operators = {
   LogSoftmax: alongAxis(logSoftmax),
   Hardmax: alongAxis((x, dim) => zerosLike(x).scatter(dim, x.argmax(dim, { keepdim: true }), 1)),
 
-  RandomNormalLike: operator(["outline"], (node) => {
-    const [mean, scale] = [node.float("mean", 0), node.float("scale", 1)];
-    node.choice("dtype", 1);
-    return (like) => randn(like.shape, { device: node.device }).mul(scale).add(mean);
+  RandomNormalLike: random(randn, (node) => [node.float("mean", 0), node.float("scale", 1)]),
+  RandomUniformLike: random(rand, (node) => {
+    const low = node.float("low", 0);
+    return [low, node.float("high", 1) - low];
   }),
   Dropout: operator(
     ["tensor", "numbers?", "value?"],
