@@ -129,13 +129,8 @@ function namesOf(layer: number, reverse: boolean): [field: keyof CellWeights, na
   ];
 }
 
-/** An Elman network. It returns the last layer's output at every step, and every layer's final state. */
-export class RNN extends RecurrentLayers {
-  constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions & ElmanOptions) {
-    const { nonlinearity, ...rest } = optionsOf(new.target, options, { ...RULES, ...ELMAN_RULES });
-    super(nonlinearity, inputSize, hiddenSize, rest);
-  }
-
+/** Those whose state is one tensor. */
+abstract class LayersWithHidden extends RecurrentLayers {
   forward(
     input: Tensor,
     hidden?: Tensor | SequenceOptions | null,
@@ -143,6 +138,14 @@ export class RNN extends RecurrentLayers {
   ): [output: Tensor, hidden: Tensor] {
     const [output, [final]] = this.run(input, hidden, options);
     return [output, final];
+  }
+}
+
+/** An Elman network. It returns the last layer's output at every step, and every layer's final state. */
+export class RNN extends LayersWithHidden {
+  constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions & ElmanOptions) {
+    const { nonlinearity, ...rest } = optionsOf(new.target, options, { ...RULES, ...ELMAN_RULES });
+    super(nonlinearity, inputSize, hiddenSize, rest);
   }
 }
 
@@ -163,17 +166,8 @@ export class LSTM extends RecurrentLayers {
 }
 
 /** A gated recurrent unit. It returns the last layer's output at every step, and every layer's final state. */
-export class GRU extends RecurrentLayers {
+export class GRU extends LayersWithHidden {
   constructor(inputSize: number, hiddenSize: number, options?: RecurrentOptions) {
     super("gru", inputSize, hiddenSize, options);
-  }
-
-  forward(
-    input: Tensor,
-    hidden?: Tensor | SequenceOptions | null,
-    options?: SequenceOptions,
-  ): [output: Tensor, hidden: Tensor] {
-    const [output, [final]] = this.run(input, hidden, options);
-    return [output, final];
   }
 }
