@@ -81,9 +81,9 @@ export class Tape {
       firstNumber: this.numbers.length,
       firstWord: this.key.length,
     };
-    this.key.push(operands.length);
+    this.#pushPair((operands.length << 4) + KINDS[operation.kind], detailOf(operation));
     for (let i = 0; i < operands.length; i++) this.#pushOperand(operands[i]);
-    this.#pushOperation(operation, operands);
+    if (operation.kind === "assemble") this.#pushRegions(operation.regions, operands);
     this.#pushLayout(output, 0, formatCode(output.storage.format));
     const { storage } = output;
     storage.position = this.length;
@@ -192,11 +192,9 @@ export class Tape {
     }
   }
 
-  #pushOperation(operation: Operation, operands: readonly Operand[]): void {
-    this.#pushPair(KINDS[operation.kind], detailOf(operation));
-    if (operation.kind !== "assemble") return;
-    const movable = hasMovableRegions(operands, operation.regions);
-    for (const region of operation.regions) {
+  #pushRegions(regions: readonly Layout[], operands: readonly Operand[]): void {
+    const movable = hasMovableRegions(operands, regions);
+    for (const region of regions) {
       if (movable) this.#pushMovable(region);
       else this.#pushLayout(region, region.offset);
     }
@@ -235,7 +233,7 @@ export function locate(
   onStorage: (storage: Storage, word: number) => void,
   onPart: (part: DataNumber | Layout, place: number) => void,
 ): void {
-  let [word, place] = [firstWord + 1, firstNumber];
+  let [word, place] = [firstWord + 2, firstNumber];
   for (const operand of operands) {
     if (operand.storage) {
       const { allocation, format } = operand.storage;
@@ -249,6 +247,7 @@ export function locate(
   for (const region of operation.regions) onPart(region, movable && shiftOf(region.offset) !== 0 ? place++ : -1);
 }
 
+/** Four bits of a word. */
 const KINDS = {
   map: 0,
   reduce: 1,

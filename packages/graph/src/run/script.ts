@@ -98,7 +98,8 @@ export class Script {
 
   /** The storages of `views`, if those are like the sources in their layouts and in which share a storage. */
   bind(views: Views): Storage[] | null {
-    const [sources, slots] = [this.#sources, this.#sourceSlots];
+    const sources = this.#sources;
+    const slots = this.#sourceSlots;
     const storages: Storage[] = [];
     if (views.length !== sources.length) return null;
     for (let i = 0; i < views.length; i++) {
@@ -112,7 +113,7 @@ export class Script {
         if (is !== was && !(is.storage.isLike(was.storage) && sameLayout(was, is))) return null;
       }
     }
-    return storages.length < 2 || new Set(storages).size === storages.length ? storages : null;
+    return areDistinct(storages) ? storages : null;
   }
 
   /** Buffers it again, and gives its results, which the caller must retain. */
@@ -166,7 +167,8 @@ export class Script {
 
   /** Readies the storages that it reads, and tells whether its words hold for those and for the parts. */
   #prepare(storages: readonly Storage[], parts: readonly Part[]): boolean {
-    const [reads, places] = [this.#reads, this.#places];
+    const reads = this.#reads;
+    const places = this.#places;
     let fits = true;
     for (let i = 0; i < reads.length; i++) {
       const storage = storages[reads[i].slot];
@@ -224,6 +226,13 @@ export class Script {
 
 /** Where on the tape a script was played. */
 type Start = Readonly<Record<"position" | "phase" | "word" | "number", number>>;
+
+/** Most ops have a few operands, for which a set takes longer than all else. */
+function areDistinct(items: readonly unknown[]): boolean {
+  if (items.length > 16) return new Set(items).size === items.length;
+  for (let i = 1; i < items.length; i++) if (items.indexOf(items[i]) < i) return false;
+  return true;
+}
 
 /** The key tells an input from a buffered result, and what follows from constants alone is constant. */
 function kindOf({ allocation, isConstant }: Storage): number {

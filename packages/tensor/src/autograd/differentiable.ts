@@ -83,7 +83,8 @@ function recordCall<
   });
   const outputs = results.map((result) => ownHandle(result, inputs));
   if (outputs.some(({ dtype }) => isFloat(dtype))) {
-    const [origin, precision] = [context.origin as Origin, context.precision];
+    const { precision } = context;
+    const origin = context.origin as Origin;
     const call = { rule, attributes, inputShapes, outputs: outputs.map(infoOf), single, origin, precision, slot: null };
     const node = new OpNode(edges, call, saved);
     outputs.forEach(({ cell, dtype }, index) => {

@@ -55,7 +55,8 @@ export function visitStretch(stops: readonly Stop[], retainGraph: boolean, visit
     const results = memo.script.play(storages);
     for (let i = 0; i < exits.length; i++) {
       const { stop, index } = exits[i];
-      const [view, previous] = [results[i], stop.sums[index]];
+      const view = results[i];
+      const previous = stop.sums[index];
       if (view) stop.sums[index] = Tensor.owned(view, stop.node.dtypeOf(index));
       previous?.dispose();
     }

@@ -23,7 +23,8 @@ export function runInScope<R>(caller: string, fn: () => R, journal?: Journal): R
     return result;
   } finally {
     const returned = typeof result === "object" && !(result instanceof Tensor) ? reachableFrom(result) : null;
-    for (let i = 0; i < made.length; i++) {
+    // The newest first, as it is the last of its stream's residents and so the quickest to free.
+    for (let i = made.length - 1; i >= 0; i--) {
       const tensor = made[i];
       if (tensor.isKept) leaveToCollector(tensor);
       else if (tensor === result || returned?.has(tensor)) adopt(tensor);
