@@ -39,6 +39,24 @@ test("a replaced backend is disposed with its last tensor, unless it is taken up
   });
 });
 
+test("what a compiled function remembers does not keep a model alive", async () => {
+  await start(1);
+  const predict = k.compile((model: k.nn.Sequential) => void model.forward(k.ones([2])));
+  const model = (() => {
+    const used = new k.nn.Sequential(new k.nn.Linear(2, 2));
+    for (let i = 0; i < 4; i++) predict(used);
+    return new WeakRef(used);
+  })();
+  await vi.waitFor(
+    () => {
+      collectGarbage();
+      expect(model.deref() === undefined).toBe(true);
+    },
+    { timeout: 10_000 },
+  );
+  predict(new k.nn.Sequential(new k.nn.Linear(2, 2)));
+});
+
 test("a loop that never awaits stays bounded, and what it still holds keeps its value", async () => {
   const disposed = await start(1);
   (() => {

@@ -38,6 +38,26 @@ export class Memos {
   }
 }
 
+// Memos refer to layers and devices, which a function that is no longer called must not keep alive. So those that go
+// unused from one garbage collection to the next are dropped. A `WeakRef` would hold all for as long as a loop runs.
+let recent = new WeakMap<object, Memos>();
+let older: typeof recent | undefined;
+const collections = new FinalizationRegistry(startGeneration);
+
+function startGeneration(): void {
+  [older, recent] = [recent, new WeakMap()];
+  collections.register({}, null);
+}
+
+/** For a call that starts now, of the compiled function that alone holds `key`. */
+export function memosOf(key: object): Memos {
+  if (!older) startGeneration();
+  const memos = recent.get(key) ?? older?.get(key) ?? new Memos();
+  recent.set(key, memos);
+  memos.taken = 0;
+  return memos;
+}
+
 let isEnabled = true;
 
 /** From now on every op runs, as it must once users' code may be a part of any. */

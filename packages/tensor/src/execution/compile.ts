@@ -1,6 +1,6 @@
 import { type CompileOptions as PlanOptions, type Run, SCHEDULES } from "@kindling/graph";
 import { context, PRECISIONS, type Precision, within, withPrecision } from "../core/context.ts";
-import { Memos } from "../core/memos.ts";
+import { memosOf } from "../core/memos.ts";
 import { checkOptions } from "../options/check.ts";
 import * as is from "../options/is.ts";
 import { buffered } from "./buffered.ts";
@@ -34,10 +34,8 @@ export function compile<This, Args extends unknown[], R>(
   if (typeof fn !== "function") throw new TypeError(`compile: expected a function, not ${typeof fn}`);
   const { precision, schedule, fuse } = checkOptions("compile", options, OPTIONS);
   const watch = missWatcher(fn.name);
-  const memos = new Memos();
   return function (this: This, ...args: Args): R {
-    if (!context.memos) memos.taken = 0;
-    const call = (): R => within("memos", context.memos ?? memos, () => fn.apply(this, args));
+    const call = (): R => within("memos", context.memos ?? memosOf(watch), () => fn.apply(this, args));
     const body = precision ? (): R => withPrecision(precision, call) : call;
     if (context.buffering) return buffered("compile", body);
     const stop = observeRuns(watch);
