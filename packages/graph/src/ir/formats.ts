@@ -97,8 +97,6 @@ export const FORMATS: Readonly<Record<Format, FormatRow>> = {
 };
 
 const CODES = Object.fromEntries(Object.keys(FORMATS).map((format, code) => [format, code]));
-/** How many formats there are. */
-export const FORMAT_COUNT: number = Object.keys(FORMATS).length;
 
 /** A small number for keys. */
 export function formatCode(format: Format): number {

@@ -1,4 +1,4 @@
-import { BLOCK, FORMAT_COUNT, FORMATS, type Format, formatCode } from "../ir/formats.ts";
+import { BLOCK, FORMATS, type Format, formatCode } from "../ir/formats.ts";
 import { REDUCERS, typeCode } from "../ir/scalar-ops.ts";
 import type { Layout } from "./layout.ts";
 import type { DataNumber, Node, Operand, Operation, Origin } from "./operation.ts";
@@ -177,10 +177,10 @@ export class Tape {
       const { storage } = operand;
       if (storage.allocation) {
         this.addInput(storage);
-        this.#pushPair(formatCode(storage.format), storage.position);
+        key.push(storage.position);
         this.#pushMovable(operand, storage.format);
       } else {
-        key.push(FORMAT_COUNT + storage.position);
+        key.push(storage.position);
         this.#pushLayout(operand, operand.offset);
       }
     } else if (operand.value === undefined) {
@@ -209,7 +209,8 @@ export class Tape {
   #pushMovable(layout: Layout, format?: Format): void {
     const shift = layout.offset && shiftOf(layout.offset, format);
     if (shift !== 0) this.numbers.push(shift);
-    this.#pushLayout(layout, layout.offset - shift, shift === 0 ? 0 : 1);
+    // The format tells an input from a node's result, whose layout has no detail.
+    this.#pushLayout(layout, layout.offset - shift, (format ? 2 + 2 * formatCode(format) : 0) + (shift === 0 ? 0 : 1));
   }
 
   #pushLayout({ shape, strides }: Layout, offset: number, detail = 0): void {
@@ -238,7 +239,7 @@ export function locate(
     if (operand.storage) {
       const { allocation, format } = operand.storage;
       if (allocation && shiftOf(operand.offset, format) !== 0) place++;
-      onStorage(operand.storage, allocation ? ++word : word);
+      onStorage(operand.storage, word);
     } else if (operand.value !== undefined) onPart(operand, place++);
     word += "shape" in operand ? 3 + 2 * operand.shape.length : 1;
   }
