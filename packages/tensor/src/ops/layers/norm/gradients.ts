@@ -8,6 +8,8 @@ import { countOver } from "./statistics.ts";
 export interface Normalization {
   /** What the moments were taken over, or null if they are constants. */
   readonly dims: readonly number[] | null;
+  /** Where the means over `dims` are averaged further, as over a group's channels: gives each its average. */
+  readonly pool?: (means: Tensor) => Tensor;
   readonly eps: number;
   readonly parameterShape: Shape;
 }
@@ -44,7 +46,7 @@ const unscaledGradient = new Formula(
 export function fusedGradients(
   grad: Tensor,
   { x, weight, mean, inverse }: Saved,
-  { dims, parameterShape }: Normalization,
+  { dims, pool, parameterShape }: Normalization,
   needs: readonly boolean[],
 ): Gradients {
   const correlation = (): Tensor => map(timesStandardized, [grad, x, mean ?? 0, inverse]);
@@ -61,10 +63,17 @@ export function fusedGradients(
     const slope = map(product, [correlated, share, inverse]);
     return map(product, [map(unscaledGradient, [grad, x, mean ?? 0, inner ?? 1, offset, slope]), outer]);
   };
-  if (sameNumbers(parameterShape, inverse.shape)) {
+  if (pool || sameNumbers(parameterShape, inverse.shape)) {
     // The weight is constant within each sum, so the parameters' gradients serve the input's too.
     const [sum, correlated] = [reduce("sum", grad, dims), reduce("sum", correlation(), dims)];
-    return [ofInput(sum, correlated, null, weight ? map(product, [inverse, weight]) : inverse), correlated, sum];
+    if (!pool)
+      return [ofInput(sum, correlated, null, weight ? map(product, [inverse, weight]) : inverse), correlated, sum];
+    const [ofSum, ofCorrelated] = [sum, correlated].map((each) => pool(map(product, [each, weight ?? 1])));
+    return [
+      ofInput(ofSum, ofCorrelated, weight, inverse),
+      sumTo(correlated, parameterShape),
+      sumTo(sum, parameterShape),
+    ];
   }
   // These terms are not shared with the weight's gradient, which would have them stored.
   const terms = map(weightedTimesStandardized, [grad, x, mean ?? 0, inverse, weight ?? 1]);
@@ -76,7 +85,7 @@ export function fusedGradients(
 export function differentiableGradients(
   grad: Tensor,
   { x, weight, mean, inverse }: Saved,
-  { dims, eps, parameterShape }: Normalization,
+  { dims, pool = (means) => means, eps, parameterShape }: Normalization,
   needs: readonly boolean[],
 ): Gradients {
   const weighted = weight ? grad.mul(weight) : grad;
@@ -85,7 +94,7 @@ export function differentiableGradients(
     const ofWeight = needs[1] && sumTo(grad.mul(x.sub(mean ?? 0).mul(inverse)), parameterShape);
     return [weighted.mul(inverse), ofWeight, ofBias];
   }
-  const average = (values: Tensor): Tensor => values.mean({ dim: dims, keepdim: true });
+  const average = (values: Tensor): Tensor => pool(values.mean({ dim: dims, keepdim: true }));
   const centred = (values: Tensor): Tensor => (mean ? values.sub(average(values)) : values);
   const deviations = centred(x);
   const scale = average(deviations.square()).add(eps).rsqrt();

@@ -1,13 +1,14 @@
 import { t } from "@kindling/dispatch";
-import { type Shape, sameNumbers } from "@kindling/graph";
+import { type Expr, type Shape, sameNumbers } from "@kindling/graph";
 import { formatShape, opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
+import { Formula, map } from "../../../primitives/map.ts";
 import { input, intOrList, op, tensorType } from "../../op.ts";
 import { assertFloat } from "../../promotion.ts";
 import { assertBetween, assertParameters } from "../arguments.ts";
 import { dimsFrom } from "../views.ts";
 import { type Affine, standardize } from "./standardize.ts";
-import { meanSquare, moments } from "./statistics.ts";
+import { meanSquare, moments, sampleOf } from "./statistics.ts";
 
 const FLOAT32_EPSILON = 2 ** -23;
 
@@ -34,6 +35,10 @@ export const rmsNorm = op("rmsNorm", {
   return standardize(x, meanSquare(x, dims), dims, affine, eps ?? FLOAT32_EPSILON);
 });
 
+const varianceAround = new Formula(
+  (variance: Expr, mean: Expr, centre: Expr): Expr => mean.sub(centre).fma(mean.sub(centre), variance),
+);
+
 /** Normalizes each group of channels in each sample of `[batch, channels, ...]`, then scales and shifts each channel. */
 export const groupNorm = op("groupNorm", {
   ...common,
@@ -49,10 +54,17 @@ export const groupNorm = op("groupNorm", {
     );
   }
   assertParameters({ weight, bias }, [channels], () => `for an input of shape ${formatShape(x.shape)}`);
-  const grouped = x.reshape([batch, groups, channels / groups, ...spatial]);
-  const dims = dimsFrom(2, grouped.ndim);
-  const affine = { weight, bias, shape: [groups, channels / groups, ...spatial.map(() => 1)] };
-  return standardize(grouped, moments(grouped, dims), dims, affine, eps).reshape(x.shape);
+  // Channel by channel first: where channels are innermost in memory, a group has too few to fill a vector.
+  const source = spatial.length > 0 ? x : x.unsqueeze(2);
+  const dims = dimsFrom(2, source.ndim);
+  const shape = [batch, groups, channels / groups];
+  const pool = (means: Tensor): Tensor =>
+    means.reshape(shape).mean({ dim: 2, keepdim: true }).expand(shape).reshape(means.shape);
+  const own = moments(source, dims, sampleOf(source, dims));
+  const mean = pool(own.mean);
+  const variance = pool(map(varianceAround, [own.variance, own.mean, mean]));
+  const affine = { weight, bias, shape: [channels, ...dims.map(() => 1)] };
+  return standardize(source, { mean, variance }, dims, affine, eps, pool).reshape(x.shape);
 });
 
 function overLast(x: Tensor, sizes: number | Shape, weight: Tensor | null, bias: Tensor | null): [number[], Affine] {

@@ -36,7 +36,7 @@ export interface Affine {
 }
 
 /**
- * `(x - mean) / sqrt(variance + eps) * weight + bias`. The moments are those of `x` over `dims`, and the gradient
+ * `(x - mean) / sqrt(variance + eps) * weight + bias`. The moments are those of `x` over `dims` and then `pool`, and the gradient
  * allows for that, or constants if `dims` is null.
  */
 export function standardize(
@@ -45,10 +45,11 @@ export function standardize(
   dims: readonly number[] | null,
   { weight, bias, shape }: Affine,
   eps: number,
+  pool?: Normalization["pool"],
 ): Tensor {
   assertBetween("eps", eps, 0);
   const aligned = (parameter: Tensor | null): Tensor | null =>
     !parameter || sameNumbers(parameter.shape, shape) ? parameter : parameter.reshape(shape);
   const inverse = map(inverseDeviation, [variance, eps]);
-  return standardized([x, aligned(weight), aligned(bias), mean, inverse], { dims, eps, parameterShape: shape });
+  return standardized([x, aligned(weight), aligned(bias), mean, inverse], { dims, pool, eps, parameterShape: shape });
 }
