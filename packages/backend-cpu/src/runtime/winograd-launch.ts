@@ -3,7 +3,7 @@ import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { contractKernel } from "../kernels/contract/contract-kernel.ts";
 import { orient } from "../kernels/contract/orientation.ts";
 import { tilingOf } from "../kernels/contract/tiling.ts";
-import { suitsWinograd, tilesOf } from "../kernels/convolution/winograd.ts";
+import { countSizes, suitsWinograd } from "../kernels/convolution/winograd.ts";
 import { addressOf, type Launch } from "./machine.ts";
 import type { PlanContext } from "./packed-weights.ts";
 
@@ -23,14 +23,14 @@ export function checkingWinograd(
   const { targets, memory } = plan.machine;
   const target = targets.native ?? targets.portable;
   if (!suitsWinograd(kernel, target)) return undefined;
-  const [{ position }, tiles] = [tiled[0], tilesOf(kernel)];
+  const [{ position }, count] = [tiled[0], countSizes(kernel)];
   let direct: Launch[] | undefined;
   const run = (allocations: readonly Allocation[], numbers: Int32Array): void => {
     const first = addressOf(allocations[plan.locate(WORKSPACE.buffer).allocation]) / 4;
     const { floats } = memory;
-    let tile = 0;
-    while (tile < tiles && floats[first + tile] <= LARGEST_SIZE) tile++;
-    if (tile === tiles) return;
+    let checked = 0;
+    while (checked < count && floats[first + checked] <= LARGEST_SIZE) checked++;
+    if (checked === count) return;
     direct ??= plan.launchesOf(position, [contractKernel(orient(kernel, tilingOf(target)), target)]);
     for (const launch of direct) launch.run(allocations, numbers);
   };

@@ -1,208 +1,100 @@
-import { type Access, type Affine, type ContractKernel, denseStrides, type LoopKernel, sizeOf } from "@kindling/graph";
-import { WORKSPACE } from "../../codegen/kernel-builder.ts";
-import { evenSpan, roundUp } from "../../codegen/sizes.ts";
+import type { Affine, ContractKernel } from "@kindling/graph";
 import type { Target } from "../../codegen/target.ts";
 import { tilingOf } from "../contract/tiling.ts";
-import { INPUT_TRANSFORM, outputTransform, PRODUCT, WEIGHT_TRANSFORM } from "./transforms.ts";
+import { convolveInTiles } from "./forward.ts";
+import {
+  BATCH,
+  HEIGHT,
+  INPUTS,
+  OUTPUTS,
+  TAP_COLUMN,
+  TAP_ROW,
+  TILES_PER_PASS,
+  type Tiled,
+  tilesOf,
+  WIDTH,
+} from "./tiles.ts";
+import { channelsOf, weightGradientInTiles } from "./weight-gradient.ts";
 
-/** Tiles go through in passes of about this many: enough to pay for packing the weights, and few enough to stay in cache. */
-const TILES_PER_PASS = 400;
-/** For one transformed element: to write and read it back, if it is of an image or of the weights; and to pack it. */
-const CYCLES = { image: 0.5, weight: 0.9, packed: 0.4 };
+// Winograd's F(2 × 2, 3 × 3). Larger tiles would save more, but round ten times worse.
 
-/** The axes of a convolution, which are always these in this order, once a batch of one has been given its axis. */
-const [BATCH, HEIGHT, WIDTH, OUTPUTS, TAP_ROW, TAP_COLUMN, INPUTS] = [0, 1, 2, 3, 4, 5, 6];
+/** For one transformed element: to write and read it back, if it is of an image, of one that is summed over, or of the weights; and to pack it. */
+const CYCLES = { image: 0.5, summed: 1.5, weight: 0.9, packed: 0.4 };
 
-/** Whether a contraction is a 3 by 3 convolution that Winograd's way makes faster. It depends on shapes and tier alone. */
+/** Whether a contraction is a pass of a 3 by 3 convolution that Winograd's way makes faster. It depends on shapes and tier alone. */
 export function suitsWinograd(given: ContractKernel, target: Target): boolean {
-  const rank = given.sizes.length;
-  if (rank < 6 || rank > 7 || given.parts || given.reduced.indexOf(true) !== rank - 3) return false;
-  const { sizes, left, right } = withBatch(given);
-  if (left.format || right.format || given.bfloat16) return false;
-  const slides = (place: number, tap: number): boolean =>
-    sizes[tap] === 3 && left.strides[place] === left.strides[tap] && right.strides[place] === 0;
-  if (!slides(HEIGHT, TAP_ROW) || !slides(WIDTH, TAP_COLUMN)) return false;
-  if (left.strides[OUTPUTS] !== 0 || right.strides[BATCH] !== 0 || left.strides[INPUTS] !== 1) return false;
+  const kernel = !given.parts && !given.bfloat16 && !given.left.format && !given.right.format && inOrder(given);
+  if (!kernel) return false;
+  const { sizes, left, right } = kernel;
+  const isGradient = kernel.reduced[HEIGHT];
+  const slides = (place: number, tap: number): boolean => sizes[tap] === 3 && left.strides[place] === left.strides[tap];
+  const stillOnRight = isGradient ? [TAP_ROW, TAP_COLUMN, INPUTS] : [BATCH, HEIGHT, WIDTH];
+  if (!slides(HEIGHT, TAP_ROW) || !slides(WIDTH, TAP_COLUMN) || left.strides[OUTPUTS] !== 0) return false;
+  if (left.strides[INPUTS] !== 1 || stillOnRight.some((axis) => right.strides[axis] !== 0)) return false;
 
   const [batch, height, width, outputs, , , inputs] = sizes;
   const weights = inputs * outputs;
   const rate = tilingOf(target).multiplyAddsPerCycle * 0.75;
-  const tiles = tilesOf(given);
+  const tiles = tilesOf(kernel);
   const direct = 9 * weights * ((batch * height * width) / rate + CYCLES.packed);
-  const perTile = weights / rate + (inputs + outputs) * CYCLES.image;
+  const perTile = weights / rate + (inputs + outputs) * (isGradient ? CYCLES.summed : CYCLES.image);
   const perWeight = CYCLES.weight + CYCLES.packed * Math.ceil(tiles / TILES_PER_PASS);
   return 16 * (tiles * perTile + weights * perWeight) < 0.9 * direct;
 }
 
-export function tilesOf(kernel: ContractKernel): number {
-  const [batch, height, width] = withBatch(kernel).sizes;
-  return batch * Math.ceil(height / 2) * Math.ceil(width / 2);
+/** For a contraction that suits it. */
+export function winograd(given: ContractKernel): Tiled {
+  const kernel = inOrder(given) as ContractKernel;
+  return (kernel.reduced[HEIGHT] ? weightGradientInTiles : convolveInTiles)(kernel);
 }
 
-/**
- * Winograd's F(2 × 2, 3 × 3), as kernels to run in order. Each tile of 4 by 4 inputs is transformed, as is each filter;
- * 16 matrix products then do the work of 36; and a last transform gives 2 by 2 results, which go through the epilogue.
- * Larger tiles would save more, but round ten times worse. The workspace starts with the size of each tile.
- */
-export function winograd(given: ContractKernel): { kernels: (LoopKernel | ContractKernel)[]; workspaceBytes: number } {
-  const kernel = withBatch(given);
-  const [batch, height, width, outputs, , , inputs] = kernel.sizes;
-  const [tileRows, tileColumns] = [Math.ceil(height / 2), Math.ceil(width / 2)];
-  const images = evenSpan(batch, Math.max(1, Math.floor(TILES_PER_PASS / (tileRows * tileColumns))), 1);
-  const band = evenSpan(tileRows, Math.ceil(TILES_PER_PASS / tileColumns), 1);
-  const tiles = images * band * tileColumns;
-  const filters = new Planes(roundUp(tilesOf(kernel), 16), inputs * outputs);
-  const sources = new Planes(filters.end, tiles * inputs);
-  const sums = new Planes(sources.end, tiles * outputs);
+/** How many sizes its workspace starts with. */
+export function countSizes(given: ContractKernel): number {
+  const kernel = inOrder(given) as ContractKernel;
+  return kernel.reduced[HEIGHT] ? kernel.sizes[channelsOf(kernel)[0]] : tilesOf(kernel);
+}
 
-  // Filters keep the order that they have, so that both sides of their transform run along it.
-  const { right } = kernel;
-  const byInput = Math.abs(right.strides[INPUTS]) <= Math.abs(right.strides[OUTPUTS]);
-  const channels = byInput ? [OUTPUTS, INPUTS] : [INPUTS, OUTPUTS];
-  const filterSizes = channels.map((axis) => kernel.sizes[axis]);
-  const taps = square(3, (row, column) => ({
-    ...right,
-    offset: right.offset + row * right.strides[TAP_ROW] + column * right.strides[TAP_COLUMN],
-    strides: channels.map((axis) => right.strides[axis]),
-  }));
-  const kernels: (LoopKernel | ContractKernel)[] = [
-    mapOver(filterSizes, { program: WEIGHT_TRANSFORM, loads: taps, stores: filters.each(0, [filterSizes[1], 1]) }),
-  ];
+/** A new axis takes `step` steps along the old axis `from`. Without one it has a size of 1. */
+type Axis = readonly [from: number | undefined, size?: number, step?: number];
 
-  const program = outputTransform(kernel);
-  let tilesDone = 0;
-  for (let image = 0; image < batch; image += images) {
-    for (let top = 0; top < height; top += 2 * band) {
-      const [count, rows] = [Math.min(images, batch - image), Math.min(2 * band, height - top)];
-      const grid = [count, Math.ceil(rows / 2), tileColumns];
-      const blocks = spansOf(rows).flatMap((y) => spansOf(width).map((x) => new Block(grid, image, top, y, x)));
-      const product: ContractKernel = {
-        ...mapOver([16, sizeOf(grid), outputs, inputs], {
-          program: PRODUCT,
-          loads: [],
-          stores: [sums.all(outputs, 1, 0)],
-        }),
-        kind: "contract",
-        reduced: [false, false, false, true],
-        left: sources.all(inputs, 0, 1),
-        right: byInput ? filters.all(0, inputs, 1) : filters.all(0, 1, outputs),
-        float16: false,
-      };
-      const before = blocks.map((block) => {
-        const [loads, stores] = [block.corners(kernel.left, 4, INPUTS), block.places(sources, inputs)];
-        return mapOver([...block.sizes, inputs], { program: INPUT_TRANSFORM, loads, stores });
-      });
-      const after = blocks.map((block) => {
-        const corners = <A extends Affine>(all: readonly A[]): A[] =>
-          all.flatMap((it) => block.corners(it, 2, OUTPUTS));
-        const size = { ...WORKSPACE, offset: tilesDone, strides: [...denseStrides(block.sizes), 0] };
-        tilesDone += sizeOf(block.sizes);
-        return mapOver([...block.sizes, outputs], {
-          program,
-          reduced: [false, false, false, true],
-          loads: [...block.places(sums, outputs), ...corners(kernel.loads)],
-          // The first corner is stored last, over any that was moved onto it.
-          stores: [...corners(kernel.stores).reverse(), size],
-          indices: corners(kernel.indices),
-          numbers: kernel.numbers,
-        });
-      });
-      kernels.push(...before, product, ...after);
-    }
+/** The kernel over a convolution's axes, if it has as many as a pass of one. Its strides then say whether it is. */
+function inOrder(kernel: ContractKernel): ContractKernel | undefined {
+  const { sizes, reduced, left } = kernel;
+  const [kept, last] = [reduced.indexOf(true), sizes.length - 1];
+  const depth = sizes.length - kept;
+  if (kept < 3 || kept > 4 || depth < 2 || depth > 3) return undefined;
+  if (left.strides[last] === 1) {
+    const [batch, others] = [kept === 4 ? 0 : undefined, [5, 4, 3, 2, 1, 0].map((back): Axis => [last - back])];
+    return depth === 3 ? overAxes(kernel, [[batch], ...others]) : undefined;
   }
-  return { kernels, workspaceBytes: 4 * sums.end };
+  // A weight's gradient sums over the batch and the height in either order, and may have a row of taps as one axis.
+  const [batch, height] =
+    depth === 2 ? [undefined, kept] : left.strides[kept] === left.strides[0] ? [kept + 1, kept] : [kept, kept + 1];
+  const inputs = sizes[1] / 3;
+  const row: Axis[] =
+    kept === 4
+      ? [[1], [2]]
+      : [
+          [1, 3, inputs],
+          [1, inputs],
+        ];
+  return Number.isInteger(inputs) ? overAxes(kernel, [[batch], [height], [last], [kept - 1], [0], ...row]) : undefined;
 }
 
-/** Sixteen arrays in the workspace, one for each place in a tile. An extra line keeps them out of each other's cache sets. */
-class Planes {
-  readonly end: number;
-  readonly #start: number;
-  readonly #pitch: number;
-
-  constructor(start: number, length: number) {
-    this.#start = start;
-    this.#pitch = roundUp(length, 32) + 16;
-    this.end = start + 16 * this.#pitch;
-  }
-
-  each(offset: number, strides: readonly number[]): Access[] {
-    return square(4, (y, x) => ({ ...WORKSPACE, offset: this.#start + (4 * y + x) * this.#pitch + offset, strides }));
-  }
-
-  all(...strides: number[]): Access {
-    return { ...WORKSPACE, offset: this.#start, strides: [this.#pitch, ...strides] };
-  }
-}
-
-/** Tiles along one axis, of which each has `results`: 2, or 1 at the end of an odd length. */
-interface Span {
-  readonly first: number;
-  readonly tiles: number;
-  readonly results: number;
-}
-
-function spansOf(length: number): Span[] {
-  const whole = { first: 0, tiles: length >> 1, results: 2 };
-  return [whole, { first: whole.tiles, tiles: length & 1, results: 1 }].filter(({ tiles }) => tiles > 0);
-}
-
-/** Like tiles among the `grid` of a pass: images, rows and columns. */
-class Block {
-  readonly sizes: readonly number[];
-  readonly #grid: readonly number[];
-  readonly #start: readonly number[];
-  readonly #spans: readonly [Span, Span];
-
-  constructor(grid: readonly number[], image: number, top: number, y: Span, x: Span) {
-    this.sizes = [grid[0], y.tiles, x.tiles];
-    this.#grid = grid;
-    this.#start = [image, top + 2 * y.first, 2 * x.first];
-    this.#spans = [y, x];
-  }
-
-  /** An operand at each of `side` by `side` places of a tile. A place past the image's edge is moved onto the one before. */
-  corners<A extends Affine>(operand: A, side: number, channels: number): A[] {
-    const [image, row, column] = operand.strides;
-    const offset = this.#start.reduce((sum, start, axis) => sum + start * operand.strides[axis], operand.offset);
-    const strides = [image, 2 * row, 2 * column, operand.strides[channels]];
-    const [lastRow, lastColumn] = this.#spans.map(({ results }) => side - 3 + results);
-    return square(side, (y, x) => ({
-      ...operand,
-      offset: offset + Math.min(y, lastRow) * row + Math.min(x, lastColumn) * column,
-      strides,
-    }));
-  }
-
-  places(planes: Planes, channels: number): Access[] {
-    const [, rows, columns] = this.#grid;
-    const [y, x] = this.#spans;
-    const strides = [rows * columns * channels, columns * channels, channels, 1];
-    return planes.each(y.first * strides[1] + x.first * channels, strides);
-  }
-}
-
-function square<T>(side: number, item: (row: number, column: number) => T): T[] {
-  return Array.from({ length: side * side }, (_, i) => item(Math.floor(i / side), i % side));
-}
-
-function mapOver(
-  sizes: readonly number[],
-  body: Pick<LoopKernel, "program" | "loads" | "stores"> & Partial<LoopKernel>,
-): LoopKernel {
-  return { kind: "loop", sizes, reduced: sizes.map(() => false), indices: [], numbers: [], guards: [], ...body };
-}
-
-function withBatch(kernel: ContractKernel): ContractKernel {
-  if (kernel.sizes.length === 7) return kernel;
-  const widen = <A extends Affine>(affine: A): A => ({ ...affine, strides: [0, ...affine.strides] });
+function overAxes(kernel: ContractKernel, axes: readonly Axis[]): ContractKernel {
+  const move = <A extends Affine>(affine: A): A => ({
+    ...affine,
+    strides: axes.map(([from, , step = 1]) => (from === undefined ? 0 : step * affine.strides[from])),
+  });
   const { sizes, reduced, left, right, loads, stores, indices } = kernel;
-  const body = { loads: loads.map(widen), stores: stores.map(widen), indices: indices.map(widen) };
   return {
     ...kernel,
-    ...body,
-    sizes: [1, ...sizes],
-    reduced: [false, ...reduced],
-    left: widen(left),
-    right: widen(right),
+    sizes: axes.map(([from, size]) => size ?? (from === undefined ? 1 : sizes[from])),
+    reduced: axes.map(([from]) => from !== undefined && reduced[from]),
+    left: move(left),
+    right: move(right),
+    loads: loads.map(move),
+    stores: stores.map(move),
+    indices: indices.map(move),
   };
 }
