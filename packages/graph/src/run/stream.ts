@@ -214,7 +214,7 @@ export class Stream {
     const { backend } = this;
     const compile = (): CompiledPlan =>
       compileTape(this.tape, backend, this.#plans.blueprintsFor(this.tape.key), options);
-    return backend.whileCompiling?.(compile) ?? compile();
+    return backend.whileCompiling?.(compile, this.buffered) ?? compile();
   }
 
   #run(options: CompileOptions | undefined, observers: Stream["observers"]): void {
