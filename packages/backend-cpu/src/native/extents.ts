@@ -50,14 +50,16 @@ export function extentCheck({
       for (const each of [...Object.values(kernel.loads), ...Object.values(kernel.stores)])
         include(each, each.sizes, 0);
     }
-    // A kernel that gathers stays in WebAssembly.
-    if (
-      (kernel.kind !== "loop" && kernel.kind !== "contract") ||
-      kernel.program.instructions.some(({ op }) => op === "gather")
-    )
-      return;
+    if (kernel.kind !== "loop" && kernel.kind !== "contract") return;
     const { sizes, reduced, parts, loads, stores } = kernel;
-    for (const load of kernel.kind === "loop" ? loads : [kernel.left, kernel.right, ...loads]) include(load, sizes, 0);
+    if (kernel.kind === "contract") for (const operand of [kernel.left, kernel.right]) include(operand, sizes, 0);
+    for (const instruction of kernel.program.instructions) {
+      if (instruction.op === "load") include(loads[instruction.ref], sizes, 0);
+      if (instruction.op !== "gather") continue;
+      // In machine code, a gather has been proved to stay inside its buffer.
+      const { allocation, byteOffset, bytes } = buffers[loads[instruction.ref].buffer];
+      cover(allocation, undefined, 0, byteOffset, byteOffset + bytes);
+    }
     for (const store of stores) {
       const isResult = store.strides.every((stride, axis) => stride === 0 || !reduced[axis]);
       include(store, sizes, parts && isResult ? (parts.count - 1) * parts.stride : 0);

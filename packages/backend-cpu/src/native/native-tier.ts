@@ -11,6 +11,7 @@ import { type InstructionSet, REGISTERS } from "../x86/instructions.ts";
 import { entryStub, queryStub, SYSTEM_V, WINDOWS } from "../x86/stubs.ts";
 import { type ExecutableMemory, executableMemory, SYSTEM_LIBRARY } from "./executable-memory.ts";
 import { extentCheck } from "./extents.ts";
+import { withBounds } from "./gathers.ts";
 import { hasBfloat16, instructionSets, type Query } from "./processor.ts";
 import { passesSelfTest } from "./self-test.ts";
 
@@ -43,7 +44,13 @@ export function startNativeTier(memory: LinearMemory, portable: Target, wanted?:
     const { lanes, vectors } = REGISTERS[set];
     const bfloat16 = set === "avx512" && hasBfloat16(query);
     const target = { ...portable, bfloat16, lanes, vectorRegisters: vectors, relaxedSimd: true, machineCode: set };
-    const tier = { target, connection, extentCheck, compile: compilerFor(set, target, pages, memory, enter) };
+    const tier = {
+      target,
+      connection,
+      extentCheck,
+      withBounds,
+      compile: compilerFor(set, target, pages, memory, enter),
+    };
     if (passesSelfTest(tier, memory)) return tier;
   }
   throw new Error(`the code for ${candidates.join(" and ")} failed its self-test`);

@@ -1,4 +1,4 @@
-import type { Allocation, Plan } from "@kindling/graph";
+import type { Allocation, Backend, Kernel, Plan } from "@kindling/graph";
 import type { Target } from "../codegen/target.ts";
 import type { Tier } from "../runtime/kernel-cache.ts";
 import type { LinearMemory } from "../runtime/linear-memory.ts";
@@ -18,6 +18,8 @@ export interface Connection {
 
 export interface NativeTier extends Tier {
   readonly connection: Connection;
+  /** The kernel, marked if its gathers are safe in machine code. */
+  withBounds<K extends Kernel>(kernel: K, buffers: Plan["buffers"]): K;
   /** Gives what each run of a plan must call first. It throws if a kernel would leave its allocations. */
   extentCheck(plan: Plan): (allocations: readonly Allocation[], numbers: Int32Array) => void;
 }
@@ -53,8 +55,7 @@ export interface Platform {
   readonly startsWorkersLate: boolean;
   /** Turns relaxed SIMD on, where it is off and can be. */
   enableRelaxedSimd(): void;
-  /** Runs code that is long, and mostly new to the engine. */
-  readonly whileCompiling?: <R>(compile: () => R) => R;
+  readonly whileCompiling?: Backend["whileCompiling"];
   /** Starts the widest instruction set that works, or the one that is asked for. It throws the reason if none does. */
   startNativeTier(memory: LinearMemory, portable: Target, wanted?: InstructionSet): NativeTier;
   /** Calls `source`, the text of a function, with `data` on a new thread. Returns a way to stop it. */

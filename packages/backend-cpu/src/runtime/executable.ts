@@ -101,7 +101,7 @@ class PreparedPlan {
     this.#launches = kernels.flatMap((kernel, position) => {
       if (kernel.kind === "custom") return customLaunch(machine, position, kernel, buffers);
       if (kernel.kind === "repeat") return repeatLaunch(kernel, position, context);
-      const launches = launch(position, piecesOf(kernel));
+      const launches = launch(position, piecesOf(machine.native?.withBounds(kernel, buffers) ?? kernel));
       if (kernel.kind !== "contract") return launches;
       return specialised?.checkingWinograd(kernel, launches, context) ?? usingPackedWeights(kernel, launches, context);
     });

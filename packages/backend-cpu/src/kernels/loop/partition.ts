@@ -51,15 +51,22 @@ export function partitionLoop(kernel: LoopKernel, lane: number, lanes: number): 
   return { body, sizes, reduced, parts, outerPoints, pointsPerTask, tile, tiles, tasks, cycles };
 }
 
+/** A kernel whose gathers may have been proved to follow no data, and to stay inside their buffers. */
+export interface BoundedLoop extends LoopKernel {
+  readonly gathersInside?: true;
+}
+
 /**
  * Whether a kernel is for machine code: it follows no index from data, has no guard, and moves whole vectors, of which
  * there are enough to pay for the call.
  */
-export function suitsMachineCode({ program, sizes, loads, stores }: LoopKernel, lane: number): boolean {
+export function suitsMachineCode(kernel: BoundedLoop, lane: number): boolean {
+  const { program, sizes, loads, stores } = kernel;
+  const mayGather = kernel.gathersInside && scatteredGathers(kernel, lane) === 0;
   return (
     sizes[lane] > MIN_LANES &&
     product(sizes) >= MIN_NATIVE_POINTS &&
-    program.instructions.every(({ op }) => op !== "gather" && op !== "guard") &&
+    program.instructions.every(({ op }) => (op !== "gather" || mayGather) && op !== "guard") &&
     !loads.concat(stores).some((access) => isStrided(access, lane))
   );
 }
