@@ -1,7 +1,7 @@
 import { Module } from "@kindling/nn";
 import { Tensor } from "@kindling/tensor";
 import { check, is, isPlainObject, show } from "@kindling/tensor/internal";
-import { mapLeaves } from "./tracing/step.ts";
+import { mapLeaves, Refusal } from "./tracing/step.ts";
 import type { Subject } from "./tracing/survey.ts";
 
 /** A tensor or an object of tensors for a `forward` with one argument, or else the list of its arguments. */
@@ -56,17 +56,18 @@ export function subjectOf(module: Module, exampleInputs: ExampleInputs, options:
     const result: unknown = Object(module).forward(...given);
     mapLeaves(result, (leaf) => {
       if (leaf instanceof Tensor || leaf === null || leaf === undefined) return;
-      throw new TypeError(
+      throw new Refusal(
         `${WHERE}: forward must return tensors, alone or in arrays and plain objects, not ${show(leaf)}`,
       );
     });
     const outputs = named("output", tensorsIn(result), options.outputNames);
     const shared = [...outputs.keys()].find((name) => examples.has(name));
-    if (shared) throw new Error(`${WHERE}: an input and an output are both named "${shared}". Give other outputNames.`);
+    if (shared)
+      throw new Refusal(`${WHERE}: an input and an output are both named "${shared}". Give other outputNames.`);
     const known = [...examples.keys(), ...outputs.keys()];
     const stray = Object.keys(options.dynamicAxes ?? {}).find((name) => !known.includes(name));
     if (stray !== undefined)
-      throw new Error(`${WHERE}: dynamicAxes has "${stray}", but the names are ${known.join(", ")}`);
+      throw new Refusal(`${WHERE}: dynamicAxes has "${stray}", but the names are ${known.join(", ")}`);
     return outputs;
   };
   return { module, inputs, axes, call };
@@ -102,10 +103,10 @@ function tensorsIn(value: unknown, path = ""): [path: string, tensor: Tensor][] 
 }
 
 function named(kind: "input" | "output", found: [string, Tensor][], given?: readonly string[]): Map<string, Tensor> {
-  if (found.length === 0) throw new TypeError(`${WHERE}: the model has no tensor as an ${kind}`);
+  if (found.length === 0) throw new Refusal(`${WHERE}: the model has no tensor as an ${kind}`);
   const names = given ?? found.map(([path], i) => path || (found.length === 1 ? kind : `${kind}_${i}`));
   if (names.length !== found.length || new Set(names).size !== names.length) {
-    throw new RangeError(
+    throw new Refusal(
       `${WHERE}: ${kind}Names must be ${found.length} different names, one for each tensor, not ${show(names)}`,
     );
   }

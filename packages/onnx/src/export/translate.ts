@@ -36,7 +36,9 @@ export function translate(
   const portOf = (name: string, value: Operand, given: readonly (string | undefined)[]): Port => {
     const shape = value.shape.map((size, dim) => {
       if (typeof size === "number") return size;
-      if (!axisNames.has(size)) axisNames.set(size, given[dim] ?? `${name}_${dim}`);
+      // A runtime may take sizes of one name to be equal.
+      const isFree = given[dim] !== undefined && ![...axisNames.values()].includes(given[dim]);
+      if (!axisNames.has(size)) axisNames.set(size, isFree ? (given[dim] as string) : `${name}_${dim}`);
       return axisNames.get(size) as string;
     });
     return { name, value, shape };

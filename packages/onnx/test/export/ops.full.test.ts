@@ -235,6 +235,40 @@ const SEQUENCES = {
         }),
       ),
   },
+  fourier: {
+    ...Object.fromEntries(
+      ["fft", "ifft", "rfft", "irfft"].map((kind) => [
+        kind,
+        (x, y) => {
+          const z = kind === "rfft" ? x : k.stack([x, y], -1);
+          const [one, two] = [k.fft[kind], k.fft[`${kind}2`]];
+          return [
+            one(z, null, 1),
+            one(z, 5, { norm: "ortho" }),
+            one(z, x.size(2) + 1),
+            two(z, null, [-1, 1], { norm: "forward" }),
+          ];
+        },
+      ]),
+    ),
+    windows: (x) => [
+      k.fft.hannWindow(x.size(2)),
+      k.fft.hammingWindow(x.size(2), { periodic: false }),
+      k.fft.blackmanWindow(6),
+    ],
+    stft: (x) => k.fft.stft(x.flatten(1), 6, { winLength: 3, onesided: false, normalized: true }),
+    mel: (x) =>
+      k.fft
+        .melSpectrogram(
+          x
+            .flatten(1)
+            .repeat([1, 100])
+            .mul(k.arange(400 * x.size(2)).sin()),
+          { nMels: 20 },
+        )
+        .add(1)
+        .log(),
+  },
   losses: {
     ...each("mseLoss l1Loss huberLoss smoothL1Loss", (op, x, y) => op(x, y)),
     klDiv: (x, y) => k.klDiv(x, y.softmax(1), { reduction: "batchmean" }),

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { openOnnx, runOnnx } from "@kindling/conformance/onnx-runtime";
 import * as nn from "@kindling/nn";
 import { arange, cat, full, ones, randn, tensor, zeros } from "@kindling/tensor";
 import { describe, expect, test } from "vitest";
@@ -148,6 +149,19 @@ describe("a size that is frozen is refused, with its place", () => {
     const [table, limit] = [randn([3000]), 2900];
     const model = moduleOf((x) => (lengthOf(x) > limit ? x.relu() : x).add(table.narrow(0, 0, lengthOf(x))));
     await expect(onnx.export(model, randn([2, 5]), { dynamicAxes })).rejects.toThrow("no branch");
+  });
+
+  test("an output that only some sizes have", async () => {
+    const model = moduleOf((x) => (lengthOf(x) > 8 ? [x, x] : [x]));
+    for (const options of [{ dynamicAxes }, { dynamicAxes, outputNames: ["y"] }])
+      await expect(onnx.export(model, randn([2, 5]), options)).rejects.toThrow(/frozen|must be 2 different names/);
+  });
+
+  test("past the end of a table, the file fails as the model does", async () => {
+    const table = randn([6]);
+    const model = moduleOf((x) => table.narrow(0, 0, lengthOf(x)));
+    const session = await openOnnx(await onnx.export(model, randn([2, 5]), { dynamicAxes }));
+    await expect(runOnnx(session, randn([2, 7]))).rejects.toThrow("out of data bounds");
   });
 
   test("the same models export with that axis fixed", async () => {

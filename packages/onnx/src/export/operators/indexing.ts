@@ -15,12 +15,7 @@ export const INDEXING: Rows = {
   index,
   embedding: (ids: Value, table: Value) => table.gather(int(ids), 0),
   embeddingBag,
-  unfold(x: Operand, dim: number, size: Size, step: Size) {
-    const starts = range(int(x.size(dim)).sub(size).div(step).add(1)).mul(step);
-    const within = x.axis(dim) + 1;
-    const windows = x.gather(starts.unsqueeze(1).add(range(size)), dim);
-    return windows.permute([...dimsFrom(0, x.ndim + 1).toSpliced(within, 1), within]);
-  },
+  unfold,
   select: (x: Value, dim: number, position: Size) => x.gather(int(position), dim),
   indexSelect: (x: Value, dim: number, positions: Value) => x.gather(int(positions).reshape([-1]), dim),
   slice: (x: Value, dim: number, start: Size | null, end: Size | null, step: number | null) =>
@@ -28,6 +23,8 @@ export const INDEXING: Rows = {
   narrow(x: Operand, dim: number, start: Size, length: Size) {
     const fromEnd = int(x.size(dim)).add(start);
     const first = start instanceof Value ? fromEnd.where(start.op("Less", 0), start) : start < 0 ? fromEnd : int(start);
+    // Past the end of a table, `Gather` fails as Kindling does, where `Slice` would give fewer rows.
+    if (length instanceof Value && typeof x.size(dim) === "number") return x.gather(range(length).add(first), dim);
     return x.slice(+dim, first, first.add(length));
   },
   gather: (x: Value, dim: number, positions: Value) => x.op("GatherElements", int(positions), { axis: dim }),
@@ -54,6 +51,13 @@ export const INDEXING: Rows = {
     return x.op("ScatterElements", along(positions, src, dim), src, { axis: dim });
   },
 };
+
+export function unfold(x: Operand, dim: number, size: Size, step: Size): Operand {
+  const [axis, count] = [x.axis(dim), int(x.size(dim)).sub(size).div(step).add(1)];
+  const windows = x.gather(range(count).mul(step).unsqueeze(1).add(range(size)), axis);
+  const order = [...dimsFrom(0, x.ndim + 1).toSpliced(axis + 1, 1), axis + 1];
+  return new Operand(windows.permute(order), [...x.shape.with(axis, count), size]);
+}
 
 function sliced(x: Value, axis: number, [start, end, given]: Range): Value {
   const step = given ?? 1;

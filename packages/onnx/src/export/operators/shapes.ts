@@ -98,7 +98,7 @@ export function flipped(x: Value, axis: number): Value {
   return x.slice(+axis, -1, -FAR, -1);
 }
 
-function moved(x: Operand, source: readonly number[], destination: readonly number[]): Value {
+export function moved(x: Operand, source: readonly number[], destination: readonly number[]): Value {
   const [from, to] = [source, destination].map((dims) => dims.map((dim) => x.axis(dim)));
   const others = dimsFrom(0, x.ndim).filter((dim) => !from.includes(dim));
   return x.permute(dimsFrom(0, x.ndim).map((dim) => from[to.indexOf(dim)] ?? (others.shift() as number)));
@@ -124,7 +124,7 @@ function diagonalOf(x: Operand, offset: Size, dim1: number, dim2: number): Value
   return flat.gather(steps.add(row).mul(columns).add(steps.add(column)), -1);
 }
 
-function pad(x: Operand, pairs: Shape, { mode, value }: { mode: string; value: Size }): Value {
+export function pad(x: Operand, pairs: Shape, { mode, value }: { mode: string; value: Size }): Value {
   const widths = (side: number): Value[] => x.shape.map((_, dim) => int(pairs[2 * (x.ndim - 1 - dim) + side] ?? 0));
   const growth = (sides: Value[]): Value[] => sides.map((width) => width.max(0));
   const [before, after] = [widths(0), widths(1)];

@@ -1,6 +1,7 @@
 import { CREATION } from "./creation.ts";
 import { CTC } from "./ctc.ts";
 import { ELEMENTWISE } from "./elementwise.ts";
+import { FOURIER } from "./fourier.ts";
 import { INDEXING } from "./indexing.ts";
 import { LOSSES } from "./losses.ts";
 import { NORMS } from "./norms.ts";
@@ -27,5 +28,6 @@ export const ROWS: ReadonlyMap<string, Row> = new Map(
     SEQUENCES,
     LOSSES,
     CTC,
+    FOURIER,
   ].flatMap(Object.entries),
 );
