@@ -1,6 +1,6 @@
 export type { Architecture, Backbone, Head, Task } from "./architectures/architecture.ts";
 export { registerArchitecture } from "./architectures/table.ts";
-export type { GenerationCache } from "./blocks/cache.ts";
+export { GenerationCache } from "./blocks/cache.ts";
 export type { ModelInputs } from "./blocks/inputs.ts";
 export type { ModelConfig } from "./config/read.ts";
 export type { GenerateOptions } from "./generation/options.ts";

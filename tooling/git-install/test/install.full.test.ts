@@ -143,4 +143,5 @@ test("it fine-tunes and predicts, by the command and by its functions", () => {
   expect(evaluate(source)).toEqual([
     { label: expect.stringMatching(/^(account|billing|delivery)$/), score: expect.any(Number) },
   ]);
+  expect(run(project, command, "export", "tuned", "--onnx", "tuned.onnx")).toContain("Wrote tuned.onnx");
 });

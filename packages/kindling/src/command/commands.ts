@@ -1,5 +1,14 @@
 import { formatCsv } from "@kindling/data";
-import { embed, type FinetuneOptions, type FinetuneReport, finetune, generate, predict } from "../tasks/index.ts";
+import {
+  embed,
+  exportOnnx,
+  exportTransformersJs,
+  type FinetuneOptions,
+  type FinetuneReport,
+  finetune,
+  generate,
+  predict,
+} from "../tasks/index.ts";
 import { type Command, type Flags, flagOf, type Options } from "./arguments.ts";
 import { doctor } from "./doctor.ts";
 
@@ -94,6 +103,31 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       const onText = (text: string): void => void (json || process.stdout.write(text));
       const text = await generate(model, `${prompt}`, { ...options, onText });
       console.log(json ? JSON.stringify({ text }) : "");
+    },
+  },
+  export: {
+    summary: "write a fine-tuned model for other runtimes, and check it against the original",
+    positionals: ["FOLDER"],
+    flags: {
+      onnx: ["PATH", "a new file, for ONNX Runtime"],
+      transformersJs: ["FOLDER", "a new folder, for transformers.js"],
+      device: COMMON.device,
+      quiet: COMMON.quiet,
+      json: COMMON.json,
+    },
+    async run([model]: string[], { json, onnx, transformersJs, ...options }: Options): Promise<void> {
+      if (onnx === undefined && transformersJs === undefined) {
+        throw new Error("export needs --onnx or --transformers-js; see kindling export --help");
+      }
+      for (const [write, out] of [
+        [exportOnnx, onnx],
+        [exportTransformersJs, transformersJs],
+      ] as const) {
+        if (out === undefined) continue;
+        const report = await write(model, `${out}`, options);
+        const summary = `Wrote ${report.files.join(", ")}.\nIts outputs are within ${report.difference.toExponential(1)} of the original's.`;
+        console.log(json ? JSON.stringify(report) : summary);
+      }
     },
   },
   doctor: {

@@ -96,6 +96,7 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
       const kindling = (...args: string[]) => run(everything(), "npx", "--no", "--", "kindling", ...args, "--quiet");
       await kindling("finetune", "--model", model, "--data", data, "--epochs", "1", "--out", "tuned");
       expect(await kindling("predict", "tuned", data, "--json")).toMatch(/^(\{"label":"\w+","score":0\.\d+\}\n){40}$/);
+      expect(await kindling("export", "tuned", "--onnx", "tuned.onnx")).toContain("Wrote tuned.onnx");
     });
 
     test("npx opperf runs", async () => {
