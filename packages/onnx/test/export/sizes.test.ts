@@ -161,7 +161,7 @@ describe("a size that is frozen is refused, with its place", () => {
     const table = randn([6]);
     const model = moduleOf((x) => table.narrow(0, 0, lengthOf(x)));
     const session = await openOnnx(await onnx.export(model, randn([2, 5]), { dynamicAxes }));
-    await expect(runOnnx(session, randn([2, 7]))).rejects.toThrow("out of data bounds");
+    await expect(runOnnx(session, randn([2, 7]))).rejects.toThrow("cannot be reshaped");
   });
 
   test("the same models export with that axis fixed", async () => {

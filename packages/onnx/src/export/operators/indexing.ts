@@ -23,9 +23,10 @@ export const INDEXING: Rows = {
   narrow(x: Operand, dim: number, start: Size, length: Size) {
     const fromEnd = int(x.size(dim)).add(start);
     const first = start instanceof Value ? fromEnd.where(start.op("Less", 0), start) : start < 0 ? fromEnd : int(start);
-    // Past the end of a table, `Gather` fails as Kindling does, where `Slice` would give fewer rows.
-    if (length instanceof Value && typeof x.size(dim) === "number") return x.gather(range(length).add(first), dim);
-    return x.slice(+dim, first, first.add(length));
+    const part = x.slice(+dim, first, first.add(length));
+    // Past the end, `Slice` gives less, so the shape is what fails as Kindling does.
+    const isFixed = [start, length, x.size(dim)].every((size) => typeof size === "number");
+    return isFixed ? part : part.reshape(x.shape.with(x.axis(dim), length));
   },
   gather: (x: Value, dim: number, positions: Value) => x.op("GatherElements", int(positions), { axis: dim }),
   takeAlongDim(x: Operand, positions: Operand, { dim }: { dim: number | null }) {
