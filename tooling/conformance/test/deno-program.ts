@@ -10,6 +10,7 @@ const CASES = [
   ["golden", "optimizers", /^Adam\/default$/],
   ["more-modules", "modules", /^GRU\/.*lengths$/],
   ["more-ops", "ops", /^(scaledDotProductAttention|conv2d|maxPool2d|layerNorm|crossEntropy|linear|gt|sort)\//],
+  ["more-ops", "ops", /^linalg\.(solve\/vector|cholesky\/upper|svd\/tall)$/],
 ] as const;
 
 const backend = await BACKENDS.webgpu();

@@ -37,22 +37,24 @@ export function customLaunch({ source, inputs, output, numbers }: CustomKernel):
   // First, so that its directives are in place and the compiler's line numbers are its own.
   shader.declare(wgsl);
 
-  const originOf = (name: string, { buffer, shape }: CustomBuffer): string => {
-    shader.declare(`const ${name}Size = ${sizeOf(shape)}u;`);
-    shader.declare(`const ${name}Shape = array(${shape.map((size) => `${size}u`).join() || "1u"});`);
-    return shader.address({ buffer, offset: 0, strides: [] });
+  /** Declares the function that reads a buffer. Sizes are text only where the code names them, so others share a shader. */
+  const declareBuffer = (reader: string, name: string, buffer: CustomBuffer): { at: string; isInside: string } => {
+    const { shape, type } = buffer;
+    if (wgsl.includes(`${name}S`)) {
+      shader.declare(`const ${name}Size = ${sizeOf(shape)}u;`);
+      shader.declare(`const ${name}Shape = array(${shape.map((size) => `${size}u`).join() || "1u"});`);
+    }
+    const at = `${shader.address({ buffer: buffer.buffer, offset: 0, strides: [] })} + i`;
+    const isInside = `i < ${shader.param(sizeOf(shape))}`;
+    const { code } = fromBits(`${shader.accessor("load", buffer)}(${at})`, type, false);
+    shader.declare(`fn ${reader}(i: u32) -> ${type} { if (${isInside}) { return ${code}; } return ${type}(); }`);
+    return { at, isInside };
   };
-  /** Declares the function that reads a buffer, and gives the buffer's address. */
-  const declareReader = (reader: string, name: string, buffer: CustomBuffer): string => {
-    const [origin, { type }] = [originOf(name, buffer), buffer];
-    const { code } = fromBits(`${shader.accessor("load", buffer)}(${origin} + i)`, type, false);
-    shader.declare(`fn ${reader}(i: u32) -> ${type} { if (i < ${name}Size) { return ${code}; } return ${type}(); }`);
-    return origin;
-  };
-  for (const [i, input] of inputs.entries()) declareReader(`input${i}`, `input${i}`, input);
+  for (const [i, input] of inputs.entries()) declareBuffer(`input${i}`, `input${i}`, input);
+  const { at, isInside } = declareBuffer("getOutput", "output", output);
   const bits = toBits({ code: "value", type: output.type, wide: false });
-  const store = `${shader.accessor("store", output)}(${declareReader("getOutput", "output", output)} + i, ${bits});`;
-  shader.declare(`fn setOutput(i: u32, value: ${output.type}) { if (i < outputSize) { ${store} } }`);
+  const store = `${shader.accessor("store", output)}(${at}, ${bits});`;
+  shader.declare(`fn setOutput(i: u32, value: ${output.type}) { if (${isInside}) { ${store} } }`);
   for (const [i, number] of numbers.entries()) {
     shader.declare(`fn number${i}() -> f32 { return bitcast<f32>(${shader.number(number)}); }`);
   }

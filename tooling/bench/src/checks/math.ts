@@ -1,10 +1,13 @@
 import { type Entrant, KINDLING, PYTORCH } from "../entrants.ts";
 import type { Options } from "../options.ts";
 import { whyNoPyTorch } from "../peers/pytorch.ts";
+import type { Lane } from "../race.ts";
 import { shrink, type Workload } from "../workloads.ts";
 import { type Check, type Finding, timesOf } from "./finding.ts";
 
 const MOST_TIMES = 3;
+/** A call takes a millisecond or so, and V8 optimises its JavaScript only after hundreds. */
+const HEAD_START = 500;
 
 function entrantsFor(options: Options): Entrant[] {
   const absence = options.smoke ? "this is a smoke test" : whyNoPyTorch(options);
@@ -12,8 +15,8 @@ function entrantsFor(options: Options): Entrant[] {
   return absence ? [KINDLING] : [KINDLING, PYTORCH];
 }
 
-function laneOf(entrant: Entrant, workload: Workload, { smoke }: Options): Entrant & { workload: Workload } {
-  return { ...entrant, workload: smoke ? shrink(workload) : workload };
+function laneOf(entrant: Entrant, workload: Workload, { smoke }: Options): Lane {
+  return smoke ? { ...entrant, workload: shrink(workload) } : { ...entrant, workload, headStart: HEAD_START };
 }
 
 function besidePyTorch(summary: string, cases: [subject: string, workload: Workload, atMost?: number][]): Check {

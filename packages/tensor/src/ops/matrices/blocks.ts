@@ -74,10 +74,9 @@ function byBlockRows(a: Tensor, step: Step): Tensor {
   return assemble(filled(a.shape, 0, "float32", a.device), pieces);
 }
 
-/** On the CPU this evens out the kernels' time and the passes over memory. A GPU compiles each step's kernel, so it gets few. */
+/** Wider blocks leave the kernels more of the work, and narrower ones take more steps and passes over memory. */
 function blockWidth(a: Tensor): number {
-  const n = a.size(1);
-  return a.device === "cpu" ? 16 * Math.max(2, Math.round(Math.sqrt(n) / 5)) : Math.max(64, Math.ceil(n / 8));
+  return Math.min(Math.max(32, 16 * Math.round(Math.sqrt(a.size(1)) / 4)), 128);
 }
 
 const difference = new Formula((a: Expr, b: Expr): Expr => a.sub(b));

@@ -19,20 +19,17 @@ export const eigenvectors = matrixKernel({
     values[2 * n * n] = Number(diagonalize(diagonal, beside, vectors));
     for (const [i, vector] of vectors.entries()) values.set(vector, i * n);
   },
-  // Row i is a vector v, and row N + i is A v. In each round of a sweep, the vectors meet as players in a tournament.
+  // Row i is a vector v, and row n + i is A v. In each round of a sweep, the vectors meet as players in a tournament.
   wgsl: `
-const N = COLUMNS;
-const PLAYERS = N + N % 2;
-const TOLERANCE = 1.2e-7 * sqrt(f32(N));
 var<workgroup> lastRotation: atomic<u32>;
 var<workgroup> isDone: u32;
 fn inner(first: u32, second: u32) -> f32 {
   var sum = 0.0;
-  for (var i = 0u; i < N; i++) { sum += at(first, i) * at(second, i); }
+  for (var i = 0u; i < columns(); i++) { sum += at(first, i) * at(second, i); }
   return sum;
 }
 fn rotate(p: u32, q: u32, cosine: f32, sine: f32) {
-  for (var i = 0u; i < N; i++) {
+  for (var i = 0u; i < columns(); i++) {
     let x = at(p, i);
     let y = at(q, i);
     put(p, i, cosine * x - sine * y);
@@ -40,46 +37,48 @@ fn rotate(p: u32, q: u32, cosine: f32, sine: f32) {
   }
 }
 fn separate(p: u32, q: u32) -> bool {
-  var own = vec2f(inner(N + p, N + p), inner(N + q, N + q));
+  let n = columns();
+  var own = vec2f(inner(n + p, n + p), inner(n + q, n + q));
   let norms = sqrt(own);
-  var common_part = 0.0;
+  var coupling = 0.0;
   var noise = norms.x + norms.y;
   if (number0() == 1) {
-    common_part = inner(N + p, N + q);
+    coupling = inner(n + p, n + q);
     noise = select(norms.x * norms.y, 1, min(own.x, own.y) < 1e-20);
   } else {
-    own = vec2f(inner(p, N + p), inner(q, N + q));
-    common_part = (inner(p, N + q) + inner(q, N + p)) / 2;
+    own = vec2f(inner(p, n + p), inner(q, n + q));
+    coupling = (inner(p, n + q) + inner(q, n + p)) / 2;
     noise = max(noise / 2, 1e-10);
   }
-  if (!(abs(common_part) > TOLERANCE * noise)) { return false; }
-  let ratio = (own.y - own.x) / (2 * common_part);
+  if (!(abs(coupling) > 1.2e-7 * sqrt(f32(n)) * noise)) { return false; }
+  let ratio = (own.y - own.x) / (2 * coupling);
   let size = min(abs(ratio), 1e18);
   let tangent = select(1.0, -1.0, ratio < 0) / (size + sqrt(1 + size * size));
   let cosine = 1 / sqrt(1 + tangent * tangent);
   rotate(p, q, cosine, cosine * tangent);
-  rotate(N + p, N + q, cosine, cosine * tangent);
+  rotate(n + p, n + q, cosine, cosine * tangent);
   return true;
 }
 fn each(thread: u32) {
-  for (var i = thread; i < N; i += THREADS) {
-    for (var j = 0u; j < N; j++) { put(i, j, f32(i == j)); put(N + i, j, given(j, i)); }
-    put(2 * N, i, 0);
+  let n = columns();
+  let players = n + n % 2;
+  for (var i = thread; i < n; i += THREADS) {
+    for (var j = 0u; j < n; j++) { put(i, j, f32(i == j)); put(n + i, j, given(j, i)); }
+    put(2 * n, i, 0);
   }
   for (var sweep = 1u; sweep <= ${MOST_SWEEPS}; sweep++) {
-    var turn = 0u;
-    for (; turn < PLAYERS - 1; turn++) {
+    for (var turn = 0u; turn < players - 1; turn++) {
       sync();
-      for (var pair = thread; pair < PLAYERS / 2; pair += THREADS) {
-        let p = (turn + pair) % (PLAYERS - 1);
-        let q = select((turn + PLAYERS - 1 - pair) % (PLAYERS - 1), PLAYERS - 1, pair == 0);
-        if (q < N && separate(p, q)) { atomicStore(&lastRotation, sweep); }
+      for (var pair = thread; pair < players / 2; pair += THREADS) {
+        let p = (turn + pair) % (players - 1);
+        let q = select((turn + players - 1 - pair) % (players - 1), players - 1, pair == 0);
+        if (q < n && separate(p, q)) { atomicStore(&lastRotation, sweep); }
       }
     }
     sync();
     if (thread == 0) {
-      isDone = u32(turn == PLAYERS - 1 && atomicLoad(&lastRotation) < sweep);
-      put(2 * N, 0, f32(isDone));
+      isDone = u32(atomicLoad(&lastRotation) < sweep);
+      put(2 * n, 0, f32(isDone));
     }
     if (workgroupUniformLoad(&isDone) == 1) { break; }
   }

@@ -37,32 +37,32 @@ export const eliminateColumns = matrixKernel({
     }
   },
   wgsl: `
-const N = input0Shape[1];
-const WIDTH = input1Shape[1];
 fn each(thread: u32) {
-  for (var i = thread; i < N * COLUMNS; i += THREADS) { put(0, i, given(0, i)); }
-  for (var k = 0u; k < WIDTH; k++) {
+  let n = givenRows();
+  let width = rows() - n;
+  for (var i = thread; i < n * columns(); i += THREADS) { put(0, i, given(0, i)); }
+  for (var k = 0u; k < width; k++) {
     sync();
     var best = k;
     var pivot = at(k, k);
-    for (var i = k + 1; i < N; i++) { if (abs(at(i, k)) > abs(pivot)) { best = i; pivot = at(i, k); } }
+    for (var i = k + 1; i < n; i++) { if (abs(at(i, k)) > abs(pivot)) { best = i; pivot = at(i, k); } }
     sync();
-    for (var j = thread; j < COLUMNS && best != k; j += THREADS) {
+    for (var j = thread; j < columns() && best != k; j += THREADS) {
       let moved = at(k, j);
       put(k, j, at(best, j));
       put(best, j, -moved);
     }
     sync();
-    for (var i = k + 1 + thread; i < N && pivot != 0; i += THREADS) {
+    for (var i = k + 1 + thread; i < n && pivot != 0; i += THREADS) {
       let factor = at(i, k) / pivot;
       put(i, k, factor);
-      for (var j = k + 1; j < WIDTH; j++) { put(i, j, at(i, j) - factor * at(k, j)); }
+      for (var j = k + 1; j < width; j++) { put(i, j, at(i, j) - factor * at(k, j)); }
     }
   }
   sync();
-  for (var i = thread; i < N * WIDTH; i += THREADS) { put(N + i / N, i % N, at(i % N, i / N)); }
-  for (var j = WIDTH + thread; j < COLUMNS; j += THREADS) {
-    for (var k = 1u; k < WIDTH; k++) {
+  for (var i = thread; i < n * width; i += THREADS) { put(n + i / n, i % n, at(i % n, i / n)); }
+  for (var j = width + thread; j < columns(); j += THREADS) {
+    for (var k = 1u; k < width; k++) {
       var rest = at(k, j);
       for (var i = 0u; i < k; i++) { rest -= at(k, i) * at(i, j); }
       put(k, j, rest);
@@ -84,11 +84,11 @@ export const choleskyRows = matrixKernel({
   },
   wgsl: `
 fn each(thread: u32) {
-  for (var k = 0u; k < ROWS; k++) {
+  for (var k = 0u; k < rows(); k++) {
     sync();
     var square = given(k, k);
     for (var i = 0u; i < k; i++) { square -= at(i, k) * at(i, k); }
-    for (var j = thread; j < COLUMNS; j += THREADS) {
+    for (var j = thread; j < columns(); j += THREADS) {
       var rest = given(k, j);
       for (var i = 0u; i < k; i++) { rest -= at(i, k) * at(i, j); }
       put(k, j, select(0, rest / sqrt(square), square > 0));
@@ -112,11 +112,11 @@ export const substitute = matrixKernel({
   },
   wgsl: `
 fn each(thread: u32) {
-  for (var j = thread; j < COLUMNS; j += THREADS) {
-    for (var left = ROWS; left > 0; left--) {
+  for (var j = thread; j < columns(); j += THREADS) {
+    for (var left = rows(); left > 0; left--) {
       let k = left - 1;
-      var rest = input1((matrix * ROWS + k) * COLUMNS + j);
-      for (var i = left; i < ROWS; i++) { rest -= given(k, i) * at(i, j); }
+      var rest = input1((matrix * rows() + k) * columns() + j);
+      for (var i = left; i < rows(); i++) { rest -= given(k, i) * at(i, j); }
       put(k, j, rest / given(k, k));
     }
   }

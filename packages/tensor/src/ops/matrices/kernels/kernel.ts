@@ -1,4 +1,5 @@
 import type { Shape } from "@kindling/graph";
+import { opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { runKernel } from "../../../primitives/custom.ts";
 
@@ -15,22 +16,27 @@ export interface MatrixKernel {
   /** Fills the output for one matrix of the batch. */
   cpu(output: Matrix, inputs: readonly Matrix[], number: number): void;
   /**
-   * Defines `fn each(thread: u32)`, which the `THREADS` threads of one matrix call. They have the output's `ROWS` and
-   * `COLUMNS`, its elements through `at` and `put`, and `sync` to see each other's. `given` reads the first input.
+   * Defines `fn each(thread: u32)`, which the `THREADS` threads of one matrix call. They have the output's `rows()` and
+   * `columns()`, its elements through `at` and `put`, and `sync` to see each other's. `given` reads the first input.
+   * Sizes are numbers of the call, so one shader serves them all.
    */
   readonly wgsl: string;
 }
 
 const THREADS = 128;
+/** What a float32 counts exactly. */
+const LONGEST_SIDE = 2 ** 24;
 
 const PRELUDE = `
 const THREADS = ${THREADS}u;
-const ROWS = outputShape[1];
-const COLUMNS = outputShape[2];
+fn rows() -> u32 { return u32(number1()); }
+fn columns() -> u32 { return u32(number2()); }
+fn givenRows() -> u32 { return u32(number3()); }
+fn givenColumns() -> u32 { return u32(number4()); }
 var<private> matrix: u32;
-fn at(row: u32, column: u32) -> f32 { return getOutput((matrix * ROWS + row) * COLUMNS + column); }
-fn put(row: u32, column: u32, value: f32) { setOutput((matrix * ROWS + row) * COLUMNS + column, value); }
-fn given(row: u32, column: u32) -> f32 { return input0((matrix * input0Shape[1] + row) * input0Shape[2] + column); }
+fn at(row: u32, column: u32) -> f32 { return getOutput((matrix * rows() + row) * columns() + column); }
+fn put(row: u32, column: u32, value: f32) { setOutput((matrix * rows() + row) * columns() + column, value); }
+fn given(row: u32, column: u32) -> f32 { return input0((matrix * givenRows() + row) * givenColumns() + column); }
 fn sync() { storageBarrier(); workgroupBarrier(); }
 fn compute(group: u32, thread: u32) { matrix = group; each(thread); }`;
 
@@ -54,8 +60,12 @@ export function matrixKernel({ cpu, wgsl }: MatrixKernel): (inputs: Tensor[], si
     workgroups: (_: unknown, output: Shape): number => output[0],
     workgroupSize: THREADS,
   };
-  return (inputs, size, number = 0) =>
-    runKernel(source, { inputs, numbers: [number], shape: [inputs[0].size(0), ...size] });
+  return (inputs, size, number = 0) => {
+    const [count, ...given] = inputs[0].shape;
+    const longest = Math.max(...size);
+    if (longest > LONGEST_SIDE) throw opError(`a side of ${longest} is past the limit of ${LONGEST_SIDE}`, RangeError);
+    return runKernel(source, { inputs, numbers: [number, ...size, ...given], shape: [count, ...size] });
+  };
 }
 
 function matrixOf(all: Float32Array, [, rows, columns]: Shape, index: number): Matrix {

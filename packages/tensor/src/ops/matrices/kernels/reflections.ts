@@ -31,39 +31,40 @@ export const householder = matrixKernel({
   },
   // Each reflection stays below its diagonal element, with its first element in the spare row.
   wgsl: `
-const M = ROWS - 1;
-const N = input0Shape[2];
 fn reflectColumn(k: u32, j: u32) {
-  let head = at(M, k);
+  let m = givenRows();
+  let head = at(m, k);
   if (head == 0) { return; }
   var sum = head * at(k, j);
-  for (var i = k + 1; i < M; i++) { sum += at(i, k) * at(i, j); }
+  for (var i = k + 1; i < m; i++) { sum += at(i, k) * at(i, j); }
   let share = sum / (head * at(k, k));
   put(k, j, at(k, j) + share * head);
-  for (var i = k + 1; i < M; i++) { put(i, j, at(i, j) + share * at(i, k)); }
+  for (var i = k + 1; i < m; i++) { put(i, j, at(i, j) + share * at(i, k)); }
 }
 fn each(thread: u32) {
-  for (var place = thread; place < ROWS * COLUMNS; place += THREADS) {
-    let i = place / COLUMNS;
-    let j = place % COLUMNS;
-    put(i, j, select(f32(j == N + i), given(i, j), j < N));
+  let m = givenRows();
+  let n = givenColumns();
+  for (var place = thread; place < rows() * columns(); place += THREADS) {
+    let i = place / columns();
+    let j = place % columns();
+    put(i, j, select(f32(j == n + i), given(i, j), j < n));
   }
-  for (var k = 0u; k < N; k++) {
+  for (var k = 0u; k < n; k++) {
     sync();
     if (thread == 0) {
       let first = at(k, k);
       var below = 0.0;
-      for (var i = k + 1; i < M; i++) { below += at(i, k) * at(i, k); }
+      for (var i = k + 1; i < m; i++) { below += at(i, k) * at(i, k); }
       let norm = sqrt(first * first + below);
       let image = select(first, select(-norm, norm, first < 0), below > ${NEGLIGIBLE});
       put(k, k, image);
-      put(M, k, first - image);
+      put(m, k, first - image);
     }
     sync();
-    for (var j = k + 1 + thread; j < N; j += THREADS) { reflectColumn(k, j); }
+    for (var j = k + 1 + thread; j < n; j += THREADS) { reflectColumn(k, j); }
   }
-  for (var j = thread; j < COLUMNS - N; j += THREADS) {
-    for (var left = min(j + 1, N); left > 0; left--) { reflectColumn(left - 1, N + j); }
+  for (var j = thread; j < columns() - n; j += THREADS) {
+    for (var left = min(j + 1, n); left > 0; left--) { reflectColumn(left - 1, n + j); }
   }
 }`,
 });
