@@ -16,7 +16,7 @@ const PREFIX = "tensor(";
 export function formatTensor(tensor: Tensor): string {
   const { shape, dtype } = tensor;
   if (tensor.isDisposed) return `${PREFIX}freed, shape=${formatShape(shape)}, dtype=${dtype})`;
-  const readable = canReadSync(tensor) && tensor.numel() > 0;
+  const readable = canReadSync(tensor) && !context.batch && tensor.numel() > 0;
   const cut = shape.map((size) => tensor.numel() > SUMMARY_THRESHOLD && size > 2 * EDGE_ITEMS);
   const notes = [
     readable && formatValues(tensor, cut),

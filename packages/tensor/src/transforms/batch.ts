@@ -121,7 +121,7 @@ export class Batch {
   }
 
   willChange(cell: Cell): void {
-    if (!this.#changes.has(cell)) this.#changes.set(cell, context.origin);
+    this.#changes.set(cell, context.origin);
     this.#outer?.willChange(cell);
   }
 

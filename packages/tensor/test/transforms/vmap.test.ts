@@ -82,6 +82,14 @@ test.each<[string, (x: Tensor) => Tensor]>([
   expectAlike(vmap(fn)(x), looped(fn)(x));
 });
 
+test("maps a recurrence, and its backward pass alone", () => {
+  const [x, ofInput, ofState] = [leaf(2, 3, 1, 4), leaf(6, 4), leaf(6, 2)];
+  const run = (steps: Tensor) => k.recurrence(steps, [k.zeros([1, 2])], ofInput, ofState, { cell: "gru" })[0];
+  expectAlike(vmap(run)(x), looped(run)(x));
+  const [forward, reverse] = (["forward", "reverse"] as const).map((mode) => k.jacobian(run, { mode })(x.select(0, 0)));
+  expectAlike(forward, reverse);
+});
+
 test("an unused result adds nothing to the gradient, not even NaN", () => {
   const x = k.zeros([2, 3], { requiresGrad: true });
   const [used] = vmap((row: Tensor) => [row.mul(2), row.sqrt()])(x);
@@ -146,6 +154,7 @@ describe("refuses", () => {
 
   test("to read a sample, or to use one later, but reads what all share", async () => {
     expect(() => vmap((row: Tensor) => row.sum().itemSync())(x)).toThrow("has a value for each sample");
+    expect(vmap(String)(x)).toBe("tensor(shape=[2, 2])");
     const kept: Tensor[] = [];
     const reads = vmap((row: Tensor) => [kept.push(row.neg().keep()), row.data(), k.ones([2]).sum().itemSync()])(x);
     await expect(reads[1]).rejects.toThrow("has a value for each sample");
@@ -161,6 +170,11 @@ describe("refuses", () => {
     expect(read(mean)).toEqual([0, 0]);
     const shared = leaf(2);
     expect(() => vmap((rows: Tensor) => rows.add(shared).sum().backward())(x)).toThrow("Return grad(loss, parameters)");
+    const afterClearing = (rows: Tensor) => {
+      shared.grad = null;
+      rows.mul(shared).sum().backward();
+    };
+    expect(() => vmap(afterClearing)(x)).toThrow("Return grad(loss, parameters)");
     expect(shared.grad).toBeNull();
   });
 
