@@ -6,23 +6,21 @@ import { startWorker } from "./node-worker.ts";
 import type { Platform } from "./platform.ts";
 
 const IS_NODE_20 = Number.parseInt(process.versions.v8, 10) <= 11;
-/** How many bytes of its code a function runs before Node 20 may optimise it. */
-const USUAL_BUDGET = 66 * 1024;
-const LARGE_PLAN = 64;
-/** A program that goes on compiling is better off with an optimised compiler. */
-let patientPlans = 4;
+/** In nodes. A smaller plan is soon compiled, and a larger one gains from an optimised compiler, as many plans do. */
+const UNOPTIMISED = { least: 64, most: 10_000 };
+let unoptimisedPlans = process.execArgv.some((flag) => /^--no-?(opt|turbofan)$/.test(flag)) ? 0 : 4;
 
 /**
  * Node 20 would optimise hundreds of the compiler's functions as they first run, on four threads, which on few cores
- * doubles the time of a first step. So only those that stay hot for far longer are. Later versions do as well unaided.
+ * starve the one that compiles. Later versions do not.
  */
-function withPatientOptimiser<R>(compile: () => R, nodes: number): R {
-  if (nodes < LARGE_PLAN || patientPlans-- <= 0) return compile();
-  setFlagsFromString(`--interrupt-budget=${32 * USUAL_BUDGET}`);
+function withoutOptimiser<R>(compile: () => R, nodes: number): R {
+  if (nodes < UNOPTIMISED.least || nodes > UNOPTIMISED.most || unoptimisedPlans-- <= 0) return compile();
+  setFlagsFromString("--no-opt");
   try {
     return compile();
   } finally {
-    setFlagsFromString(`--interrupt-budget=${USUAL_BUDGET}`);
+    setFlagsFromString("--opt");
   }
 }
 
@@ -40,7 +38,7 @@ export const platform: Platform = {
     if (IS_NODE_20) setFlagsFromString("--experimental-wasm-relaxed-simd");
   },
 
-  whileCompiling: IS_NODE_20 && !process.execArgv.join().includes("budget") ? withPatientOptimiser : undefined,
+  whileCompiling: IS_NODE_20 ? withoutOptimiser : undefined,
   startNativeTier,
   startWorker,
 };
