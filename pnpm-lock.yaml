@@ -396,9 +396,15 @@ importers:
         specifier: workspace:^
         version: link:../nn
     devDependencies:
+      '@kindling/adapters':
+        specifier: workspace:*
+        version: link:../../tooling/adapters
       '@kindling/backend-cpu':
         specifier: workspace:*
         version: link:../backend-cpu
+      '@kindling/backend-webgpu':
+        specifier: workspace:*
+        version: link:../backend-webgpu
       '@kindling/conformance':
         specifier: workspace:*
         version: link:../../tooling/conformance

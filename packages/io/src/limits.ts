@@ -10,9 +10,10 @@ export const MAX_NPY_HEADER_BYTES = 10_000;
 export const MAX_NPZ_ARRAYS = 65_535;
 export const MAX_TORCH_FILES = 100_000;
 export const MAX_PICKLE_BYTES = 2 ** 26;
-/** What a pickle's values may take, by an estimate. It is enough for 100,000 tensors. */
-export const MAX_PICKLE_MEMORY = 2 ** 28;
-export const MAX_PICKLE_ITEMS = 2 ** 21;
+/** What a pickle's values may take, by an estimate. It is enough for 40,000 tensors. */
+export const MAX_PICKLE_MEMORY = 2 ** 27;
+export const MAX_PICKLE_ITEMS = 2 ** 20;
+export const MAX_PICKLE_OBJECTS = 100_000;
 export const MAX_PICKLE_DEPTH = 100;
 
 /** Views of one storage each get a copy, so this bounds what a small file can ask for. */

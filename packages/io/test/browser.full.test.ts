@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { canOpen, openPage } from "@kindling/adapters/browser";
 import { expect, onTestFinished, test } from "vitest";
 
@@ -71,4 +72,16 @@ test.runIf(canOpen("chromium"))("a folder has one maker, and one owner among tab
 
   expect(await first.call("prepareWhileWriting", "swaps")).toEqual([["live"], 3]);
   await expect(first.call("prepareFolder", "swaps/live/run")).rejects.toThrow("cannot write to swaps/live/run");
+});
+
+test.runIf(canOpen("chromium"))("a page reads PyTorch's files", async () => {
+  const { call, close } = await openPage(PAGE);
+  onTestFinished(close);
+  for (const name of ["views.pt", "views-legacy.pt"]) {
+    const bytes = readFileSync(`${import.meta.dirname}/torch/${name}`);
+    expect(await call("steppedIn", [...bytes])).toEqual([
+      [9, 11],
+      [21, 23],
+    ]);
+  }
 });

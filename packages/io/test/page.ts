@@ -1,4 +1,6 @@
-import { decodeNpz, encodeNpz, storage } from "../src/index.ts";
+import { createCpuBackend } from "@kindling/backend-cpu";
+import { useBackend } from "@kindling/tensor";
+import { decodeNpz, encodeNpz, loadTorch, storage } from "../src/index.ts";
 
 export const { remove, prepareFolder } = storage;
 
@@ -21,6 +23,11 @@ export async function prepareWhileWriting(path: string) {
   await storage.prepareFolder(path);
   await stream.close();
   return [await Array.fromAsync(folder.keys()), (await storage.read(`${path}/live`)).length];
+}
+
+export async function steppedIn(bytes: number[]) {
+  useBackend(await createCpuBackend({ threads: 1 }));
+  return (await loadTorch(new Blob([Uint8Array.from(bytes)]))).stepped.toArray();
 }
 
 export const list = async (folder: string) => (await storage.list(folder)).map(({ name }) => name);

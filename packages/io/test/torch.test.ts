@@ -112,6 +112,7 @@ test.each([
   ["a list that holds itself", archive("]2a"), "holds itself"],
   ["deep nesting", archive(`N${"\x85".repeat(100_000)}`), "nested over 100 deep"],
   ["a flood of dicts", archive("}0".repeat(1_000_000)), "its values take more than"],
+  ["a flood of bytes", archive("C\x000".repeat(1_000_000)), "its values take more than"],
   ["many calls on one long tuple", archive(`${wide}ca\nb\nq\x01${"h\x01h\x00R0".repeat(20_000)}`), "take more than"],
   ["many copies of one state", archive(`${wide}${"]h\x00b".repeat(20_000)}`), "not an object"],
   ["a negative length", archive(`B${int(-5).slice(1)}`), "a length is negative"],

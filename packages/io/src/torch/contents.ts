@@ -1,5 +1,5 @@
 import { quote, UnsupportedArray } from "../errors.ts";
-import { MAX_PICKLE_DEPTH, MAX_PICKLE_ITEMS } from "../limits.ts";
+import { MAX_PICKLE_DEPTH, MAX_PICKLE_ITEMS, MAX_PICKLE_OBJECTS } from "../limits.ts";
 import { Call, isGlobal } from "./pickle.ts";
 import { type View, viewOf } from "./tensors.ts";
 
@@ -56,6 +56,9 @@ export function contentsOf(root: unknown, rootPath = ""): Contents {
   };
 
   const visitLeaf = (value: unknown, place: Place): void => {
+    if (contents.tensors.length + contents.refused.length >= MAX_PICKLE_OBJECTS) {
+      throw new RangeError(`the limit is ${MAX_PICKLE_OBJECTS} tensors and other objects in a file`);
+    }
     try {
       const view = value instanceof Call ? viewOf(value) : null;
       if (view) contents.tensors.push([place, view]);

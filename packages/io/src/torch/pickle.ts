@@ -33,9 +33,11 @@ export interface Pickles {
 /** The path of the calls that stand for what torch keeps outside the pickle. */
 export const PERSISTENT = "persistent id";
 
-const OPCODES = { BINFLOAT: 0x47, BUILD: 0x62, DICT: 0x64, EMPTY_DICT: 0x7d, LONG1: 0x8a, LONG4: 0x8b };
+const OPCODES = { BINFLOAT: 0x47, BUILD: 0x62, DICT: 0x64, LONG1: 0x8a, LONG4: 0x8b };
 /** Roughly what a value takes in memory. */
-const COSTS = { scalar: 32, object: 256 };
+const COSTS = { scalar: 48, object: 256, call: 512 };
+/** An empty dict, and the four kinds of bytes. */
+const OBJECT_OPCODES = [0x7d, 0x42, 0x43, 0x8e, 0x96];
 
 export function isGlobal(value: unknown): value is Global {
   return typeof value === "function";
@@ -46,7 +48,7 @@ export function unpickle(bytes: Uint8Array, count = 1): Pickles {
   const reader = new GuardedReader(bytes);
   const storageIds: unknown[] = [];
   const call = (path: string, args: readonly unknown[]): Call => {
-    reader.spend(COSTS.object + 8 * args.length);
+    reader.spend(COSTS.call + 8 * args.length);
     const made = new Call(path, args);
     return Object.assign(made, {
       __setstate__(state: unknown): void {
@@ -57,7 +59,7 @@ export function unpickle(bytes: Uint8Array, count = 1): Pickles {
   };
   const resolve = (...parts: unknown[]): Global & (() => Call) => {
     if (!parts.every((part) => typeof part === "string" && part.length < 256)) throw new Error("a name is not valid");
-    reader.spend(2 * COSTS.object);
+    reader.spend(COSTS.call);
     const path = parts.join(".");
     function global(...args: unknown[]): Call {
       return call(path, args);
@@ -103,7 +105,7 @@ class GuardedReader extends BufferReader {
     const byte = super.byte();
     if (!this.#isAtOpcode) return byte;
     this.#isAtOpcode = false;
-    this.spend(byte === OPCODES.EMPTY_DICT ? COSTS.object : COSTS.scalar);
+    this.spend(OBJECT_OPCODES.includes(byte) ? COSTS.object : COSTS.scalar);
     if (byte === OPCODES.DICT) throw new Error("its protocol is 0, and torch.save's are 2 to 5");
     this.awaitsState = byte === OPCODES.BUILD;
     if (byte !== OPCODES.LONG1 && byte !== OPCODES.LONG4) return byte;
