@@ -109,7 +109,7 @@ for name in ("MLPClassifier", "MLPRegressor"):
 for name, build in MODELS.items():
     writers[f"{name}-traced"] = lambda path, build=build, opset=14 if name in ("bert", "gpt2", "llama", "t5") else 11: export(path, build, False, opset)
     writers[f"{name}-dynamo"] = lambda path, build=build: export(path, build, True, None)
-writers["llama-dynamo-23"] = lambda path: export(path, MODELS["llama"], True, 23)
+writers["bert-dynamo-23"] = lambda path: export(path, MODELS["bert"], True, 23)
 
 for name, write in writers.items():
     if re.search(pattern, name) and not (folder / f"{name}.safetensors").exists():
