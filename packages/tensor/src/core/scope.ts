@@ -22,14 +22,20 @@ export function runInScope<R>(caller: string, fn: () => R, journal?: Journal): R
     result = value instanceof Tensor ? value : assertSynchronous(caller, value);
     return result;
   } finally {
-    const returned = typeof result === "object" && !(result instanceof Tensor) ? reachableFrom(result) : null;
-    // The newest first, as it is the last of its stream's residents and so the quickest to free.
-    for (let i = made.length - 1; i >= 0; i--) {
-      const tensor = made[i];
-      if (tensor.isKept) leaveToCollector(tensor);
-      else if (tensor === result || returned?.has(tensor)) adopt(tensor);
-      else tensor.expire();
-    }
+    // Most ops make only their result. Apart from the loop, which large scopes make hot, the engine optimises this well.
+    if (made.length === 1 && made[0] === result && !made[0].isKept) adopt(made[0]);
+    else endScope(made, result);
+  }
+}
+
+function endScope(made: readonly Tensor[], result: unknown): void {
+  const returned = typeof result === "object" && !(result instanceof Tensor) ? reachableFrom(result) : null;
+  // The newest first, as it is the last of its stream's residents and so the quickest to free.
+  for (let i = made.length - 1; i >= 0; i--) {
+    const tensor = made[i];
+    if (tensor.isKept) leaveToCollector(tensor);
+    else if (tensor === result || returned?.has(tensor)) adopt(tensor);
+    else tensor.expire();
   }
 }
 
