@@ -76,7 +76,7 @@ function byBlockRows(a: Tensor, step: Step): Tensor {
 
 /** Wider blocks leave the kernels more of the work, and narrower ones take more steps and passes over memory. */
 function blockWidth(a: Tensor): number {
-  return Math.min(Math.max(32, 16 * Math.round(Math.sqrt(a.size(1)) / 4)), 128);
+  return Math.min(Math.max(32, 16 * Math.round(Math.sqrt(a.size(1)) / 5)), 128);
 }
 
 const difference = new Formula((a: Expr, b: Expr): Expr => a.sub(b));
