@@ -104,6 +104,10 @@ export class CpuBackend implements Backend {
     return specialised?.fusesAttention(problem, native ?? portable) ?? false;
   }
 
+  get repeats(): boolean {
+    return specialised !== undefined;
+  }
+
   prepare(plan: Plan): Executable {
     return new CpuExecutable(this.#host, plan);
   }

@@ -5,5 +5,5 @@ import "./index.ts";
 
 export { attentionKernels, fusesAttention } from "./kernels/attention/attention-kernel.ts";
 export { suitsWinograd, winograd } from "./kernels/convolution/winograd.ts";
-export { stepKernel } from "./kernels/repeat/step-kernel.ts";
+export { repeatLaunch } from "./runtime/repeat-launch.ts";
 export { checkingWinograd } from "./runtime/winograd-launch.ts";

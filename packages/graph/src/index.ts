@@ -1,7 +1,7 @@
 export * from "./backend.ts";
 export { type CompileOptions, SCHEDULES, type Schedule } from "./compile/options.ts";
 export { asLoop } from "./fuse/as-loop.ts";
-export { type Step, stepOf } from "./fuse/repeat.ts";
+export { repeatOperation, type Step, stepOf } from "./fuse/repeat.ts";
 export type { KernelDescription, KernelSource } from "./inspect/describe-kernel.ts";
 export { type ExplainedKernel, type ExplainedPlan, Explanation } from "./inspect/explanation.ts";
 export { type KernelTiming, type KernelTotal, Profile, Profiler } from "./inspect/profile.ts";

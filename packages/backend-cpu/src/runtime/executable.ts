@@ -16,7 +16,6 @@ import { kernelLaunches } from "./kernel-launch.ts";
 import type { Launch, Machine } from "./machine.ts";
 import { type PlanContext, usingPackedWeights } from "./packed-weights.ts";
 import { type Piece, piecemaker, pieceOf } from "./pieces.ts";
-import { repeatLaunch } from "./repeat-launch.ts";
 
 export class CpuExecutable implements Executable {
   readonly #host: Host;
@@ -100,7 +99,8 @@ class PreparedPlan {
     this.written = [...written];
     this.#launches = kernels.flatMap((kernel, position) => {
       if (kernel.kind === "custom") return customLaunch(machine, position, kernel, buffers);
-      if (kernel.kind === "repeat") return repeatLaunch(kernel, position, context);
+      if (kernel.kind === "repeat")
+        return (specialised as NonNullable<typeof specialised>).repeatLaunch(kernel, position, context);
       const launches = launch(position, piecesOf(machine.native?.withBounds(kernel, buffers) ?? kernel));
       if (kernel.kind !== "contract") return launches;
       return specialised?.checkingWinograd(kernel, launches, context) ?? usingPackedWeights(kernel, launches, context);

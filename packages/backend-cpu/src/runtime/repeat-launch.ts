@@ -1,6 +1,6 @@
 import { type Allocation, type RepeatKernel, stepOf } from "@kindling/graph";
 import { partitionKernel } from "../kernels/partition-kernel.ts";
-import { specialised } from "../kernels/specialised.ts";
+import { stepKernel } from "../kernels/repeat/step-kernel.ts";
 import type { Launch } from "./machine.ts";
 import type { PlanContext } from "./packed-weights.ts";
 
@@ -10,7 +10,7 @@ export function repeatLaunch(kernel: RepeatKernel, position: number, plan: PlanC
   const [steps] = kernel.members[0].sizes;
   const first = stepOf(kernel, 0);
   const { kernels, numbers } = first;
-  const whole = specialised?.stepKernel(first, steps, targets.native ?? targets.portable);
+  const whole = stepKernel(first, steps, targets.native ?? targets.portable);
   const each = plan.launchesOf(
     position,
     whole ? [whole] : kernels.flatMap((member) => partitionKernel(member, targets)),

@@ -7,7 +7,7 @@ import { countSizes, suitsWinograd } from "../kernels/convolution/winograd.ts";
 import { addressOf, type Launch } from "./machine.ts";
 import type { PlanContext } from "./packed-weights.ts";
 
-/** Sums past 2^16, of which this is the square, are beyond those of a network that is well. */
+/** The square of 2^16. The sums of an ordinary network stay far below that. */
 const LARGEST_SIZE = 2 ** 32;
 
 /**

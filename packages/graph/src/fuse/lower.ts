@@ -10,7 +10,6 @@ import { BodyBuilder } from "./body-builder.ts";
 import { Inliner, type Inlining } from "./inliner.ts";
 import { collapse, LOOP, type Nest, nestOf, reorder } from "./nest.ts";
 import { quantizer } from "./quantize.ts";
-import { repeatKernel } from "./repeat.ts";
 
 /** Gives each stored result its kernels. It goes backwards, since a reader may decide that a map must be stored. */
 export function lower(ops: readonly Op[], plan: Inlining): FusedKernel[] {
@@ -64,7 +63,7 @@ function lowerOp(op: Op, plan: Inlining, further: readonly Op[]): Lowered[] {
       return [copyInto(plan, output, layout, base), { kernel }];
     }
     case "repeat":
-      return [copyInto(plan, output, reads[1], reads[0]), { kernel: repeatKernel(op, operation) }];
+      return [copyInto(plan, output, reads[1], reads[0]), { kernel: operation.lower(op) }];
     case "attention": {
       const outputs = further.filter(({ args }) => (args[0] as Read).value === output);
       return [{ kernel: attention(op, operation, outputs) }];

@@ -1,11 +1,20 @@
 import { accessTo, type Op, type Read } from "../flow/dataflow.ts";
 import { withAccesses } from "../ir/analysis.ts";
 import type { Access, ContractKernel, LoopKernel, RepeatKernel } from "../ir/kernel.ts";
-import type { RepeatOperation } from "../record/operation.ts";
+import type { RepeatOperation, ScalarFunction } from "../record/operation.ts";
 import { BodyBuilder } from "./body-builder.ts";
 import { collapse, LOOP, type Nest, nestOf } from "./nest.ts";
 
-export function repeatKernel({ args, output }: Op, { fns, float16, bfloat16 }: RepeatOperation): RepeatKernel {
+type Precision = Pick<ContractKernel, "float16" | "bfloat16">;
+
+let lastId = 0;
+
+/** Each function gives one of a step's results. */
+export function repeatOperation(fns: readonly ScalarFunction[], precision: Precision): RepeatOperation {
+  return { kind: "repeat", id: ++lastId, lower: (op: Op): RepeatKernel => repeatKernel(op, fns, precision) };
+}
+
+function repeatKernel({ args, output }: Op, fns: readonly ScalarFunction[], precision: Precision): RepeatKernel {
   const reads = args as readonly Read[];
   const place = (i: number): Access => accessTo(reads[i].value ?? output, reads[i]);
   const [sums, step] = [new BodyBuilder(), new BodyBuilder()];
@@ -25,8 +34,7 @@ export function repeatKernel({ args, output }: Op, { fns, float16, bfloat16 }: R
     reduced: sizes.map((_, axis) => axis >= sizes.length - 2),
     left: place(2),
     right: place(3),
-    float16,
-    bfloat16,
+    ...precision,
     ...sums.finish([{ access: place(4), result: sums.program.add({ op: "product" }, "f32") }]),
   };
   const map = nestOf(

@@ -1,5 +1,6 @@
 import type { AttentionLoads, AttentionStores } from "../ir/attention.ts";
 import { Expr } from "../ir/expr.ts";
+import type { RepeatKernel } from "../ir/kernel.ts";
 import { type Program, ProgramBuilder } from "../ir/program.ts";
 import { MATH_OPS, type Reducer, type ScalarType } from "../ir/scalar-ops.ts";
 import type { Layout } from "./layout.ts";
@@ -83,9 +84,8 @@ export interface RepeatOperation {
   readonly kind: "repeat";
   /** Plans tell these apart by it, so make each once. */
   readonly id: number;
-  readonly fns: readonly ScalarFunction[];
-  readonly float16: boolean;
-  readonly bfloat16: boolean;
+  /** It brings its own lowering, so that other programs do not carry that. */
+  lower(op: object): RepeatKernel;
 }
 
 /** What a node of the graph computes. The first five kinds take and give any format; the others, four bytes. */

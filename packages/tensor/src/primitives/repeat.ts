@@ -4,6 +4,7 @@ import {
   type Expr,
   type Layout,
   type RepeatOperation,
+  repeatOperation,
   ScalarFunction,
   type Shape,
   specialisedKernels,
@@ -38,7 +39,6 @@ export interface Steps {
 }
 
 const operations = new WeakMap<StepRule, RepeatOperation[]>();
-let lastId = 0;
 
 /**
  * Records any number of steps as one node, and gives their trace, which has a row for each and one for `start`.
@@ -93,7 +93,7 @@ export function repeatSteps(
     const types = [...new Array(slots + products).fill("f32"), ...given.map(typeOf)];
     const next = (all: Expr[]): Expr[] => rule.next(all.splice(0, slots), all.splice(0, products), all);
     const fns = Array.from({ length: slots }, (_, slot) => new ScalarFunction(types, (...all) => next(all)[slot]));
-    known[variant] = { kind: "repeat", id: ++lastId, fns, ...precision };
+    known[variant] = repeatOperation(fns, precision);
     operations.set(rule, known);
   }
   return record(known[variant], operands, { shape: [count + 1, ...start.shape], dtype: "float32" });

@@ -18,10 +18,13 @@ import { channelsOf, weightGradientInTiles } from "./weight-gradient.ts";
 
 // Winograd's F(2 × 2, 3 × 3). Larger tiles would save more, but round ten times worse.
 
-/** For one transformed element: to write and read it back, if it is of an image, of one that is summed over, or of the weights; and to pack it. */
+/**
+ * For one transformed element: to write and read it back, if it is of an image, of an image that is summed over, or of
+ * the weights; and to pack it.
+ */
 const CYCLES = { image: 0.5, summed: 1.5, weight: 0.9, packed: 0.4 };
 
-/** Whether a contraction is a pass of a 3 by 3 convolution that Winograd's way makes faster. It depends on shapes and tier alone. */
+/** Whether it is a pass of a 3 by 3 convolution that this makes faster, which depends on shapes and tier alone. */
 export function suitsWinograd(given: ContractKernel, target: Target): boolean {
   const kernel = !given.parts && !given.bfloat16 && !given.left.format && !given.right.format && inOrder(given);
   if (!kernel) return false;

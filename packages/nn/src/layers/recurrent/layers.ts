@@ -110,8 +110,6 @@ export abstract class RecurrentLayers extends Recurrent {
       return [output, initial.map((_, part) => asGiven(stack(final.map((last) => last[part]))))];
     });
   }
-
-  /** For each direction, whether it is the reverse one. */
 }
 
 /** Whether each runs in reverse. */

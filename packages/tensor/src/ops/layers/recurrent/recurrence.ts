@@ -45,11 +45,12 @@ export const recurrence = op("recurrence", {
   const span = Math.ceil(SPAN_ELEMENTS / (start[0].numel() || 1));
   const spansOf = (steps: Tensor): Tensor[] => (x.shape[0] > span ? steps.split(span) : [steps]);
   const [spans, masks] = [[...spansOf(sequence).entries()], isLive && spansOf(isLive)];
+  const isFused = !context.batch && x.view.storage.stream.backend.repeats !== false;
   const outputs: Tensor[] = [];
   let state = start;
   for (const [i, steps] of reverse ? spans.toReversed() : spans) {
     const inputs = [steps, masks?.[i] ?? null, weightIh, weightHh, biasIh, biasHh, ...state] as const;
-    [outputs[i], ...state] = (context.batch ? stepByStep : allSteps)(inputs, { cell: CELLS[cell], reverse });
+    [outputs[i], ...state] = (isFused ? allSteps : stepByStep)(inputs, { cell: CELLS[cell], reverse });
   }
   const output = outputs.length === 1 ? outputs[0] : cat(outputs);
   return [isLive ? where(isLive, output, 0) : output, ...state];
