@@ -8,8 +8,8 @@ import { isTensor } from "../core/identity.ts";
 import { checkedShape } from "../core/shape.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
+import { full } from "../ops/create/constant.ts";
 import { guardFloat } from "../ops/guard-float.ts";
-import { filled } from "../primitives/copy.ts";
 import { Formula, map } from "../primitives/map.ts";
 
 /** What every distribution takes. */
@@ -70,7 +70,7 @@ export function klDivergence(p: Distribution, q: Distribution): Tensor {
 }
 
 export function asTensor(name: string, value: Tensor | number | undefined, device?: Device): Tensor {
-  if (typeof value === "number") return filled([], value, "float32", device);
+  if (typeof value === "number") return full([], value, { dtype: "float32", device });
   if (isTensor(value)) return value;
   throw opError(`${name} must be a tensor or a number, not ${show(value)}`, TypeError);
 }
