@@ -1,4 +1,5 @@
 import { float, int, type Size, type Value } from "./graph/value.ts";
+import { bendsOf } from "./tracing/bends.ts";
 
 /** A number as it was in each trial. */
 type Trials = readonly number[];
@@ -20,6 +21,7 @@ const CURVES: readonly (readonly [straighten: (y: number) => number, restore: (x
 ];
 /** A fraction may have passed through float32. */
 const TOLERANCE = 1e-6;
+/** For a model that takes only some sizes, so that they do not show where a quotient steps. */
 const DIVISORS = [...Array.from({ length: 63 }, (_, i) => i + 2), 100, 128, 256, 512, 1000, 1024];
 /** On fewer sizes past its corner, a formula with `min` would fit a mere step too. */
 const FEWEST_PAST_CORNER = 3;
@@ -115,13 +117,20 @@ function* bent(size: Term, sizes: readonly Term[], wanted: Trials): Generator<Te
     if (past < FEWEST_PAST_CORNER || distinct.length - past < Math.min(corner, FEWEST_PAST_CORNER)) continue;
     yield { trials: trials.map((x) => Math.min(x, corner)), value: () => value().min(corner) };
   }
+  const quotient = (divisor: number, added: number): Term => ({
+    trials: trials.map((x) => Math.floor((x + added) / divisor)),
+    value: () => value().add(added).div(divisor),
+  });
+  const [first, second] = bendsOf(trials, wanted);
+  if (second && first[1] - first[0] === 1 && second[1] - second[0] === 1) {
+    const divisor = second[0] - first[0];
+    const stairs = quotient(divisor, divisor - 1 - (first[0] % divisor));
+    // The first step may be a long one, as in `Math.max(1, n >> 2)`.
+    const lowest = stairs.trials[trials.indexOf(first[0])];
+    yield* [stairs, { trials: stairs.trials.map((y) => Math.max(y, lowest)), value: () => stairs.value().max(lowest) }];
+  }
   for (const divisor of DIVISORS) {
-    for (const added of new Set([0, 1, divisor >> 1, divisor - 1])) {
-      yield {
-        trials: trials.map((x) => Math.floor((x + added) / divisor)),
-        value: () => value().add(added).div(divisor),
-      };
-    }
+    for (const added of new Set([0, 1, divisor >> 1, divisor - 1])) yield quotient(divisor, added);
   }
 }
 

@@ -75,6 +75,37 @@ describe("the model", () => {
     await agrees(model, (batch) => [k.randn([batch, 4])], batches, [[2], [5]]);
   });
 
+  test("may keep a table in a field, and what it never reads", async () => {
+    const model = moduleOf(function (input) {
+      this.table ??= k.arange(4).sin().keep();
+      this.last = input.relu().keep();
+      return input.mul(this.table);
+    });
+    await agrees(model, (batch) => [k.randn([batch, 4])], batches, [[2], [5]]);
+  });
+
+  test.each([
+    ["a running sum", () => k.zeros([]), (before, input) => before.add(input.sum())],
+    ["the last input", () => null, (_, input) => input],
+    ["a position", () => k.zeros([]), (before) => before.add(1)],
+  ])("is refused if it remembers %s in a field", async (_, initial, next) => {
+    function forward(input) {
+      const before = this.kept ?? k.zerosLike(input);
+      this.kept = next(before, input).keep();
+      return input.sub(before);
+    }
+    await expect(exported(forward, { kept: initial() })).rejects.toThrow(/sub .*export\.test\.ts.* the call before/);
+  });
+
+  test("may use distributions", async () => {
+    const { Normal, Bernoulli, klDivergence } = k.distributions;
+    const model = moduleOf((input) => [
+      klDivergence(new Normal(input, input.exp()), new Normal(0, 1)),
+      new Bernoulli({ logits: input }).logProb(1),
+    ]);
+    await agrees(model, (batch) => [k.randn([batch, 4])], batches, [[2], [5]]);
+  });
+
   test("may have ops of its own, made of others", async () => {
     const centre = k
       .defineOp("centre", { args: [k.t.tensor.arg("input")], returns: k.t.tensor, meta: { category: "custom" } })

@@ -1,13 +1,14 @@
 import { readFileSync } from "node:fs";
 import { openOnnx, runOnnx } from "@kindling/conformance/onnx-runtime";
 import * as nn from "@kindling/nn";
-import { arange, cat, full, ones, randn, tensor, zeros } from "@kindling/tensor";
+import { arange, cat, full, ones, randn, stack, tensor, zeros } from "@kindling/tensor";
 import { describe, expect, test } from "vitest";
 import * as onnx from "../../src/index.ts";
 import { agrees, allOf, moduleOf } from "./support.ts";
 
 const dynamicAxes = { input: { 0: "batch", 1: "length" } };
 const lengthOf = (x) => x.size(1);
+const long = (x) => Array.from({ length: 600 }).reduce((y) => y.neg(), x);
 
 describe("what follows from a size is right at every size", () => {
   test("arithmetic on sizes, from an example whose sizes are all alike", async () => {
@@ -85,6 +86,46 @@ describe("what follows from a size is right at every size", () => {
     ]);
   });
 
+  test("quotients step at the right sizes, also in a model so long that few sizes are tried", async () => {
+    const numbers: ((n: number) => number)[] = [
+      (n) => Math.floor((n + 3) / 64),
+      (n) => Math.floor((n - 400) / 160) + 1,
+      (n) => Math.floor((n - 2) / 5),
+      (n) => (80 - (n % 80)) % 80,
+      (n) => Math.max(1, n >> 2),
+      (n) => (n - Math.min(n, 8)) >> 1,
+    ];
+    const model = moduleOf((x) => [long(x), ...numbers.map((number) => full([], number(lengthOf(x))))]);
+    const lengths = [5, 1, 60, 61, 79, 80, 81, 399, 400, 1199, 1200];
+    await agrees(
+      model,
+      (n) => [randn([1, n])],
+      { input: [1] },
+      lengths.map((n) => [n]),
+    );
+  });
+
+  test("axes that must be equal but have names of their own, from an example whose sizes are all alike", async () => {
+    const model = moduleOf((x, y) => stack([x, y]).sum(2).div(lengthOf(x)).add(x.size(0)));
+    await agrees(model, (b, n) => [randn([b, n]), randn([b, n])], { input_0: [0, 1], input_1: [0, 1] }, [
+      [4, 4],
+      [2, 7],
+      [9, 1],
+    ]);
+  });
+
+  test("an axis that is the sum of two others, or a multiple of one", async () => {
+    const joined = moduleOf((x, past, mask) => stack([cat([past, x]), mask]).add(past.size(0) + 1));
+    const axes = { input_0: [0], input_1: [0], input_2: [0] };
+    await agrees(joined, (n, past) => [randn([n]), randn([past]), randn([n + past])], axes, [
+      [2, 4],
+      [1, 9],
+      [3, 1],
+    ]);
+    const paired = moduleOf((x, y) => stack([cat([x, x]), y]).add(Math.floor(x.size(0) / 11)));
+    await agrees(paired, (n) => [randn([n]), randn([2 * n])], { input_0: [0], input_1: [0] }, [[3], [1], [10], [11]]);
+  });
+
   test("a branch that changes no output", async () => {
     const model = moduleOf((x) => {
       if (lengthOf(x) > 5) x.sum();
@@ -149,6 +190,19 @@ describe("a size that is frozen is refused, with its place", () => {
     const [table, limit] = [randn([3000]), 2900];
     const model = moduleOf((x) => (lengthOf(x) > limit ? x.relu() : x).add(table.narrow(0, 0, lengthOf(x))));
     await expect(onnx.export(model, randn([2, 5]), { dynamicAxes })).rejects.toThrow("no branch");
+  });
+
+  test("a branch that axes take only together", async () => {
+    const model = moduleOf((x, y) => (x.size(0) === 3 && lengthOf(x) === 4 ? stack([y, x]) : stack([x, y])));
+    const options = { dynamicAxes: { input_0: [0, 1], input_1: [0, 1] } };
+    await expect(onnx.export(model, [randn([2, 4]), randn([2, 4])], options)).rejects.toThrow("input_0_0 = 3");
+  });
+
+  test("too many axes that change only together", async () => {
+    const inputs = Array.from({ length: 11 }, () => randn([2]));
+    const options = { dynamicAxes: Object.fromEntries(inputs.map((_, i) => [`input_${i}`, [0]])) };
+    const model = moduleOf((...parts) => stack(parts));
+    await expect(onnx.export(model, inputs, options)).rejects.toThrow("give those that have one size one name");
   });
 
   test("an output that only some sizes have", async () => {

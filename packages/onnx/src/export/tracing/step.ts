@@ -60,6 +60,12 @@ export function refusal(message: string, trace: Error | null): Refusal {
   return error;
 }
 
+export function slotsIn(args: Step["args"]): Slot[] {
+  const slots: Slot[] = [];
+  mapLeaves(args, (leaf) => leaf instanceof Slot && slots.push(leaf));
+  return slots;
+}
+
 /** A copy of nested arrays and plain objects, with everything else in them replaced. `onGroup` hears of each of them. */
 export function mapLeaves(
   value: unknown,

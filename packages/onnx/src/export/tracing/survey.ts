@@ -1,8 +1,9 @@
 import type { Module } from "@kindling/nn";
 import { noGrad, type Tensor, zeros } from "@kindling/tensor";
 import { rehearse, sameNumbers, within } from "@kindling/tensor/internal";
+import { explore, FEWEST_SIZES } from "./explore.ts";
 import { type Sizes, sizesToTry } from "./sizes-to-try.ts";
-import { describe, mapLeaves, placeOf, Refusal, refusal, type Slot, type Step } from "./step.ts";
+import { describe, mapLeaves, placeOf, Refusal, refusal, type Slot, type Step, slotsIn } from "./step.ts";
 import { Tracer } from "./tracer.ts";
 
 /** A model as a function of named tensors, some of whose axes are dynamic. */
@@ -31,8 +32,6 @@ interface Parts {
 
 /** Up to this size, what a model keeps is worth computing. */
 const LARGEST_COMPUTED = 1024;
-/** An axis that a constant has frozen still works at that constant, and at 1, which broadcasts. */
-const FEWEST_SIZES = 3;
 
 /**
  * Sizes are plain numbers, so nothing tells what a model does with them. It is therefore called at many, without
@@ -54,12 +53,13 @@ export function survey(subject: Subject): Survey {
     const causes = "as with Math.random(), a counter, or a tensor that is kept from the call before";
     throw refusal(`${describe(site)} differs between two calls with the same inputs, ${causes}`, site.trace);
   }
+  assertNoMemory(subject, steps);
 
   const worked: Sizes[] = [example];
   const failed: { sizes: Sizes; error: Error }[] = [];
   const tried = new Map<string, boolean>([[example.join(), true]]);
   const works = (sizes: Sizes): boolean => {
-    if (!tried.has(sizes.join())) tried.set(sizes.join(), attempt(sizes));
+    if (!tried.has(sizes.join())) tried.set(sizes.join(), sizes.every((size) => size > 0) && attempt(sizes));
     return tried.get(sizes.join()) as boolean;
   };
   const attempt = (sizes: Sizes): boolean => {
@@ -83,30 +83,48 @@ export function survey(subject: Subject): Survey {
   const isOfImage = names.map((name) =>
     subject.inputs.some(({ axes }) => axes.length >= 4 && axes.lastIndexOf(name) >= 2),
   );
-  for (const sizes of sizesToTry(example, isOfImage, subject.module, steps.length)) works(sizes);
+  const unexplained = explore({ worked, failed, works, numbers: numbers.flat() }, (axes) =>
+    sizesToTry(
+      axes.map((axis) => example[axis]),
+      axes.map((axis) => isOfImage[axis]),
+      subject.module,
+      steps.length,
+    ),
+  );
   for (const [axis, name] of names.entries()) {
-    const isAlone = (sizes: Sizes): boolean => sameNumbers(sizes.with(axis, example[axis]), example);
-    const failures = failed.filter(({ sizes }) => isAlone(sizes));
-    // Up to the largest size that the model takes, if it has one.
-    let low = Math.max(...worked.filter(isAlone).map((sizes) => sizes[axis]));
-    let high = failures.find(({ sizes }) => sizes[axis] > low)?.sizes[axis] ?? low;
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if (works(example.with(axis, middle))) low = middle;
-      else high = middle;
-    }
     if (new Set(worked.map((sizes) => sizes[axis])).size >= FEWEST_SIZES) continue;
-    const { sizes, error } = failures.find(({ sizes }) => sizes[axis] > example[axis]) ?? failed[0];
+    const { sizes, error } = failed.find(({ sizes }) => sizes[axis] > example[axis]) ?? failed[0];
     const frozen = `the axis "${name}" is frozen${placeOf(error)}`;
     throw refusal(`${frozen}: with ${shown(subject, sizes)}, the model fails. ${error.message}`, error);
+  }
+  if (unexplained.length > 0) {
+    const advice = 'In dynamicAxes, give those that have one size one name, as in { 0: "batch" }';
+    throw refusal(`the axes ${unexplained.map((axis) => names[axis]).join(", ")} cannot change alone. ${advice}`, null);
   }
   return { steps, numbers };
 }
 
-function rehearsed({ inputs, axes, call }: Subject, sizes: Sizes, wantsPlaces: boolean): Tracer {
+/** A rehearsal undoes what a call keeps in a module's fields, so only two calls in one show whether the second uses it. */
+function assertNoMemory(subject: Subject, once: readonly Step[]): void {
+  const twice = rehearsed(subject, [...subject.axes.values()], true, 2).neededSteps();
+  const count = subject.inputs.length;
+  const start = twice.findIndex(({ kind }, at) => kind === "input" && at >= count);
+  const readerOf = (earlier: readonly Step[], readers: readonly Step[]): Step | undefined => {
+    const sources = new Set(earlier.filter(({ kind }) => kind !== "weight"));
+    return readers.find(({ args }) => slotsIn(args).some(({ step }) => sources.has(step)));
+  };
+  // A cache is computed from no input, and in the first call instead of the second.
+  if (twice.length - count <= once.length && !readerOf(twice.slice(0, count), twice)) return;
+  const { site } = readerOf(twice.slice(0, start), twice.slice(start)) ?? twice[start];
+  const problem =
+    "uses what the call before kept, which an ONNX file cannot. Take the state as an input, and return it";
+  throw refusal(`${describe(site)} ${problem}`, site.trace);
+}
+
+function rehearsed({ inputs, axes, call }: Subject, sizes: Sizes, wantsPlaces: boolean, calls = 1): Tracer {
   const [tracer, names] = [new Tracer(wantsPlaces), [...axes.keys()]];
   const isExample = sameNumbers(sizes, [...axes.values()]);
-  const run = (): void => {
+  const callOnce = (): ReadonlyMap<string, Tensor> => {
     const tensors = inputs.map(({ name, example, axes: own }) => {
       const { dtype, device } = example;
       const shape = example.shape.map((size, dim) => sizes[names.indexOf(own[dim] as string)] ?? size);
@@ -114,8 +132,9 @@ function rehearsed({ inputs, axes, call }: Subject, sizes: Sizes, wantsPlaces: b
       tracer.input(name, tensor);
       return tensor;
     });
-    tracer.output(call(tensors));
+    return call(tensors);
   };
+  const run = (): void => tracer.output(Array.from({ length: calls }, callOnce)[calls - 1]);
   try {
     rehearse(tracer, () => noGrad(run), isExample || Math.max(...sizes) <= LARGEST_COMPUTED);
   } finally {

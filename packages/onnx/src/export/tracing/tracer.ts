@@ -9,7 +9,7 @@ import {
   within,
 } from "@kindling/tensor/internal";
 import { ROWS } from "../operators/table.ts";
-import { describe, mapLeaves, type Refusal, refusal, type Site, Slot, type Step } from "./step.ts";
+import { describe, mapLeaves, type Refusal, refusal, type Site, Slot, type Step, slotsIn } from "./step.ts";
 
 /** An upload of so few numbers may hold sizes, or what follows from them. */
 const MOST_VARYING = 16;
@@ -94,7 +94,7 @@ export class Tracer implements Watcher {
   /** Once the call's scope has ended: the inputs, and the steps that the outputs need. */
   neededSteps(): Step[] {
     const needed = new Set(this.#steps.filter(({ kind }) => kind === "input" || kind === "output"));
-    for (const { args } of needed) mapLeaves(args, (leaf) => leaf instanceof Slot && needed.add(leaf.step));
+    for (const { args } of needed) for (const { step } of slotsIn(args)) needed.add(step);
     const steps = this.#steps.filter((step) => needed.has(step));
     // A tensor that ended with the call is no weight, but the work of something unseen.
     const unseen = steps.find(({ kind, args }) => kind === "weight" && (args[0] as Tensor).isDisposed);
