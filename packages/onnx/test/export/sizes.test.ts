@@ -114,6 +114,14 @@ describe("what follows from a size is right at every size", () => {
     ]);
   });
 
+  test("axes that follow others, which in the example they broadcast to", async () => {
+    const model = moduleOf((x, y) => y.expandAs(x).div(y.size(0) + 2 * lengthOf(y)));
+    await agrees(model, (b, n) => [randn([b, n]), randn([b, n])], { input_0: [0, 1], input_1: [0, 1] }, [
+      [1, 1],
+      [2, 7],
+    ]);
+  });
+
   test("an axis that is the sum of two others, or a multiple of one", async () => {
     const joined = moduleOf((x, past, mask) => stack([cat([past, x]), mask]).add(past.size(0) + 1));
     const axes = { input_0: [0], input_1: [0], input_2: [0] };

@@ -44,11 +44,16 @@ export function tiedLines(stuck: readonly number[], { worked: [example], works }
     return [2 * own, own >> 1].some((size) => size > 1 && works(along(example, [line], [size])));
   };
   const lines: Line[] = [];
-  // Each set comes after those that it holds.
-  for (const axes of sets.filter(({ length }) => length > 1)) {
-    if (lines.some(({ slopes }) => slopes.every((slope, axis) => slope === 0 || axes.includes(axis)))) continue;
+  const tryTogether = (axes: readonly number[]): void => {
+    if (lines.some(({ slopes }) => slopes.every((slope, axis) => slope === 0 || axes.includes(axis)))) return;
     const line = [lineOf(example, axes), lineOf(example, axes, (axis) => example[axis])].find(moves);
     if (line) lines.push(line);
+  };
+  // Each set comes after those that it holds.
+  for (const axes of sets) if (axes.length > 1) tryTogether(axes);
+  // One that is left may follow an axis that does not need it, as when it broadcasts in the example.
+  for (const left of stuck.filter((axis) => lines.every(({ slopes }) => slopes[axis] === 0))) {
+    for (const other of example.keys()) if (!stuck.includes(other)) tryTogether([left, other]);
   }
   return lines;
 }
