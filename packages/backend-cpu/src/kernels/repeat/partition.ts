@@ -27,7 +27,11 @@ export interface StepPartition extends BodyPartition {
 }
 
 /** For a step that is one plain matrix product, and often enough for packing its weights to pay. */
-export function partitionStep({ kernels: [product, map] }: Step, steps: number, target: Target): StepPartition | undefined {
+export function partitionStep(
+  { kernels: [product, map] }: Step,
+  steps: number,
+  target: Target,
+): StepPartition | undefined {
   if (steps < MIN_STEPS || product.bfloat16 || product.sizes.length !== 3 || map.sizes.length !== 2) return undefined;
   const tiling = tilingOf(target);
   const [[rows, columns], [, lines, depth]] = [map.sizes, product.sizes];

@@ -4,7 +4,12 @@ import { BodyAnalysis } from "../../codegen/body-analysis.ts";
 import { type BodyPattern, patternKey, patternOf } from "../../codegen/body-pattern.ts";
 import { Evaluator } from "../../codegen/evaluator.ts";
 import { coordinatesOf, spanOf } from "../../codegen/iteration.ts";
-import { type GeneratedKernel, KernelBuilder, type PartitionedKernel, WORKSPACE } from "../../codegen/kernel-builder.ts";
+import {
+  type GeneratedKernel,
+  KernelBuilder,
+  type PartitionedKernel,
+  WORKSPACE,
+} from "../../codegen/kernel-builder.ts";
 import { CACHE_LINE } from "../../codegen/memory-map.ts";
 import type { Target } from "../../codegen/target.ts";
 import type { Span } from "../contract/epilogue.ts";
@@ -34,7 +39,11 @@ export function stepKernel(step: Step, steps: number, target: Target): Partition
   };
 }
 
-function generate(pattern: BodyPattern, gateOfLoad: readonly (number | undefined)[], target: Target): GeneratedKernel<StepPartition> {
+function generate(
+  pattern: BodyPattern,
+  gateOfLoad: readonly (number | undefined)[],
+  target: Target,
+): GeneratedKernel<StepPartition> {
   const kernel = new KernelBuilder<StepPartition>(target);
   const { fn } = kernel;
   const analysis = new BodyAnalysis(pattern, [false, false]);
@@ -90,14 +99,23 @@ function multiply(kernel: KernelBuilder<StepPartition>, rows: Span, columns: Spa
     const depth = fn.let(allDepth.sub(k).min(depthBlock));
     fn.if(isFirstStep, () => {
       const step = stride("right", 1);
-      fillOffsets("columnOffsets", 0, lines, columns.count, step, gates, step.mul(kernel.int((each) => each.columns.total)));
+      fillOffsets(
+        "columnOffsets",
+        0,
+        lines,
+        columns.count,
+        step,
+        gates,
+        step.mul(kernel.int((each) => each.columns.total)),
+      );
       fillOffsets("rightDepthOffsets", k, depth, allDepth, stride("right", 2));
       const first = right.add(columns.start.mul(step));
       fn.call("packRight", panels, first, area("columnOffsets"), lines, area("rightDepthOffsets"), depth);
     });
     fillOffsets("leftDepthOffsets", k, depth, allDepth, int(4));
     const inPlace = tiling.readsLeftInPlace;
-    if (!inPlace) fn.call("packLeft", area("packedLeft"), left, area("rowOffsets"), rows.count, area("leftDepthOffsets"), depth);
+    if (!inPlace)
+      fn.call("packLeft", area("packedLeft"), left, area("rowOffsets"), rows.count, area("leftDepthOffsets"), depth);
     const strip = [inPlace ? left : area("packedLeft"), rows.count];
     fn.call(inPlace ? "multiplyInPlace" : "multiply", sums, PITCH, ...strip, panels, lines, depth, k.ne(0), scratch);
     panels.set(panels.add(blockBytes));
