@@ -56,7 +56,7 @@ function missWatcher(name: string): (run: Run) => void {
     if (misses === MISSES_BEFORE_WARNING && previous) {
       console.warn(
         `kindling: ${name ? `compile(${name})` : "a compiled function"} needed a new plan ${misses} times in a row, ` +
-          `which is slow. The last time, ${run.differenceFrom(previous)}. Keep to a few sequences of ops, as by padding a recurrent layer's input.`,
+          `which is slow. The last time, ${run.differenceFrom(previous)}. Keep to a few sequences of ops.`,
       );
     }
     previous = run.wasFused && misses < MISSES_BEFORE_WARNING ? run : null;
