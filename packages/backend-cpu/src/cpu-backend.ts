@@ -104,8 +104,8 @@ export class CpuBackend implements Backend {
     return specialised?.fusesAttention(problem, native ?? portable) ?? false;
   }
 
-  get repeats(): boolean {
-    return specialised !== undefined;
+  get lacksKernels(): boolean {
+    return specialised === undefined;
   }
 
   prepare(plan: Plan): Executable {

@@ -135,8 +135,8 @@ export interface Backend {
   split(kernel: SplittableKernel): number;
   /** Whether to record a fused kernel for this. Otherwise the op records its composite of the other kinds. */
   fuses?(problem: AttentionProblem): boolean;
-  /** False while it cannot run a `RepeatKernel`. The op then records each step. */
-  readonly repeats?: boolean;
+  /** True until its specialised kernels have loaded. It must not be given attention or a `RepeatKernel` before. */
+  readonly lacksKernels?: boolean;
   /** Runs the compilation of a new plan of so many nodes, its `prepare` included. */
   whileCompiling?<R>(compile: () => R, nodes: number): R;
   /** Returns at once; compilation may go on in the background. */

@@ -54,6 +54,23 @@ test("a page that gets attention after the start fuses it from its first read on
   expect(await output(main)).toBe("composite true\nfused true");
 });
 
+test("compile and replay do not hold on to the composites from before the kernels came", async () => {
+  const main = `import { specialisedKernels } from "@kindling/graph";
+    import { compile, explain, randn, recurrence, replay, scaledDotProductAttention } from "@kindling/tensor";
+    specialisedKernels.wanted = false;
+    ${START}
+    specialisedKernels.wanted = true;
+    const [q, k, v, h, input, hidden] = [[4, 64, 8], [4, 64, 8], [4, 64, 8], [64, 8], [8, 8], [8, 8]].map((shape) => randn(shape));
+    const layers = () => recurrence(scaledDotProductAttention(q, k, v), [h], input, hidden);
+    const steps = [compile(layers), replay(layers)];
+    const fusedBy = (step) => explain(step).plans[0].kernels.filter(({ kind }) => /attention|repeat/.test(kind)).length;
+    const threeCalls = () => steps.map((step) => [step, step, step].map(fusedBy).join("")).join(" ");
+    console.log(threeCalls());
+    await h.data();
+    console.log(threeCalls());`;
+  expect(await output(main)).toBe("000 000\n222 222");
+});
+
 test("a page that has no such op does not ask for the kernels", async () => {
   const main = `import { ones } from "@kindling/tensor"; ${START} console.log(await ones([3]).sum().item());`;
   expect(await output(main, { withoutKernels: true })).toBe("3");

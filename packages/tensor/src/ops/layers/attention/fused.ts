@@ -7,6 +7,7 @@ import type { Tensor } from "../../../core/tensor.ts";
 import { type AttentionCall, attention, type Output } from "../../../primitives/attention.ts";
 import { copy, orderOf, rowMajorOrder } from "../../../primitives/copy.ts";
 import { coordinate, Formula, map } from "../../../primitives/map.ts";
+import { hasKernels } from "../../../primitives/specialised.ts";
 import { axesOf, part, strided, UNIT } from "../views.ts";
 import { operandGradients, type WithSegments } from "./composite.ts";
 import { withinSegments } from "./masks.ts";
@@ -30,7 +31,7 @@ export function canFuse([query, key, value, mask, segments]: WithSegments, setti
     hasBackward: [query, key, value].some(needsGradient),
     float16: context.precision === "mixed-float16",
   } as const;
-  return query.view.storage.stream.backend.fuses?.(problem) ?? false;
+  return hasKernels(query) && (query.view.storage.stream.backend.fuses?.(problem) ?? false);
 }
 
 /** The kernel draws by a weight's place in its whole batch, which `vmap` would move. */

@@ -4,6 +4,7 @@ import { context } from "../../../core/context.ts";
 import { formatShape, opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { coordinate, Formula, map, structural } from "../../../primitives/map.ts";
+import { hasKernels } from "../../../primitives/specialised.ts";
 import { where } from "../../elementwise/where.ts";
 import { input, op, tensorType } from "../../op.ts";
 import { assertFloat } from "../../promotion.ts";
@@ -45,7 +46,7 @@ export const recurrence = op("recurrence", {
   const span = Math.ceil(SPAN_ELEMENTS / (start[0].numel() || 1));
   const spansOf = (steps: Tensor): Tensor[] => (x.shape[0] > span ? steps.split(span) : [steps]);
   const [spans, masks] = [[...spansOf(sequence).entries()], isLive && spansOf(isLive)];
-  const isFused = !context.batch && x.view.storage.stream.backend.repeats !== false;
+  const isFused = !context.batch && hasKernels(x);
   const outputs: Tensor[] = [];
   let state = start;
   for (const [i, steps] of reverse ? spans.toReversed() : spans) {
