@@ -24,8 +24,8 @@ export class Host implements Growable {
   /** The bytes below the heap: the fixed areas and every thread's scratch. */
   readonly fixedBytes: number;
   machine: Machine;
-  /** What has been made for the present machine, by its owner. It must not keep an earlier one's memory alive. */
-  prepared: WeakMap<object, unknown> = new WeakMap();
+  /** What they have prepared must not keep an earlier machine's memory alive. */
+  readonly executables: Set<{ unprepare(): void }> = new Set();
   readonly #platform: Platform;
   #mayWiden = true;
 
@@ -71,6 +71,11 @@ export class Host implements Growable {
     if (this.growTo(end)) this.machine.pool.touch(this.heap.highWater, end);
   }
 
+  /** Makes every plan prepare its launches anew. */
+  unprepare(): void {
+    for (const executable of this.executables) executable.unprepare();
+  }
+
   prepareFor(size: number): void {
     const old = this.machine;
     if (!this.#mayWiden || size <= (old.native ? NATIVE_WIDENS_AT : this.maxBytes)) return;
@@ -89,7 +94,7 @@ export class Host implements Growable {
     for (const [start, end] of this.heap.ranges()) wide.memory.bytes.set(old.memory.bytes.subarray(start, end), start);
     old.dispose();
     this.machine = wide;
-    this.prepared = new WeakMap();
+    this.unprepare();
     this.#mayWiden = false;
   }
 }
