@@ -51,7 +51,8 @@ describe.runIf(canTestOn("swiftshader"))("custom kernels", () => {
   test("the user's names do not meet the backend's", async () => {
     const wgsl = `const params = 1.0; const grid = 2.0; const slab0 = 3.0;
       fn main() -> f32 { return params + grid + slab0; }
-      fn compute(i: u32) { setOutput(i, main()); }`;
+      fn getOutput() -> f32 { return main(); }
+      fn compute(i: u32) { setOutput(i, getOutput()); }`;
     expect(await run({ wgsl }, [])).toEqual([6]);
   });
 

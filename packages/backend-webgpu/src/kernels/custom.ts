@@ -9,7 +9,6 @@ import { type Launch, Shader, THREADS } from "../wgsl/shader.ts";
  *
  * - `input0(i: u32) -> T`, `input1`, ...: an element, or zero past the end
  * - `setOutput(i: u32, value: T)`: does nothing past the end
- * - `getOutput(i: u32) -> T`: an element that has been set, or zero past the end
  * - `number0() -> f32`, `number1`, ...: the numbers of the call
  * - `input0Size`, `outputSize`, `input0Shape`, `outputShape`: constants; a scalar's shape is `array(1u)`
  *
@@ -51,7 +50,8 @@ export function customLaunch({ source, inputs, output, numbers }: CustomKernel):
     return { at, isInside };
   };
   for (const [i, input] of inputs.entries()) declareBuffer(`input${i}`, `input${i}`, input);
-  const { at, isInside } = declareBuffer("getOutput", "output", output);
+  // `linalg` works in place, and so reads what it has set.
+  const { at, isInside } = declareBuffer("kindling_output", "output", output);
   const bits = toBits({ code: "value", type: output.type, wide: false });
   const store = `${shader.accessor("store", output)}(${at}, ${bits});`;
   shader.declare(`fn setOutput(i: u32, value: ${output.type}) { if (${isInside}) { ${store} } }`);

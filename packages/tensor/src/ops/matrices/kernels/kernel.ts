@@ -34,7 +34,7 @@ fn columns() -> u32 { return u32(number2()); }
 fn givenRows() -> u32 { return u32(number3()); }
 fn givenColumns() -> u32 { return u32(number4()); }
 var<private> matrix: u32;
-fn at(row: u32, column: u32) -> f32 { return getOutput((matrix * rows() + row) * columns() + column); }
+fn at(row: u32, column: u32) -> f32 { return kindling_output((matrix * rows() + row) * columns() + column); }
 fn put(row: u32, column: u32, value: f32) { setOutput((matrix * rows() + row) * columns() + column, value); }
 fn given(row: u32, column: u32) -> f32 { return input0((matrix * givenRows() + row) * givenColumns() + column); }
 fn sync() { storageBarrier(); workgroupBarrier(); }
