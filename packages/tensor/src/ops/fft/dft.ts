@@ -1,3 +1,4 @@
+import { sizeOf } from "@kindling/graph";
 import { differentiable } from "../../autograd/differentiable.ts";
 import { withPrecision } from "../../core/context.ts";
 import { opError } from "../../core/errors.ts";
@@ -21,6 +22,8 @@ export interface Dft {
 
 /** Up to here a transform is one matrix product. A longer one is several, of about the second size or less. */
 const [LARGEST_WHOLE, LARGEST_RADIX] = [64, 32];
+/** Where each root of unity in a larger table serves this many values, computing it is cheaper than a pass over them. */
+const WORTH_FOLDING = 64;
 /** A length with a larger factor is faster as a convolution. */
 const LARGEST_PRIME = 127;
 /** Beyond it, float32 cannot count the turns of a chirp. */
@@ -65,11 +68,14 @@ function inStages(x: Tensor, { n, sign, scale, length, parts }: Dft, radices: re
   let [transforms, given] = axesOf(values).slice(-2);
   let done = 1;
   const batchOf = (source: Tensor): Axis[] => axesOf(source).slice(0, x.ndim - 2);
-  for (const radix of radices) {
+  // The second stage's twiddles may be folded into the first, which then has a matrix for each of the second's terms.
+  const points = sizeOf(x.shape.slice(0, -2)) * n;
+  const isFolded = radices.length > 2 && points >= WORTH_FOLDING * radices[0] ** 2 * radices[1];
+  for (const [stage, radix] of radices.entries()) {
     const left = n / done / radix;
     const terms: Axis = [transforms[0] / left, left * transforms[1]];
     let axes: Axis[] = [terms, [left, transforms[1]], given, [done, 1]];
-    if (done > 1) {
+    if (stage > Number(isFolded)) {
       const shape = [radix, 1, 2, done];
       const twiddles = { first: coordinate(shape, 0, sign), second: coordinate(shape, 3), period: radix * done };
       values = complexProduct(
@@ -79,12 +85,17 @@ function inStages(x: Tensor, { n, sign, scale, length, parts }: Dft, radices: re
       );
       axes = axesOf(values).slice(-4);
     }
+    const folds = isFolded && stage === 0 ? radices[1] : 1;
     // The last stage computes only what is asked for.
-    const shape = [...(left > 1 ? [2, radix] : [parts, Math.ceil(length / done)]), 1, terms[0], given[0]];
-    const roots = { first: coordinate(shape, 1, sign), second: coordinate(shape, 3), period: radix };
-    const matrix = turnsTable({ ...roots, scale: done === 1 ? scale : 1 }, shape, device, 0, 4);
-    values = contract(strided(values, [...batchOf(values), axes[1], UNIT, UNIT, axes[3], axes[0], axes[2]]), matrix, 2);
-    [transforms, given] = axesOf(values).slice(-4);
+    const shape = [folds, 1, ...(left > 1 ? [2, radix] : [parts, Math.ceil(length / done)]), 1, terms[0], given[0]];
+    const places = { shape: [folds, 1, 1, 1, 1, terms[0], 1], strides: [1, 0, 0, 0, 0, folds, 0], offset: 0 };
+    const roots = { first: coordinate(shape, 3, sign), second: places, period: radix * folds };
+    const matrix = turnsTable({ ...roots, scale: stage === 0 ? scale : 1 }, shape, device, 2, 6);
+    const [[, step], inFold] = [axes[1], left / folds];
+    const lines: Axis[] = [[folds, inFold * step], [inFold, step], UNIT, UNIT, axes[3], axes[0], axes[2]];
+    values = contract(strided(values, [...batchOf(values), ...lines]), matrix, 2);
+    transforms = [left, sizeOf(values.shape.slice(-3))];
+    given = axesOf(values)[values.ndim - 3];
     done *= radix;
   }
   return strided(values, [...batchOf(values), [length, 1], given]);

@@ -45,7 +45,7 @@ export const rfft = op("fft.rfft", ALONG_ONE).implement((x, options) => transfor
 /** The inverse of `rfft`. `n` is the length of the result, which is even by default. */
 export const irfft = op("fft.irfft", ALONG_ONE).implement((x, options) => transform("irfft", x, options));
 
-/** `fft` along two dimensions, whose lengths are `s`. */
+/** `fft` along two dimensions, whose lengths are `s`. A length of -1 is the default one. */
 export const fft2 = op("fft.fft2", ALONG_TWO).implement((x, options) => transform2("fft", x, options));
 
 /** The inverse of `fft2`. */
@@ -90,7 +90,11 @@ function transform(kind: Kind, x: Tensor, options: { n: number | null; dim: numb
 type Pair = readonly [number, number];
 
 function transform2(kind: Kind, x: Tensor, { s, dim, norm }: { s: Pair | null; dim: Pair; norm: Norm }): Tensor {
-  const [outer, inner] = dim.map((each, i) => ({ n: s ? s[i] : null, dim: signalDim(kind, x, each), norm }));
+  const [outer, inner] = dim.map((each, i) => ({
+    n: s && s[i] !== -1 ? s[i] : null,
+    dim: signalDim(kind, x, each),
+    norm,
+  }));
   if (outer.dim === inner.dim) throw opError(`dim ${formatShape(dim)} names one dimension twice`);
   if (kind === "irfft") return transform(kind, transform("ifft", x, outer), inner);
   return transform(kind === "rfft" ? "fft" : kind, transform(kind, x, inner), outer);
