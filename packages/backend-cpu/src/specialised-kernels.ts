@@ -1,9 +1,10 @@
-// The generators that only some ops need. Without them, those ops run as composites and plain products.
+// The generators that only some ops need. Without them, those ops run as composites, plain products and JavaScript.
 
 // Bundlers cut a chunk for the files that two others share. By sharing all of them, the backend stays one download.
 import "./index.ts";
 
 export { attentionKernels, fusesAttention } from "./kernels/attention/attention-kernel.ts";
 export { suitsWinograd, winograd } from "./kernels/convolution/winograd.ts";
+export { eliminationKernel } from "./kernels/elimination/elimination-kernel.ts";
 export { repeatLaunch } from "./runtime/repeat-launch.ts";
 export { checkingWinograd } from "./runtime/winograd-launch.ts";

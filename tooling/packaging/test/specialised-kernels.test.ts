@@ -71,6 +71,22 @@ test("compile and replay do not hold on to the composites from before the kernel
   expect(await output(main)).toBe("000 000\n222 222");
 });
 
+test("a page that gets linalg after the start has its answers before its kernels come", async () => {
+  const main = `import { specialisedKernels } from "@kindling/graph"; import { cat, linalg, randn } from "@kindling/tensor";
+    console.log(specialisedKernels.wanted);
+    specialisedKernels.wanted = false;
+    ${START}
+    specialisedKernels.wanted = true;
+    const [q, b] = [linalg.qr(randn([2, 70, 70]))[0], randn([2, 70, 12])];
+    const definite = q.matmul(q.transpose(1, 2)).add(b.matmul(b.transpose(1, 2)));
+    const answers = () => cat([linalg.solve(q, b), linalg.cholesky(definite), ...linalg.slogdet(q)].map((x) => x.flatten()));
+    const early = answers();
+    await early.data();
+    const difference = await early.sub(answers()).abs().max().item();
+    console.log(difference > 0 ? "other code" : "same code", difference < 1e-3);`;
+  expect(await output(main)).toBe("true\nother code true");
+});
+
 test("a page that has no such op does not ask for the kernels", async () => {
   const main = `import { ones } from "@kindling/tensor"; ${START} console.log(await ones([3]).sum().item());`;
   expect(await output(main, { withoutKernels: true })).toBe("3");

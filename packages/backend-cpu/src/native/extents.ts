@@ -1,5 +1,5 @@
 import { type Access, type Allocation, BLOCK, type Kernel, type Plan } from "@kindling/graph";
-import { roundUp, widthOf } from "../codegen/sizes.ts";
+import { product, roundUp, widthOf } from "../codegen/sizes.ts";
 
 /** The bytes of an allocation that accesses reach, before the run's number at `shift` moves them. */
 interface Extent {
@@ -49,6 +49,10 @@ export function extentCheck({
     if (kernel.kind === "attention") {
       for (const each of [...Object.values(kernel.loads), ...Object.values(kernel.stores)])
         include(each, each.sizes, 0);
+    }
+    if (kernel.kind === "custom" && "kindling_routine" in kernel.source) {
+      for (const { buffer, shape } of [kernel.output, ...kernel.inputs])
+        include({ buffer, offset: 0, strides: [] }, [], product(shape) - 1);
     }
     if (kernel.kind !== "loop" && kernel.kind !== "contract") return;
     const { sizes, reduced, parts, loads, stores } = kernel;

@@ -104,7 +104,10 @@ class PreparedPlan {
     this.workspace = workspace;
     this.written = [...written];
     this.#launches = kernels.flatMap((kernel, position) => {
-      if (kernel.kind === "custom") return customLaunch(machine, position, kernel, buffers);
+      if (kernel.kind === "custom") {
+        const generated = specialised?.eliminationKernel(kernel, machine.targets.native ?? machine.targets.portable);
+        return generated ? launchesOf(position, [generated]) : customLaunch(machine, position, kernel, buffers);
+      }
       if (kernel.kind === "repeat")
         return (specialised as NonNullable<typeof specialised>).repeatLaunch(kernel, position, context);
       const launches = launch(position, piecesOf(machine.native?.withBounds(kernel, buffers) ?? kernel));

@@ -39,6 +39,16 @@ export function testMath(n: number, lengths: number[]): void {
       await expectNear(fft.ifft(spectrum), x, 2e-6);
     });
 
+    test("of many long signals is that of each", async () => {
+      const x = randn([100, 1100]);
+      await expectNear(fft.rfft(x, 1155).select(0, 97), fft.rfft(x.select(0, 97), 1155), 2e-6);
+    });
+
+    test("takes -1 for a length that stays", () => {
+      expect(fft.fft2(randn([5, 6, 2]), [-1, 8]).shape).toEqual([5, 8, 2]);
+      expect(fft.irfft2(randn([5, 6, 2]), [4, -1]).shape).toEqual([4, 10]);
+    });
+
     test("keeps float32 in mixed precision, and takes an empty batch", async () => {
       const x = randn([2, 100]);
       await expectNear(
@@ -70,6 +80,11 @@ export function testMath(n: number, lengths: number[]): void {
       const [sign, logarithm] = linalg.slogdet(definite.flip([1]));
       expect([...(await sign.data())]).toEqual(Array(2).fill((-1) ** (n >> 1)));
       await expectNear(logarithm, lower.diagonal(0, 1, 2).log().sum(1).mul(2));
+    });
+
+    test("solves a batch that threads share", async () => {
+      const [a, x] = [randn([1001, 5, 5]).add(k.eye(5).flip([0]).mul(9)), randn([1001, 5, 3])];
+      await expectNear(linalg.solve(a, a.matmul(x)), x);
     });
 
     test("solves whatever the units of rows and columns", async () => {

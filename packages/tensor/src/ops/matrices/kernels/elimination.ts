@@ -1,5 +1,4 @@
 import { type Matrix, matrixKernel } from "./kernel.ts";
-import { Rows } from "./rows.ts";
 
 /**
  * Gaussian elimination, with the largest pivots, in the first columns of a matrix, which the second input repeats as
@@ -7,34 +6,22 @@ import { Rows } from "./rows.ts";
  * Rows change sign so that swaps keep the determinant.
  */
 export const eliminateColumns = matrixKernel({
-  // In Crout's order, with L transposed, every step subtracts whole rows.
-  cpu(output, [input, panel]) {
-    const [{ rows, columns }, width] = [input, panel.rows];
-    const [lower, upper] = Rows.of([width, rows], [width, columns]);
-    const { values } = lower;
-    for (let k = 0; k < width; k++) values.set(rowOf(panel, k), lower.at(k, 0));
-    /** For each row that has changed places, which of the input's it is now. */
-    const moved = new Map<number, number>();
-    let sign = 1;
+  routine: "eliminateColumns",
+  cpu(output, [{ values, rows }]) {
+    const width = output.rows - rows;
+    output.values.set(values);
+    const a = rowsOf(output);
     for (let k = 0; k < width; k++) {
-      lower.subtract(k, k, 0, k, upper.at(0, k), upper.pitch);
-      const pivot = k + placeOfLargest(values, lower.at(k, k), rows - k);
-      values.set(rowOf(input, moved.get(pivot) ?? pivot), upper.at(k, 0));
-      if (pivot !== k) {
-        swap(values, lower.at(0, k), lower.at(0, pivot), lower.pitch, width);
-        moved.set(pivot, moved.get(k) ?? k);
-        sign = -sign;
+      let best = k;
+      for (let i = k + 1; i < rows; i++) if (Math.abs(a[i][k]) > Math.abs(a[best][k])) best = i;
+      for (let j = 0; j < output.columns && best !== k; j++) [a[k][j], a[best][j]] = [a[best][j], -a[k][j]];
+      for (let i = 0; i < k; i++) subtract(a[k], a[k][i], a[i], width);
+      for (let i = k + 1; i < rows; i++) {
+        a[i][k] /= a[k][k] || 1;
+        subtract(a[i], a[i][k], a[k], k + 1, width);
       }
-      upper.subtract(k, k, 0, k, lower.at(0, k), lower.pitch);
-      lower.divide(k, k + 1, values[lower.at(k, k)] || 1);
     }
-    for (const factor of [lower, upper]) factor.divide(0, 0, sign);
-    output.values.set(input.values.subarray(width * columns), width * columns);
-    for (const [row, source] of moved) if (row >= width) output.values.set(rowOf(input, source), row * columns);
-    for (let k = 0; k < width; k++) {
-      output.values.set(upper.row(k), k * columns);
-      output.values.set(lower.row(k), (rows + k) * columns);
-    }
+    for (let k = 0; k < width; k++) for (let i = 0; i < rows; i++) a[rows + k][i] = a[i][k];
   },
   wgsl: `
 fn each(thread: u32) {
@@ -73,13 +60,13 @@ fn each(thread: u32) {
 
 /** The first rows of a symmetric matrix become those of its upper Cholesky factor. A bad pivot is 0 or NaN there. */
 export const choleskyRows = matrixKernel({
-  cpu({ values, rows, columns }, [input]) {
-    const [upper] = Rows.of([rows, columns]);
-    for (let k = 0; k < rows; k++) {
-      upper.values.set(rowOf(input, k), upper.at(k, 0));
-      upper.subtract(k, k, 0, k, upper.at(0, k), upper.pitch);
-      upper.divide(k, k, Math.sqrt(upper.values[upper.at(k, k)]));
-      values.set(upper.row(k), k * columns);
+  routine: "choleskyRows",
+  cpu(output, [{ values }]) {
+    output.values.set(values);
+    const upper = rowsOf(output);
+    for (const [k, row] of upper.entries()) {
+      for (let i = 0; i < k; i++) subtract(row, upper[i][k], upper[i], k);
+      divide(row, Math.sqrt(row[k]));
     }
   },
   wgsl: `
@@ -99,15 +86,13 @@ fn each(thread: u32) {
 
 /** Solves by back substitution. It reads the upper triangle of the first input, and the sides from the second. */
 export const substitute = matrixKernel({
-  cpu({ values, rows, columns }, [upper, sides]) {
-    const [solution, factors] = Rows.of([rows, columns], [1, rows + 1]);
-    for (let k = rows - 1; k >= 0; k--) {
-      // V8 copies shared memory byte by byte unless both ends are alike modulo 8 bytes.
-      const [diagonal, skip] = [k * rows + k, (upper.values.byteOffset / 4 + k * rows + k) % 2];
-      solution.values.set(upper.values.subarray(diagonal, (k + 1) * rows), factors.at(0, skip));
-      solution.values.set(rowOf(sides, k), solution.at(k, 0));
-      solution.subtract(k, 0, k + 1, rows - k - 1, factors.at(0, skip + 1), 1, upper.values[diagonal]);
-      values.set(solution.row(k), k * columns);
+  routine: "substitute",
+  cpu(output, [triangle, sides]) {
+    output.values.set(sides.values);
+    const [x, upper] = [output, triangle].map(rowsOf);
+    for (let k = x.length - 1; k >= 0; k--) {
+      for (let i = k + 1; i < x.length; i++) subtract(x[k], upper[k][i], x[i], 0);
+      divide(x[k], upper[k][k]);
     }
   },
   wgsl: `
@@ -123,27 +108,14 @@ fn each(thread: u32) {
 }`,
 });
 
-function rowOf({ values, columns }: Matrix, row: number): Float32Array {
-  return values.subarray(row * columns, (row + 1) * columns);
+function rowsOf({ values, rows, columns }: Matrix): Float32Array[] {
+  return Array.from({ length: rows }, (_, row) => values.subarray(row * columns, (row + 1) * columns));
 }
 
-function placeOfLargest(values: Float32Array, start: number, count: number): number {
-  let place = 0;
-  let largest = 0;
-  for (let i = 0; i < count; i++) {
-    const size = Math.abs(values[start + i]);
-    if (size > largest) {
-      largest = size;
-      place = i;
-    }
-  }
-  return place;
+function subtract(row: Float32Array, factor: number, other: Float32Array, start: number, end = row.length): void {
+  for (let j = start; j < end; j++) row[j] -= factor * other[j];
 }
 
-function swap(values: Float32Array, first: number, second: number, step: number, count: number): void {
-  for (let i = 0; i < count * step; i += step) {
-    const moved = values[first + i];
-    values[first + i] = values[second + i];
-    values[second + i] = moved;
-  }
+function divide(row: Float32Array, divisor: number): void {
+  for (let j = 0; j < row.length; j++) row[j] /= divisor;
 }

@@ -1,9 +1,10 @@
-import type { Shape } from "@kindling/graph";
+import { type Routine, type Shape, specialisedKernels } from "@kindling/graph";
 import { opError } from "../../../core/errors.ts";
 import type { Tensor } from "../../../core/tensor.ts";
 import { runKernel } from "../../../primitives/custom.ts";
 
 // Pivots and iterations depend on the data, so they are custom kernels, which only a program that uses them loads.
+specialisedKernels.wanted = true;
 
 /** Dense and row-major. */
 export interface Matrix {
@@ -13,6 +14,8 @@ export interface Matrix {
 }
 
 export interface MatrixKernel {
+  /** The CPU has vector code for these. `cpu` then runs only in a page that has yet to load that code. */
+  readonly routine?: Routine;
   /** Fills the output for one matrix of the batch. */
   cpu(output: Matrix, inputs: readonly Matrix[], number: number): void;
   /**
@@ -41,10 +44,15 @@ fn sync() { storageBarrier(); workgroupBarrier(); }
 fn compute(group: u32, thread: u32) { matrix = group; each(thread); }`;
 
 /** Gives the function that runs a kernel on `[count, rows, columns]` tensors, with a result of the given size for each. */
-export function matrixKernel({ cpu, wgsl }: MatrixKernel): (inputs: Tensor[], size: Shape, number?: number) => Tensor {
+export function matrixKernel({
+  routine,
+  cpu,
+  wgsl,
+}: MatrixKernel): (inputs: Tensor[], size: Shape, number?: number) => Tensor {
   const source = {
     // So `vmap` may add its samples to the first dimension.
     takesBatches: true,
+    ...(routine && { kindling_routine: routine }),
     run(
       output: Float32Array,
       inputs: Float32Array[],
