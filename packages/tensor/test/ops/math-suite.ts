@@ -125,6 +125,7 @@ export function testMath(n: number, lengths: number[]): void {
       await failure(() => linalg.cholesky(indefinite)).toThrow("is not positive definite");
       const spoilt = tensor([1, 0, Number.NaN, 1], { shape: [2, 2] });
       await failure(() => linalg.cholesky(spoilt)).toThrow("is not positive definite");
+      await failure(() => linalg.qr(spoilt.narrow(1, 0, 1))[1]).toThrow("holds NaN or an infinity");
       await failure(() => linalg.eigh(spoilt)).toThrow("holds NaN or an infinity");
       await failure(() => linalg.svd(spoilt)).toThrow("holds NaN or an infinity");
       await expectNear(linalg.eigh(T(spoilt))[0], k.ones([2]));

@@ -13,6 +13,7 @@ import {
   assertSquare,
   LINALG_OP,
   overStack,
+  requireFinite,
   requirement,
   scaleOver,
   transposed,
@@ -40,6 +41,8 @@ export const qr = op("linalg.qr", {
   assertMatrices(a);
   const [rows, columns] = a.shape.slice(-2);
   return overStack(a, (stack) => {
+    // A reflection would pass over NaN below the diagonal, and leave R finite.
+    requireFinite(stack);
     if (rows >= columns) return tallQr([stack], mode === "complete");
     const [q, r] = tallQr([stack.narrow(2, 0, rows)], false);
     return [q, cat([r, transposed(q).matmul(stack.narrow(2, rows, columns - rows))], 2)];

@@ -14,8 +14,8 @@ import {
   assertMatrices,
   assertSquare,
   LINALG_OP,
-  largestOver,
   overStack,
+  requireFinite,
   requirement,
   scaleOver,
   transposed,
@@ -49,7 +49,6 @@ export const svd = op("linalg.svd", {
 });
 
 const MOST_ELEMENTS_ON_GPU = 512 ** 2;
-const requireFinite = requirement((largest) => largest.lt(Infinity), "holds NaN or an infinity");
 const requireConverged = requirement((flag) => flag.eq(1), "did not converge");
 
 /** The eigenvectors of square stacks A, or of AᵀA, as columns. Each one's largest element is positive, so devices agree. */
@@ -57,7 +56,7 @@ function vectorsOf(a: Tensor, isSquared: boolean): Tensor {
   const n = a.size(1);
   if (a.numel() === 0) return filled(a.shape, 0, "float32", a.device);
   assertFitsWorkgroup(a, [n, n], MOST_ELEMENTS_ON_GPU);
-  requireFinite(largestOver(a, [1, 2]));
+  requireFinite(a);
   const found = eigenvectors([a], [2 * n + 1, n], Number(isSquared));
   requireConverged(block(found, 2 * n, 0, 1, 1));
   const rows = block(found, 0, 0, n);

@@ -77,6 +77,12 @@ export function largestOver(a: Tensor, dims: readonly number[]): Tensor {
   return reduce("max", map(magnitude, [a]), dims);
 }
 
+const requireBounded = requirement((largest) => largest.lt(Infinity), "holds NaN or an infinity");
+
+export function requireFinite(a: Tensor): void {
+  if (a.numel() > 0) requireBounded(largestOver(a, [1, 2]));
+}
+
 /** What brings the largest element along `dims` to between 1 and 2. It is a power of two, and so rounds nothing. */
 export function scaleOver(a: Tensor, dims: readonly number[]): Tensor {
   return map(inversePowerOfTwo, [largestOver(a, dims)]);
