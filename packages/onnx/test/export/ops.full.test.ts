@@ -251,6 +251,7 @@ const SEQUENCES = {
         },
       ]),
     ),
+    keptLength: (x) => k.fft.rfft2(x, [3, -1]),
     windows: (x) => [
       k.fft.hannWindow(x.size(2)),
       k.fft.hammingWindow(x.size(2), { periodic: false }),

@@ -101,7 +101,7 @@ function transform(kind: Kind, x: Operand, { n: given, dim, norm }: Along): Oper
 }
 
 function transform2(kind: Kind, x: Operand, { s, dim, norm }: AlongTwo): Value {
-  const [outer, inner] = dim.map((each, i) => ({ n: s ? s[i] : null, dim: each, norm }));
+  const [outer, inner] = dim.map((each, i) => ({ n: s && s[i] !== -1 ? s[i] : null, dim: each, norm }));
   if (kind === "irfft") return transform(kind, transform("ifft", x, outer), inner);
   return transform(kind === "rfft" ? "fft" : kind, transform(kind, x, inner), outer);
 }
