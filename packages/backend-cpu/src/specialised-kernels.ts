@@ -5,6 +5,6 @@ import "./index.ts";
 
 export { attentionKernels, fusesAttention } from "./kernels/attention/attention-kernel.ts";
 export { suitsWinograd, winograd } from "./kernels/convolution/winograd.ts";
-export { eliminationKernel } from "./kernels/elimination/elimination-kernel.ts";
+export { routineKernel } from "./kernels/routines/routine-kernel.ts";
 export { repeatLaunch } from "./runtime/repeat-launch.ts";
 export { checkingWinograd } from "./runtime/winograd-launch.ts";

@@ -105,7 +105,7 @@ class PreparedPlan {
     this.written = [...written];
     this.#launches = kernels.flatMap((kernel, position) => {
       if (kernel.kind === "custom") {
-        const generated = specialised?.eliminationKernel(kernel, machine.targets.native ?? machine.targets.portable);
+        const generated = specialised?.routineKernel(kernel, machine.targets.native ?? machine.targets.portable);
         return generated ? launchesOf(position, [generated]) : customLaunch(machine, position, kernel, buffers);
       }
       if (kernel.kind === "repeat")

@@ -148,8 +148,8 @@ export interface CustomKernel {
   readonly numbers: readonly number[];
 }
 
-/** What a source of `linalg`'s names as its `kindling_routine`, so that a backend may run code of its own for it. */
-export type Routine = "eliminateColumns" | "choleskyRows" | "substitute";
+/** What a source of `linalg`'s or `fft`'s names as its `kindling_routine`, so that a backend may run code of its own for it. */
+export type Routine = "eliminateColumns" | "choleskyRows" | "substitute" | "fourier";
 
 /** A dense, row-major tensor that a custom kernel reads or writes. */
 export interface CustomBuffer {

@@ -39,9 +39,12 @@ export function testMath(n: number, lengths: number[]): void {
       await expectNear(fft.ifft(spectrum), x, 2e-6);
     });
 
-    test("of many long signals is that of each", async () => {
-      const x = randn([100, 1100]);
-      await expectNear(fft.rfft(x, 1155).select(0, 97), fft.rfft(x.select(0, 97), 1155), 2e-6);
+    test("of a power of two agrees between complex and real signals, padded and under vmap", async () => {
+      const x = randn([3, 5, 100]);
+      const z = k.stack([x, k.zerosLike(x)], -1);
+      const mapped = k.vmap((each: Tensor) => fft.fft(each, 128, { norm: "ortho" }));
+      await expectNear(mapped(z).narrow(2, 0, 65), fft.rfft(x, 128, { norm: "ortho" }), 2e-6);
+      expect(mapped(z.narrow(0, 0, 0)).shape).toEqual([0, 5, 128, 2]);
     });
 
     test("takes -1 for a length that stays", () => {

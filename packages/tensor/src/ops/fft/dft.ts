@@ -1,14 +1,19 @@
-import { sizeOf } from "@kindling/graph";
+import { sizeOf, specialisedKernels } from "@kindling/graph";
 import { differentiable } from "../../autograd/differentiable.ts";
 import { withPrecision } from "../../core/context.ts";
 import { opError } from "../../core/errors.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import { contract } from "../../primitives/contract.ts";
 import { filled } from "../../primitives/copy.ts";
+import { runKernel } from "../../primitives/custom.ts";
 import { coordinate } from "../../primitives/map.ts";
+import { hasKernels } from "../../primitives/specialised.ts";
 import { type Axis, axesOf, part, strided, UNIT } from "../layers/views.ts";
 import { pad } from "../shape/pad.ts";
+import { inShape } from "../shape/rearrange.ts";
 import { complexProduct, turnsTable } from "./turns.ts";
+
+specialisedKernels.wanted = true;
 
 /** The first `length` values of a Fourier transform of `n` points: their real parts, or with 2 `parts`, both. */
 export interface Dft {
@@ -22,8 +27,6 @@ export interface Dft {
 
 /** Up to here a transform is one matrix product. A longer one is several, of about the second size or less. */
 const [LARGEST_WHOLE, LARGEST_RADIX] = [64, 32];
-/** Where each root of unity in a larger table serves this many values, computing it is cheaper than a pass over them. */
-const WORTH_FOLDING = 64;
 /** A length with a larger factor is faster as a convolution. */
 const LARGEST_PRIME = 127;
 /** Beyond it, float32 cannot count the turns of a chirp. */
@@ -36,6 +39,7 @@ export const dft: (inputs: [Tensor], transform: Dft) => Tensor = differentiable<
     const { n, length, parts } = transform;
     if (x.numel() === 0 || length === 0)
       return filled([...x.shape.slice(0, -2), length, parts], 0, "float32", x.device);
+    if (suitsButterflies(x, n)) return byButterflies(x, transform);
     const radices = radicesOf(n);
     return withPrecision("float32", () => (radices ? inStages(x, transform, radices) : byChirp(x, transform)));
   },
@@ -44,6 +48,26 @@ export const dft: (inputs: [Tensor], transform: Dft) => Tensor = differentiable<
     return [dft([grad], { ...attributes, sign: -attributes.sign, length, parts })];
   },
 });
+
+const BUTTERFLIES = { kindling_routine: "fourier", takesBatches: true };
+/** Two copies of a signal must fit in a thread's scratch. */
+const MOST_BUTTERFLIES = 2 ** 15;
+
+/** The CPU has a kernel for complex signals whose length is a power of two, which keeps each in its cache throughout. */
+function suitsButterflies(x: Tensor, n: number): boolean {
+  const isSuited = n > LARGEST_WHOLE && n <= MOST_BUTTERFLIES && (n & (n - 1)) === 0 && x.size(-1) === 2;
+  return isSuited && x.device === "cpu" && hasKernels(x);
+}
+
+function byButterflies(x: Tensor, { n, sign, scale, length, parts }: Dft): Tensor {
+  const batch = x.shape.slice(0, -2);
+  const signals = inShape(x.size(-2) < n ? pad(x, [0, 0, 0, n - x.size(-2)]) : x, [sizeOf(batch), n, 2]);
+  const shape = [1, n / 2, 2];
+  const turns = { first: coordinate(shape, 1, sign), second: coordinate(shape, 0, 0, 1), period: n };
+  const inputs = [signals, turnsTable(turns, shape, x.device, 2)];
+  const all = inShape(runKernel(BUTTERFLIES, { inputs, numbers: [scale], shape: signals.shape }), [...batch, n, 2]);
+  return part(part(all, batch.length, 0, length), batch.length + 1, 0, parts);
+}
 
 /** Few factors of `n`, of about equal size; null if it has a large prime one. */
 function radicesOf(n: number): number[] | null {
@@ -68,14 +92,11 @@ function inStages(x: Tensor, { n, sign, scale, length, parts }: Dft, radices: re
   let [transforms, given] = axesOf(values).slice(-2);
   let done = 1;
   const batchOf = (source: Tensor): Axis[] => axesOf(source).slice(0, x.ndim - 2);
-  // The second stage's twiddles may be folded into the first, which then has a matrix for each of the second's terms.
-  const points = sizeOf(x.shape.slice(0, -2)) * n;
-  const isFolded = radices.length > 2 && points >= WORTH_FOLDING * radices[0] ** 2 * radices[1];
-  for (const [stage, radix] of radices.entries()) {
+  for (const radix of radices) {
     const left = n / done / radix;
     const terms: Axis = [transforms[0] / left, left * transforms[1]];
     let axes: Axis[] = [terms, [left, transforms[1]], given, [done, 1]];
-    if (stage > Number(isFolded)) {
+    if (done > 1) {
       const shape = [radix, 1, 2, done];
       const twiddles = { first: coordinate(shape, 0, sign), second: coordinate(shape, 3), period: radix * done };
       values = complexProduct(
@@ -85,17 +106,12 @@ function inStages(x: Tensor, { n, sign, scale, length, parts }: Dft, radices: re
       );
       axes = axesOf(values).slice(-4);
     }
-    const folds = isFolded && stage === 0 ? radices[1] : 1;
     // The last stage computes only what is asked for.
-    const shape = [folds, 1, ...(left > 1 ? [2, radix] : [parts, Math.ceil(length / done)]), 1, terms[0], given[0]];
-    const places = { shape: [folds, 1, 1, 1, 1, terms[0], 1], strides: [1, 0, 0, 0, 0, folds, 0], offset: 0 };
-    const roots = { first: coordinate(shape, 3, sign), second: places, period: radix * folds };
-    const matrix = turnsTable({ ...roots, scale: stage === 0 ? scale : 1 }, shape, device, 2, 6);
-    const [[, step], inFold] = [axes[1], left / folds];
-    const lines: Axis[] = [[folds, inFold * step], [inFold, step], UNIT, UNIT, axes[3], axes[0], axes[2]];
-    values = contract(strided(values, [...batchOf(values), ...lines]), matrix, 2);
-    transforms = [left, sizeOf(values.shape.slice(-3))];
-    given = axesOf(values)[values.ndim - 3];
+    const shape = [...(left > 1 ? [2, radix] : [parts, Math.ceil(length / done)]), 1, terms[0], given[0]];
+    const roots = { first: coordinate(shape, 1, sign), second: coordinate(shape, 3), period: radix };
+    const matrix = turnsTable({ ...roots, scale: done === 1 ? scale : 1 }, shape, device, 0, 4);
+    values = contract(strided(values, [...batchOf(values), axes[1], UNIT, UNIT, axes[3], axes[0], axes[2]]), matrix, 2);
+    [transforms, given] = axesOf(values).slice(-4);
     done *= radix;
   }
   return strided(values, [...batchOf(values), [length, 1], given]);

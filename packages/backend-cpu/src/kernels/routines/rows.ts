@@ -7,6 +7,8 @@ import { multiplyAdd } from "../../codegen/target.ts";
 /** Enough sums at a time to hide how long each addition takes. */
 const UNROLL = 4;
 
+export type Builder = Pick<KernelBuilder<Work>, "fn" | "target" | "scratch">;
+
 /** `count` numbers, `step` bytes apart. */
 export interface Factors {
   readonly start: Int;
@@ -20,10 +22,10 @@ export class Rows {
   readonly columns: Int;
   /** In bytes, from one row to the next. */
   readonly pitch: Int;
-  readonly #kernel: Pick<KernelBuilder<Work>, "fn" | "target">;
+  readonly #kernel: Builder;
   readonly #start: Int;
 
-  constructor(kernel: Pick<KernelBuilder<Work>, "fn" | "target">, start: Int, count: Int, columns: Int) {
+  constructor(kernel: Builder, start: Int, count: Int, columns: Int) {
     this.#kernel = kernel;
     this.#start = kernel.fn.let(start);
     this.count = count;
