@@ -6,21 +6,26 @@ import { startWorker } from "./node-worker.ts";
 import type { Platform } from "./platform.ts";
 
 const IS_NODE_20 = Number.parseInt(process.versions.v8, 10) <= 11;
-/** In nodes. A smaller plan is soon compiled, and a larger one gains from an optimised compiler, as many plans do. */
-const UNOPTIMISED = { least: 64, most: 10_000 };
-let unoptimisedPlans = process.execArgv.some((flag) => /^--no-?(opt|turbofan)$/.test(flag)) ? 0 : 4;
+/** In nodes. A smaller plan is soon compiled, and a larger one gains from an optimised compiler. */
+const RESTRAINED = { least: 64, most: 10_000 };
+/** V8's flags while a plan compiles, and as they usually are. A budget is how much a function runs between checks. */
+const NO_OPTIMISING = ["--no-opt", "--opt"];
+const HOTTEST_ONLY = ["--interrupt-budget=2000000", "--interrupt-budget=67584"];
+const IS_TUNED = process.execArgv.some((flag) => /^--(no-?(opt|turbofan)$|interrupt[-_]budget)/.test(flag));
+let unoptimisedPlans = 4;
 
 /**
  * Node 20 would optimise hundreds of the compiler's functions as they first run, on four threads, which on few cores
- * starve the one that compiles. Later versions do not.
+ * starve those that compile and run kernels. Later versions do not. Where plans keep coming, the hottest are worth it.
  */
-function withoutOptimiser<R>(compile: () => R, nodes: number): R {
-  if (nodes < UNOPTIMISED.least || nodes > UNOPTIMISED.most || unoptimisedPlans-- <= 0) return compile();
-  setFlagsFromString("--no-opt");
+function restrainingOptimiser<R>(compile: () => R, nodes: number): R {
+  if (nodes < RESTRAINED.least || nodes > RESTRAINED.most || IS_TUNED) return compile();
+  const [during, after] = unoptimisedPlans-- > 0 ? NO_OPTIMISING : HOTTEST_ONLY;
+  setFlagsFromString(during);
   try {
     return compile();
   } finally {
-    setFlagsFromString("--opt");
+    setFlagsFromString(after);
   }
 }
 
@@ -38,7 +43,7 @@ export const platform: Platform = {
     if (IS_NODE_20) setFlagsFromString("--experimental-wasm-relaxed-simd");
   },
 
-  whileCompiling: IS_NODE_20 ? withoutOptimiser : undefined,
+  whileCompiling: IS_NODE_20 ? restrainingOptimiser : undefined,
   startNativeTier,
   startWorker,
 };
