@@ -69,13 +69,14 @@ export type ForLane = (lane: number, lanes: number) => number;
 export class Expression<
   Type extends "int" | "pointer" | "vector" | "effect" = "int" | "pointer" | "vector" | "effect",
 > {
-  readonly type: Type;
-  readonly op: Op;
-  readonly args: readonly Expression[];
+  // Only declared, or each of very many expressions would have its fields set twice.
+  declare readonly type: Type;
+  declare readonly op: Op;
+  declare readonly args: readonly Expression[];
   /** A variable's number, a constant's value, an access's offset in bytes, or a shift's bits. */
-  readonly number: number;
+  declare readonly number: number;
   /** A vector constant's values, the sources of a shuffle's lanes, or the lane that is accessed. */
-  readonly forLane: ForLane | undefined;
+  declare readonly forLane: ForLane | undefined;
 
   constructor(type: Type, op: Op, args: readonly Expression[], number = 0, forLane?: ForLane) {
     this.type = type;

@@ -47,19 +47,17 @@ export class FunctionBuilder {
 
   /** Evaluates an expression here, once. */
   let<T extends Value>(value: T): T {
-    return this.variable(value);
+    const { type } = value;
+    const variable = this.variables.push(type) - 1;
+    this.#statements.push({ kind: "set", variable, value });
+    if (type === "vector") return new Expression(type, "variable", [], variable) as T;
+    return new (type === "int" ? Int : Pointer)("variable", [], variable) as T;
   }
 
   variable<T extends Value>(initial: T): Variable<T> {
-    const { type } = initial;
-    const variable = this.variables.push(type) - 1;
-    const local =
-      type === "vector"
-        ? new Expression(type, "variable", [], variable)
-        : new (type === "int" ? Int : Pointer)("variable", [], variable);
-    const set = (value: T): void => void this.#statements.push({ kind: "set", variable, value });
-    set(initial);
-    return Object.assign(local as T, { set });
+    const local = this.let(initial) as Variable<T>;
+    local.set = (value: T): void => void this.#statements.push({ kind: "set", variable: local.number, value });
+    return local;
   }
 
   /** Marks this place. The result is a `let` that evaluates its expression here, whenever it is called. */

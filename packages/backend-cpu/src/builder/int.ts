@@ -9,64 +9,64 @@ export class Int extends Expression<"int"> {
   }
 
   add(other: IntLike): Int {
-    return other === 0 ? this : this.#binary("add", other);
+    return other === 0 ? this : binary("add", this, other);
   }
   sub(other: IntLike): Int {
-    return this.#binary("sub", other);
+    return binary("sub", this, other);
   }
   mul(other: IntLike): Int {
-    return other === 1 ? this : this.#binary("mul", other);
+    return other === 1 ? this : binary("mul", this, other);
   }
   div(other: IntLike): Int {
-    return this.#binary("div", other);
+    return binary("div", this, other);
   }
   divSigned(other: IntLike): Int {
-    return this.#binary("divSigned", other);
+    return binary("divSigned", this, other);
   }
   rem(other: IntLike): Int {
-    return this.#binary("rem", other);
+    return binary("rem", this, other);
   }
   and(other: IntLike): Int {
-    return this.#binary("and", other);
+    return binary("and", this, other);
   }
   or(other: IntLike): Int {
-    return this.#binary("or", other);
+    return binary("or", this, other);
   }
   xor(other: IntLike): Int {
-    return this.#binary("xor", other);
+    return binary("xor", this, other);
   }
   shl(bits: IntLike): Int {
-    return this.#binary("shl", bits);
+    return binary("shl", this, bits);
   }
   shr(bits: IntLike): Int {
-    return this.#binary("shr", bits);
+    return binary("shr", this, bits);
   }
   shrSigned(bits: IntLike): Int {
-    return this.#binary("shrSigned", bits);
+    return binary("shrSigned", this, bits);
   }
   eq(other: IntLike): Int {
-    return this.#binary("eq", other);
+    return binary("eq", this, other);
   }
   ne(other: IntLike): Int {
-    return this.#binary("ne", other);
+    return binary("ne", this, other);
   }
   lt(other: IntLike): Int {
-    return this.#binary("lt", other);
+    return binary("lt", this, other);
   }
   ltSigned(other: IntLike): Int {
-    return this.#binary("ltSigned", other);
+    return binary("ltSigned", this, other);
   }
   le(other: IntLike): Int {
-    return this.#binary("le", other);
+    return binary("le", this, other);
   }
   leSigned(other: IntLike): Int {
-    return this.#binary("leSigned", other);
+    return binary("leSigned", this, other);
   }
   gt(other: IntLike): Int {
-    return this.#binary("gt", other);
+    return binary("gt", this, other);
   }
   ge(other: IntLike): Int {
-    return this.#binary("ge", other);
+    return binary("ge", this, other);
   }
   min(other: IntLike): Int {
     return this.lt(other).select(this, other);
@@ -75,10 +75,10 @@ export class Int extends Expression<"int"> {
   select(ifTrue: IntLike, ifFalse: IntLike): Int {
     return new Int("select", [int(ifTrue), int(ifFalse), this]);
   }
+}
 
-  #binary(op: IntOp, other: IntLike): Int {
-    return new Int(op, [this, int(other)]);
-  }
+function binary(op: IntOp, a: Int, b: IntLike): Int {
+  return new Int(op, [a, int(b)]);
 }
 
 export function int(value: IntLike): Int {

@@ -17,7 +17,10 @@ function operators<Family extends "vec" | "i32v" | "f32v" | "f64v", const Name e
   family: Family,
   names: readonly Name[],
 ): Record<Name, (...operands: Vec[]) => Vec> {
-  const entries = names.map((name) => [name, (...operands: Vec[]): Vec => vector(`${family}.${name}` as Op, operands)]);
+  const entries = names.map((name) => {
+    const op = `${family}.${name}` as Op;
+    return [name, (...operands: Vec[]): Vec => vector(op, operands)];
+  });
   return Object.fromEntries(entries);
 }
 

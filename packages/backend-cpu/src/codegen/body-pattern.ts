@@ -84,3 +84,11 @@ export function cyclesPerVector(program: Program): number {
   knownCycles.set(program, cycles);
   return cycles;
 }
+
+const knownToGather = new WeakMap<Program, boolean>();
+
+export function hasGather(program: Program): boolean {
+  const gathers = knownToGather.get(program) ?? program.instructions.some(({ op }) => op === "gather");
+  knownToGather.set(program, gathers);
+  return gathers;
+}

@@ -1,6 +1,9 @@
 import { type Access, type Allocation, BLOCK, type Kernel, type Plan } from "@kindling/graph";
 import { product, roundUp, widthOf } from "../codegen/sizes.ts";
 
+/** Each element's share of its block's scale, in bytes. */
+const SCALE_WIDTH = widthOf({ format: "bf16" }) / BLOCK;
+
 /** The bytes of an allocation that accesses reach, before the run's number at `shift` moves them. */
 interface Extent {
   readonly allocation: number;
@@ -35,14 +38,16 @@ export function extentCheck({
     let first = offset;
     let end = offset + extra + 1;
     for (let axis = 0; axis < strides.length; axis++) {
-      first += Math.min(0, strides[axis] * (sizes[axis] - 1));
-      end += Math.max(0, strides[axis] * (sizes[axis] - 1));
+      const reach = strides[axis] * (sizes[axis] - 1);
+      if (reach < 0) first += reach;
+      else end += reach;
     }
     if (scales) end = roundUp(end, BLOCK);
-    const coverFrom = (start: number, width: number): void =>
-      cover(allocation, shift, width, start + width * first, start + width * end);
-    coverFrom(byteOffset, widthOf(access));
-    if (scales) coverFrom(byteOffset + scales, widthOf({ format: "bf16" }) / BLOCK);
+    const width = widthOf(access);
+    cover(allocation, shift, width, byteOffset + width * first, byteOffset + width * end);
+    if (!scales) return;
+    const start = byteOffset + scales;
+    cover(allocation, shift, SCALE_WIDTH, start + SCALE_WIDTH * first, start + SCALE_WIDTH * end);
   };
   const visit = (kernel: Kernel): void => {
     if ("members" in kernel) kernel.members.forEach(visit);
@@ -57,17 +62,17 @@ export function extentCheck({
     if (kernel.kind !== "loop" && kernel.kind !== "contract") return;
     const { sizes, reduced, parts, loads, stores } = kernel;
     if (kernel.kind === "contract") for (const operand of [kernel.left, kernel.right]) include(operand, sizes, 0);
-    for (const instruction of kernel.program.instructions) {
+    kernel.program.instructions.forEach((instruction) => {
       if (instruction.op === "load") include(loads[instruction.ref], sizes, 0);
-      if (instruction.op !== "gather") continue;
+      if (instruction.op !== "gather") return;
       // In machine code, a gather has been proved to stay inside its buffer.
       const { allocation, byteOffset, bytes } = buffers[loads[instruction.ref].buffer];
       cover(allocation, undefined, 0, byteOffset, byteOffset + bytes);
-    }
-    for (const store of stores) {
-      const isResult = store.strides.every((stride, axis) => stride === 0 || !reduced[axis]);
-      include(store, sizes, parts && isResult ? (parts.count - 1) * parts.stride : 0);
-    }
+    });
+    stores.forEach((store) => {
+      const isPartial = parts && store.strides.every((stride, axis) => stride === 0 || !reduced[axis]);
+      include(store, sizes, isPartial ? (parts.count - 1) * parts.stride : 0);
+    });
   };
   kernels.forEach(visit);
   const extents = [...merged.values()];

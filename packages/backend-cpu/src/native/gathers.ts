@@ -1,4 +1,5 @@
 import type { Affine, Instruction, Kernel, LoopKernel, Plan } from "@kindling/graph";
+import { hasGather } from "../codegen/body-pattern.ts";
 import { widthOf } from "../codegen/sizes.ts";
 import type { BoundedLoop } from "../kernels/loop/partition.ts";
 
@@ -21,7 +22,7 @@ const ARITHMETIC: Partial<Record<Instruction["op"], (a: number, b: number) => nu
  * of that kind, and are proved to stay inside their buffers.
  */
 export function withBounds<K extends Kernel>(kernel: K, buffers: Plan["buffers"]): K | (K & BoundedLoop) {
-  if (kernel.kind !== "loop" || !kernel.program.instructions.some(({ op }) => op === "gather")) return kernel;
+  if (kernel.kind !== "loop" || !hasGather(kernel.program)) return kernel;
   const intervals: Interval[] = [];
   for (const instruction of kernel.program.instructions) {
     const args = instruction.args.map((arg) => intervals[arg]);

@@ -55,7 +55,8 @@ class KernelLaunch implements Launch {
   add({ work, args, bufferFor, numberFor }: Piece, locate: (buffer: number) => PlanBuffer): void {
     this.#tasks += work.tasks;
     this.#cycles += work.cycles;
-    for (const argument of args) {
+    for (let i = 0; i < args.length; i++) {
+      const argument = args[i];
       const word = FIRST_WORD + this.#words.length;
       if (typeof argument === "number") this.#words.push(argument | 0);
       else if ("number" in argument) {

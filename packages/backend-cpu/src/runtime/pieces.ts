@@ -80,7 +80,7 @@ function areAlike(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (typeof a !== "object" || typeof b !== "object") return false;
   if (Array.isArray(a) && Array.isArray(b)) {
-    for (let i = 0; i < a.length; i++) if (!areAlike(a[i], b[i])) return false;
+    for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !areAlike(a[i], b[i])) return false;
     return a.length === b.length;
   }
   const first = a as Record<string, unknown>;
@@ -88,7 +88,7 @@ function areAlike(a: unknown, b: unknown): boolean {
   for (const key in first) {
     if (key !== "buffer" && key !== "numbers" && key !== "program" && !areAlike(first[key], second[key])) return false;
   }
-  for (const key in second) if (!(key in first) && second[key] !== undefined) return false;
+  for (const key in second) if (second[key] !== undefined && first[key] === undefined) return false;
   return true;
 }
 

@@ -19,11 +19,14 @@ export function name(ascii: string): Code {
 
 /** The code, preceded by its length in bytes. */
 export function sized(code: Code): Code {
-  return list(flatten(code));
+  return list(flatten([code]));
 }
 
-export function flatten(code: Code, bytes: number[] = []): number[] {
-  if (typeof code === "number") bytes.push(code);
-  else for (const piece of code) flatten(piece, bytes);
+export function flatten(pieces: readonly Code[], bytes: number[] = []): number[] {
+  for (let i = 0; i < pieces.length; i++) {
+    const piece = pieces[i];
+    if (typeof piece === "number") bytes.push(piece);
+    else flatten(piece, bytes);
+  }
   return bytes;
 }

@@ -21,14 +21,13 @@ export type Memory =
 /** A register by its number, or memory. */
 export type Operand = number | Memory;
 
-const PREFIXES = [0, 0x66, 0xf3, 0xf2];
-const MAPS = [0, 0x0f, 0x38, 0x3a];
 const [BREAKPOINT, NOP] = [0xcc, 0x90];
 
 /** Writes x86-64 instructions. Integer ones are 32 bits wide unless they are `wide`. */
 export class Assembler {
   readonly set: InstructionSet;
   readonly vectorBytes: number;
+  /** Only the low byte of each counts. */
   readonly #bytes: number[] = [];
   /** Each is four bytes that will hold the distance from `end`, where their instruction ends, to a label. */
   readonly #references: { at: number; end: number; label: Label }[] = [];
@@ -39,9 +38,8 @@ export class Assembler {
     this.vectorBytes = 4 * REGISTERS[set].lanes;
   }
 
-  /** Only the low byte of each counts. */
   bytes(...bytes: number[]): void {
-    for (let i = 0; i < bytes.length; i++) this.#bytes.push(bytes[i]);
+    this.#bytes.push(...bytes);
   }
 
   bind(label: Label): void {
@@ -77,7 +75,7 @@ export class Assembler {
       const isByte = value === (value << 24) >> 24;
       this.#legacy([isByte ? 0x83 : 0x81], INTEGER_INSTRUCTIONS[mnemonic][0] >> 3, target, wide, isByte ? 1 : 4);
       if (isByte) {
-        this.bytes(value);
+        this.#bytes.push(value);
         return;
       }
     }
@@ -86,19 +84,19 @@ export class Assembler {
 
   /** Loads 64 bits. */
   address(register: number, value: number): void {
-    this.bytes(0x48 | (register >> 3), 0xb8 | (register & 7));
+    this.#bytes.push(0x48 | (register >> 3), 0xb8 | (register & 7));
     this.#word(value % 2 ** 32);
     this.#word(Math.floor(value / 2 ** 32));
   }
 
   shift(mnemonic: "shl" | "shr" | "sar", target: Operand, bits: number): void {
     this.#legacy([0xc1], { shl: 4, shr: 5, sar: 7 }[mnemonic], target, false, 1);
-    this.bytes(bits & 31);
+    this.#bytes.push(bits & 31);
   }
 
   /** Divides eax, leaving the quotient there and the remainder in edx. */
   divide(divisor: Operand, signed: boolean): void {
-    if (signed) this.bytes(0x99);
+    if (signed) this.#bytes.push(0x99);
     else this.integer("xor", RDX, RDX);
     this.#legacy([0xf7], signed ? 7 : 6, divisor, false);
   }
@@ -115,7 +113,7 @@ export class Assembler {
 
   /** Stores the low bits of edx. */
   storeNarrow(bits: 8 | 16, memory: Memory): void {
-    if (bits === 16) this.bytes(0x66);
+    if (bits === 16) this.#bytes.push(0x66);
     this.#legacy([bits === 16 ? 0x89 : 0x88], RDX, memory, false);
   }
 
@@ -124,7 +122,8 @@ export class Assembler {
   }
 
   jump(label: Label, condition?: number): void {
-    this.bytes(...(condition === undefined ? [0xe9] : [0x0f, 0x80 | condition]));
+    if (condition === undefined) this.#bytes.push(0xe9);
+    else this.#bytes.push(0x0f, 0x80 | condition);
     this.#refer(label, 0);
   }
 
@@ -132,45 +131,43 @@ export class Assembler {
   call(target: Label | number): void {
     if (typeof target === "number") this.#legacy([0xff], 2, target, false);
     else {
-      this.bytes(0xe8);
+      this.#bytes.push(0xe8);
       this.#refer(target, 0);
     }
   }
 
   return(): void {
-    this.bytes(0xc3);
+    this.#bytes.push(0xc3);
   }
 
   /** Other code is slow while the upper halves of the vector registers are in use. */
   clearUpperHalves(): void {
-    this.bytes(0xc5, 0xf8, 0x77);
+    this.#bytes.push(0xc5, 0xf8, 0x77);
   }
 
   /** `operands` are in Intel's order. With a `mask` register, only its lanes are written. */
   vector(mnemonic: VectorMnemonic, operands: readonly Operand[], immediate?: number, mask = 0): void {
     const encoding = VECTOR_INSTRUCTIONS[mnemonic];
-    const fields = encoding.operands;
-    const register = (encoding.extension ?? operands[fields.indexOf("r")]) as number;
-    const second = (fields.includes("v") ? operands[fields.indexOf("v")] : 0) as number;
-    const other = operands[fields.indexOf("m")];
-    const last = fields === "rvmi" ? (operands[3] as number) << 4 : immediate;
+    const { prefix, map, positions } = encoding;
+    const register = (encoding.extension ?? operands[positions.r]) as number;
+    const second = (positions.v < 0 ? 0 : operands[positions.v]) as number;
+    const other = operands[positions.m];
+    const last = positions.i < 0 ? immediate : (operands[positions.i] as number) << 4;
 
     const registers = (~extensionsOf(register, other) & 7) << 5;
-    const map = MAPS.indexOf(encoding.map);
-    const prefix = PREFIXES.indexOf(encoding.prefix);
     const isEvex = this.set === "avx512" && !encoding.vex;
     assertEncodable(register, second, other, isEvex ? 32 : 16);
     if (isEvex) {
       const wide = encoding.doubles ? 0x80 : 0;
       const length = encoding.scalar ? 0 : 0x40;
-      this.bytes(0x62, registers | (~register & 16) | map, wide | ((~second & 15) << 3) | 4 | prefix);
-      this.bytes(length | ((~second & 16) >> 1) | mask);
-    } else this.bytes(0xc4, registers | map, ((~second & 15) << 3) | (encoding.scalar ? 0 : 4) | prefix);
-    this.bytes(encoding.opcode);
+      this.#bytes.push(0x62, registers | (~register & 16) | map, wide | ((~second & 15) << 3) | 4 | prefix);
+      this.#bytes.push(length | ((~second & 16) >> 1) | mask);
+    } else this.#bytes.push(0xc4, registers | map, ((~second & 15) << 3) | (encoding.scalar ? 0 : 4) | prefix);
+    this.#bytes.push(encoding.opcode);
     // EVEX counts a one-byte offset in operands of the size that the instruction reads.
     const unit = !isEvex ? 1 : encoding.readsLane ? 4 : 64 / (encoding.parts ?? 1);
     this.#modRm(register, other, unit, last === undefined ? 0 : 1);
-    if (last !== undefined) this.bytes(last);
+    if (last !== undefined) this.#bytes.push(last);
   }
 
   finish(): Uint8Array {
@@ -191,7 +188,7 @@ export class Assembler {
   #legacy(opcode: readonly number[], register: number, other: Operand, wide: boolean, following = 0): void {
     assertEncodable(register, 0, other, 16);
     const rex = (wide ? 8 : 0) | extensionsOf(register, other);
-    if (rex) this.bytes(0x40 | rex);
+    if (rex) this.#bytes.push(0x40 | rex);
     for (let i = 0; i < opcode.length; i++) this.#bytes.push(opcode[i]);
     this.#modRm(register, other, 1, following);
   }
@@ -199,18 +196,18 @@ export class Assembler {
   /** `following` is how many bytes of the instruction come after this. */
   #modRm(register: number, other: Operand, unit: number, following: number): void {
     const middle = (register & 7) << 3;
-    if (typeof other === "number") this.bytes(0xc0 | middle | (other & 7));
+    if (typeof other === "number") this.#bytes.push(0xc0 | middle | (other & 7));
     else if ("label" in other) {
-      this.bytes(middle | RBP);
+      this.#bytes.push(middle | RBP);
       this.#refer(other.label, following);
     } else {
       const { base, index, offset } = other;
       const isShort = offset % unit === 0 && offset >= -128 * unit && offset < 128 * unit;
       // Without an offset, the numbers of rbp and r13 would mean the instruction pointer.
       const mode = offset === 0 && (base & 7) !== RBP ? 0 : isShort ? 0x40 : 0x80;
-      if (index === undefined && (base & 7) !== RSP) this.bytes(mode | middle | (base & 7));
-      else this.bytes(mode | middle | RSP, (((index ?? RSP) & 7) << 3) | (base & 7));
-      if (mode === 0x40) this.bytes(offset / unit);
+      if (index === undefined && (base & 7) !== RSP) this.#bytes.push(mode | middle | (base & 7));
+      else this.#bytes.push(mode | middle | RSP, (((index ?? RSP) & 7) << 3) | (base & 7));
+      if (mode === 0x40) this.#bytes.push(offset / unit);
       if (mode === 0x80) this.#word(offset);
     }
   }
@@ -222,7 +219,7 @@ export class Assembler {
   }
 
   #word(value: number): void {
-    this.bytes(value, value >> 8, value >> 16, value >> 24);
+    this.#bytes.push(value & 0xff, value >> 8, value >> 16, value >> 24);
   }
 }
 

@@ -1,6 +1,6 @@
 import { type FunctionBuilder, type Functions, withHelpers } from "../builder/function.ts";
 import { Assembler, type Label, RAX, RSP } from "./assembler.ts";
-import { type FlatFunction, flattenFunction } from "./flatten.ts";
+import { type FlatFunction, flattenFunction, type Input } from "./flatten.ts";
 import { Frame, MAX_ARGUMENTS } from "./frame.ts";
 import type { InstructionSet } from "./instructions.ts";
 import { IntegerCode } from "./integer-code.ts";
@@ -43,7 +43,7 @@ function writeFunction(code: Assembler, fn: FlatFunction, call: (callee: string 
   const integers = new IntegerCode(code, frame, fn);
   const vectors = new VectorCode(code, frame, integers);
   frame.enter(code);
-  for (const operation of fn.operations) {
+  fn.operations.forEach((operation) => {
     const { op, inputs, result, label, condition, callee } = operation;
     if (label && op === "label") code.bind(label);
     else if (label) {
@@ -55,9 +55,13 @@ function writeFunction(code: Assembler, fn: FlatFunction, call: (callee: string 
         code.integer("mov/store", integers.inRegister(input, RAX), { base: RSP, offset: 4 * i });
       }
       call(callee);
-    } else if (fn.types[result] === "vector") vectors.compute(operation);
-    else if (op.startsWith("vec.") || op.startsWith("i32v.")) vectors.consume(operation);
+    } else if (result >= 0 && fn.types[result] === "vector") vectors.compute(operation);
+    else if (inputs.length > 0 && isVector(inputs[inputs.length - 1], fn)) vectors.consume(operation);
     else integers.write(operation);
-  }
+  });
   frame.leave(code);
+}
+
+function isVector(input: Input, { types }: FlatFunction): boolean {
+  return (typeof input === "number" ? types[input] : input.type) === "vector";
 }

@@ -37,18 +37,30 @@ export const NO_INDEX = int(0);
 
 export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatFunction {
   const operations: Operation[] = [];
-  const types = [...fn.variables];
   const loops: [number, number][] = [];
   const labels = new Map<Statement[], Label>();
-  /** What one statement has computed so far, as a tree may hold the same branch twice. */
-  const known = new Map<Expression, number>();
+  /** What each added variable holds. A tree may hold the same branch twice, so a statement looks through its own. */
+  const temporaries: Expression[] = [];
+  let firstOfStatement = 0;
+  const temporaryFor = (expression: Expression): number => fn.variables.length + temporaries.push(expression) - 1;
+
+  /** Every operation has all the fields, as engines are much quicker with one shape. */
+  const emit = (
+    op: Operation["op"],
+    result: number,
+    inputs: Input[],
+    source?: Expression,
+    condition?: number,
+    label?: Label,
+    callee?: Operation["callee"],
+  ): void => void operations.push({ op, result, inputs, source, condition, label, callee });
 
   const input = (expression: Expression): Input => {
-    if (expression.op === "variable") return expression.number;
-    if (expression.op === "constant" || expression.op === "vec.constant") return expression;
-    const variable = known.get(expression) ?? compute(expression, types.push(expression.type as Value["type"]) - 1);
-    known.set(expression, variable);
-    return variable;
+    const { op } = expression;
+    if (op === "variable") return expression.number;
+    if (op === "constant" || op === "vec.constant") return expression;
+    const known = temporaries.indexOf(expression, firstOfStatement);
+    return known < 0 ? compute(expression, temporaryFor(expression)) : fn.variables.length + known;
   };
 
   const addressOf = (address: Expression): Input[] => {
@@ -59,7 +71,7 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
 
   const compared = (test: Expression): { condition: number; inputs: Input[] } => {
     if (!(test.op in CONDITIONS)) return { condition: CONDITIONS.ne, inputs: [input(test), int(0)] };
-    const [first, second] = test.args;
+    const { 0: first, 1: second } = test.args;
     if (test.op !== "eq" || second.op !== "constant" || second.number !== 0) {
       return { condition: CONDITIONS[test.op as keyof typeof CONDITIONS], inputs: test.args.map(input) };
     }
@@ -69,38 +81,46 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
 
   const compute = (given: Expression, result: number): number => {
     const source = expand(given, set);
-    const { op, args } = source;
-    let operation: Operation;
+    const { args } = source;
+    let op: Operation["op"] = source.op;
+    let inputs: Input[];
+    let condition: number | undefined;
+    if (isAccess(op)) {
+      inputs = addressOf(args[0]);
+      for (let i = 1; i < args.length; i++) inputs.push(input(args[i]));
+      emit(op, result, inputs, source);
+      return result;
+    }
     if (op === "variable" || op === "constant" || op === "vec.constant") {
-      operation = { op: "move", result, inputs: [input(source)] };
-    } else if (isAccess(op)) {
-      operation = { op, result, source, inputs: addressOf(args[0]).concat(args.slice(1).map(input)) };
+      op = "move";
+      inputs = [input(source)];
     } else if (op === "select") {
       const values = args.slice(0, 2).map(input);
-      const { condition, inputs } = compared(args[2]);
-      operation = { op, result, condition, inputs: [...inputs, ...values] };
-    } else if (op in CONDITIONS) operation = { op: "eq", result, ...compared(source) };
-    else operation = { op, result, source, inputs: args.map(input) };
+      ({ condition, inputs } = compared(args[2]));
+      inputs = inputs.concat(values);
+    } else if (op in CONDITIONS) {
+      op = "eq";
+      ({ condition, inputs } = compared(source));
+    } else inputs = args.map(input);
 
     // Most instructions overwrite one operand, the first or an fma's addend, so the result must be none of the others.
     const overwritten = op === "f32v.fma" || op === "f32v.addPairs" || op === "vec.select" ? 2 : 0;
-    const { inputs } = operation;
-    if (inputs.includes(result) && !isAccess(op) && inputs.some((each, i) => each === result && i !== overwritten)) {
-      const temporary = types.push(types[result]) - 1;
-      operations.push({ ...operation, result: temporary }, { op: "move", result, inputs: [temporary] });
-    } else operations.push(operation);
+    const clashes = inputs.includes(result) && inputs.some((each, i) => each === result && i !== overwritten);
+    const target = clashes ? temporaryFor(given) : result;
+    emit(op, target, inputs, source, condition);
+    if (clashes) emit("move", result, [target]);
     return result;
   };
 
   const jump = (label: Label, test?: Int, negated = 0): void => {
     const always = !test || (test.op === "constant" && Boolean(test.number) !== Boolean(negated));
     const { condition, inputs } = always ? { condition: undefined, inputs: [] } : compared(test);
-    operations.push({ op: "jump", result: -1, inputs, label, condition: condition && condition ^ negated });
+    emit("jump", -1, inputs, undefined, condition && condition ^ negated, label);
   };
-  const bind = (label: Label): void => void operations.push({ op: "label", result: -1, inputs: [], label });
+  const bind = (label: Label): void => emit("label", -1, [], undefined, undefined, label);
 
   const visit = (statement: Statement): void => {
-    if (known.size > 0) known.clear();
+    firstOfStatement = temporaries.length;
     switch (statement.kind) {
       case "do":
         compute(statement.effect, -1);
@@ -109,7 +129,8 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
         compute(statement.value, statement.variable);
         return;
       case "if": {
-        const [otherwise, end]: Label[] = [{}, {}];
+        const otherwise: Label = {};
+        const end: Label = {};
         jump(otherwise, statement.condition, 1);
         statement.body.forEach(visit);
         if (statement.otherwise) jump(end);
@@ -122,10 +143,11 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
         jump(labels.get(statement.target) as Label, statement.condition);
         return;
       case "call":
-        operations.push({ op: "call", result: -1, inputs: statement.args.map(input), callee: statement.callee });
+        emit("call", -1, statement.args.map(input), undefined, undefined, undefined, statement.callee);
         return;
       default: {
-        const [label, first] = [{}, operations.length];
+        const label: Label = {};
+        const first = operations.length;
         labels.set(statement.body, label);
         if (statement.kind === "loop") bind(label);
         statement.body.forEach(visit);
@@ -136,5 +158,6 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
   };
 
   fn.body.forEach(visit);
+  const types = fn.variables.concat(temporaries.map(({ type }) => type as Value["type"]));
   return { operations, types, parameterCount: fn.parameters.length, loops };
 }

@@ -1,7 +1,7 @@
 import { type Assembler, type Memory, type Operand, RBP, RBX, RDI, RSI, RSP } from "./assembler.ts";
 import type { FlatFunction } from "./flatten.ts";
 import { REGISTERS } from "./instructions.ts";
-import { assignRegisters, lifetimesOf } from "./registers.ts";
+import { assignRegisters, type Lifetime, lifetimesOf } from "./registers.ts";
 
 /** Holds the address of the memory's start in all generated code. rax, rcx and rdx are for one operation's own use. */
 export const HEAP_REGISTER = 15;
@@ -29,19 +29,23 @@ export class Frame {
   constructor(fn: FlatFunction, code: Assembler) {
     this.#places = new Array(fn.types.length).fill(undefined);
     const lifetimes = lifetimesOf(fn);
-    const isVector = ({ variable }: { variable: number }): boolean => fn.types[variable] === "vector";
+    const vectors = lifetimes.filter(({ variable }) => fn.types[variable] === "vector");
+    const integers = lifetimes.filter(({ variable }) => fn.types[variable] !== "vector");
     const calls: number[] = [];
-    for (let time = 0; time < fn.operations.length; time++) if (fn.operations[time].op === "call") calls.push(time);
-    const vectors = lifetimes.filter(isVector);
+    let readsMemory = false;
+    fn.operations.forEach(({ op, inputs }, time) => {
+      if (op === "call") calls.push(time);
+      readsMemory ||= op === "vec.shuffle" || (op !== "move" && inputs.some(isVectorConstant));
+    });
     const unbroken = vectors.filter(({ first, last }) => !calls.some((time) => first < time && time < last));
     const all = Array.from({ length: REGISTERS[code.set].vectors }, (_, register) => register);
-    const readsMemory = fn.operations.some(
-      ({ op, inputs }) => (op !== "move" && inputs.some(isVectorConstant)) || op === "vec.shuffle",
-    );
-    this.scratchVectors = readsMemory || assignRegisters(unbroken, all).size < vectors.length ? all.splice(-2) : [];
-    const inVectors = assignRegisters(unbroken, all);
-    const integers = lifetimes.filter((lifetime) => !isVector(lifetime));
-    const inIntegers = assignRegisters(integers, INTEGER_REGISTERS);
+    if (!readsMemory) assignRegisters(unbroken, all);
+    this.scratchVectors = readsMemory || vectors.some(isSpilled) ? all.splice(-2) : [];
+    if (this.scratchVectors.length > 0) assignRegisters(unbroken, all);
+    assignRegisters(integers, INTEGER_REGISTERS);
+    lifetimes.forEach(({ variable, register }) => {
+      if (register >= 0) this.#places[variable] = register;
+    });
 
     let top = 4 * MAX_ARGUMENTS + STACK_ALIGNMENT;
     const slot = (bytes: number): Memory => {
@@ -49,22 +53,23 @@ export class Frame {
       return { base: RSP, offset: top - bytes };
     };
     // Slots are shared as registers are, or a long function's frame could outgrow the stack.
-    const spilled = vectors.filter(({ variable }) => !inVectors.has(variable));
+    const spilled = vectors.filter(isSpilled);
     const slots: Memory[] = [];
-    for (const [variable, number] of assignRegisters(spilled, [...spilled.keys()])) {
-      slots[number] ??= slot(code.vectorBytes);
-      this.#places[variable] = slots[number];
+    assignRegisters(spilled, [...spilled.keys()]);
+    for (const { variable, register } of spilled) {
+      slots[register] ??= slot(code.vectorBytes);
+      this.#places[variable] = slots[register];
     }
-    for (const { variable } of vectors) this.#places[variable] ??= inVectors.get(variable) as number;
-    for (const { variable } of integers) {
-      if (variable >= fn.parameterCount) this.#places[variable] = inIntegers.get(variable) ?? slot(8);
+    for (const { variable } of integers.filter(isSpilled)) {
+      if (variable >= fn.parameterCount) this.#places[variable] = slot(8);
     }
-    this.#saved = [...new Set(inIntegers.values())].map((register) => [register, slot(8)]);
+    const changed = new Set(integers.map(({ register }) => register));
+    this.#saved = [...changed].filter((register) => register >= 0).map((register) => [register, slot(8)]);
     this.#bytes = Math.ceil((top + RETURN_ADDRESS_BYTES) / STACK_ALIGNMENT) * STACK_ALIGNMENT - RETURN_ADDRESS_BYTES;
     for (let variable = 0; variable < fn.parameterCount; variable++) {
       const given = { base: RSP, offset: this.#bytes + RETURN_ADDRESS_BYTES + 4 * variable };
-      this.#places[variable] = inIntegers.get(variable) ?? given;
-      if (inIntegers.has(variable)) this.#parameters.push([variable, given]);
+      if (this.#places[variable] === undefined) this.#places[variable] = given;
+      else this.#parameters.push([variable, given]);
     }
   }
 
@@ -83,6 +88,10 @@ export class Frame {
     code.immediate("add", RSP, this.#bytes, true);
     code.return();
   }
+}
+
+function isSpilled({ register }: Lifetime): boolean {
+  return register < 0;
 }
 
 function isVectorConstant(input: FlatFunction["operations"][number]["inputs"][number]): boolean {

@@ -8,14 +8,17 @@ export const REGISTERS: Record<InstructionSet, { readonly lanes: number; readonl
 
 /** How a vector instruction is encoded, in the terms of Intel's manual. VEX and EVEX share all of it. */
 export interface VectorEncoding {
-  readonly prefix: 0 | 0x66 | 0xf3 | 0xf2;
-  readonly map: 0x0f | 0x38 | 0x3a;
+  /** The numbers that stand for the prefix and the opcode map. */
+  readonly prefix: number;
+  readonly map: number;
   readonly opcode: number;
   /**
    * The operands in Intel's order, by the field that holds each: `r` is ModRM.reg, `v` is VEX.vvvv, `m` is ModRM.rm,
    * and `i` is the top of the immediate byte.
    */
   readonly operands: "rm" | "mr" | "rvm" | "mvr" | "vm" | "rmv" | "rvmi";
+  /** Where each field is among them, or -1. */
+  readonly positions: Readonly<Record<"r" | "v" | "m" | "i", number>>;
   /** For `vm`, what ModRM.reg holds. */
   readonly extension?: number;
   /** Whether EVEX.W is set, as it is for 64-bit lanes. */
@@ -30,13 +33,32 @@ export interface VectorEncoding {
   readonly vex?: boolean;
 }
 
-const row = (
-  prefix: VectorEncoding["prefix"],
-  map: VectorEncoding["map"],
+const PREFIXES = [0, 0x66, 0xf3, 0xf2] as const;
+const MAPS = [0, 0x0f, 0x38, 0x3a] as const;
+
+/** Every row has all the fields, as engines are much quicker with one shape. */
+function row(
+  prefix: (typeof PREFIXES)[number],
+  map: (typeof MAPS)[number],
   opcode: number,
   operands: VectorEncoding["operands"],
-  more?: Partial<VectorEncoding>,
-): VectorEncoding => ({ prefix, map, opcode, operands, ...more });
+  { extension, doubles, scalar, readsLane, parts, vex }: Partial<VectorEncoding> = {},
+): VectorEncoding {
+  const [r, v, m, i] = [..."rvmi"].map((field) => operands.indexOf(field));
+  return {
+    prefix: PREFIXES.indexOf(prefix),
+    map: MAPS.indexOf(map),
+    opcode,
+    operands,
+    positions: { r, v, m, i },
+    extension,
+    doubles,
+    scalar,
+    readsLane,
+    parts,
+    vex,
+  };
+}
 
 /** By mnemonic. After a `/` comes what tells forms of one mnemonic apart. */
 export const VECTOR_INSTRUCTIONS = {

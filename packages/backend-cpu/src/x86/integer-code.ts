@@ -21,7 +21,7 @@ export class IntegerCode {
   write({ op, result, inputs, source, condition = 0 }: Operation): void {
     const code = this.#code;
     const { 0: a, 1: b, 2: c, 3: d } = inputs;
-    const place = this.#frame.placeOf(result);
+    const place = result < 0 ? undefined : this.#frame.placeOf(result);
     const target = typeof place === "number" ? place : RAX;
     let holder = target;
     switch (op) {

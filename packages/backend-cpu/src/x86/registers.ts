@@ -1,18 +1,20 @@
 import type { FlatFunction } from "./flatten.ts";
 
 /** The operations between which a variable must be kept, and what it would cost to keep it in memory. */
-interface Lifetime {
+export interface Lifetime {
   readonly variable: number;
   first: number;
   last: number;
   cost: number;
+  /** From `assignRegisters`, or -1. */
+  register: number;
 }
 
 /** A value in memory can be read as an operand at almost no cost, but setting it delays its readers. */
 const COSTS = { read: 1, write: 4, loop: 8 };
 
 export function lifetimesOf({ operations, types, parameterCount, loops }: FlatFunction): Lifetime[] {
-  const weights = new Float64Array(operations.length).fill(1);
+  const weights = new Array<number>(operations.length).fill(1);
   /** For each operation, the loops around it, outermost first. */
   const around: (readonly (readonly [number, number])[])[] = new Array(operations.length).fill([]);
   for (const loop of loops.toReversed()) {
@@ -25,10 +27,11 @@ export function lifetimesOf({ operations, types, parameterCount, loops }: FlatFu
     first: variable < parameterCount ? -1 : operations.length,
     last: -1,
     cost: 0,
+    register: -1,
   }));
   const touch = (variable: number, time: number, cost: number): void => {
     const lifetime = lifetimes[variable];
-    lifetime.first = Math.min(lifetime.first, time);
+    if (time < lifetime.first) lifetime.first = time;
     lifetime.last = time;
     lifetime.cost += cost * weights[time];
   };
@@ -40,12 +43,12 @@ export function lifetimesOf({ operations, types, parameterCount, loops }: FlatFu
   }
   const used = lifetimes.filter(({ last }) => last >= 0);
   // What crosses the edge of a loop lasts for all of it.
-  for (const lifetime of used) {
+  used.forEach((lifetime) => {
     const { first, last } = lifetime;
-    if (around[first] === around[last]) continue;
+    if (around[first] === around[last]) return;
     lifetime.last = around[last].find((loop) => loop[0] > first)?.[1] ?? last;
     lifetime.first = around[first]?.find((loop) => loop[1] < last)?.[0] ?? first;
-  }
+  });
   return used.sort((a, b) => a.first - b.first);
 }
 
@@ -53,10 +56,10 @@ export function lifetimesOf({ operations, types, parameterCount, loops }: FlatFu
  * Gives each variable one of the registers for its whole life, or none. An operation's result never shares a register
  * with another variable that it reads. When registers run out, the variable that costs least stays in memory.
  */
-export function assignRegisters(lifetimes: readonly Lifetime[], registers: readonly number[]): Map<number, number> {
-  const assigned = new Map<number, number>();
+export function assignRegisters(lifetimes: readonly Lifetime[], registers: readonly number[]): void {
   const holders: Lifetime[] = [];
-  for (const lifetime of lifetimes) {
+  lifetimes.forEach((lifetime) => {
+    lifetime.register = -1;
     let place = 0;
     let cheapest = 0;
     for (; place < holders.length && holders[place].last >= lifetime.first; place++) {
@@ -64,11 +67,10 @@ export function assignRegisters(lifetimes: readonly Lifetime[], registers: reado
     }
     if (place === registers.length) {
       place = cheapest;
-      if (holders[place].cost >= lifetime.cost) continue;
-      assigned.delete(holders[place].variable);
+      if (holders[place].cost >= lifetime.cost) return;
+      holders[place].register = -1;
     }
     holders[place] = lifetime;
-    assigned.set(lifetime.variable, registers[place]);
-  }
-  return assigned;
+    lifetime.register = registers[place];
+  });
 }

@@ -35,7 +35,10 @@ export function nestOf(
 const times = derived((a: number, b: number) => a * b + 0);
 const quotient = derived((a: number, b: number) => a / b);
 const over = (a: number, b: number): number => (a === b ? 1 : quotient(a, b));
-const follows = decided((outer: number, stride: number, size: number) => outer === stride * size);
+const isProduct = decided((outer: number, stride: number, size: number) => outer === stride * size);
+/** The usual cases hold for any sizes, and so need no note. */
+const follows = (outer: number, stride: number, size: number): boolean =>
+  stride === 0 ? outer === 0 : (stride === 1 && outer === size) || isProduct(outer, stride, size);
 /** The smaller of two sizes if it divides the other. */
 const commonPart = derived((a: number, b: number) => (Math.max(a, b) % Math.min(a, b) === 0 ? Math.min(a, b) : null));
 

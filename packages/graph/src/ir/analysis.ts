@@ -19,17 +19,19 @@ export function stagesOf({ program, reduced, loads, indices, stores }: LoopKerne
   const perPoint: boolean[] = [];
   const stage: number[] = [];
   let passes = 0;
-  program.instructions.forEach((instruction, i) => {
+  program.instructions.forEach((instruction) => {
     const { op, args } = instruction;
-    stage[i] = 0;
-    perPoint[i] = false;
+    let after = 0;
+    let varies = false;
     for (let arg = 0; arg < args.length; arg++) {
-      stage[i] = Math.max(stage[i], stage[args[arg]] + (op === "reduce" ? 1 : 0));
-      perPoint[i] ||= op !== "reduce" && perPoint[args[arg]];
+      if (stage[args[arg]] > after) after = stage[args[arg]];
+      varies ||= perPoint[args[arg]];
     }
-    if (op === "load" || op === "gather") perPoint[i] ||= movesInRow(loads[instruction.ref]);
-    if (op === "index") perPoint[i] = movesInRow(indices[instruction.ref]);
-    passes = Math.max(passes, stage[i] + (perPoint[i] ? 1 : 0));
+    if (op === "load" || op === "gather") varies ||= movesInRow(loads[instruction.ref]);
+    if (op === "index") varies = movesInRow(indices[instruction.ref]);
+    stage.push(op === "reduce" ? after + 1 : after);
+    perPoint.push(varies && op !== "reduce");
+    if (after >= passes) passes = varies || op === "reduce" ? after + 1 : after;
   });
   const storesPerPoint = stores.map(movesInRow);
   program.results.forEach((result, i) => {

@@ -72,20 +72,22 @@ function packTightly(
 /** Each lifetime takes the lowest address that is free for its whole life. */
 function firstFit(order: readonly number[], lifetimes: readonly Lifetime[], slabBytes: number): Packing {
   const addresses = new Array<number>(lifetimes.length).fill(0);
-  const byAddress: number[] = [];
+  const byAddress: { first: number; last: number; start: number; end: number }[] = [];
   let top = 0;
   for (const id of order) {
     const { bytes, first, last } = lifetimes[id];
-    let address = 0;
-    for (let i = 0; i < byAddress.length; i++) {
-      const other = byAddress[i];
-      if (lifetimes[other].last < first || lifetimes[other].first > last) continue;
-      if (address + bytes <= addresses[other]) break;
-      address = withinSlab(Math.max(address, addresses[other] + lifetimes[other].bytes), bytes, slabBytes);
+    let start = 0;
+    let place = 0;
+    for (; place < byAddress.length; place++) {
+      const other = byAddress[place];
+      if (start + bytes <= other.start) break;
+      if (other.end > start && other.last >= first && other.first <= last)
+        start = withinSlab(other.end, bytes, slabBytes);
     }
-    addresses[id] = address;
-    top = Math.max(top, address + bytes);
-    byAddress.splice(byAddress.findLastIndex((other) => addresses[other] <= address) + 1, 0, id);
+    addresses[id] = start;
+    top = Math.max(top, start + bytes);
+    while (place > 0 && byAddress[place - 1].start > start) place--;
+    byAddress.splice(place, 0, { first, last, start, end: start + bytes });
   }
   return { addresses, top };
 }

@@ -50,7 +50,7 @@ export function assignBuffers(kernels: readonly FusedKernel[], values: readonly 
         (input < 0 || mayTake(values[input])) &&
         holder.length === value.length &&
         holder.format === value.format &&
-        (last < time || (last === time && member !== undefined && canOverwrite(kernel, member, id, holder.id)));
+        (last < time || (last === time && member !== undefined && canOverwrite(uses[time], member, id, holder.id)));
       // State keeps its address, so its buffer is only for its successor, or a copy that this makes needless.
       const operands = (member?.loads ?? [])
         .map(({ buffer }) => bufferOf[buffer])
@@ -78,14 +78,15 @@ export function assignBuffers(kernels: readonly FusedKernel[], values: readonly 
   };
 }
 
-/** Whether the kernel reads `victim` only where, and just before, it writes `value`. */
-function canOverwrite(kernel: Kernel, member: LoopKernel, value: number, victim: number): boolean {
+/** Whether the kernel that uses these values reads `victim` only where, and just before, `member` writes `value`. */
+function canOverwrite(
+  { reads, writes }: ReturnType<typeof buffersOf>,
+  member: LoopKernel,
+  value: number,
+  victim: number,
+): boolean {
   const isVictim = ({ buffer }: Access): boolean => buffer === victim;
-  if (
-    membersOf(kernel).some((other) => other.stores.some(isVictim) || (other !== member && other.loads.some(isVictim)))
-  ) {
-    return false;
-  }
+  if (writes.includes(victim) || countOf(victim, reads) > member.loads.filter(isVictim).length) return false;
   const position = member.stores.findIndex(({ buffer }) => buffer === value);
   if (member.reduced.includes(true)) {
     const { passes, storesPerPoint } = stagesOf(member);
@@ -97,6 +98,12 @@ function canOverwrite(kernel: Kernel, member: LoopKernel, value: number, victim:
     const load = member.loads[instruction.ref];
     return !isVictim(load) || (instruction.op === "load" && sameAccess(load, place));
   });
+}
+
+function countOf(value: number, all: readonly number[]): number {
+  let count = 0;
+  for (let at = all.indexOf(value); at >= 0; at = all.indexOf(value, at + 1)) count++;
+  return count;
 }
 
 function isPlainCopy(kernel: Kernel): kernel is LoopKernel {

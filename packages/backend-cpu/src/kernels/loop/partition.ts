@@ -1,6 +1,6 @@
 import type { Affine, Body, LoopKernel } from "@kindling/graph";
 import { MIN_LANES } from "../../builder/vector.ts";
-import { cyclesPerVector, mapStrides } from "../../codegen/body-pattern.ts";
+import { cyclesPerVector, hasGather, mapStrides } from "../../codegen/body-pattern.ts";
 import type { BodyPartition } from "../../codegen/evaluator.ts";
 import { clamp, evenSpan, itemsPerTask, product } from "../../codegen/sizes.ts";
 
@@ -103,7 +103,7 @@ function cyclesPerPoint(kernel: LoopKernel, axis: number): number {
 
 /** How many gathers have an offset that changes along `axis`. */
 function scatteredGathers({ program, loads, indices }: LoopKernel, axis: number): number {
-  if (!program.instructions.some(({ op }) => op === "gather")) return 0;
+  if (!hasGather(program)) return 0;
   const changes: boolean[] = [];
   let count = 0;
   for (const instruction of program.instructions) {
