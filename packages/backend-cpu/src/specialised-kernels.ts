@@ -4,6 +4,7 @@
 import "./index.ts";
 
 export { attentionKernels, fusesAttention } from "./kernels/attention/attention-kernel.ts";
+export { asGrouped } from "./kernels/convolution/grouped.ts";
 export { suitsWinograd, winograd } from "./kernels/convolution/winograd.ts";
 export { routineKernel } from "./kernels/routines/routine-kernel.ts";
 export { repeatLaunch } from "./runtime/repeat-launch.ts";

@@ -64,6 +64,27 @@ export const BLOCKING_CASES: Record<string, (job: Job, view: object) => void> = 
       }
     }
   },
+  "convolutions in groups that share a vector: of each width, past a tile and past a block": (job, view) => {
+    for (const [channels, groups, stride] of [
+      [2, 131, 1],
+      [4, 19, 2],
+      [8, 3, 1],
+      [16, 5, 1],
+    ]) {
+      const sizes = { batch: 2, height: 4, width: 7, inputs: channels, outputs: channels, groups, stride };
+      for (const spec of Object.values(convolutionPasses({ ...depthwise, ...sizes }))) {
+        job.contract({ ...spec, left: { ...spec.left, ...view } });
+      }
+    }
+  },
+  "convolutions in groups, with a bias for each channel or shared by the groups": (job, view) => {
+    const { forward } = convolutionPasses({ ...depthwise, inputs: 4, outputs: 4, groups: 5 });
+    for (const order of [[3, 4], [4]]) {
+      job.contract({ ...forward, left: { ...forward.left, ...view } }, (body) =>
+        body.rowOutput(body.product().add(body.input({ order }))),
+      );
+    }
+  },
   "3 by 3 convolutions in tiles: odd and even, with an epilogue": (job, view) => {
     for (const [batch, height, width] of [
       [1, 13, 12],

@@ -64,7 +64,9 @@ export function split(kernel: LoopKernel | ContractKernel, { portable, native }:
   if (kernel.kind === "loop") return splitLoop(kernel);
   const target = native ?? portable;
   if (specialised?.suitsWinograd(kernel, target) || asSkinny(kernel, target)) return 1;
-  return usesGemm(kernel) ? splitContraction(kernel) : splitLoop(asLoop(kernel));
+  return usesGemm(kernel)
+    ? splitContraction(kernel, specialised?.asGrouped(kernel, target.lanes))
+    : splitLoop(asLoop(kernel));
 }
 
 /** Whether, short of Winograd, it runs as one product that packs its operands, with nothing before it. */
@@ -85,7 +87,7 @@ function partitionContraction(kernel: ContractKernel, targets: Targets): Partiti
   const isGemm = usesGemm(kernel);
   const { copy, contraction = kernel } = (isGemm ? roundInPlaceOperand : alignOperands)(kernel) ?? {};
   const main = isGemm
-    ? contractKernel(orient(contraction, tilingOf(target)), target)
+    ? contractKernel(orient(contraction, tilingOf(target), specialised?.asGrouped(contraction, target.lanes)), target)
     : loopOn(targets, asLoop(contraction));
   if (!copy) return [main];
   const first = loopOn(targets, copy);

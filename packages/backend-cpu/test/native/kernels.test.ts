@@ -97,8 +97,9 @@ const GENERATORS: Record<string, (job: Job, random: Random) => void> = {
   "every pass of a convolution"(job, random) {
     const [batch, window, groups, stride, dilation] = [2, 3, 2, 2, 2].map((most) => random.integer(1, most));
     const [height, width] = [random.integer(5, 11), random.integer(5, 11)];
-    const channels = random.chance(0.25)
-      ? { groups: size(random, 17), inputs: 1, outputs: 1 }
+    const narrow = random.pick([1, 1, 1, 2, 4, 8, 16]);
+    const channels = random.chance(0.5)
+      ? { groups: size(random, 17), inputs: narrow, outputs: narrow }
       : { groups, inputs: random.pick([3, 15, 17]), outputs: random.pick([9, 17, 33]) };
     const passes = convolutionPasses({ batch, height, width, window, stride, dilation, ...channels });
     for (const spec of Object.values(passes)) job.contract(spec);

@@ -12,7 +12,7 @@ import { roundPanels } from "./round.ts";
 import { type Area, areasOf, MAX_COLUMNS, tilingOf } from "./tiling.ts";
 
 type Form = Pick<ContractPartition, "leftForm" | "transposes" | "bfloat16"> &
-  Pick<Orientation, "isPrepacked"> &
+  Pick<Orientation, "isPrepacked" | "groupWidth"> &
   Readonly<Record<"left" | "right", Source>>;
 
 const MULTIPLIERS = { packed: "multiply", inPlace: "multiplyInPlace", depthwise: "multiplyDepthwise" };
@@ -28,9 +28,10 @@ export function contractKernel(orientation: Orientation, target: Target): Partit
   const partition = partitionContraction(orientation, target);
   const epilogue = epilogueClassOf(partition);
   const { leftForm, transposes, bfloat16, left, right } = partition;
-  const { isPrepacked } = orientation;
+  const { isPrepacked, groupWidth } = orientation;
   const form = {
     isPrepacked,
+    groupWidth,
     leftForm,
     transposes,
     bfloat16,
@@ -84,7 +85,7 @@ class ContractGenerator {
     const kernel = this.#kernel;
     const { fn } = kernel;
     const tiling = tilingOf(kernel.target);
-    const { leftForm, isPrepacked } = this.#form;
+    const { leftForm, isPrepacked, groupWidth } = this.#form;
     const area = (name: Area): Int => kernel.scratch.add(areasOf(tiling)[name]);
     const fillOffsets = (table: Int, axes: Int, start: Int, count: Int): void =>
       fn.call("fillOffsets", table, axes, start, count);
@@ -121,7 +122,8 @@ class ContractGenerator {
         const sums = fn.let(allSums.add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
         const inPlace = leftForm === "depthwise" ? left.address.add(columns.start.shl(2)) : left.address;
         const leftStrip = [this.#pitch, isPacked(leftForm) ? area("packedLeft") : inPlace, count];
-        const multiplier = leftForm === "paired" ? multiply(kernel.target, leftForm) : MULTIPLIERS[leftForm];
+        const multiplier =
+          leftForm === "paired" || groupWidth ? multiply(kernel.target, leftForm, groupWidth) : MULTIPLIERS[leftForm];
         const multiplyBy = (corner: Int, panels: Int, width: Int): void =>
           fn.call(multiplier, corner, ...leftStrip, panels, width, depth, k.ne(part.start), kernel.scratch);
         if (isPrepacked) {

@@ -18,10 +18,14 @@ export function isPacked(form: LeftForm): form is "packed" | "paired" {
 /**
  * `multiply(sums, pitch, left, rows, right, columns, depth, accumulate, scratch)` multiplies by packed panels, tile by
  * tile, and writes or adds the products to `sums`, whose rows are `pitch` bytes apart and have room for whole tiles.
+ * In the depthwise form, each `groupWidth` columns share the left element of their first.
  */
-export function multiply(target: Target, form: LeftForm): FunctionBuilder {
+export function multiply(target: Target, form: LeftForm, groupWidth = 1): FunctionBuilder {
   const tiling = tilingOf(target);
-  const { lanes, tileRows, tileColumns, panelRows } = tiling;
+  const { lanes, tileColumns, panelRows } = tiling;
+  // A shuffle takes registers that a whole tile leaves free only where there are 32.
+  const shuffles = groupWidth > 1 && groupWidth < lanes;
+  const tileRows = shuffles && target.vectorRegisters < 32 ? 4 : tiling.tileRows;
   const fn = new FunctionBuilder(9, lanes);
   const [sums, pitch, left, rows, right, columns, depth, accumulate, scratch] = fn.parameters;
   const [leftPitch, rightPitch] = [panelRows, tileColumns].map((width) => fn.let(panelBytes(depth, width, lanes)));
@@ -42,7 +46,7 @@ export function multiply(target: Target, form: LeftForm): FunctionBuilder {
         fn.for(0, columns, tileColumns, (column) => {
           const call = (width: number): void =>
             fn.call(
-              multiplyTile(target, form, 2 * pair, width),
+              multiplyTile(target, form, 2 * pair, width, groupWidth),
               rightPanel,
               depth,
               rowSums.add(column.shl(2)),
@@ -81,7 +85,13 @@ interface LeftReader {
  * at the top: hence a function of its own. The first step comes before the loop, which puts the arithmetic on
  * addresses there too.
  */
-function multiplyTile(target: Target, form: LeftForm, height: number, width: number): FunctionBuilder {
+function multiplyTile(
+  target: Target,
+  form: LeftForm,
+  height: number,
+  width: number,
+  groupWidth: number,
+): FunctionBuilder {
   const { lanes, tileColumns, panelRows } = tilingOf(target);
   const fn = new FunctionBuilder(isPacked(form) ? 6 : 8, lanes);
   const [rightPanel, depth, corner, pitch, accumulate, ...leftRows] = fn.parameters;
@@ -91,12 +101,18 @@ function multiplyTile(target: Target, form: LeftForm, height: number, width: num
     ? packedRows(fn, leftRows, height, form === "paired" ? depth.add(1).shr(1) : depth, 4 * panelRows)
     : rowsInPlace(fn, leftRows, height, depth);
   const right = fn.variable(pointer(rightPanel));
+  const sideBySide = (address: Address, offset: number): Vec => {
+    if (groupWidth === 1) return vec.load(address, offset);
+    if (groupWidth === lanes) return vec.loadSplat(address, offset);
+    const elements = fn.let(vec.load(address, offset));
+    return vec.shuffle(elements, elements, (lane) => lane - (lane % groupWidth));
+  };
   const step = (): void => {
     const columns = tile[0].map((_, c) => fn.let(vec.load(right, c * vectorBytes)));
     for (const [r, [address, offset]] of left.values().entries()) {
       const shared = form === "depthwise" ? undefined : fn.let(vec.loadSplat(address, offset));
       for (const [c, sum] of tile[r].entries()) {
-        const factor = shared ?? vec.load(address, c * vectorBytes);
+        const factor = shared ?? sideBySide(address, c * vectorBytes);
         sum.set(
           form === "paired" ? f32v.addPairs(columns[c], factor, sum) : multiplyAdd(target, columns[c], factor, sum),
         );

@@ -19,17 +19,22 @@ export interface Orientation {
   readonly leftForm: LeftForm;
   /** Whether the sums are transposed, so that the epilogue runs along the rows. */
   readonly transposes: boolean;
+  /** In the depthwise form, how many neighbouring columns share the left element of their first. By default 1. */
+  readonly groupWidth?: number;
   /** Whether the right operand is in panels already, each of the whole depth. */
   readonly isPrepacked?: boolean;
   /** An estimate that counts the padding of edge tiles, packing, and how well the epilogue runs. */
   readonly cycles: number;
 }
 
+/** A product in the depthwise form. */
+export type SideBySide = Pick<Orientation, "kernel" | "axes" | "groupWidth">;
+
 /**
  * If the operands' elements go together lane by lane, as the channels of a depthwise convolution do: the axes with
  * that one as the columns, and the kernel with the operand that slides on its left.
  */
-export function asDepthwise(given: ContractKernel): Pick<Orientation, "kernel" | "axes"> | undefined {
+export function asDepthwise(given: ContractKernel): SideBySide | undefined {
   const lane = contractionAxes(given).batch.find(
     (axis) => given.left.strides[axis] === 1 || given.right.strides[axis] === 1,
   );
@@ -47,8 +52,7 @@ export function asDepthwise(given: ContractKernel): Pick<Orientation, "kernel" |
   return undefined;
 }
 
-export function orient(kernel: ContractKernel, tiling: Tiling): Orientation {
-  const depthwise = asDepthwise(kernel);
+export function orient(kernel: ContractKernel, tiling: Tiling, depthwise = asDepthwise(kernel)): Orientation {
   if (depthwise) {
     const orientation = { ...depthwise, leftForm: "depthwise", transposes: false } as const;
     return { ...orientation, cycles: cyclesOf(orientation, tiling) };

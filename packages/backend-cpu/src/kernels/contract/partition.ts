@@ -42,12 +42,13 @@ export interface ContractPartition extends ProductPartition {
 
 export function partitionContraction(orientation: Orientation, target: Target): ContractPartition {
   const tiling = tilingOf(target);
-  const { kernel, axes, leftForm, transposes, cycles } = orientation;
+  const { kernel, axes, leftForm, transposes, cycles, groupWidth } = orientation;
   const { sizes, body } = arrangeProduct(kernel, axes, transposes);
+  const lineSizes = groupWidth ? { ...sizes, columns: [product(sizes.columns) / groupWidth, groupWidth] } : sizes;
   const operand = (access: Access, lines: "rows" | "columns"): Operand => ({
     access,
     batchStrides: [0, ...pick(access.strides, axes.batch).map((stride) => unitOf(access.format) * stride)],
-    lines: axisList(sizes[lines], pick(access.strides, axes[lines]), unitOf(access.format)),
+    lines: axisList(lineSizes[lines], pick(access.strides, axes[lines]), unitOf(access.format)),
     depth: axisList(sizes.depth, pick(access.strides, axes.depth), unitOf(access.format)),
   });
 
@@ -76,9 +77,9 @@ export function partitionContraction(orientation: Orientation, target: Target): 
 }
 
 /** A product is split when it is deep, and too small to cut into enough blocks that are still worth packing. */
-export function splitContraction(kernel: ContractKernel): number {
-  const axes = asDepthwise(kernel)?.axes ?? contractionAxes(kernel);
-  const [batch, rows, columns, depth] = extentsOf(kernel, axes);
+export function splitContraction(kernel: ContractKernel, depthwise = asDepthwise(kernel)): number {
+  const axes = depthwise?.axes ?? contractionAxes(kernel);
+  const [batch, rows, columns, depth] = extentsOf(depthwise?.kernel ?? kernel, axes);
   if (batch * Math.ceil(rows / 64) * Math.ceil(columns / 64) >= 16 || depth < 2048) return 1;
   // Parts that shared cache lines, as a filter's rows do, would each read all of the operand.
   const [outer, ...inner] = axes.depth;
