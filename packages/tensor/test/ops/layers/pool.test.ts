@@ -1,14 +1,17 @@
 import { expect, test } from "vitest";
 import {
   adaptiveAvgPool2d,
+  arange,
   avgPool1d,
   avgPool2d,
   conv2d,
   full,
+  grad,
   interpolate,
   maxPool1d,
   maxPool2d,
   ones,
+  type Tensor,
   tensor,
   zeros,
 } from "../../../src/index.ts";
@@ -169,6 +172,35 @@ test("interpolate has the rarer modes too", () => {
   expect(resized("bicubic", 2)).toEqual([13 / 32, 83 / 32]);
   expect(resized("area", 2)).toEqual([0.5, 2.5]);
   expect(resized("nearest-exact", 2)).toEqual([1, 3]);
+});
+
+test("a resize is right where the product of its lengths passes 32 bits", () => {
+  const [from, to] = [40_009, 60_013];
+  const x = tensor([[range(from).map((at) => at % 2)]]);
+  const resized = interpolate(x, { size: to, mode: "linear", alignCorners: true }).dataSync();
+  const errors = range(to).map((place) => resized[place] - (1 - Math.abs((((place * (from - 1)) / (to - 1)) % 2) - 1)));
+  expect(errors.filter((error) => !(Math.abs(error) < 1e-6))).toEqual([]);
+});
+
+test.each<[string, (x: Tensor) => Tensor]>([
+  ["a doubling", (x) => interpolate(x, { scaleFactor: 2, mode: "bilinear" })],
+  ["a resize with aligned corners", (x) => interpolate(x, { size: [4, 75], mode: "bilinear", alignCorners: true })],
+  ["a cubic resize by a fraction", (x) => interpolate(x, { scaleFactor: 1.3, mode: "bicubic" })],
+  ["overlapping maxima", (x) => maxPool2d(x, 3, { stride: 2, padding: 1 })],
+  ["overlapping means", (x) => avgPool2d(x, 3, { stride: 1, padding: 1 })],
+])("%s: with many channels innermost, it and its gradient are the same", (_, resize) => {
+  const channelsLast = arange(9 * 7 * 21)
+    .mul(1.7)
+    .sin()
+    .reshape([1, 9, 7, 21])
+    .permute([0, 3, 1, 2]);
+  const [actual, expected] = [channelsLast, channelsLast.contiguous()].map((layout) => {
+    const x = layout.detach();
+    x.requiresGrad = true;
+    const y = resize(x);
+    return [y, ...grad(y, x, { gradOutputs: y.detach() })];
+  });
+  for (const i of [0, 1]) expect(actual[i].sub(expected[i]).abs().max().itemSync()).toBeLessThan(1e-5);
 });
 
 test("windows of unequal length keep an infinity", () => {

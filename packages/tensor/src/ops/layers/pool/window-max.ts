@@ -58,9 +58,10 @@ export const windowMax = differentiable<[Tensor], readonly Sliding[], [Tensor, T
 });
 
 function unrolled(values: Tensor, positions: Tensor, slidings: readonly Sliding[]): [Tensor, Tensor] {
-  const taps = tapsOf(values, slidings);
+  const taps = tapsOf(windowsOf(values, slidings), values.ndim);
   const order = orderOf(values);
-  return [map(largest, taps, { order }), map(positionOfLargest, [...taps, ...tapsOf(positions, slidings)], { order })];
+  const tapPositions = tapsOf(windowsOf(positions, slidings), values.ndim);
+  return [map(largest, taps, { order }), map(positionOfLargest, [...taps, ...tapPositions], { order })];
 }
 
 function looped(values: Tensor, positions: Tensor, slidings: readonly Sliding[]): [Tensor, Tensor] {

@@ -32,12 +32,8 @@ const ifCovering = new Formula((source: Expr, ...geometry: Expr[]): Expr => {
 /** The sum of each window. */
 export const windowSum: LinearMap = differentiable<[Tensor], Windows>({
   name: "avgPool",
-  forward: ([input], { slidings, order }) => {
-    const source = padded(input, slidings.map(extentOf), 0);
-    const isSmall = sizeOf(slidings.map(({ kernel }) => kernel)) <= MAX_UNROLLED_TAPS;
-    if (isSmall) return map(total, tapsOf(source, slidings), { order });
-    return withoutLast(reduce("sum", windowsOf(source, slidings), tapDims(slidings)), slidings.length);
-  },
+  forward: ([input], { slidings, order }) =>
+    sumOfWindows(windowsOf(padded(input, slidings.map(extentOf), 0), slidings), order),
   backward: (grad, { attributes }) => [windowSpread([grad], attributes)],
 });
 
@@ -56,9 +52,9 @@ export function windowsOn(source: Tensor, slidings: readonly Sliding[]): Windows
 }
 
 function spreadOverlapping(values: Tensor, { slidings, order }: Windows): Tensor {
+  const overlaps = slidings.map(overlapOf);
   const backDims = tapDims(slidings);
-  const sizes = slidings.map(({ input }) => input);
-  const shape = [...values.shape.slice(0, FIRST_SPATIAL), ...sizes, ...slidings.map(overlapOf)];
+  const shape = [...values.shape.slice(0, FIRST_SPATIAL), ...slidings.map(({ input }) => input), ...overlaps];
   const source = strided(values, [...axesOf(values), ...slidings.map(() => UNIT)]);
   const [first, ...steps] = along(source, dimsFrom(FIRST_SPATIAL, values.ndim));
   const geometry = slidings.flatMap(({ padding, stride, kernel, output }, i) => [
@@ -68,5 +64,14 @@ function spreadOverlapping(values: Tensor, { slidings, order }: Windows): Tensor
     steps[i],
   ]);
   const terms = map(ifCovering, [first, ...geometry], { shape, order: order.toSpliced(-1, 0, ...backDims) });
-  return withoutLast(reduce("sum", terms, backDims), slidings.length);
+  return sumOfWindows(terms, order);
+}
+
+/** Adds up `[batch, channels, ...places, ...taps]` over its taps. */
+function sumOfWindows(windows: Tensor, order: readonly number[]): Tensor {
+  const rank = order.length;
+  if (sizeOf(windows.shape.slice(rank)) > MAX_UNROLLED_TAPS) {
+    return withoutLast(reduce("sum", windows, dimsFrom(rank, windows.ndim)), windows.ndim - rank);
+  }
+  return map(total, tapsOf(windows, rank), { order });
 }

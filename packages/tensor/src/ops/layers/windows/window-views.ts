@@ -34,12 +34,12 @@ export function tapDims({ length }: readonly Sliding[]): number[] {
   return dimsFrom(FIRST_SPATIAL + length, FIRST_SPATIAL + 2 * length);
 }
 
-/** For each tap in row-major order, a view of shape `[batch, channels, ...places]`. */
-export function tapsOf(source: Tensor, slidings: readonly Sliding[]): Tensor[] {
-  const { batch, channels, places, taps } = windowAxes(source, slidings);
-  const axes = [batch, channels, ...places];
+/** For each tap of `windows` in row-major order, a view of the `rank` dimensions `[batch, channels, ...places]`. */
+export function tapsOf(windows: Tensor, rank: number): Tensor[] {
+  const axes = axesOf(windows);
+  const taps = axes.splice(rank);
   const offsets = combinations(taps.map(([count, stride]) => dimsFrom(0, count).map((tap) => tap * stride)));
-  return offsets.map((steps) => steps.reduce((a, b) => a + b)).map((skip) => strided(source, axes, skip));
+  return offsets.map((steps) => steps.reduce((a, b) => a + b)).map((skip) => strided(windows, axes, skip));
 }
 
 /** A value for each window, as a view that broadcasts over the tiles of `fromTiles`. */
