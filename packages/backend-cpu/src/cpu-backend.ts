@@ -29,6 +29,7 @@ const NO_FMA = "this engine lacks relaxed SIMD; Node and Chrome have it";
 
 export class CpuBackend implements Backend {
   readonly device = "cpu";
+  readonly hasRoutines = true;
   readonly limits: BackendLimits;
   readonly whileCompiling: Platform["whileCompiling"];
   readonly #platform: Platform;

@@ -137,6 +137,8 @@ export interface Backend {
   fuses?(problem: AttentionProblem): boolean;
   /** True until its specialised kernels have loaded. It must not be given attention or a `RepeatKernel` before. */
   readonly lacksKernels?: boolean;
+  /** Whether those kernels include code for each `Routine`. */
+  readonly hasRoutines?: boolean;
   /** Runs the compilation of a new plan of so many nodes, its `prepare` included. */
   whileCompiling?<R>(compile: () => R, nodes: number): R;
   /** Returns at once; compilation may go on in the background. */

@@ -56,7 +56,7 @@ const MOST_BUTTERFLIES = 2 ** 15;
 /** The CPU has a kernel for complex signals whose length is a power of two, which keeps each in its cache throughout. */
 function suitsButterflies(x: Tensor, n: number): boolean {
   const isSuited = n > LARGEST_WHOLE && n <= MOST_BUTTERFLIES && (n & (n - 1)) === 0 && x.size(-1) === 2;
-  return isSuited && x.device === "cpu" && hasKernels(x);
+  return isSuited && Boolean(x.view.storage.stream.backend.hasRoutines) && hasKernels(x);
 }
 
 function byButterflies(x: Tensor, { n, sign, scale, length, parts }: Dft): Tensor {
