@@ -73,7 +73,7 @@ describe("flags", () => {
   test("--ops, --category and --list choose ops", async () => {
     expect((await reportOf("--ops", "neg, abs")).results.map(({ op }) => op)).toEqual(["neg", "abs"]);
     expect((await run("--list", "--category", "conv")).stdout).toMatch(
-      /^conv1d +conv\nconv2d +conv\nconvT\w+ +conv\n$/,
+      /^conv1d +conv\nconv2d +conv\nconv3d +conv\nconvTranspose2d +conv\nconvTranspose3d +conv\n$/,
     );
     expect((await run("--list")).stdout.trim().split("\n")).toHaveLength(listOps().length);
     expect((await run("--help")).stdout).toContain("--output-format");
