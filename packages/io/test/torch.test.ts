@@ -150,6 +150,17 @@ test.each(["views.pt", "views-legacy.pt"])("%s, cut or damaged, gives an error o
   await fc.assert(survives, { seed: 1, numRuns: 250 });
 });
 
+test("one changed bit of a storage is an error, in Node and in a browser", async () => {
+  const bytes = readFileSync(fixture("views.pt"));
+  bytes[bytes.indexOf(new Uint8Array(Float32Array.of(21, 22, 23).buffer))] ^= 1;
+  await expect(loadTorch(bytes)).rejects.toThrow(/corrupted: the checksum of ".*data\/0" is wrong/);
+  const members = await browser.membersOf(await openSource(bytes));
+  const failures = await Promise.allSettled([...members.values()].map(async (open) => (await open()).read(0, 0)));
+  expect([...members.keys()].filter((_, i) => failures[i].status === "rejected")).toEqual([
+    expect.stringMatching(/data\/0$/),
+  ]);
+});
+
 test("a browser finds the same files in an archive", async () => {
   const bytes = readFileSync(fixture("views.pt"));
   const members = await browser.membersOf(await openSource(bytes));

@@ -5,6 +5,7 @@ import { entriesOf, type HostArray, type LoadOptions, type Named } from "../arra
 import { explainingSync, quote, UnsupportedArray } from "../errors.ts";
 import { checkSize, MAX_NPZ_ARRAYS } from "../limits.ts";
 import { isZip } from "../storage/source.ts";
+import { storedChecksums } from "../zip-checksums.ts";
 import { decodeNpy, encodeNpy } from "./npy.ts";
 
 export interface NpzOptions {
@@ -13,8 +14,6 @@ export interface NpzOptions {
 }
 
 const SUFFIX = ".npy";
-const END_SIGNATURE = 0x06054b50;
-const END_BYTES = 22;
 
 /**
  * Checks a whole `.npz` file and unpacks it into ordinary memory. It touches no device. An array that no tensor can
@@ -87,21 +86,6 @@ function checkedNames(bytes: Uint8Array): string[] {
   };
   explainingSync("not a whole .npz file", () => unzipSync(bytes, { filter }));
   return [...names];
-}
-
-/** fflate neither verifies nor reports the CRC-32 that the directory gives for each file. */
-function storedChecksums(bytes: Uint8Array): number[] {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  let end = bytes.length - END_BYTES;
-  while (view.getUint32(end, true) !== END_SIGNATURE) end--;
-  const [length, start] = [view.getUint32(end + 12, true), view.getUint32(end + 16, true)];
-  const checksums: number[] = [];
-  for (let at = start; at < start + length; ) {
-    checksums.push(view.getInt32(at + 16, true));
-    // A record is 46 bytes, then a name, extra fields and a comment.
-    at += 46 + view.getUint16(at + 28, true) + view.getUint16(at + 30, true) + view.getUint16(at + 32, true);
-  }
-  return checksums;
 }
 
 function checkCount(count: number): void {

@@ -32,10 +32,14 @@ async function openZip(file: OpenFile): Promise<Archive> {
   const members = await explaining("truncated or corrupted zip archive", () => membersOf(file));
   const folder = [...members.keys()].find((name) => /^[^/]*\/data\.pkl$/.test(name))?.slice(0, -"data.pkl".length);
   if (!folder) throw new Error("not a file from torch.save, but a zip archive without a data.pkl");
+  // Many views may share a storage, whose checksum is then compared once.
+  const opened = new Map<string, Promise<Part>>();
   const open = async (name: string): Promise<Part> => {
     const member = members.get(folder + name);
     if (!member) throw new Error(`corrupted: the archive has no ${quote(name)}`);
-    return member();
+    const part = opened.get(name) ?? member();
+    opened.set(name, part);
+    return part;
   };
   const read = async (name: string): Promise<Uint8Array> => {
     const part = await open(name);

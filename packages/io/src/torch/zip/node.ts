@@ -1,6 +1,6 @@
 import type { Entry, RandomAccessReader } from "yauzl";
 import type { OpenFile } from "../../storage/file-storage.ts";
-import { checkCount, checkStored, type Members, type Part, partOf } from "./members.ts";
+import { checkCount, checked, checkStored, type Members, type Part, partOf } from "./members.ts";
 
 /** Reads only the archive's directory, so the file may be of any size. */
 export async function membersOf(file: OpenFile): Promise<Members> {
@@ -25,7 +25,7 @@ export async function membersOf(file: OpenFile): Promise<Members> {
   const open = async (entry: Entry): Promise<Part> => {
     checkStored(entry.fileName, entry.compressionMethod === 0 && !entry.isEncrypted());
     const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
-    return partOf(file, fileDataStart, entry.uncompressedSize);
+    return checked(partOf(file, fileDataStart, entry.uncompressedSize), entry.fileName, entry.crc32);
   };
   const members: Members = new Map();
   for await (const entry of zip.eachEntry()) members.set(entry.fileName, () => open(entry));
