@@ -137,7 +137,9 @@ export class CpuBackend implements Backend {
    * so that which steps use them follows from the program, and not from the network.
    */
   #catchUp(): Promise<void> | undefined {
-    return loadKernels()?.then(() => this.#running?.unprepare());
+    return loadKernels()?.then(() => {
+      if (this.#running) this.#running.prepared = new WeakMap();
+    });
   }
 
   get #host(): Host {

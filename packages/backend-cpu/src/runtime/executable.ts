@@ -20,7 +20,6 @@ import { type Piece, piecemaker, pieceOf } from "./pieces.ts";
 export class CpuExecutable implements Executable {
   readonly #host: Host;
   readonly #plan: Plan;
-  #onMachine: PreparedPlan | null = null;
 
   constructor(host: Host, plan: Plan) {
     this.#host = host;
@@ -31,7 +30,6 @@ export class CpuExecutable implements Executable {
     }
     host.expect(sizes.reduce((sum, bytes) => sum + bytes, 0));
     this.#prepared();
-    host.executables.add(this);
   }
 
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
@@ -54,16 +52,12 @@ export class CpuExecutable implements Executable {
 
   dispose(): void {
     // A plan holds no device memory, and its code belongs to the kernel cache.
-    this.#host.executables.delete(this);
-  }
-
-  unprepare(): void {
-    this.#onMachine = null;
   }
 
   #prepared(): PreparedPlan {
-    this.#onMachine ??= new PreparedPlan(this.#host, this.#plan);
-    return this.#onMachine;
+    const { prepared } = this.#host;
+    return (prepared.get(this) ??
+      prepared.set(this, new PreparedPlan(this.#host, this.#plan)).get(this)) as PreparedPlan;
   }
 }
 

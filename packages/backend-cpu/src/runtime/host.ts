@@ -24,8 +24,8 @@ export class Host implements Growable {
   /** The bytes below the heap: the fixed areas and every thread's scratch. */
   readonly fixedBytes: number;
   machine: Machine;
-  /** What they have prepared must not keep an earlier machine's memory alive. */
-  readonly executables: Set<{ unprepare(): void }> = new Set();
+  /** What has been made for the present machine, by its owner. It must not keep an earlier one's memory alive. */
+  prepared: WeakMap<object, unknown> = new WeakMap();
   readonly #platform: Platform;
   #mayWiden = true;
 
@@ -71,11 +71,6 @@ export class Host implements Growable {
     if (this.growTo(end)) this.machine.pool.touch(this.heap.highWater, end);
   }
 
-  /** Makes every plan prepare its launches anew. */
-  unprepare(): void {
-    for (const executable of this.executables) executable.unprepare();
-  }
-
   prepareFor(size: number): void {
     const old = this.machine;
     if (!this.#mayWiden || size <= (old.native ? NATIVE_WIDENS_AT : this.maxBytes)) return;
@@ -94,7 +89,7 @@ export class Host implements Growable {
     for (const [start, end] of this.heap.ranges()) wide.memory.bytes.set(old.memory.bytes.subarray(start, end), start);
     old.dispose();
     this.machine = wide;
-    this.unprepare();
+    this.prepared = new WeakMap();
     this.#mayWiden = false;
   }
 }

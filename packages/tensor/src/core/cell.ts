@@ -7,7 +7,7 @@ import type { Edge } from "../autograd/node.ts";
  */
 export class Cell {
   /** Null while it is empty. */
-  view: View | null;
+  view: View | null = null;
   /** Where the handle's gradient goes. */
   edge: Edge | null = null;
   /** Whether it is empty for good. */
@@ -16,8 +16,7 @@ export class Cell {
   version = 0;
 
   constructor(view: View | null) {
-    view?.storage.retain();
-    this.view = view;
+    this.rebind(view);
   }
 
   rebind(view: View | null): void {
