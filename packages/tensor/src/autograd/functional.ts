@@ -145,7 +145,8 @@ export function trackedHandle(arg: Tensor): Tensor {
   return leaf;
 }
 
-export function reachesOtherLeaves({ cell: { edge } }: Tensor, variables: readonly Tensor[]): boolean {
+export function reachesOtherLeaves(tensor: Tensor, variables: readonly Tensor[]): boolean {
+  const { edge } = tensor.cell;
   const own = new Set(variables.map(leafOf));
   return nodesBehind(edge ? [edge.node] : []).some((node) => node instanceof Leaf && node.active && !own.has(node));
 }

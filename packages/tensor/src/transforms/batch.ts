@@ -86,7 +86,8 @@ export class Batch {
   }
 
   /** All samples of a tensor that was made inside. */
-  join({ view, dtype, isView }: Tensor): Tensor {
+  join(sample: Tensor): Tensor {
+    const { view, dtype, isView } = sample;
     const all = Tensor.of(this.#lift(view) as View, dtype);
     all.isView = isView || !this.#owns(view.storage);
     return all;
