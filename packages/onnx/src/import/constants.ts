@@ -82,7 +82,11 @@ async function readKnown(name: string, stored: Stored): Promise<Known> {
   const count = sizeOf(stored.shape);
   if (count > MAX_KNOWN_ELEMENTS) throw new RangeError(`tensor ${quote(name)} is too large for a shape or a setting`);
   const isWide = stored.storedAs === "I64";
-  const read = await readStored(name, stored, 0, count, isWide);
+  const read = await readStored(name, stored, 0, count, isWide || stored.storedAs === "F64");
+  if (stored.storedAs === "F64") {
+    const doubles = new Float64Array(new Uint8Array(read).buffer);
+    return new Known("float64", stored.shape, (i) => doubles[i]);
+  }
   // The extremes of int64, which stand for an open end, are only rounded.
   const data = isWide ? Array.from(new BigInt64Array(new Uint8Array(read).buffer), Number) : read;
   const inexact = isWide ? data.find((value) => !Number.isSafeInteger(value) && Math.abs(value) < 2 ** 62) : undefined;

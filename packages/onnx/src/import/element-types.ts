@@ -1,8 +1,8 @@
 import { DATA_TYPES, type DataType } from "../format/tensors.ts";
-import type { KnownType } from "./known.ts";
+import type { DeviceType } from "./known.ts";
 
 /** What each of ONNX's types is computed as. The other integers are missing as they would not wrap where they must. */
-const COMPUTED_AS: Readonly<Partial<Record<DataType, KnownType>>> = {
+const COMPUTED_AS: Readonly<Partial<Record<DataType, DeviceType>>> = {
   float32: "float32",
   float64: "float32",
   float16: "float32",
@@ -15,7 +15,7 @@ const COMPUTED_AS: Readonly<Partial<Record<DataType, KnownType>>> = {
 
 const STRING = 8;
 
-export function elementType(code: number): { name: DataType; dtype: KnownType } {
+export function elementType(code: number): { name: DataType; dtype: DeviceType } {
   const name = (Object.keys(DATA_TYPES) as DataType[]).find((each) => DATA_TYPES[each][0] === code);
   const dtype = name && COMPUTED_AS[name];
   if (name && dtype) return { name, dtype };

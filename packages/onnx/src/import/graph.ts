@@ -11,6 +11,14 @@ export interface GraphNode {
   readonly attributes: readonly Proto<"Attribute">[];
   /** For a node in a branch of an If: it runs only if this value is there, and is this. */
   readonly guard?: readonly [condition: string, is: boolean];
+  readonly body?: Body<GraphNode>;
+}
+
+/** What a Scan runs again and again. It may also read the values around it. */
+export interface Body<Item> {
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+  readonly nodes: readonly Item[];
 }
 
 export interface Constant {
@@ -106,8 +114,17 @@ export function readGraph(root: Proto<"Graph">, opset: number, wanted?: readonly
         attributes = attributes.filter((each) => each.name !== key);
       }
     }
+    const repeated = opType === "Scan" ? attributes.find((each) => each.name === "body")?.g : null;
+    const body = repeated ? bodyOf(repeated, scopeOf(repeated, scope), user) : undefined;
+    if (body) attributes = attributes.filter((each) => each.name !== "body");
     const outputs = node.output.map((output) => output && scope.define(output));
-    nodes.push({ opType, name, inputs, outputs, attributes, guard });
+    nodes.push({ opType, name, inputs, outputs, attributes, guard, body });
+  };
+
+  const bodyOf = (graph: Proto<"Graph">, scope: Scope, user: string): Body<GraphNode> => {
+    const [inputs, start] = [graph.input.map(({ name }) => scope.define(name)), nodes.length];
+    for (const each of graph.node) addNode(each, scope);
+    return { inputs, outputs: graph.output.map(({ name }) => scope.find(name, user)), nodes: nodes.splice(start) };
   };
 
   const scope = scopeOf(root);
@@ -152,8 +169,14 @@ class Scope {
   }
 }
 
-export function namesUsedBy({ inputs, guard }: Pick<GraphNode, "inputs" | "guard">): readonly string[] {
-  return guard ? [...inputs, guard[0]] : inputs;
+type Reader = Pick<GraphNode, "inputs" | "guard"> & { readonly body?: Body<Reader> };
+
+export function namesUsedBy({ inputs, guard, body }: Reader): readonly string[] {
+  return [
+    ...inputs,
+    ...(guard ? [guard[0]] : []),
+    ...(body ? [...body.outputs, ...body.nodes.flatMap(namesUsedBy)] : []),
+  ];
 }
 
 function pruned(graph: Graph): Graph {

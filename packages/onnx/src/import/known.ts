@@ -4,7 +4,9 @@ import { broadcastShapes, isFloat, sameNumbers, show, sizeOf } from "@kindling/t
 /** What a graph passes from node to node. */
 export type Value = Tensor | Known;
 
-export type KnownType = "float32" | "int32" | "uint8" | "bool";
+export type DeviceType = "float32" | "int32" | "uint8" | "bool";
+/** The host keeps float64, as its last bit may decide a size. */
+export type KnownType = DeviceType | "float64";
 
 export const MAX_KNOWN_ELEMENTS = 2 ** 16;
 
@@ -107,7 +109,7 @@ export class Known {
   }
 
   upload(device: Device | undefined): Tensor {
-    const { dtype, shape, data } = this;
+    const [{ shape, data }, dtype] = [this, onDevice(this.dtype)];
     return data.length === 1 ? full(shape, data[0], { dtype, device }) : tensor(data, { shape, dtype, device });
   }
 
@@ -117,7 +119,11 @@ export class Known {
 }
 
 export function typeOf({ dtype }: Value): KnownType {
-  return isFloat(dtype) ? "float32" : (dtype as KnownType);
+  return dtype !== "float64" && isFloat(dtype) ? "float32" : (dtype as KnownType);
+}
+
+export function onDevice(dtype: KnownType): DeviceType {
+  return dtype === "float64" ? "float32" : dtype;
 }
 
 export function areKnown(values: readonly Value[]): values is Known[] {

@@ -10,7 +10,7 @@ import { OnnxModel } from "./model.ts";
 import type { Setting } from "./node.ts";
 import { Program } from "./program.ts";
 import { rolesOf } from "./roles.ts";
-import { markReads, stepsOf } from "./steps.ts";
+import { markReads, stepsOf, withBodies } from "./steps.ts";
 
 export interface LoadOptions {
   /** By default, the default device. */
@@ -41,7 +41,8 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<O
   const build = async (): Promise<OnnxModel> => {
     const graph = readGraph(root, opset, outputs);
     const setting: Setting = { opset, wasTraining: false, training: false, device };
-    const steps = stepsOf(graph, setting);
+    const outermost = stepsOf(graph, setting);
+    const steps = withBodies(outermost);
     const read = markReads(graph, steps);
     for (const name of parameters) {
       const tensor = graph.constants.get(name)?.tensor;
@@ -52,7 +53,7 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<O
     const { state, known } = await loadConstants(graph.constants, roles, { files, chosen: parameters, device });
     const drops = steps.some(({ opType, inputs }) => opType === "Dropout" && known.get(inputs[2])?.data[0]);
     setting.wasTraining ||= drops;
-    return new OnnxModel(new Program(graph, steps, known, setting), state).train(setting.wasTraining);
+    return new OnnxModel(new Program(graph, outermost, known, setting), state).train(setting.wasTraining);
   };
   return about(source, build).finally(() => files.close());
 }

@@ -24,13 +24,16 @@ export class Node {
   readonly outputs: readonly boolean[];
   /** Whether the host needs the result, as it does a shape. That is settled after the operator has been built. */
   isRead = false;
+  /** The numbers of inputs and outputs of its body, if it has one. */
+  readonly body?: { readonly inputs: number; readonly outputs: number };
   readonly #setting: Setting;
   readonly #unread: Map<string, Proto<"Attribute">>;
 
-  constructor({ inputs, outputs, attributes }: GraphNode, setting: Setting) {
+  constructor({ inputs, outputs, attributes, body }: GraphNode, setting: Setting) {
     this.opset = setting.opset;
     this.inputs = inputs.map(Boolean);
     this.outputs = outputs.map(Boolean);
+    this.body = body && { inputs: body.inputs.length, outputs: body.outputs.length };
     this.#setting = setting;
     this.#unread = new Map(attributes.map((attribute) => [attribute.name, attribute]));
   }

@@ -3,9 +3,10 @@ import { scope, Tensor } from "@kindling/tensor";
 import { context, isFloat, show, within } from "@kindling/tensor/internal";
 import type { Proto } from "../format/schema.ts";
 import { elementType } from "./element-types.ts";
-import type { Graph } from "./graph.ts";
+import type { Body, Graph } from "./graph.ts";
 import { Known, type Value } from "./known.ts";
 import type { Setting } from "./node.ts";
+import type { RunBody } from "./operators/scan.ts";
 import type { Step } from "./steps.ts";
 
 type Tensors = Readonly<Record<string, Tensor>>;
@@ -78,11 +79,13 @@ function runSteps(steps: readonly Step[], values: Map<string, Value>): void {
   // How many names each tensor has that was made here. An operator may give back its own input.
   const names = new Map<Value, number>();
   for (const step of steps) {
-    const { inputs, outputs, guard, frees } = step;
+    const { inputs, outputs, guard, frees, body } = step;
+    // In a body, they are left from its last run.
+    for (const name of outputs) values.delete(name);
     const condition = guard && values.get(guard[0]);
     if (!guard || (condition && Boolean(Known.of(condition).data[0]) === guard[1])) {
       const given = inputs.map((name) => values.get(name));
-      const results = runStep(step, given);
+      const results = runStep(step, given, body && ((each) => runBody(body, each, values)));
       for (const [i, name] of outputs.entries()) {
         const result = results[i];
         if (!name || !result) continue;
@@ -99,10 +102,19 @@ function runSteps(steps: readonly Step[], values: Map<string, Value>): void {
   }
 }
 
+function runBody({ inputs, outputs, nodes }: Body<Step>, given: readonly Value[], values: Map<string, Value>): Value[] {
+  for (const [i, name] of inputs.entries()) values.set(name, given[i]);
+  return scope(() => {
+    runSteps(nodes, values);
+    return outputs.map((name) => values.get(name) as Value);
+  });
+}
+
 /** Errors and profiles name the node as they would a layer. */
 function runStep(
   { opType, name, node, kinds, run }: Step,
   given: readonly (Value | undefined)[],
+  body?: RunBody,
 ): (Value | undefined)[] {
   const label = `${opType} ${name}`;
   const outer = context.layer;
@@ -113,7 +125,7 @@ function runStep(
     return kinds[i] === "known" ? Known.of(value) : Known.of(value).data;
   };
   try {
-    return within("layer", layer, () => scope(() => [run(...given.map(convert))].flat()));
+    return within("layer", layer, () => scope(() => [run(...(body ? [body] : []), ...given.map(convert))].flat()));
   } catch (error) {
     if (error instanceof Error && !error.message.includes(label)) error.message = `${label}: ${error.message}`;
     throw error;

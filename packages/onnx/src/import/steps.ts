@@ -1,12 +1,13 @@
 import { quote } from "@kindling/io/internal";
 import { elementType } from "./element-types.ts";
-import { type Graph, type GraphNode, namesUsedBy } from "./graph.ts";
+import { type Body, type Graph, type GraphNode, namesUsedBy } from "./graph.ts";
 import { Node, type Setting } from "./node.ts";
 import { type Kind, kindsFor, type Run } from "./operators/operator.ts";
 import { OPERATORS } from "./operators/table.ts";
 
 /** A node that is ready to run. */
-export interface Step extends Omit<GraphNode, "attributes"> {
+export interface Step extends Omit<GraphNode, "attributes" | "body"> {
+  readonly body?: Body<Step>;
   readonly node: Node;
   /** How the operator takes each input. */
   readonly kinds: readonly Kind[];
@@ -26,7 +27,18 @@ export function stepsOf(graph: Graph, setting: Setting): Step[] {
       return [];
     }
   };
-  const steps = graph.nodes.flatMap((node) => attempt(node.opType, () => stepOf(node, setting)));
+  const build = ({ nodes, outputs }: Pick<Graph, "nodes" | "outputs">): Step[] => {
+    const steps = nodes.flatMap((node) => {
+      const body = node.body && { ...node.body, nodes: build(node.body) };
+      return attempt(node.opType, () => ({ ...stepOf(node, setting), body }));
+    });
+    const needed = new Set(outputs);
+    for (const step of steps.toReversed()) {
+      for (const name of namesUsedBy(step)) if (!needed.has(name) && needed.add(name)) step.frees.push(name);
+    }
+    return steps;
+  };
+  const steps = build(graph);
   for (const { tensor } of graph.constants.values()) attempt("constants", () => elementType(tensor.dataType));
   for (const { name, type } of graph.inputs) {
     attempt(`the input ${quote(name)}`, () => {
@@ -38,12 +50,12 @@ export function stepsOf(graph: Graph, setting: Setting): Step[] {
     const listed = [...problems].sort().slice(0, 300).join("\n  ");
     throw new Error(`the model has what is not supported. The option outputs can leave a part out.\n  ${listed}`);
   }
-
-  const needed = new Set(graph.outputs);
-  for (const step of steps.toReversed()) {
-    for (const name of namesUsedBy(step)) if (!needed.has(name) && needed.add(name)) step.frees.push(name);
-  }
   return steps;
+}
+
+/** Each step, after those of its body. */
+export function withBodies(steps: readonly Step[]): Step[] {
+  return steps.flatMap((step) => [...withBodies(step.body?.nodes ?? []), step]);
 }
 
 function stepOf(source: GraphNode, setting: Setting): Step {
@@ -56,13 +68,16 @@ function stepOf(source: GraphNode, setting: Setting): Step {
   const { outputs = 1 } = operator;
   if (node.outputs.includes(true, outputs)) throw new Error(`with more than ${outputs} of its outputs in use`);
   // Attributes are views of the file's bytes, which they would keep alive.
-  const { attributes: _, ...rest } = source;
+  const { attributes: _, body: __, ...rest } = source;
   return { ...rest, node, kinds, run, frees: [] };
 }
 
 /** Finds the values that the host must know, such as shapes and axes, and marks the nodes that give them. */
 export function markReads(graph: Graph, steps: readonly Step[]): Set<string> {
-  const fromData = new Set(graph.inputs.map(({ name }) => name));
+  const fromData = new Set([
+    ...graph.inputs.map(({ name }) => name),
+    ...steps.flatMap(({ body }) => body?.inputs ?? []),
+  ]);
   const sourcesOf = ({ inputs, kinds }: Step): string[] => inputs.filter((_, i) => kinds[i] !== "outline");
   for (const step of steps) {
     if (sourcesOf(step).some((name) => fromData.has(name)))

@@ -53,7 +53,6 @@ const SEQUENCES = {
     rounded: (x, y) =>
       ["floor", "trunc"].map((roundingMode) => [x.div(y, { roundingMode }), ints(x).div(3, { roundingMode })]),
     pow: (x, y) => [x.pow(3), x.abs().pow(y), k.pow(2, x), ints(x).pow(2)],
-    overflow: (x) => ints(x).mul(1_000_000_007).add(2_000_000_000).remainder(97),
     lerp: (x, y) => x.lerp(y, 0.3),
     where: (x, y) => [k.where(x.gt(0), x, y), k.where(x.gt(0), 1, 0), k.where(x.gt(0), x.lt(1), y.lt(0))],
     maskedFill: (x, y) => [
@@ -385,6 +384,14 @@ describe("ops agree with ONNX Runtime at other sizes than the example's", () => 
       [2, 3, 10],
       [1, 7, 5],
     ]);
+  });
+
+  test("whole numbers overflow as int32 do, which a loaded model refuses", async () => {
+    const module = allOf({ hash: (x) => ints(x).mul(1_000_000_007).add(2_000_000_000).remainder(97) });
+    const check = (loadsBack) =>
+      agrees(module, (n) => [k.randn([n, 4, 9])], { input: [0] }, [[4], [1], [3]], loadsBack);
+    await check(false);
+    await expect(check(true)).rejects.toThrow("does not fit int32");
   });
 
   test("with fixed sizes, they use ONNX's own windows", async () => {

@@ -1,5 +1,5 @@
 import { createCpuBackend } from "@kindling/backend-cpu";
-import { assertAgrees } from "@kindling/conformance/onnx-runtime";
+import { assertAgrees, tensorsIn } from "@kindling/conformance/onnx-runtime";
 import { Module } from "@kindling/nn";
 import { manualSeed, useBackend } from "@kindling/tensor";
 import { beforeEach } from "vitest";
@@ -16,15 +16,23 @@ export const moduleOf = (forward, fields = {}) =>
 export const allOf = (cases: Record<string, (...args) => unknown>, fields = {}) =>
   moduleOf((...args) => Object.fromEntries(Object.entries(cases).map(([name, fn]) => [name, fn(...args)])), fields);
 
-/** Exports at the first sizes, and compares with ONNX Runtime at all. */
-export async function agrees(module, inputsAt: (...sizes: number[]) => unknown[], dynamicAxes, sizes: number[][]) {
+/** Exports at the first sizes, and compares with ONNX Runtime at all. The file must load back and agree too. */
+export async function agrees(
+  module,
+  inputsAt: (...sizes: number[]) => unknown[],
+  dynamicAxes,
+  sizes: number[][],
+  loadsBack = true,
+) {
   const bytes = await onnx.export(module, inputsAt(...sizes[0]), { dynamicAxes });
-  await assertAgrees(
-    bytes,
-    module.eval(),
-    sizes.map((each) => inputsAt(...each)),
-  );
-  return graphOf(bytes);
+  const [calls, graph] = [sizes.map((each) => inputsAt(...each)), graphOf(bytes)];
+  await assertAgrees(bytes, module.eval(), calls);
+  if (!loadsBack) return graph;
+  const loaded = await onnx.load(bytes);
+  const forward = (...args) =>
+    loaded.forward(Object.fromEntries(tensorsIn(args).map((x, i) => [graph.input[i].name, x])));
+  await assertAgrees(bytes, { forward }, calls.slice(-1));
+  return graph;
 }
 
 export const graphOf = (bytes: Uint8Array) => decodeModel(bytes).graph;

@@ -36,6 +36,22 @@ export const branch = (
   g: { name: "branch", node: nodes, initializer, output: [{ name: output }] },
 });
 
+/** A graph of float matrices. */
+export const body = (inputs: string, outputs: string, nodes: Draft<"Node">[]): Draft<"Attribute"> => {
+  const [input, output] = [inputs, outputs].map((names) =>
+    names
+      .split(" ")
+      .map((name) => ({ name, type: { tensorType: { elemType: codeOf("float32"), shape: { dim: [{}, {}] } } } })),
+  );
+  return { type: ATTRIBUTE_TYPES.g, g: { name: "body", node: nodes, input, output } };
+};
+
+export const double = (name: string, value: number): Draft<"Tensor"> => ({
+  name,
+  dataType: codeOf("float64"),
+  doubleData: [value],
+});
+
 /** By default, fixed numbers that look random. */
 export function floats(name: string, dims: number[], values?: number[]): Draft<"Tensor"> {
   const floatData =

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { ATTRIBUTE_TYPES, type Draft } from "../../src/format/schema.ts";
 import { OPERATORS } from "../../src/import/operators/table.ts";
 import { load } from "../../src/index.ts";
-import { branch, distance, float, floats, inRuntime, ints, modelOf, node } from "./helpers.ts";
+import { body, branch, distance, double, float, floats, inRuntime, ints, modelOf, node } from "./helpers.ts";
 
 useBackend(await createCpuBackend());
 manualSeed(0);
@@ -17,6 +17,12 @@ const one = (opType: string, attributes = {}, inputs = "x") => [node(opType, inp
 const resize = (attributes: object) => one("Resize", attributes, "x - s");
 const scales = (...values: number[]) => [floats("s", [4], [1, 1, ...values])];
 const lengths = { ...ints("n", [4, 2, 1]), dataType: 6, int64Data: [], int32Data: [4, 2, 1] };
+const recurrent = body("h t", "next shown", [
+  node("MatMul", "h w", "a"),
+  node("Add", "a t", "b"),
+  node("Tanh", "b", "next"),
+  node("Neg", "next", "shown"),
+]);
 const cells = (gates: number) => [
   floats("w", [2, 3 * gates, 5]),
   floats("r", [2, 3 * gates, 3]),
@@ -149,6 +155,63 @@ const CASES: [name: string, opset: number, shape: number[], Draft<"Node">[], Dra
     [...cells(3), ints("z", [0])],
   ]),
   [
+    "GRU over a sequence of no steps",
+    14,
+    [4, 3, 5],
+    [node("GRU", "x w r b n h", "- y", both)],
+    [...cells(3).slice(0, -1), { ...lengths, int32Data: [4, 0, 1] }],
+  ],
+  ["Celu with a negative alpha", 12, IMAGE, one("Celu", { alpha: -1.5 })],
+  [
+    "Asinh of the largest floats",
+    12,
+    [3],
+    [node("Add", "x c", "a"), node("Asinh", "a", "y")],
+    [floats("c", [3], [0, -3e38, 5e3])],
+  ],
+  [
+    "Acosh of the largest floats",
+    12,
+    [3],
+    [node("Add", "x c", "a"), node("Acosh", "a", "y")],
+    [floats("c", [3], [9, 3e38, 5e3])],
+  ],
+  [
+    "a size that float64's last bit decides",
+    18,
+    [3],
+    [node("Range", "zero end step", "a"), node("Cast", "a", "b", { to: 1 }), node("Concat", "x b", "y", { axis: 0 })],
+    [double("zero", 0), double("end", 0.3), double("step", 0.1)],
+  ],
+  [
+    "a root of whole numbers on the host",
+    18,
+    [4, 9],
+    [node("Shape", "x", "a"), node("Pow", "a half", "y")],
+    [floats("half", [], [0.5])],
+  ],
+  [
+    "GridSample by its first names",
+    16,
+    IMAGE,
+    one("GridSample", { mode: "bicubic" }, "x g"),
+    [floats("g", [2, 3, 2, 2])],
+  ],
+  ["DFT of real numbers along its first default axis", 17, [2, 5, 3, 1], one("DFT", { onesided: 1 })],
+  ["inverse DFT along its later default axis", 20, [2, 5, 3, 2], one("DFT", { inverse: 1 }, "x n"), [ints("n", 4)]],
+  [
+    "Scan backward, with a weight from around it",
+    18,
+    [2, 4, 3],
+    [
+      node("Scan", "first x", "last y", {
+        ...{ body: recurrent, num_scan_inputs: 1 },
+        ...{ scan_input_axes: [1], scan_input_directions: [1], scan_output_axes: [-1], scan_output_directions: [1] },
+      }),
+    ],
+    [floats("first", [2, 3]), floats("w", [3, 3])],
+  ],
+  [
     "Scaler, Normalizer",
     15,
     [4, 3],
@@ -225,6 +288,35 @@ test("the manual lists the operators", () => {
   expect([...rows].flatMap(([, row]) => row.split(", ")).sort()).toEqual(names.sort());
 });
 
+test("a weight that only a Scan's body reads trains", async () => {
+  const nodes = [node("Scan", "first x", "y all", { body: recurrent, num_scan_inputs: 1 })];
+  const model = await load(modelOf(nodes, [floats("first", [2], [0, 0]), floats("w", [2, 2], [0, 0, 0, 0])]));
+  model
+    .forward({
+      x: tensor([
+        [Math.atanh(0.5), 0],
+        [0, 0],
+      ]),
+    })
+    .y.sum()
+    .backward();
+  expect(await Object.fromEntries(model.namedParameters()).w.grad.flatten().toArray()).toEqual(
+    [0.5, 0.5, 0, 0].map((each) => expect.closeTo(each, 5)),
+  );
+});
+
+test.each([
+  ["max", [0, 1, 0, 1], [0, 0]],
+  ["min", [0, 0, 0, 0], [1, 1]],
+  ["mul", [12, 6, 8, 1], [24, 5]],
+])("the gradient of a scatter by %s counts each update once", async (reduction, ofUpdates, ofInput) => {
+  const nodes = one("ScatterElements", { reduction }, "w i x");
+  const model = await load(modelOf(nodes, [floats("w", [2], [1, 1]), ints("i", [0, 0, 0, 1])]));
+  const x = tensor([2, 4, 3, 5], { requiresGrad: true });
+  model.forward({ x }).y.sum().backward();
+  expect([await x.grad.toArray(), await model.parameters()[0].grad.toArray()]).toEqual([ofUpdates, ofInput]);
+});
+
 test("ZipMap leaves the probabilities a tensor", async () => {
   const model = await load(modelOf(one("ai.onnx.ml.ZipMap", { classlabels_int64s: [3, 7] })));
   expect(await model.forward({ x: tensor([[0.25, 0.75]]) }).y.toArray()).toEqual([[0.25, 0.75]]);
@@ -242,6 +334,13 @@ test.each([
 test.each([
   ["a product", one("Mul", {}, "x x"), []],
   ["a sum", one("ReduceSum"), []],
+  ["a scattered product", one("ScatterElements", { reduction: "mul" }, "x i x"), [ints("i", [0, 1])]],
+  ["a norm", [node("Concat", "x x x", "a", { axis: 0 }), node("ReduceL2", "a", "y")], []],
+  ...["Neg", "Abs"].map((op) => [
+    `${op} of the lowest`,
+    [node("Min", "x c", "a"), node(op, "a", "y")],
+    [ints("c", -(2 ** 31))],
+  ]),
   ["a constant", one("Add", {}, "x c"), [ints("c", 2 ** 40)]],
   ["a large constant", one("Add", {}, "x c"), [ints("c", Array(9).fill(2 ** 31))]],
   ["a cast", [node("Cast", "x", "a", { to: 1 }), node("Add", "a a", "b"), node("Cast", "b", "y", { to: 7 })], []],

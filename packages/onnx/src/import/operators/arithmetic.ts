@@ -1,7 +1,7 @@
-import { Tensor, where } from "@kindling/tensor";
+import { type Tensor, where } from "@kindling/tensor";
 import { isFloat } from "@kindling/tensor/internal";
 import { elementType } from "../element-types.ts";
-import { areKnown, Known, type KnownType, typeOf, type Value } from "../known.ts";
+import { areKnown, onDevice as deviceType, Known, type KnownType, typeOf, type Value } from "../known.ts";
 import type { Node } from "../node.ts";
 import { type Operator, type Operators, operator, requireInt32, withoutOverflow } from "./operator.ts";
 
@@ -10,12 +10,14 @@ type OnDevice = (a: Tensor, b: Operand) => Tensor;
 type OnHost = (a: number, b: number) => number | boolean;
 
 /** A float scalar is given to an op as a number, so that a square, say, is a product. */
-export function operand(node: Node, value: Value): Operand {
-  return value instanceof Known && value.ndim === 0 && value.dtype === "float32" ? value.data[0] : node.tensor(value);
+function operand(node: Node, value: Value): Operand {
+  const isNumber = value instanceof Known && value.ndim === 0 && deviceType(value.dtype) === "float32";
+  return isNumber ? Math.fround(value.data[0]) : node.tensor(value);
 }
 
 /** What a dtype holds of a result. */
 function stored(value: number | boolean, dtype: KnownType): number {
+  if (dtype === "float64") return Number(value);
   if (dtype === "float32") return Math.fround(Number(value));
   if (dtype === "bool") return Number(value !== 0 && value !== false);
   return dtype === "uint8" ? Number(value) & 255 : Math.trunc(Number(value)) + 0;
@@ -25,7 +27,7 @@ function stored(value: number | boolean, dtype: KnownType): number {
 function exactly(compute: OnHost, dtype: KnownType): OnHost {
   return (a: number, b: number): number | boolean => {
     const result = compute(a, b);
-    if (dtype !== "int32" || [a, b, Math.trunc(Number(result))].every(Number.isSafeInteger)) return result;
+    if (dtype !== "int32" || [a, b, Number(result)].map(Math.trunc).every(Number.isSafeInteger)) return result;
     throw new RangeError(`the result for ${a} and ${b} does not fit int32`);
   };
 }
@@ -37,7 +39,8 @@ function combine(node: Node, a: Value, b: Value, onDevice: OnDevice, onHost: OnH
 }
 
 function arithmetic(onDevice: OnDevice, onHost: OnHost): Operator {
-  return operator(["value", "value"], (node) => (a, b) => combine(node, a, b, onDevice, exactly(onHost, typeOf(a))));
+  const checked = withoutOverflow(onDevice);
+  return operator(["value", "value"], (node) => (a, b) => combine(node, a, b, checked, exactly(onHost, typeOf(a))));
 }
 
 function comparison(onDevice: OnDevice, onHost: OnHost): Operator {
@@ -61,7 +64,10 @@ function unary(onDevice: (x: Tensor) => Tensor, onHost: (x: number) => number | 
 }
 
 function cast(x: Value, dtype: KnownType): Value {
-  if (x instanceof Known) return Known.map(dtype, [x], (each) => stored(each, dtype));
+  return x instanceof Known ? Known.map(dtype, [x], (each) => stored(each, dtype)) : converted(x, deviceType(dtype));
+}
+
+export function converted(x: Tensor, dtype: Tensor["dtype"]): Tensor {
   if (dtype !== "int32" || !isFloat(x.dtype)) return x.to(dtype);
   // ONNX leaves open what an infinity becomes. T5 casts one, and then discards it.
   const finite = x.to("float32").nanToNum({ posinf: 0, neginf: 0 });
@@ -75,32 +81,31 @@ function skipSaturation(node: Node): void {
   node.text("round_mode", "up");
 }
 
-const add = withoutOverflow<[Tensor, Operand]>((a, b) => a.add(b));
-const power = withoutOverflow<[Tensor, Operand]>((a, b) => a.pow(b));
+const add: OnDevice = (a, b) => a.add(b);
 
 /** The operators that also work on the host, as shapes need. */
 export const ARITHMETIC: Operators = {
   Add: arithmetic(add, (a, b) => a + b),
   Sub: arithmetic(
-    withoutOverflow<[Tensor, Operand]>((a, b) => a.sub(b)),
+    (a, b) => a.sub(b),
     (a, b) => a - b,
   ),
   Mul: arithmetic(
-    withoutOverflow<[Tensor, Operand]>((a, b) => a.mul(b)),
+    (a, b) => a.mul(b),
     (a, b) => a * b,
   ),
   Div: arithmetic(
     (a, b) => a.div(b, { roundingMode: isFloat(a.dtype) ? null : "trunc" }),
     (a, b) => a / b,
   ),
-  Pow: arithmetic((a, b) => (isFloat(a.dtype) ? power(a, b) : (cast(power(a, b), typeOf(a)) as Tensor)), Math.pow),
+  Pow: arithmetic((a, b) => (isFloat(a.dtype) ? a.pow(b) : converted(a.pow(b), a.dtype)), Math.pow),
   Mod: operator(["value", "value"], (node) => {
     const truncates = node.flag("fmod");
     const onHost = (a: number, b: number): number => (a % b) + (!truncates && (a % b) * b < 0 ? b : 0);
     const onDevice: OnDevice = (a, b) => (truncates ? a.fmod(b) : a.remainder(b));
     return (a, b) => combine(node, a, b, onDevice, exactly(onHost, typeOf(a)));
   }),
-  Sum: folding(add, (a, b) => a + b),
+  Sum: folding(withoutOverflow(add), (a, b) => a + b),
   Max: folding((a, b) => a.maximum(b), Math.max),
   Min: folding((a, b) => a.minimum(b), Math.min),
   Mean: operator(
@@ -115,10 +120,13 @@ export const ARITHMETIC: Operators = {
   }),
 
   Neg: unary(
-    (x) => x.neg(),
+    withoutOverflow((x: Tensor) => x.neg()),
     (x) => -x,
   ),
-  Abs: unary((x) => x.abs(), Math.abs),
+  Abs: unary(
+    withoutOverflow((x: Tensor) => x.abs()),
+    Math.abs,
+  ),
   Floor: unary((x) => x.floor(), Math.floor),
   Ceil: unary((x) => x.ceil(), Math.ceil),
   Sign: unary((x) => x.sign(), Math.sign),
@@ -175,10 +183,8 @@ export const ARITHMETIC: Operators = {
     skipSaturation(node);
     if (name === "float16" || name === "bfloat16") return (x) => node.tensor(cast(x, dtype)).to(name).to(dtype);
     // Narrowing keeps the low bits.
-    return (x) =>
-      name === "int32" && x.dtype === "int32" && !(x instanceof Tensor)
-        ? Known.map(dtype, [x], lowBits)
-        : cast(x, dtype);
+    const narrows = (x: Value): x is Known => name === "int32" && x.dtype === "int32" && x instanceof Known;
+    return (x) => (narrows(x) ? Known.map(dtype, [x], lowBits) : cast(x, name === "float64" ? name : dtype));
   }),
   CastLike: operator(["value", "outline"], (node) => {
     skipSaturation(node);

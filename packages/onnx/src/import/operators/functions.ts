@@ -1,11 +1,13 @@
 import {
   dropout,
   elu,
+  fft,
   gelu,
   hardswish,
   leakyRelu,
   mish,
   onesLike,
+  pad,
   rand,
   randn,
   silu,
@@ -65,11 +67,15 @@ function logSoftmax(x: Tensor, dim: number): Tensor {
   return shifted.sub(rest.add(isLargest.sum(dim, { keepdim: true }).sub(1)).log1p());
 }
 
-/** Of a positive number, in a form that neither cancels near zero nor squares what is large. */
-function asinhOfSize(x: Tensor): Tensor {
-  const [large, small] = [x.maximum(1), x.minimum(1)];
-  const root = large.mul(small.div(large).square().add(1).sqrt());
-  return x.add(x.mul(x.div(root.add(1)))).log1p();
+/** From here on, asinh and acosh grow as the logarithm does, to float32's last bit. */
+const FAR = 2 ** 12;
+
+/** The logarithm of 1 + `excess`, which neither cancels near zero nor squares what is large. */
+function areaOf(x: Tensor, excess: Unary): Tensor {
+  const isFar = x.gt(FAR);
+  return excess(where(isFar, FAR, x))
+    .log1p()
+    .add(where(isFar, x, FAR).div(FAR).log());
 }
 
 const METHODS = [
@@ -96,14 +102,9 @@ export const FUNCTIONS: Operators = {
   ...Object.fromEntries(METHODS.map((name) => [name[0].toUpperCase() + name.slice(1), mapping((x) => x[name]())])),
   Asinh: mapping((x) => {
     const sign = x.ge(0).to("float32").mul(2).sub(1);
-    return asinhOfSize(x.mul(sign)).mul(sign);
+    return areaOf(x.mul(sign), (y) => y.square().div(y.square().add(1).sqrt().add(1)).add(y)).mul(sign);
   }),
-  Acosh: mapping((x) =>
-    x
-      .sub(1)
-      .add(x.sub(1).sqrt().mul(x.add(1).sqrt()))
-      .log1p(),
-  ),
+  Acosh: mapping((x) => areaOf(x, (y) => y.sub(1).sqrt().mul(y.add(1).sqrt()).add(y.sub(1)))),
   Atanh: mapping((x) => x.log1p().sub(x.neg().log1p()).div(2)),
   IsNaN: mapping((x) => x.isnan()),
   IsInf: operator(["tensor"], (node) => {
@@ -115,7 +116,7 @@ export const FUNCTIONS: Operators = {
     return (x) => x.eq(low).logicalOr(x.eq(high));
   }),
 
-  Celu: mapping((x, alpha) => elu(x.div(alpha)).mul(alpha), { alpha: 1 }),
+  Celu: mapping((x, alpha) => where(x.gt(0), x, x.clamp(null, 0).div(alpha).expm1().mul(alpha)), { alpha: 1 }),
   Elu: mapping((x, alpha) => elu(x, { alpha }), { alpha: 1 }),
   Selu: mapping((x, alpha, gamma) => elu(x, { alpha }).mul(gamma), { alpha: 1.6732632, gamma: 1.050701 }),
   HardSigmoid: mapping((x, alpha, beta) => x.mul(alpha).add(beta).clamp(0, 1), { alpha: 0.2, beta: 0.5 }),
@@ -138,6 +139,18 @@ export const FUNCTIONS: Operators = {
   Softmax: alongAxis((x, dim) => x.softmax(dim)),
   LogSoftmax: alongAxis(logSoftmax),
   Hardmax: alongAxis((x, dim) => zerosLike(x).scatter(dim, x.argmax(dim, { keepdim: true }), 1)),
+
+  DFT: operator(["tensor", "numbers?", "numbers?"], (node) => {
+    const [isInverse, isOneSided] = [node.flag("inverse"), node.flag("onesided")];
+    const usualAxis = node.opset < 20 ? node.int("axis", 1) : -2;
+    return (x, [length] = [], [axis] = [usualAxis]) => {
+      const options = { n: length ?? null, dim: resolveDim(axis, x.ndim) };
+      if (isOneSided && isInverse) return fft.irfft(x, options).unsqueeze(-1);
+      if (isOneSided && x.size(-1) !== 1) throw new Error("a one-sided transform needs real numbers");
+      if (isOneSided) return fft.rfft(x.squeeze(-1), options);
+      return (isInverse ? fft.ifft : fft.fft)(x.size(-1) === 1 ? pad(x, [0, 1]) : x, options);
+    };
+  }),
 
   RandomNormalLike: random(randn, (node) => [node.float("mean", 0), node.float("scale", 1)]),
   RandomUniformLike: random(rand, (node) => {

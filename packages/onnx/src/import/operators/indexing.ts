@@ -2,7 +2,7 @@ import { arange, onesLike, type Tensor, where } from "@kindling/tensor";
 import { isFloat, resolveDim, sizeOf } from "@kindling/tensor/internal";
 import { Known } from "../known.ts";
 import type { Node } from "../node.ts";
-import { along, type Operators, operator, range } from "./operator.ts";
+import { along, type Operators, operator, range, withoutOverflow } from "./operator.ts";
 
 type Scatter = (x: Tensor, dim: number, index: Tensor, updates: Tensor) => Tensor;
 
@@ -30,14 +30,19 @@ function combining(combine: (a: Tensor, b: Tensor) => Tensor): Scatter {
         .logicalAnd(places.ge(distance).reshape(along(dim, x.ndim)));
       runs = where(isInRun, combine(runs, runs.indexSelect(dim, earlier)), runs);
     }
-    return x.scatter(dim, targets, combine(x.gather(dim, targets), runs));
+    const results = combine(x.gather(dim, targets), runs);
+    // The others are overwritten, yet `scatter` would give each of them the whole gradient.
+    const isLast = targets.ne(targets.roll(-1, dim)).logicalOr(places.eq(count - 1).reshape(along(dim, x.ndim)));
+    return x.scatter(dim, targets, where(isLast, results, results.detach()));
   };
 }
+
+const multiply = combining((a, b) => a.mul(b));
 
 const SCATTERS = {
   none: (x, dim, index, updates) => x.scatter(dim, index, updates),
   add: (x, dim, index, updates) => x.scatterAdd(dim, index, updates),
-  mul: combining((a, b) => a.mul(b)),
+  mul: (x, dim, index, updates) => withoutOverflow((a: Tensor, b: Tensor) => multiply(a, dim, index, b))(x, updates),
   max: combining((a, b) => a.maximum(b)),
   min: combining((a, b) => a.minimum(b)),
   mean: (x, dim, index, updates) => {

@@ -51,7 +51,8 @@ function stepwise(cell: (input: Tensor, state: Tensor[], direction: Direction) =
       outputs[time] = isLive ? where(isLive, next[0], 0) : next[0];
       state = isLive ? state.map((old, i) => where(isLive, next[i], old)) : next;
     }
-    return [stack(outputs), ...state];
+    // As in ONNX Runtime, a sequence of no steps ends in zeros.
+    return [stack(outputs), ...state.map((last) => (lengths ? where(lengths.gt(0).unsqueeze(1), last, 0) : last))];
   };
 }
 

@@ -1,6 +1,7 @@
 import { einsum, full, linear, pad, type Tensor, vectorNorm } from "@kindling/tensor";
 import { isFloat, resolveDim, sizeOf } from "@kindling/tensor/internal";
 import { Known } from "../known.ts";
+import { converted } from "./arithmetic.ts";
 import { type Operator, type Operators, operator, range, withoutOverflow } from "./operator.ts";
 
 type Reduce = (x: Tensor, dims: number[], options: { keepdim: boolean }) => Tensor;
@@ -27,7 +28,7 @@ function reduction(reduce: Reduce, onHost?: (numbers: readonly number[]) => numb
       }
       const x = node.tensor(value);
       const result = dims.length > 0 ? reduce(x, dims, { keepdim }) : reduce(x.unsqueeze(0), [0], { keepdim: false });
-      return result.dtype === x.dtype ? result : result.to(x.dtype);
+      return result.dtype === x.dtype ? result : converted(result, x.dtype);
     };
   });
 }
@@ -125,6 +126,7 @@ export const REDUCTIONS: Operators = {
       node.flag("transB"),
     ];
     return (a, b, c) => {
+      if (!isFloat(a.dtype)) throw new Error(`elements of ${a.dtype} are not supported`);
       const [x, weight] = [turnsA && a.ndim > 1 ? a.transpose(-1, -2) : a, turnsB ? b : b.t()];
       const product = alpha === 1 ? linear(x, weight) : linear(x, weight).mul(alpha);
       return c && beta !== 0 ? product.add(c, { alpha: beta }) : product;

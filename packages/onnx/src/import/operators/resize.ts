@@ -1,4 +1,4 @@
-import { interpolate, type Tensor, tensor, where } from "@kindling/tensor";
+import { gridSample, interpolate, type Tensor, tensor, where } from "@kindling/tensor";
 import { isFloat, resolveDim, show } from "@kindling/tensor/internal";
 import type { Node } from "../node.ts";
 import { along, type Operators, operator, range } from "./operator.ts";
@@ -125,6 +125,16 @@ function asInterpolation(axes: readonly Axis[], filter: Filter): NonNullable<Par
 }
 
 export const RESIZE: Operators = {
+  GridSample: operator(["tensor", "tensor"], (node) => {
+    const [linear, cubic] = node.opset < 20 ? ["bilinear", "bicubic"] : ["linear", "cubic"];
+    const filter = node.choice("mode", linear, cubic, "nearest");
+    const options = {
+      mode: filter === linear ? "bilinear" : filter === cubic ? "bicubic" : "nearest",
+      paddingMode: node.choice("padding_mode", "zeros", "border", "reflection"),
+      alignCorners: node.flag("align_corners"),
+    } as const;
+    return (x, grid) => gridSample(x, grid, options);
+  }),
   Resize: operator(["tensor", "numbers?", "numbers?", "numbers?"], (node) => {
     const [filter, listed] = [filterOf(node), node.ints("axes", null)];
     const policy = node.choice("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller");

@@ -8,6 +8,7 @@ import type { Operator } from "./operator.ts";
 import { RECURRENT } from "./recurrent.ts";
 import { REDUCTIONS } from "./reductions.ts";
 import { RESIZE } from "./resize.ts";
+import { SCAN } from "./scan.ts";
 import { SHAPES } from "./shapes.ts";
 import { WINDOWS } from "./windows.ts";
 
@@ -21,6 +22,7 @@ const TABLES = [
   RECURRENT,
   REDUCTIONS,
   RESIZE,
+  SCAN,
   SHAPES,
   WINDOWS,
 ];

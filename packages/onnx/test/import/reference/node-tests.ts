@@ -31,6 +31,7 @@ const OTHER_FLOATS = ["float16", "bfloat16", "float64"];
 const LISTED = "Of the listed operators and types";
 /** The tests of those that cannot pass. Any other failure among them fails the command. */
 const EXCEPTIONS: [RegExp, string][] = [
+  [/^test_dft_inverse(_opset19)?$/, "it asks for 1e-7 beside numbers of 100, which is finer than float32"],
   [/^test_training_dropout(_default)?(_mask)?$/, "it needs NumPy's random numbers"],
   [
     /^test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True$/,
