@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { cpSync, existsSync, statSync } from "node:fs";
 import { init, io, manualSeed } from "kindling";
 import { type Flags, HELP, parseFlags } from "./flags.ts";
 import { Gpt } from "./gpt.ts";
@@ -22,6 +22,11 @@ async function trainAndSave(path: string, flags: Flags): Promise<void> {
     characters: vocabulary.characters.join(""),
     prompt: /\S.{0,39}/u.exec(text)?.[0] ?? text,
   };
+  if (existsSync(path)) {
+    const earlier = `${flags.out}/earlier/${statSync(path).mtime.toISOString().replaceAll(":", "-")}`;
+    cpSync(path, `${earlier}/model.safetensors`);
+    console.log(`The earlier model is kept. To use it: pnpm gpt --sample --out ${earlier}`);
+  }
   await io.saveSafetensors(path, gpt.stateDict(), { metadata });
   const guessing = Math.log(vocabulary.characters.length);
   console.log(`Validation loss: ${loss.toFixed(3)} (guessing gets ${guessing.toFixed(3)})\nModel: ${path}\n`);

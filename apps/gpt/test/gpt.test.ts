@@ -28,11 +28,12 @@ function gpt(...args: string[]) {
 const ints = (values: number[]) => tensor(values, { dtype: "int32" });
 const uncached = (model: Gpt, ids: number[]) => noGrad(() => model.forward(ints(ids).unsqueeze(0)).squeeze(0));
 
-test("it learns a text, resumes, and samples from the saved model", () => {
+test("it learns a text, resumes, keeps the model that it replaces, and samples from the saved model", () => {
   const line = "the whale 🐋 dives\n";
   const text = file("whale.txt", `\uFEFF${line.replace("\n", "\r\n").repeat(40)}`);
   const small = ["--layers=1", "--width=32", "--context=8", "--prompt=the ", "--length=32", "--temperature=0"];
   expect(gpt(text, ...small, "--steps=20").status).toBe(0);
+  const first = readFileSync(join(scratch, "model.safetensors"));
 
   const other = gpt(file("other.txt", line.repeat(41)), ...small, "--resume");
   expect([other.status, other.stderr]).toEqual([1, expect.stringContaining("it was trained on another text")]);
@@ -40,6 +41,8 @@ test("it learns a text, resumes, and samples from the saved model", () => {
   const { stdout, stderr } = gpt(text, ...small, "--steps=100", "--resume");
   expect(stderr).toMatch(/Epoch 1\S* +100\//);
   expect(stdout).toContain(line.repeat(2));
+  const [, earlier] = /--sample --out (.*)/.exec(stdout) ?? [];
+  expect(readFileSync(join(earlier, "model.safetensors")).equals(first)).toBe(true);
   const log = readFileSync(join(scratch, "version_0/metrics.csv"), "utf8");
   expect(log).toMatch(/^0,99,/m);
 

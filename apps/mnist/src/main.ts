@@ -1,3 +1,4 @@
+import { cpSync, existsSync, statSync } from "node:fs";
 import { initMpi } from "@kindling/distributed-mpi";
 import { data, init, io, ModelCheckpoint, manualSeed, metrics, ProgressBar, Trainer } from "kindling";
 import { CLASSES, Classifier } from "./classifier.ts";
@@ -31,11 +32,16 @@ async function run({ recipe, data: folder, device: wanted, out, resume, json }: 
   const seconds = Math.round(performance.now() - started) / 1000;
   const confusion = await model.confusion.compute();
   if (mpi.rank !== 0) return;
-  await io.saveSafetensors(`${out}/model.safetensors`, model.net.stateDict());
+  const path = `${out}/model.safetensors`;
+  const earlier =
+    existsSync(path) && `${out}/earlier/${statSync(path).mtime.toISOString().replaceAll(":", "-")}.safetensors`;
+  if (earlier) cpSync(path, earlier);
+  await io.saveSafetensors(path, model.net.stateDict());
 
   console.log(`\n${metrics.formatConfusionMatrix(confusion)}\n`);
   console.log(`Test accuracy: ${(100 * accuracy).toFixed(2)}% after ${seconds.toFixed(1)} s`);
-  console.log(`Weights: ${out}/model.safetensors\nCheckpoint: ${saver.lastModelPath}`);
+  console.log(`Weights: ${path}\nCheckpoint: ${saver.lastModelPath}`);
+  if (earlier) console.log(`Earlier weights: ${earlier}`);
   if (json) console.log(JSON.stringify({ accuracy, seconds, device, threads: info.threads ?? null, ranks }));
 }
 

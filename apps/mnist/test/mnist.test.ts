@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
@@ -12,8 +12,10 @@ import { scratch, start, writeDataset } from "./support.ts";
 await init({ device: "cpu" });
 const folder = writeDataset("stripes", 400, 50);
 
-test("it trains on a folder of IDX files, reports, and saves the weights", async () => {
+test("it trains on a folder of IDX files, reports, and saves the weights without losing earlier ones", async () => {
   const out = join(scratch, "out");
+  mkdirSync(out);
+  writeFileSync(join(out, "model.safetensors"), "earlier weights");
   const { code, stdout, stderr } = await start("--data", folder, "--batch-size=8", "--out", out, "--json").ended;
   expect(stderr).toMatch(/Epoch 1\/1 {2}50\/50 {2}[\d.]+ images\/s .* loss \d/);
   expect(code).toBe(0);
@@ -28,6 +30,7 @@ test("it trains on a folder of IDX files, reports, and saves the weights", async
   expect(stdout).toContain("Test accuracy: 100.00%");
   const { tensors } = await io.loadSafetensors(join(out, "model.safetensors"));
   expect(tensors["9.weight"].shape).toEqual([128, 3136]);
+  expect(readFileSync(/Earlier weights: (.*)/.exec(stdout)?.[1] as string, "utf8")).toBe("earlier weights");
 });
 
 test.each([

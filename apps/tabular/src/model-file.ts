@@ -1,3 +1,5 @@
+import { copyFileSync, existsSync, statSync } from "node:fs";
+import { format, parse } from "node:path";
 import { io } from "kindling";
 import { type Schema, TabularModel } from "./model.ts";
 
@@ -8,6 +10,12 @@ const VERSIONS = ["1", "2"];
 /** A safetensors file of the weights, whose metadata holds `format`, `version` and the `schema` as JSON. */
 export async function saveModel(path: string, model: TabularModel): Promise<void> {
   const metadata = { format: FORMAT, version: "2", schema: JSON.stringify(model.schema) };
+  if (existsSync(path)) {
+    const { dir, name, ext } = parse(path);
+    const earlier = format({ dir, name: `${name}-${statSync(path).mtime.toISOString().replaceAll(":", "-")}`, ext });
+    copyFileSync(path, earlier);
+    console.log(`\nThe earlier model is kept as ${earlier}`);
+  }
   await io.saveSafetensors(path, model.stateDict(), { metadata });
 }
 

@@ -54,6 +54,16 @@ test("it regresses in the target's units, through a saved model, on columns in a
   expect(log).toHaveBeenCalledWith(expect.stringMatching(/^R² +0\.9\d+ +-0\./));
 });
 
+test("a model that is replaced is kept beside the new one", async () => {
+  const [path, fixture] = [join(folder, "kept.safetensors"), new URL("fixtures/version-1/", import.meta.url)];
+  const [first, second] = ["price", "grade"].map((name) => fileURLToPath(new URL(`${name}.safetensors`, fixture)));
+  writeFileSync(path, readFileSync(first));
+  await saveModel(path, await loadModel(second));
+  const [, earlier] = /kept as (.*kept-.*\.safetensors)$/.exec(log.mock.lastCall?.[0]) ?? [];
+  expect(readFileSync(earlier)).toEqual(readFileSync(first));
+  expect((await loadModel(path)).schema).toEqual((await loadModel(second)).schema);
+});
+
 test("it classifies, and a class stays text in the predictions", async () => {
   const rows = await trainAndPredict("grade", "price");
   expect(rows.map(([, grade]) => grade)).toEqual(["grade", `"'=1+1"`, "007", "-1"]);
