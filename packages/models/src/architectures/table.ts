@@ -26,6 +26,12 @@ const architectures = new Map(
   }),
 );
 
+const builtIn = new Set(architectures.values());
+
+export function isBuiltIn(architecture: Architecture): boolean {
+  return builtIn.has(architecture);
+}
+
 /** Makes the `AutoModel` classes load the models whose `config.json` has this `model_type`. */
 export function registerArchitecture<Config extends ModelConfig, Base extends Backbone>(
   modelType: string,

@@ -4,6 +4,7 @@ import { nextMacrotask, replayWherePossible, type Steadiness, withSettings } fro
 import { GenerationCache } from "../blocks/cache.ts";
 import type { GenerationSettings } from "./options.ts";
 import { chooseToken } from "./sampling.ts";
+import { isSteady } from "./steady.ts";
 
 /** A decoder's inputs for the tokens that it has not seen yet. */
 export interface Step {
@@ -75,7 +76,7 @@ async function fillCache(
   };
   const steady = steadiness.get(model) ?? {};
   steadiness.set(model, steady);
-  const forToken = replayWherePossible(forward, steady);
+  const forToken = modules.every(isSteady) ? replayWherePossible(forward, steady) : compile(forward);
   const step = (tokens: number[][], start: number): Tensor[] => {
     const positions = tokens.map((row, i) => row.map((_, j) => Math.max(0, start + j - paddings[i])));
     return scope(() => (start === 0 ? compile(forward) : forToken)(upload(tokens), upload(positions)));

@@ -2,6 +2,7 @@ import { Dropout, type HookHandle, Linear, type Module } from "@kindling/nn";
 import { compile, noGrad, parameter, type Tensor } from "@kindling/tensor";
 import { pureHooks } from "@kindling/tensor/internal";
 import { Conv1D, isProjection, type Projection } from "../blocks/conv1d.ts";
+import { markSteady } from "../generation/steady.ts";
 import { withoutValues } from "../weights/load.ts";
 
 export interface AdapterSettings {
@@ -37,6 +38,7 @@ export class Adapter {
     const hook = (_: unknown, [input]: [Tensor], output: Tensor): Tensor =>
       output.add(this.b.forward(this.a.forward(dropout?.forward(input) ?? input).mul(this.#scale)));
     pureHooks.add(hook);
+    markSteady([this.a, this.b, ...(dropout ? [dropout] : [])]);
     this.#hook = (layer as Linear).registerForwardHook(hook);
     adapters.set(layer, this);
   }

@@ -1,10 +1,11 @@
 import type { WeightsFile } from "@kindling/io/internal";
 import { checkOptions, is, isPlainObject } from "@kindling/tensor/internal";
 import type { Architecture, Head, Task } from "../architectures/architecture.ts";
-import { architectureOf } from "../architectures/table.ts";
+import { architectureOf, isBuiltIn } from "../architectures/table.ts";
 import { labelCount, labelNames, withLabels } from "../config/labels.ts";
 import { type ModelConfig, only, readConfig } from "../config/read.ts";
 import { generationKeysOf } from "../generation/options.ts";
+import { markSteady } from "../generation/steady.ts";
 import { findWeights, HUB_OPTIONS, type HubOptions, type ModelFiles, modelFiles, openWeights } from "../hub/files.ts";
 import { endsWith, type Host, hosts, isWithin } from "../lora/host.ts";
 import { attach, openAdapter, type StoredAdapter } from "../lora/load.ts";
@@ -156,6 +157,7 @@ async function load<M extends PreTrainedModel>(job: Job<M>): Promise<M> {
         (key) => /layers?$|^depths$/.test(key) && `${stored[key]}` !== `${merged[key]}`,
       ),
     });
+    if (isBuiltIn(architecture)) markSteady(model.modules());
     hosts.set(model, describeToAdapters(job, architecture, parts, created));
     if (adapter) await attach(model, adapter);
     // An adapter may have brought the head.

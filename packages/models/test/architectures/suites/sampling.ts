@@ -1,6 +1,8 @@
 import { manualSeed, memoryUsage, type Tensor, tensor } from "@kindling/tensor";
 import { expect, test } from "vitest";
 import { chooseToken } from "../../../src/generation/sampling.ts";
+import { markSteady } from "../../../src/generation/steady.ts";
+import { lora } from "../../../src/index.ts";
 import { open } from "../fixtures.ts";
 import { GENERATORS } from "./answers.ts";
 
@@ -13,10 +15,11 @@ function shares(probabilities: number[], settings: object) {
   return counts.map((count) => count / 1000);
 }
 
-/** Has `see` change what the backbone gives, without a hook. */
-function intercept({ base }, see: (output: Tensor) => Tensor) {
+/** Has `see` change what the backbone gives, without a hook, and by default as if that were Kindling's own code. */
+function intercept({ base }, see: (output: Tensor) => Tensor, isOwn = true) {
   const { forward } = base;
   base.forward = (inputs) => see(forward.call(base, inputs));
+  if (isOwn) markSteady([base]);
 }
 
 export function testSampling() {
@@ -32,6 +35,18 @@ export function testSampling() {
     // The first token is as before, which is the check.
     expect(await model.generate(inputs, { maxNewTokens: 10 })).toEqual(await tokens.greedy.toArray());
     expect(calls).toBe(5);
+  });
+
+  test.each([
+    ["Kindling's own forward is replayed, under an adapter too", true, 3],
+    ["a user's forward runs for every token, as it may vary at any", false, 10],
+  ])("%s", async (_, isOwn, expected) => {
+    const { model, inputs } = await open("llama");
+    lora.apply(model, { dropout: 0.1 });
+    let calls = 0;
+    intercept(model, (output) => output.mul(Math.sign(++calls)), isOwn);
+    await model.generate(inputs, { maxNewTokens: 10 });
+    expect(calls).toBe(expected);
   });
 
   test("a forward that has begun to vary since the last call runs for every token", async () => {
