@@ -53,11 +53,12 @@ test.each([8, 6])("every token reuses one plan, and updates the cache in place (
   expect(plan.outputBytes + plan.arenaBytes).toBeLessThan(2 * 512 * features * 4);
 });
 
-test("a step that fails leaves the cache as it was", () => {
+test.each([false, true])("a step that fails leaves the cache as it was (having reset it: %s)", (resets) => {
   const [q, k, v] = tokens(4);
   const cache = new KVCache(30);
   const before = cache.update(k, v).map(values);
   const failing = compile(() => {
+    if (resets) cache.reset();
     cache.attend(q, k, v, null, { enableGqa: true });
     return q.indexSelect(0, tensor([7], { dtype: "int32" }));
   });

@@ -85,8 +85,12 @@ export class KVCache {
   /** Empties it and frees its memory. It can then take a batch of any shape. */
   reset(): void {
     oneOff();
-    for (const stored of this.#stored.splice(0)) stored.dispose();
-    this.#length = 0;
+    const before = [this.#stored, this.#features, this.#length] as const;
+    onRollback(() => {
+      [this.#stored, this.#features, this.#length] = before;
+    });
+    for (const stored of this.#stored) stored.dispose();
+    [this.#stored, this.#length] = [[], 0];
   }
 
   /** The same as `reset`. */
