@@ -356,11 +356,15 @@ const IMAGES = {
     ["nearest", "nearest-exact", "area", "bilinear", "bicubic"].map((mode) => [
       mode,
       (x) =>
-        [{ scaleFactor: [2, 3] }, { scaleFactor: 0.7 }, { size: [1, 7] }, { size: [x.size(3), 2 * x.size(2)] }].flatMap(
-          (to) =>
-            (mode.startsWith("bi") ? [false, true] : [false]).map((alignCorners) =>
-              k.interpolate(x, { ...to, mode, alignCorners }),
-            ),
+        [
+          { scaleFactor: [2, 3] },
+          { scaleFactor: [0.7, 1.1] },
+          { size: [1, 7] },
+          { size: [x.size(3), 2 * x.size(2)] },
+        ].flatMap((to) =>
+          (mode.startsWith("bi") ? [false, true] : [false]).map((alignCorners) =>
+            k.interpolate(x, { ...to, mode, alignCorners }),
+          ),
         ),
     ]),
   ),

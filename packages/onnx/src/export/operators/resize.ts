@@ -87,10 +87,12 @@ function nearest(x: Value, { axis, input, output, factor }: Resize, isExact: boo
 }
 
 function blended(x: Value, rank: number, { axis, input, output, factor }: Resize, isCubic: boolean): Value {
-  const position = wide(range(output))
+  const places = wide(range(output));
+  const scaled = places
     .add(0.5)
     .mul(1 / (factor as number))
     .sub(0.5);
+  const position = isCubic ? scaled : places.where(output.op("Equal", input), scaled);
   // No position is below -1, so this rounds down.
   const below = int(position.add(1)).sub(1);
   const terms = (isCubic ? [-1, 0, 1, 2] : [0, 1]).map((offset) => {

@@ -124,6 +124,11 @@ function asInterpolation(axes: readonly Axis[], filter: Filter): NonNullable<Par
   return name ? { mode: name, alignCorners: !isCentred } : null;
 }
 
+/** Whether `interpolate` makes the same of the scale. It may copy a dimension whose size does not change. */
+function scalesAlike({ input, output, scale }: Axis): boolean {
+  return Math.floor(input * scale) === output && (output !== input || scale === 1);
+}
+
 export const RESIZE: Operators = {
   GridSample: operator(["tensor", "tensor"], (node) => {
     const [linear, cubic] = node.opset < 20 ? ["bilinear", "bicubic"] : ["linear", "cubic"];
@@ -157,7 +162,7 @@ export const RESIZE: Operators = {
       const options = isFloat(x.dtype) && !common ? asInterpolation(axes, filter) : null;
       const spatial = axes.slice(2);
       if (options && sizes.length > 0) return interpolate(x, { ...options, size: spatial.map(({ output }) => output) });
-      if (options && spatial.every(({ input, output, scale }) => Math.floor(input * scale) === output)) {
+      if (options && spatial.every(scalesAlike)) {
         return interpolate(x, { ...options, scaleFactor: spatial.map(({ scale }) => scale) });
       }
       const crops = filter.transform === "tf_crop_and_resize";

@@ -174,6 +174,11 @@ test("interpolate has the rarer modes too", () => {
   expect(resized("nearest-exact", 2)).toEqual([1, 3]);
 });
 
+test("a linear resize copies a dimension whose size its scale factor leaves as it is", () => {
+  const resized = interpolate(tensor([[[[0], [8]]]]), { scaleFactor: [1.25, 2], mode: "bilinear" });
+  expect(Array.from(resized.dataSync())).toEqual([0, 0, 8, 8]);
+});
+
 test("a resize is right where the product of its lengths passes 32 bits", () => {
   const [from, to] = [40_009, 60_013];
   const x = tensor([[range(from).map((at) => at % 2)]]);

@@ -18,6 +18,8 @@ export const SHARPNESS = -0.75;
 export function interpolationRows(filter: Filter, { input, output, step }: Resize, alignCorners: boolean): Term[][] {
   const term = (index: number, weight: number): Term => ({ index: Math.min(Math.max(index, 0), input - 1), weight });
   return dimsFrom(0, output).map((place) => {
+    // As in PyTorch, though a scale factor such as 1.1 may have left the size as it was.
+    if (filter === "linear" && output === input) return [term(place, 1)];
     if (filter === "nearest" || filter === "nearest-exact") {
       // Rounded as in PyTorch, since at a boundary between two pixels the last bit decides.
       const position = Math.fround((filter === "nearest" ? place : place + 0.5) * Math.fround(step));
