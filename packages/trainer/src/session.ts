@@ -1,6 +1,8 @@
 import { getRandomState, setRandomState } from "@kindling/tensor";
 import { lastManualSeed } from "@kindling/tensor/internal";
 import { EarlyStopping } from "./callbacks/early-stopping.ts";
+import { ModelCheckpoint } from "./callbacks/model-checkpoint.ts";
+import { Timer } from "./callbacks/timer.ts";
 import { describeExperiment } from "./checkpoint/experiment.ts";
 import { CheckpointRestorer } from "./checkpoint/restore.ts";
 import { CheckpointSaver } from "./checkpoint/save.ts";
@@ -210,7 +212,7 @@ export class Session implements TrainerLink {
     this.optimization = optimization;
     const { seed } = await strategy.broadcast(lastManualSeed());
     const experiment = describeExperiment(module, configuration, source, settings, seed);
-    if (ckptPath === "last") await restorer?.assertBelongsTo(experiment, this.#isFinished());
+    if (ckptPath === "last") await restorer?.assertBelongsTo(experiment, this.#mayBeFinished());
     const shouldStop = (): boolean => trainer.shouldStop;
     const loop = new FitLoop({ ...shared, source, optimization, validation, checkpoints, abort, shouldStop });
 
@@ -221,12 +223,19 @@ export class Session implements TrainerLink {
     return [loop, optimization];
   }
 
-  /** Whether the checkpoint that was loaded leaves nothing to train. */
-  #isFinished(): boolean {
-    const { epoch, globalStep } = this.progress;
-    const { maxEpochs, maxSteps } = this.trainer.settings;
-    const hasStopped = this.call.callbacks.some((each) => each instanceof EarlyStopping && each.stoppedEpoch !== null);
-    return epoch >= maxEpochs || globalStep >= maxSteps || hasStopped;
+  /** Whether the checkpoint that was loaded may be the last of a run that went on to its end. */
+  #mayBeFinished(): boolean {
+    const { trainer, progress } = this;
+    const { callbacks } = this.call;
+    const { maxEpochs, maxSteps } = trainer.settings;
+    const stoppers = callbacks.filter((each) => each instanceof EarlyStopping || each instanceof Timer);
+    const hasStopped = stoppers.some((each) =>
+      each instanceof Timer ? !each.timeRemaining : each.stoppedEpoch !== null,
+    );
+    if (progress.epoch >= maxEpochs || progress.globalStep >= maxSteps || hasStopped) return true;
+    return !callbacks.some(
+      (each) => each instanceof ModelCheckpoint && each.wouldSaveAgain(trainer, stoppers.length > 0),
+    );
   }
 
   #openEvaluation(kind: Evaluation, loaders: unknown, signal?: AbortSignal): EvaluationLoop {

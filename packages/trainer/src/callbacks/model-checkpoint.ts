@@ -111,6 +111,16 @@ export class ModelCheckpoint extends Callback {
     return this.dirpath ?? `${logDir}/checkpoints`;
   }
 
+  /** @internal Whether a run that went on from the loaded checkpoint to its end would surely have saved a later one. */
+  wouldSaveAgain(trainer: Trainer, mayStopEarly: boolean): boolean {
+    const { everyNEpochs = 1, everyNTrainSteps: steps, saveTopK, saveWeightsOnly } = this.#options;
+    if (saveWeightsOnly) return false;
+    if (this.#keepsLast() || this.#inheritedLast(trainer)) return true;
+    if (this.monitor || saveTopK === 0) return false;
+    if (!steps) return this.#goesByEpochs() && everyNEpochs === 1;
+    return !mayStopEarly && trainer.globalStep + steps <= trainer.estimatedSteppingBatches;
+  }
+
   override setup({ logDir, ckptPath }: Trainer, _module: TrainingModule, stage: Stage): void {
     if (stage !== "fit") return;
     this.#folder = this.folderIn(logDir as string);

@@ -55,14 +55,14 @@ export function assertSameExperiment(
   saved: Experiment | undefined,
   hparams: object,
   sameRanks: boolean,
-  isFinished: boolean,
+  mayBeFinished: boolean,
 ): void {
   const then = saved ?? leavesOf({ hparams });
   const differences = Object.keys({ ...then, ...now })
     // Outside `hparams`, a setting that only one side has comes from another release, or is refused on loading.
     .filter((path) => path.startsWith("hparams.") || (path in then && path in now))
     .filter((path) => then[path] !== now[path] && (sameRanks || !DEPENDS_ON_RANKS.test(path)))
-    .filter((path) => isFinished || path !== "seed")
+    .filter((path) => mayBeFinished || path !== "seed")
     .map((path) => `${path} was ${then[path] ?? "absent"}, and is now ${now[path] ?? "absent"}`);
   if (differences.length === 0) {
     if (then.seed && now.seed && then.seed !== now.seed)

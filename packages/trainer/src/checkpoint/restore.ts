@@ -77,11 +77,11 @@ export class CheckpointRestorer {
     });
   }
 
-  assertBelongsTo(now: Experiment, isFinished: boolean): Promise<void> {
+  assertBelongsTo(now: Experiment, mayBeFinished: boolean): Promise<void> {
     const { experiment, worldSize } = this.#training();
     const sameRanks = worldSize === this.#owners.strategy.worldSize;
     return naming(this.#source.path, async () =>
-      assertSameExperiment(now, experiment, this.#checkpoint.hparams, sameRanks, isFinished),
+      assertSameExperiment(now, experiment, this.#checkpoint.hparams, sameRanks, mayBeFinished),
     );
   }
 

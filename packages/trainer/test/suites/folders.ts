@@ -124,11 +124,39 @@ test.each<[Experiment, string]>([
   expect((await fitLast(root, { options: { maxEpochs: 3 } })).globalStep).toBe(12);
 });
 
+const savingBy = (options: object) => ({ maxEpochs: 3, callbacks: [new ModelCheckpoint(options)] });
+
+test.each([{}, { everyNTrainSteps: 2 }, { monitor: "one", saveLast: true }])(
+  '"last" carries a run that crashed on under another seed, saving by %j',
+  async (options) => {
+    captured("warnings");
+    const root = scratch();
+    const fit = async (seed: number) => {
+      manualSeed(seed);
+      const model = new Slope({
+        onTrainEpochEnd() {
+          this.log("one", 1);
+          if (seed === 1 && this.trainer.currentEpoch === 1) throw new Error("crash");
+        },
+      });
+      await quiet({ ...savingBy(options), defaultRootDir: root }).fit(model, repeated(2), { ckptPath: "last" });
+      return model.w.item();
+    };
+    await expect(fit(1)).rejects.toThrow("crash");
+    expect(await fit(2)).toBe(-5);
+  },
+);
+
 test.each<[string, () => TrainerOptions]>([
   ["epochs", () => ({ maxEpochs: 2 })],
   ["steps", () => ({ maxSteps: 3 })],
   ["stopping early", () => ({ maxEpochs: 9, callbacks: [new EarlyStopping("one", { patience: 1 })] })],
-])('"last" does not pass off a run that %s ended as that of the next seed', async (_, options) => {
+  ["time", () => ({ maxEpochs: 9, maxTime: { seconds: 1e-6 } })],
+  ["epochs, saving at its last step", () => savingBy({ everyNTrainSteps: 2 })],
+  ["epochs, saving before its last step", () => savingBy({ everyNTrainSteps: 4 })],
+  ["epochs, saving in some", () => savingBy({ everyNEpochs: 2 })],
+  ["epochs, saving the best", () => savingBy({ monitor: "one" })],
+])('"last" does not pass off a run that was ended by %s as that of the next seed', async (_, options) => {
   captured("warnings");
   const root = scratch();
   const fit = (seed: number) => {
