@@ -1,6 +1,6 @@
 import { browsers, canOpen, openPage, type Page } from "@kindling/adapters/browser";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BAND, distance, halves, PICTURES } from "./pictures.ts";
+import { BAND, distance, halves, PICTURES, SEE_THROUGH } from "./pictures.ts";
 
 for (const browser of browsers)
   describe.runIf(canOpen(browser))(`in ${browser}`, () => {
@@ -16,6 +16,13 @@ for (const browser of browsers)
       const image = await decode(file, { depth: 8 });
       expect(image.shape).toEqual(shape);
       expect(distance(image.pixels, colours)).toBeLessThanOrEqual(tolerance);
+    });
+
+    test.each(SEE_THROUGH)("%s keeps the colours under what is transparent, if asked", async (_, file, colours) => {
+      for (const size of [undefined, 8]) {
+        const { pixels } = await decode(file, { size, depth: 8, transparency: "ignore" });
+        expect(distance(pixels, colours)).toBeLessThanOrEqual(1);
+      }
     });
 
     test("an image is stretched, or cut to its centre", async () => {

@@ -6,7 +6,7 @@ import sharp from "sharp";
 import { describe, expect, test, vi } from "vitest";
 import * as data from "../src/index.ts";
 import { drain, folderWith, range } from "./helpers.ts";
-import { BAND, BMP, distance, halves, PICTURES } from "./pictures.ts";
+import { BAND, BMP, distance, halves, PICTURES, SEE_THROUGH } from "./pictures.ts";
 
 const png = PICTURES[0][1];
 const jpeg = await halves([255, 255, 255], [255, 255, 255]).jpeg().toBuffer();
@@ -33,6 +33,13 @@ describe("decoding", () => {
     const small = await data.loadImage(file, { size: [4, 6], depth: 8 });
     expect(small.shape).toEqual([3, 4, 6]);
     expect(distance(small.pixels, colours)).toBeLessThanOrEqual(tolerance + 1);
+  });
+
+  test.each(SEE_THROUGH)("%s keeps the colours under what is transparent, if asked", async (_, file, colours) => {
+    for (const size of [undefined, 8]) {
+      const { pixels } = await data.loadImage(file, { size, depth: 8, transparency: "ignore" });
+      expect(distance(pixels, colours)).toBeLessThanOrEqual(1);
+    }
   });
 
   test("a 16-bit mask keeps its labels, through a crop and into a batch", async () => {

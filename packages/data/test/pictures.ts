@@ -71,3 +71,32 @@ export const BAND = await sharp({ create: { width: 32, height: 16, channels: 3, 
   .extend({ left: 16, right: 16, background: "black" })
   .png()
   .toBuffer();
+
+/** With `transparency: "ignore"`, as Pillow gives them. */
+export const SEE_THROUGH: [string, Uint8Array, number[][]][] = [
+  [
+    "a PNG",
+    await halves([...RED, 0], [...BLUE, 3])
+      .png()
+      .toBuffer(),
+    [RED, BLUE],
+  ],
+  ["a grey PNG", await halves([40, 0], [90, 3]).toColourspace("b-w").png().toBuffer(), [grey(40), grey(90)]],
+  [
+    "a 16-bit PNG",
+    await halves([...RED, 0], [...BLUE, 3])
+      .toColourspace("rgb16")
+      .png()
+      .toBuffer(),
+    [RED, BLUE],
+  ],
+  [
+    "a PNG on its side",
+    await halves([...RED, 0], [...BLUE, 3])
+      .withMetadata({ orientation: 8 })
+      .png()
+      .toBuffer(),
+    [BLUE, RED],
+  ],
+  ["an opaque PNG", await halves(RED, BLUE).png().toBuffer(), [RED, BLUE]],
+];

@@ -1,7 +1,7 @@
 import type { Sharp } from "sharp";
 import { type Decoded, type Decoder, type Decoding, MAX_PIXELS } from "./decoder.ts";
 
-const PLAIN = { depth: "uchar", space: "srgb", channels: 3 } as const;
+const PLAIN = { depth: "uchar", space: "srgb", channels: 3, hasAlpha: false } as const;
 
 let library: Promise<typeof import("sharp")> | undefined;
 
@@ -9,20 +9,22 @@ export const decode: Decoder = async (
   bytes: Uint8Array,
   { resize, depth, transparency, ready }: Decoding,
 ): Promise<Decoded> => {
-  const image = await open(bytes);
+  let image = await open(bytes);
   const stored = isPlainJpeg(bytes) ? PLAIN : await image.metadata();
   if (stored.depth !== "uchar" && stored.depth !== "ushort") {
     throw new Error(`its pixels are of type ${stored.depth}. Save it with 8 or 16 bits a channel, or as an .npy file.`);
   }
   const isDeep = stored.depth === "ushort" && depth !== 8;
+  const space = isDeep ? "rgb16" : "srgb";
+  // In one pipeline sharp would resize first, and weigh each colour by its alpha.
+  if (resize && stored.hasAlpha && transparency === "ignore") {
+    image = await open(await image.removeAlpha().toColourspace(space).png({ compressionLevel: 0 }).toBuffer());
+  }
   if (resize)
     image.resize(resize.width, resize.height, { fit: resize.fit === "crop" ? "cover" : "fill", kernel: "linear" });
   const isInk = stored.space === "cmyk" && stored.channels === 4;
   if (isInk) image.pipelineColourspace("cmyk").toColourspace("cmyk");
-  else
-    (transparency === "white" ? image.flatten({ background: "white" }) : image).toColourspace(
-      isDeep ? "rgb16" : "srgb",
-    );
+  else (transparency === "white" ? image.flatten({ background: "white" }) : image).toColourspace(space);
   await ready();
   const { data, info } = await image.raw({ depth: isDeep ? "ushort" : "uchar" }).toBuffer({ resolveWithObject: true });
   const values = isDeep ? new Uint16Array(data.buffer, data.byteOffset, data.length / 2) : data;
