@@ -67,6 +67,9 @@ export interface Examples {
   readonly notes: readonly string[];
 }
 
+/** The channel that tells every tab when the kept model has changed. */
+export const KEPT_CHANNEL = "kept model";
+
 /** The fine-tuned model in the browser's storage. */
 export interface KeptModel {
   readonly savedAt: number;
@@ -89,6 +92,4 @@ export interface TuningProgress {
   readonly trainLoss: Point[];
   readonly heldOutLoss: Point[];
   accuracy: number | null;
-  /** The best of this run. */
-  kept: KeptModel | null;
 }

@@ -93,6 +93,27 @@ describe.runIf(canTestOn("swiftshader"))("fine-tuning, at a phone's width and by
     await until(page, "#data-status", "example.csv: 48 rows");
   });
 
+  test("many spellings hide no rows that were left out, and an option keeps the chosen columns", async () => {
+    const labels = ["fruit", "fruit", "Fruit", "FRUIT", "fruit.", "pet", "pet", "Pet", "PET", "pet.", ""];
+    await drop(
+      page,
+      "spelt.csv",
+      ["remark,kind,day", ...labels.map((label, i) => `fig ${i},${label},${i}`)].join("\n"),
+    );
+    await until(page, "#data-status", "Choose the column");
+    // In one task, so that the second choice comes before the worker's answer to the first.
+    await page.evaluate(() => {
+      for (const [id, value] of Object.entries({ "text-column": "remark", "label-column": "kind" })) {
+        Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("change", { bubbles: true }));
+      }
+    });
+    await until(page, "#examples", "Left out 1 of 11 rows");
+    await page.click("#reading summary");
+    await page.getByLabel("Skip last rows").fill("1");
+    await page.keyboard.press("Tab");
+    await until(page, "#examples", /pet 5(?!.*Left out)/s);
+  });
+
   test("it asks for the columns, shows labels as text, and tells the size before it downloads", async () => {
     const chooser = page.waitForEvent("filechooser");
     await press(page, "choose-file");
@@ -161,7 +182,7 @@ describe.runIf(canTestOn("swiftshader"))("fine-tuning, at a phone's width and by
 
   test("it asks before it replaces a model or is left, keeps other tabs out, and Stop keeps what it learnt", async () => {
     await drop(page, "long.csv", csvOf(12_000).replace("remark,kind", "text,label"));
-    await until(page, "#data-status", "long.csv");
+    await until(page, "#data-status", "long.csv:");
     const { page: other } = await site.visit(true, "#/fine-tune", page);
     await other.click("#use-example");
     await until(other, "#data-status", "example.csv");
@@ -185,10 +206,13 @@ describe.runIf(canTestOn("swiftshader"))("fine-tuning, at a phone's width and by
     await until(page, "#tune-status", "Stopped.");
     expect(await numberIn(page, "#tune-step")).toBeLessThan(2025);
     await until(page, "#kept", /from long\.csv .* at step [\d,]+ of 2,025/);
-    await other.close();
+    await shown(other, "#kept", "from long.csv");
+    await page.click("#use-example");
+    await until(page, "#tune-step", "–");
 
     await answer("accept", () => press(page, "delete-model"));
-    await until(page, "#kept", "no model yet");
+    for (const tab of [page, other]) await shown(tab, "#kept", "no model yet");
+    await other.close();
     await page.reload();
     await until(page, "#kept", "no model yet");
   });

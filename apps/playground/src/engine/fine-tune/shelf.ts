@@ -1,19 +1,21 @@
 import { zipSync } from "fflate";
 import { io } from "kindling";
 import { REPORT_FILE, type Recipe } from "kindling/internal";
-import { type KeptModel, messageOf } from "../../protocol.ts";
+import { KEPT_CHANNEL, type KeptModel, messageOf } from "../../protocol.ts";
 
 const FOLDER = "fine-tune";
 /** It names the slot with the kept model. A new one is written to the other, so one of them is always whole. */
 const RECORD = "kept.json";
 const SLOTS = [`${FOLDER}/a`, `${FOLDER}/b`];
+const changes = new BroadcastChannel(KEPT_CHANNEL);
 
 export type Kept = KeptModel & { readonly slot: string };
 
 /** The right to change the kept model, which one tab has at a time. */
 export async function ownShelf<R>(work: () => Promise<R>): Promise<R> {
   const lock = await io.storage.lock(FOLDER).catch((cause: unknown) => {
-    throw new Error("This browser gives the page no storage to keep a model in. Is the window private?", { cause });
+    const question = isSecureContext ? "Is the window private?" : "Open it by https, or on localhost.";
+    throw new Error(`This browser gives the page no storage to keep a model in. ${question}`, { cause });
   });
   if (!lock) throw new Error("Another tab is fine-tuning. Let it finish, or stop it there.");
   return work().finally(() => lock.release());
@@ -41,11 +43,7 @@ export async function checkRoom(recipe: Recipe): Promise<void> {
 }
 
 /** Makes the recipe's model, as it is now, the kept one. */
-export async function keep(
-  recipe: Recipe,
-  report: object,
-  about: Omit<KeptModel, "bytes" | "savedAt">,
-): Promise<KeptModel> {
+export async function keep(recipe: Recipe, report: object, about: Omit<KeptModel, "bytes" | "savedAt">): Promise<void> {
   const [slot] = await spareSlots();
   await write(slot, recipe, report);
   let bytes = 0;
@@ -59,14 +57,15 @@ export async function keep(
     await writeJson(`${FOLDER}/${RECORD}`, kept);
     if (old) await clear(old.slot);
   });
-  return kept;
+  changes.postMessage(null);
 }
 
-export function removeKept(): Promise<void> {
-  return withKept(async () => {
+export async function removeKept(): Promise<void> {
+  await withKept(async () => {
     await io.storage.remove(`${FOLDER}/${RECORD}`);
     await Promise.all(SLOTS.map(clear));
   });
+  changes.postMessage(null);
 }
 
 /** Weights hardly compress, so the files are only stored. */

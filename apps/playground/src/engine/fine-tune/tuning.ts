@@ -38,7 +38,6 @@ export class Tuning {
     trainLoss: [],
     heldOutLoss: [],
     accuracy: null,
-    kept: null,
   };
   readonly #notes: string[] = [];
   #best: Scores | null = null;
@@ -136,7 +135,7 @@ export class Tuning {
       const settings = { task, model: MINILM.name, ...plan, seed: SEED, ...reading };
       const report = { ...settings, metric: "accuracy", after: accuracy, examples, truncated: cut, notes: this.#notes };
       const about = { fileName: this.#sheet.name, step, steps, accuracy, heldOut: validation.length };
-      progress.kept = await keep(recipe, report, about);
+      await keep(recipe, report, about);
       this.#best = scores;
     }
     progress.heldOutLoss.push({ x: step, y: scores.loss });

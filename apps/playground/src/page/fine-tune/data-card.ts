@@ -32,7 +32,7 @@ export class DataCard {
     byId("use-example").addEventListener("click", () => this.open([new File([example], "example.csv")]));
     byId("columns").addEventListener("change", this.#update);
     this.#options.addEventListener("submit", (event) => event.preventDefault());
-    this.#options.addEventListener("change", () => this.#read());
+    this.#options.addEventListener("change", () => this.#options.reportValidity() && this.#read());
   }
 
   open(files: readonly File[]): void {
@@ -41,6 +41,7 @@ export class DataCard {
     else {
       [this.#file] = files;
       this.#options.reset();
+      for (const select of Object.values(this.#selects)) select.value = "";
       byId<HTMLDetailsElement>("reading").open = false;
       this.#read();
     }
@@ -57,7 +58,9 @@ export class DataCard {
       if (this.#mustRead) await this.#readColumns();
       const { text, label } = this.#selects;
       const choice = await this.#tuner.complete({ text: text.value, label: label.value });
-      [text.value, label.value] = [choice.text, choice.label];
+      // The visitor may have chosen others meanwhile, which are examined next.
+      text.value ||= choice.text;
+      label.value ||= choice.label;
       const missing = [!choice.text && "texts", !choice.label && "labels"]
         .filter(Boolean)
         .join(", and the one with the ");
@@ -76,7 +79,8 @@ export class DataCard {
     [byId("columns").hidden, byId("reading").hidden] = [true, false];
     const names = await this.#tuner.read(this.#file, this.#csvOptions());
     for (const select of Object.values(this.#selects)) {
-      select.replaceChildren(new Option("Choose…", ""), ...names.map((name) => new Option(name, name)));
+      const options = names.map((name) => new Option(name, name, false, name === select.value));
+      select.replaceChildren(new Option("Choose…", ""), ...options);
     }
     byId("columns").hidden = false;
   }
@@ -117,7 +121,8 @@ function preview({ first, labels, notes }: Examples): HTMLElement[] {
   const rows = first.map(({ text, label }) =>
     h("tr", {}, ...[text, label].map((cell) => h("td", { dir: "auto" }, cell))),
   );
-  const remarks = notes.map((note) => h("li", {}, note));
+  // The gravest come last, after any number of labels' spellings.
+  const remarks = notes.toReversed().map((note) => h("li", {}, note));
   return [
     h("table", { ariaLabel: "The first rows" }, h("tbody", {}, ...rows)),
     h("ul", { className: "ops", ariaLabel: "Labels, and their rows" }, ...firstOf(chips, SHOWN_LABELS)),

@@ -17,7 +17,6 @@ const PHASES: Record<TuningProgress["phase"], string> = {
 export class FineTuneView {
   readonly data: DataCard;
   readonly #tuner: Remote<FineTuner>;
-  readonly #showKept: ReturnType<typeof modelCards>;
   readonly #drawLoss = lineChart(
     "tune-chart",
     [
@@ -33,20 +32,16 @@ export class FineTuneView {
   );
   #running: Promise<void> | null = null;
   #isStopping = false;
-  #latest: TuningProgress | null = null;
+  #step = 0;
 
   constructor(tuner: Remote<FineTuner>) {
     this.#tuner = tuner;
-    this.#showKept = modelCards(tuner);
+    modelCards(tuner);
     this.data = new DataCard(tuner, () => this.#offer());
     setText("model-size", megabytes(MINILM.bytes));
     setText("model-host", new URL(HUB, location.href).host);
     byId("tune").addEventListener("click", () => (this.#running ? this.#stop() : this.#start()));
     addEventListener("beforeunload", (event) => this.#running && event.preventDefault());
-    // Another tab may have changed the model meanwhile.
-    const refresh = async (): Promise<void> => this.#showKept(await tuner.kept());
-    addEventListener("focus", refresh);
-    refresh();
     this.#offer();
     byId<HTMLFieldSetElement>("data").disabled = false;
   }
@@ -62,6 +57,7 @@ export class FineTuneView {
 
   #offer(): void {
     if (this.#running) return;
+    this.#forgetRun();
     setOff("tune", !this.data.choice);
     setText("tune-status", this.data.choice ? "Ready." : "It needs your data first.");
   }
@@ -78,10 +74,9 @@ export class FineTuneView {
 
   async #train(choice: Choice): Promise<void> {
     byId<HTMLFieldSetElement>("data").disabled = true;
-    this.#latest = null;
+    this.#forgetRun();
     setText("tune", "Stop");
     setText("tune-status", PHASES.downloading);
-    setText("tune-problem", "");
     try {
       const onProgress = proxy((progress: TuningProgress) => this.#show(progress));
       setText("tune-status", (await this.#tuner.train(choice, onProgress)) === "finished" ? "Finished." : "Stopped.");
@@ -93,21 +88,29 @@ export class FineTuneView {
     byId<HTMLFieldSetElement>("data").disabled = false;
     setText("tune", "Train");
     setOff("tune", false);
-    for (const id of ["tune-detail", "data-problem"]) setText(id, "");
+    for (const id of ["tune-detail", "data-problem", "model-problem"]) setText(id, "");
     setText("tune-left", "–");
+  }
+
+  /** Beside other data, the last run's figures would seem to be its own. */
+  #forgetRun(): void {
+    this.#step = 0;
+    for (const id of ["tune-step", "tune-accuracy"]) setText(id, "–");
+    for (const id of ["tune-cut", "tune-problem"]) setText(id, "");
+    byId<HTMLProgressElement>("tune-progress").value = 0;
+    this.#drawLoss([], []);
   }
 
   #stop(): void {
     this.#isStopping = true;
     setOff("tune", true);
-    setText("tune-status", this.#latest?.step ? "Stopping, to score and save what it has learnt…" : "Stopping…");
+    setText("tune-status", this.#step > 0 ? "Stopping, to score and save what it has learnt…" : "Stopping…");
     this.#tuner.stop();
   }
 
   #show(progress: TuningProgress): void {
-    const { phase, downloadedBytes, step, steps, secondsLeft, cut, accuracy, kept } = progress;
-    if (kept && kept.savedAt !== this.#latest?.kept?.savedAt) this.#showKept(kept);
-    this.#latest = progress;
+    const { phase, downloadedBytes, step, steps, secondsLeft, cut, accuracy } = progress;
+    this.#step = step;
     // The last reports come by a channel of their own, and so may follow the run's end.
     const isLive = this.#running !== null;
     if (isLive && !this.#isStopping) setText("tune-status", PHASES[phase]);

@@ -1,12 +1,12 @@
 import type { Remote } from "comlink";
 import type { FineTuner } from "../../engine/fine-tune/fine-tuner.ts";
-import { type KeptModel, messageOf } from "../../protocol.ts";
+import { KEPT_CHANNEL, type KeptModel, messageOf } from "../../protocol.ts";
 import { byId, h, isOff, megabytes, oneAtATime, percent, setOff, setText, whole } from "../dom.ts";
 
 const SHOWN_LABELS = 5;
 
-/** Tries, downloads and deletes the kept model. Returns the function that tells it which that is. */
-export function modelCards(tuner: Remote<FineTuner>): (kept: KeptModel | null) => void {
+/** Tries, downloads and deletes the kept model, whichever tab made it. */
+export function modelCards(tuner: Remote<FineTuner>): void {
   const sentence = byId<HTMLTextAreaElement>("sentence");
   let kept: KeptModel | null = null;
   let zipUrl = "";
@@ -20,7 +20,8 @@ export function modelCards(tuner: Remote<FineTuner>): (kept: KeptModel | null) =
     byId("label-odds").replaceChildren(...odds.slice(0, SHOWN_LABELS).map(bar));
   });
 
-  function show(now: KeptModel | null): void {
+  async function refresh(): Promise<void> {
+    const now = await tuner.kept();
     const isNew = now?.savedAt !== kept?.savedAt;
     kept = now;
     setText("kept", kept ? describe(kept) : "There is no model yet. Once there is, it stays in this browser.");
@@ -36,7 +37,7 @@ export function modelCards(tuner: Remote<FineTuner>): (kept: KeptModel | null) =
       setOff(id, true);
       setText("model-problem", "");
       await act().catch((error: unknown) => setText("model-problem", messageOf(error)));
-      show(await tuner.kept());
+      await refresh();
     });
   }
 
@@ -50,7 +51,8 @@ export function modelCards(tuner: Remote<FineTuner>): (kept: KeptModel | null) =
   onClick("delete-model", async () => {
     if (confirm("Delete the fine-tuned model from this browser?")) await tuner.remove();
   });
-  return show;
+  new BroadcastChannel(KEPT_CHANNEL).addEventListener("message", refresh);
+  refresh();
 }
 
 function describe({ fileName, step, steps, accuracy, heldOut }: KeptModel): string {
