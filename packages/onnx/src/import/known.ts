@@ -109,7 +109,7 @@ export class Known {
   }
 
   upload(device: Device | undefined): Tensor {
-    const [{ shape, data }, dtype] = [this, onDevice(this.dtype)];
+    const [{ shape, data }, dtype] = [this, deviceType(this.dtype)];
     return data.length === 1 ? full(shape, data[0], { dtype, device }) : tensor(data, { shape, dtype, device });
   }
 
@@ -122,7 +122,7 @@ export function typeOf({ dtype }: Value): KnownType {
   return dtype !== "float64" && isFloat(dtype) ? "float32" : (dtype as KnownType);
 }
 
-export function onDevice(dtype: KnownType): DeviceType {
+export function deviceType(dtype: KnownType): DeviceType {
   return dtype === "float64" ? "float32" : dtype;
 }
 

@@ -317,6 +317,15 @@ test.each([
   expect([await x.grad.toArray(), await model.parameters()[0].grad.toArray()]).toEqual([ofUpdates, ofInput]);
 });
 
+test.each([
+  [23, 2],
+  [24, 1],
+])("in opset %i, Attention's mask of one column gives %i", async (opset, expected) => {
+  const constants = [floats("v", [1, 1, 2, 1], [1, 3]), floats("mask", [1, 1], [0])];
+  const model = await load(modelOf(one("Attention", {}, "x v v mask"), constants, { opset }));
+  expect(await model.forward({ x: zeros([1, 1, 1, 1]) }).y.item()).toBe(expected);
+});
+
 test("ZipMap leaves the probabilities a tensor", async () => {
   const model = await load(modelOf(one("ai.onnx.ml.ZipMap", { classlabels_int64s: [3, 7] })));
   expect(await model.forward({ x: tensor([[0.25, 0.75]]) }).y.toArray()).toEqual([[0.25, 0.75]]);

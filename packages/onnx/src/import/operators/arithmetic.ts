@@ -1,7 +1,7 @@
 import { type Tensor, where } from "@kindling/tensor";
 import { isFloat } from "@kindling/tensor/internal";
 import { elementType } from "../element-types.ts";
-import { areKnown, onDevice as deviceType, Known, type KnownType, typeOf, type Value } from "../known.ts";
+import { areKnown, deviceType, Known, type KnownType, typeOf, type Value } from "../known.ts";
 import type { Node } from "../node.ts";
 import { type Operator, type Operators, operator, requireInt32, withoutOverflow } from "./operator.ts";
 

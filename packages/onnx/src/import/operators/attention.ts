@@ -19,6 +19,12 @@ function shapedLike(input: Tensor, result: Tensor): Tensor {
   return input.ndim === 4 ? result : result.transpose(1, 2).flatten(2);
 }
 
+/** A mask as what it adds to the scores. From opset 24 on, a short one hides the keys after it and does not broadcast. */
+function additive(mask: Tensor, keyCount: number, opset: number): Tensor {
+  const added = mask.dtype === "bool" ? where(mask, 0, -Infinity) : mask;
+  return opset < 24 ? added : pad(added, [0, keyCount - added.size(-1)], { value: -Infinity });
+}
+
 /** What to add to the scores, if anything. The first query lies at `offset` among the keys. */
 function biasOf(
   query: Tensor,
@@ -38,8 +44,7 @@ function biasOf(
     reach.left >= 0 && keys.ge(places.sub(reach.left)),
     reach.right >= 0 && keys.le(places.add(reach.right)),
   ];
-  const added = mask?.dtype === "bool" ? where(mask, 0, -Infinity) : mask;
-  let bias = added ? pad(added, [0, keyCount - added.size(-1)], { value: -Infinity }) : null;
+  let bias = mask ?? null;
   for (const each of allowed) if (each) bias = where(each, bias ?? 0, -Infinity);
   return bias;
 }
@@ -90,8 +95,9 @@ export const ATTENTION: Operators = {
         const [query, key, value] = [byHeads(q, queryHeads), after(pastKey, k), after(pastValue, v)];
         const isPlain = !mask && !pastKey && !lengths && reach.left < 0 && reach.right <= 0;
         const isFused = cap <= 0 && !node.outputs[3];
+        const added = mask && additive(mask, key.size(2), node.opset);
         const bias =
-          isPlain && isFused ? null : biasOf(query, key.size(2), pastKey?.size(2) ?? 0, reach, mask, lengths);
+          isPlain && isFused ? null : biasOf(query, key.size(2), pastKey?.size(2) ?? 0, reach, added, lengths);
         const options = { scale, enableGqa: query.size(1) !== key.size(1), isCausal: isPlain && reach.right === 0 };
         const [result, stages] = isFused
           ? [scaledDotProductAttention(query, key, value, bias, options), []]

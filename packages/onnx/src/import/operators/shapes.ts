@@ -2,7 +2,7 @@ import { arange, cat, full, pad, type Shape, type Tensor } from "@kindling/tenso
 import { broadcastShapes, resolveDim, show, sizeOf } from "@kindling/tensor/internal";
 import { readTensor } from "../../format/tensors.ts";
 import { elementType } from "../element-types.ts";
-import { areKnown, Known, onDevice, typeOf, type Value } from "../known.ts";
+import { areKnown, deviceType, Known, typeOf, type Value } from "../known.ts";
 import type { Node } from "../node.ts";
 import { type Operator, type Operators, operator, range } from "./operator.ts";
 
@@ -77,7 +77,7 @@ export const SHAPES: Operators = {
     return ({ dtype, data: [start] }, [limit], [step]) => {
       const count = Math.max(Math.ceil((limit - start) / step), 0);
       if (node.isRead) return new Known(dtype, [count], (i) => start + i * step);
-      return arange(count > 0 ? limit : start, { start, step, dtype: onDevice(dtype), device: node.device });
+      return arange(count > 0 ? limit : start, { start, step, dtype: deviceType(dtype), device: node.device });
     };
   }),
   EyeLike: operator(["outline"], (node) => {
@@ -89,7 +89,7 @@ export const SHAPES: Operators = {
         .unsqueeze(1)
         .add(k)
         .eq(columns)
-        .to(dtype ?? onDevice(typeOf(like)));
+        .to(dtype ?? deviceType(typeOf(like)));
     };
   }),
 
