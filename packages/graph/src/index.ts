@@ -27,6 +27,7 @@ export * from "./record/operation.ts";
 export * from "./record/record-again.ts";
 export * from "./record/storage.ts";
 export type { Revocable } from "./run/in-flight.ts";
+export { Rerun } from "./run/rerun.ts";
 export { Run } from "./run/run.ts";
 export { type Part, Script } from "./run/script.ts";
 export { Stream } from "./run/stream.ts";

@@ -79,7 +79,7 @@ export class Storage {
     if (this.replaces === previous) previous.heir = this;
   }
 
-  /** @internal */
+  /** Whether one could stand for the other in a plan. */
   isLike({ stream, format, length }: Storage): boolean {
     return stream === this.stream && format === this.format && length === this.length;
   }

@@ -5,12 +5,14 @@ import type { Residents } from "./residents.ts";
 import type { Run } from "./run.ts";
 import type { Stream } from "./stream.ts";
 
+type Given = Pick<Tape, "inputs" | "results"> & { readonly numbers: { readonly words: Int32Array } };
+
 /**
  * Runs a plan, new or cached, on the tape's inputs and, unless that throws, gives the surviving nodes their allocations.
  * The run's allocations are the inputs', then the new results', then the arena's slabs. A result that is the `heir` of
  * an old value (see `Storage.inherit`) takes that one's allocation, if it is written after the plan's last check.
  */
-export function execute(run: Run, tape: Tape, { backend, residents, inFlight }: Stream): void {
+export function execute(run: Run, tape: Given, { backend, residents, inFlight }: Stream): void {
   const { inputs, results, numbers } = tape;
   const { executable, ownBytes, firstSlab, outputs, checkingKernels } = run.plan;
   const bequests = bequestsOf(run, tape, residents);
@@ -47,7 +49,7 @@ export function execute(run: Run, tape: Tape, { backend, residents, inFlight }: 
 }
 
 /** The old values that are not inputs and give a result their allocation, if there are any. */
-function bequestsOf(run: Run, { inputs, results }: Tape, residents: Residents): Map<number, Storage> | undefined {
+function bequestsOf(run: Run, { inputs, results }: Given, residents: Residents): Map<number, Storage> | undefined {
   const { outputs } = run.plan;
   let bequests: Map<number, Storage> | undefined;
   for (let i = 0; i < outputs.length; i++) {

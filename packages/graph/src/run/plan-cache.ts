@@ -22,6 +22,8 @@ interface Entry {
 
 /** Plans by key. When it is full, the half that was used least recently goes. */
 export class PlanCache {
+  /** How often it has been full. */
+  evictions = 0;
   readonly #buckets = new Map<number, Entry[]>();
   /** By the hash of a key without its sizes. The newest come last. */
   readonly #blueprints = new Map<number, Blueprint[]>();
@@ -75,6 +77,7 @@ export class PlanCache {
 
   #evict(): void {
     const newestFirst = [...this.#buckets.values()].flat().sort((a, b) => b.lastUse - a.lastUse);
+    this.evictions++;
     this.#buckets.clear();
     this.#last = undefined;
     this.#blueprints.clear();

@@ -30,7 +30,8 @@ export class Stream {
   onWrite: Stream["write"] | undefined;
   /** @internal */
   tape: Tape = new Tape();
-  readonly #plans = new PlanCache();
+  /** @internal */
+  readonly plans: PlanCache = new PlanCache();
   #afterFlush: (() => void)[] = [];
 
   constructor(backend: Backend) {
@@ -213,7 +214,7 @@ export class Stream {
   #compile(options: CompileOptions | undefined): CompiledPlan {
     const { backend } = this;
     const compile = (): CompiledPlan =>
-      compileTape(this.tape, backend, this.#plans.blueprintsFor(this.tape.key), options);
+      compileTape(this.tape, backend, this.plans.blueprintsFor(this.tape.key), options);
     return backend.whileCompiling?.(compile, this.buffered) ?? compile();
   }
 
@@ -222,7 +223,7 @@ export class Stream {
     let failure: unknown = null;
     try {
       tape.seal(options ? encodeOptions(options) : 0);
-      const plans = this.#plans;
+      const plans = this.plans;
       const cached = plans.find(tape.key);
       const plan = cached ?? plans.add(tape.key, this.#compile(options));
       const run = new Run(plan, tape.entries, cached === undefined, this.inFlight);

@@ -65,9 +65,13 @@ export function disableMemos(): void {
   isEnabled = false;
 }
 
-/** Those of the running compiled function, unless something looks at each op or primitive as it is called. */
+/** False while something looks at each op or primitive as it is called. */
+export function isUnwatched(): boolean {
+  return isEnabled && !(context.trace || context.segment || context.checkResult || context.batch || context.shapesOnly);
+}
+
+/** Those of the running compiled function, if they may be used now. */
 export function usableMemos(): Memos | null {
   const { memos } = context;
-  const isWatched = context.trace || context.segment || context.checkResult || context.batch || context.shapesOnly;
-  return isEnabled && !isWatched && !memos?.isPaused ? memos : null;
+  return isUnwatched() && !memos?.isPaused ? memos : null;
 }

@@ -8,6 +8,7 @@ import { isTensor } from "../core/identity.ts";
 import { disableMemos } from "../core/memos.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
+import { eagerly } from "../replay/eager.ts";
 import { remembered } from "../replay/remembered.ts";
 import { awaitInFloat32, callInFloat32, holdsHalf } from "./halves.ts";
 
@@ -48,16 +49,20 @@ export const intList = t.list(t.int);
 export const intOrList = t.union(t.int, intList);
 export const input = tensorType.arg("input");
 
+let declared = 0;
+
 function asOp(call: Callable, { name, signature, meta }: Declared<OpMeta>): Callable {
   const { category, isAsync, takesHalves = signature.options.has("dtype") } = meta;
   const widens = (args: unknown[]): boolean => !takesHalves && holdsHalf(args);
   const inner = (args: unknown[]): unknown => (widens(args) ? callInFloat32(call, args, category) : call(...args));
   const outermost = (args: unknown[]): unknown => runOp(name, () => inner(args), args);
   const isBuiltIn = !usersOps.has(name);
+  const id = ++declared;
   const run = (...args: unknown[]): unknown => {
     if (context.watcher) return context.watcher.op(signature, args, outermost);
     if (context.origin) return inner(args);
-    return context.buffering && isBuiltIn ? remembered(run, args, outermost) : outermost(args);
+    if (!isBuiltIn) return outermost(args);
+    return context.buffering ? remembered(run, args, outermost) : eagerly(id, args, outermost);
   };
   if (!isAsync) return run;
   return (...args: unknown[]): unknown => {
