@@ -5,7 +5,7 @@ import { gradientsAt } from "../autograd/functional.ts";
 import { Leaf } from "../autograd/leaf.ts";
 import { type Edge, type GraphNode, nextSequence } from "../autograd/node.ts";
 import { type Call, OpNode, type Saved } from "../autograd/op-node.ts";
-import { context } from "../core/context.ts";
+import { context, within } from "../core/context.ts";
 import { runInScope } from "../core/scope.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
@@ -29,7 +29,8 @@ export class Mapping {
   /** Calls `fn` on one sample of `inputs`, and gives its results for all. Samples are the first dimension. */
   apply(inputs: readonly Tensor[], fn: (samples: Tensor[]) => readonly Tensor[]): Tensor[] {
     const batch = this.#batch;
-    const samples = runOp("vmap", () => inputs.map((input) => this.#split(input)));
+    // Samples cannot be looked at outside their batch.
+    const samples = within("checkResult", null, () => runOp("vmap", () => inputs.map((input) => this.#split(input))));
     const outputs = runInScope("vmap", () => {
       const results = batch.run(() => fn(samples));
       const joined = results.map((result) => batch.join(result));

@@ -178,6 +178,17 @@ describe("refuses", () => {
     expect(shared.grad).toBeNull();
   });
 
+  test("detectAnomaly passes healthy samples, and names the op that fails on one", () => {
+    const slopes = (...values: number[]) =>
+      k.detectAnomaly(() => {
+        const input = k.tensor(values, { requiresGrad: true });
+        return read(grad(vmap((each: Tensor) => each.sqrt())(input).sum(), [input])[0]);
+      });
+    expect(slopes(1, 4)).toEqual([0.5, 0.25]);
+    expect(() => slopes(1, -4)).toThrow("sqrt: the result holds the first NaN");
+    expect(() => slopes(1, 0)).toThrow(/backward: the result holds Infinity/);
+  });
+
   test("a bad index of any sample", () => {
     const pick = vmap((index: Tensor) => x.indexSelect(0, index));
     expect(() => pick(k.tensor([[0], [7]], { dtype: "int32" }))).toThrow("index 7 is out of range");
