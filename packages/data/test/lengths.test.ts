@@ -37,6 +37,10 @@ test("a loader that groups by length resumes where it was", async () => {
   expect(await read(3)).toEqual((await read(0)).slice(3));
 });
 
+test("a sampler's batch size cannot be changed", () => {
+  expect(() => Object.assign(new LengthGroupedSampler([1, 2], 2), { batchSize: 1 })).toThrow(/changing batchSize/);
+});
+
 test("a packed row holds whole sequences, their segments and positions, and then padding", async () => {
   const sequences = [[7, 8], [], [1, 2, 3], [4, 5, 6, 7, 8, 9]].map((ids) => ({ inputIds: ids, labels: ids }));
   const rows = pack(sequences, 6, { padding: { inputIds: 99 } });

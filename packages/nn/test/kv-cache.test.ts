@@ -77,6 +77,8 @@ test("mistakes are named", () => {
   const wider = q.narrow(2, 0, 1);
   expect(() => cache.update(wider, wider)).toThrow(/must be \[2, 2, 1, 4\].*reset/);
   expect(() => cache.attend(wider, v, v)).toThrow(/same tokens/);
+  expect(() => cache.attend(v, v, v, null, { isCausal: false })).toThrow(/isCausal/);
+  expect(() => Object.assign(cache, { maxLength: 99 })).toThrow(/changing maxLength/);
   cache.reset();
   expect(cache.update(wider, wider)[0].shape).toEqual([2, 4, 20, 4]);
   expect(() => new RotaryEmbedding(5)).toThrow(/multiple/);

@@ -86,6 +86,7 @@ export class LengthGroupedSampler implements Sampler {
     this.#lengths = Float64Array.from(lengths, (length, i) => wholeNumber(`the length of sample ${i}`, length, 0));
     this.#batchSize = wholeNumber("LengthGroupedSampler: batchSize", batchSize, 1);
     this.length = lengths.length;
+    fixOptions(this, { lengths, batchSize });
   }
 
   indices(random: Random): Uint32Array {

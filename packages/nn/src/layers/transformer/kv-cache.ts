@@ -8,6 +8,9 @@ import {
   zeros,
 } from "@kindling/tensor";
 import {
+  checkOptions,
+  fixOptions,
+  is,
   oneOff,
   onRollback,
   positionsFrom,
@@ -26,6 +29,10 @@ export interface CachedAttentionOptions {
   readonly window?: number | null;
 }
 
+/** The op checks their values. */
+const ANY = is.optional(is.anything);
+const ATTENTION_OPTIONS = { scale: ANY, enableGqa: ANY, window: ANY };
+
 /** A slice whose offset is a multiple of this is placed by data, and so needs no plan of its own. */
 const ALIGNMENT = 4;
 
@@ -35,7 +42,7 @@ const ALIGNMENT = 4;
  * and a step can be replayed.
  */
 export class KVCache {
-  readonly maxLength: number;
+  declare readonly maxLength: number;
   #length = 0;
   /** The keys and the values, with their features padded. */
   #stored: Tensor[] = [];
@@ -43,7 +50,7 @@ export class KVCache {
 
   constructor(maxLength: number) {
     assertSizes("KVCache", { maxLength });
-    this.maxLength = maxLength;
+    fixOptions(this, { maxLength });
   }
 
   /** How many positions it holds. A step that fails leaves it as it was, and one that asks for this is not replayed. */
@@ -63,6 +70,7 @@ export class KVCache {
    * its own. A mask has `maxLength` keys, of which those that are still to come are ignored.
    */
   attend(query: Tensor, key: Tensor, value: Tensor, mask?: Tensor | null, options?: CachedAttentionOptions): Tensor {
+    checkOptions("KVCache.attend", options, ATTENTION_OPTIONS);
     if (query.shape.at(-2) !== key.shape.at(-2)) {
       throw new RangeError(`KVCache: query ${show(query.shape)} and key ${show(key.shape)} must be of the same tokens`);
     }
