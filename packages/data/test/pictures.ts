@@ -98,5 +98,8 @@ export const SEE_THROUGH: [string, Uint8Array, number[][]][] = [
       .toBuffer(),
     [BLUE, RED],
   ],
-  ["an opaque PNG", await halves(RED, BLUE).png().toBuffer(), [RED, BLUE]],
+  ["an opaque PNG of odd sizes", await halves(RED, BLUE).resize(37, 11).png().toBuffer(), [RED, BLUE]],
+  ["a lossy WebP", await halves(grey(40), grey(90)).webp({ quality: 100 }).toBuffer(), [grey(40), grey(90)]],
+  ["an AVIF", await halves(grey(40), grey(90)).avif({ quality: 100, effort: 0 }).toBuffer(), [grey(40), grey(90)]],
+  ["a GIF", await halves(RED, BLUE).gif().toBuffer(), [RED, BLUE]],
 ];
