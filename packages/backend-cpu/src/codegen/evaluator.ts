@@ -5,7 +5,7 @@ import type { BodyAnalysis } from "./body-analysis.ts";
 import { checkGuard, checkGuardLanes } from "./guards.ts";
 import { integerOp } from "./integer-ops.ts";
 import type { KernelBuilder, Work } from "./kernel-builder.ts";
-import { lowBits, type Packet, type Range, storeElement, sweepUnrolled } from "./sweep.ts";
+import { ALL_MASKED, lowBits, type Packet, type Range, storeElement, sweepUnrolled } from "./sweep.ts";
 import { bitsOf, fromMemory, toMemory, vectorOp } from "./vector-ops.ts";
 
 export interface BodyPartition extends Work {
@@ -22,6 +22,9 @@ export interface Results {
 
 /** Gets one of a packet's values, or any uniform one, by its position. */
 export type Lookup = (position: number) => Vec;
+
+/** From this many loads and stores on, as in a Winograd transform, they are most of a body's code and time. */
+const MANY_ACCESSES = 20;
 
 const LISTS = ["loads", "stores", "indices"] as const;
 type List = (typeof LISTS)[number];
@@ -50,12 +53,14 @@ export class Evaluator<Partition extends BodyPartition> {
   readonly analysis: BodyAnalysis;
   readonly #kernel: KernelBuilder<Partition>;
   readonly #strides = new Map<string, Int>();
+  readonly #hasManyAccesses: boolean;
   #scope: Scope;
   #stage = 0;
 
   constructor(kernel: KernelBuilder<Partition>, analysis: BodyAnalysis) {
     this.#kernel = kernel;
     this.analysis = analysis;
+    this.#hasManyAccesses = analysis.pattern.loads.length + analysis.pattern.stores.length >= MANY_ACCESSES;
     const addresses = (list: "loads" | "stores"): Int[] =>
       analysis.pattern[list].map((_, ref) => kernel.address(({ body }) => body[list][ref]));
     const indices = analysis.pattern.indices.map((_, ref) => kernel.int(({ body }) => body.indices[ref].offset));
@@ -68,14 +73,15 @@ export class Evaluator<Partition extends BodyPartition> {
   within(coordinate: Int, body: () => void): void {
     const outer = this.#scope;
     const cursors = { ...outer.cursors };
+    const kernel = this.#kernel;
+    const scaled: Int[] = [];
     for (const list of LISTS) {
-      cursors[list] = cursors[list].map((cursor, ref) =>
-        this.analysis.pattern[list][ref][outer.depth] === 0
-          ? cursor
-          : this.#kernel.fn.let(
-              cursor.add(coordinate.mul(this.#width(list, ref)).mul(this.#stride(list, ref, outer.depth))),
-            ),
-      );
+      cursors[list] = cursors[list].map((cursor, ref) => {
+        if (this.analysis.pattern[list][ref][outer.depth] === 0) return cursor;
+        const width = this.#width(list, ref);
+        scaled[width] ??= kernel.fn.let(coordinate.mul(width));
+        return kernel.fn.let(cursor.add(this.#stride(list, ref, outer.depth).mul(scaled[width])));
+      });
     }
     this.#scope = { depth: outer.depth + 1, cursors, uniforms: new Map(outer.uniforms), saved: new Map(outer.saved) };
     this.#computeUniforms();
@@ -113,7 +119,10 @@ export class Evaluator<Partition extends BodyPartition> {
   unrollFor(roots: readonly number[], hasInnerLoops = false): number {
     const cost = this.analysis.cost(roots, this.isSaved);
     // Machine code does not interleave packets, so copies of a long one would only take longer to write.
-    if (this.#kernel.target.machineCode && !hasInnerLoops && cost > 32) return 1;
+    if (this.#kernel.target.machineCode && !hasInnerLoops) {
+      if (this.#hasManyAccesses) return ALL_MASKED;
+      if (cost > 32) return 1;
+    }
     return cost <= 48 ? 4 : cost <= 160 ? 2 : 1;
   }
 
@@ -262,8 +271,11 @@ export class Evaluator<Partition extends BodyPartition> {
   }
 
   #stride(list: List, ref: number, axis: number): Int {
+    const read = ({ body }: Partition): number => body[list][ref].strides[axis];
+    // So many would find no registers, so each is read from the arguments where it is needed.
+    if (this.#hasManyAccesses) return this.#kernel.word(read);
     const key = `${list} ${ref} ${axis}`;
-    const stride = this.#strides.get(key) ?? this.#kernel.int(({ body }) => body[list][ref].strides[axis]);
+    const stride = this.#strides.get(key) ?? this.#kernel.int(read);
     this.#strides.set(key, stride);
     return stride;
   }

@@ -70,15 +70,20 @@ export class KernelBuilder<Partition extends Work> {
     this.once = fn.bookmark();
   }
 
+  /** An argument that is loaded wherever it is used. */
+  word(read: (partition: Partition) => Argument): Int {
+    return i32.load(this.#list, this.#declare(read));
+  }
+
   int(read: (partition: Partition) => Word): Int {
-    return this.once(this.#load(read));
+    return this.once(this.word(read));
   }
 
   /** Where an access starts. */
   address(read: (partition: Partition) => Access): Int {
-    const address = this.#load((partition) => ({ address: read(partition) }));
+    const address = this.word((partition) => ({ address: read(partition) }));
     if (!this.target.wide) return this.once(address);
-    const page = this.#load((partition) => ({ pageOf: read(partition) }));
+    const page = this.word((partition) => ({ pageOf: read(partition) }));
     return this.once(inSegment(address, page));
   }
 
@@ -108,10 +113,6 @@ export class KernelBuilder<Partition extends Work> {
       fn: this.target.wide ? withSegments(this.fn, true) : this.fn,
       argumentsOf: (partition) => readers.map((read) => read(partition)),
     };
-  }
-
-  #load(read: (partition: Partition) => Argument): Int {
-    return i32.load(this.#list, this.#declare(read));
   }
 
   #declare(read: (partition: Partition) => Argument): number {

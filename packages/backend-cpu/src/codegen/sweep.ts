@@ -169,6 +169,9 @@ export interface Range {
   readonly end: IntLike;
 }
 
+/** In place of a count to unroll: every packet is masked, so that the body is written only once. */
+export const ALL_MASKED = 0;
+
 /** Walks a range a vector at a time: `unroll` packets, a power of 2, to an iteration, then what is left in masked packets. */
 export function sweepUnrolled(
   fn: FunctionBuilder,
@@ -179,11 +182,13 @@ export function sweepUnrolled(
   const vectorBytes = 4 * fn.lanes;
   const position = fn.variable(int(range.start).shl(2));
   const end = fn.let(int(range.end).shl(2));
-  const unrolledEnd = fn.let(end.sub(end.sub(position).and(unroll * vectorBytes - 1)));
-  fn.while(position.lt(unrolledEnd), () => {
-    body(Array.from({ length: unroll }, (_, copy) => new Packet(fn, position, copy)));
-    position.set(position.add(unroll * vectorBytes));
-  });
+  if (unroll !== ALL_MASKED) {
+    const unrolledEnd = fn.let(end.sub(end.sub(position).and(unroll * vectorBytes - 1)));
+    fn.while(position.lt(unrolledEnd), () => {
+      body(Array.from({ length: unroll }, (_, copy) => new Packet(fn, position, copy)));
+      position.set(position.add(unroll * vectorBytes));
+    });
+  }
   fn.while(position.lt(end), () => {
     body([new Packet(fn, position, 0, fn.let(end.sub(position).shr(2)))]);
     position.set(position.add(vectorBytes));

@@ -1,6 +1,6 @@
 import { type Int, int } from "../../builder/int.ts";
 import { f32v, f64v, halves, joinHalves, type Vec, ZERO } from "../../builder/vector.ts";
-import { type Packet, type Range, sweep, sweepUnrolled } from "../../codegen/sweep.ts";
+import { ALL_MASKED, type Packet, type Range, sweep, sweepUnrolled } from "../../codegen/sweep.ts";
 import { combine } from "../../codegen/vector-ops.ts";
 import { identityVector, isFloatSum, type Nest, type Pass, type Reduction } from "./nest.ts";
 
@@ -74,7 +74,7 @@ function reduceWindow(
 function reduceInChunks(nest: Nest, pass: Pass, row: readonly Range[], tile: Range, totals: readonly Totals[]): void {
   const { fn } = nest.kernel;
   const forEachTotal = (method: "start" | "endBlock" | "finish"): void =>
-    sweep(fn, tile, 1, (packet) => {
+    sweep(fn, tile, ALL_MASKED, (packet) => {
       for (const total of totals) total[method](packet);
     });
   const length = row[row.length - 1].end;

@@ -33,7 +33,7 @@ export function runRowAlongLanes(nest: Nest, row: readonly Range[], { long, fits
   passes.forEach((pass, p) => {
     const toSave = fitsScratch ? worthSaving(nest, pass, passes.slice(p + 1)) : [];
     const rows = toSave.map(() => nest.takeRow(0));
-    const copies = values.unrollFor(pass.roots);
+    const copies = values.unrollFor(pass.roots) || 1;
     const accumulators = pass.reductions.map((reduction) => new Accumulator(fn, reduction, copies, long));
     const ahead = fitsScratch && pass === busiest ? rowsToPrefetch(nest, int(length)) : [];
     const run = (range: Range): void =>
