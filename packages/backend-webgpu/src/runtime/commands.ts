@@ -63,13 +63,13 @@ export class Commands {
 
   /** Makes room for some work and its words in `params`, which may take a submit, and gives their position. */
   reserve(words: number, work = 0): number {
-    const isFull = roundUp(this.#paramWords, this.#paramAlignment) + words > this.params.length;
-    if (isFull || this.#work + work > this.#mostWork) {
+    let position = roundUp(this.#paramWords, this.#paramAlignment);
+    if (position + words > this.params.length || this.#work + work > this.#mostWork) {
       const unfinished = this.#runs.slice(-1);
       this.submit();
       this.#runs = unfinished;
+      position = roundUp(this.#paramWords, this.#paramAlignment);
     }
-    const position = roundUp(this.#paramWords, this.#paramAlignment);
     this.#paramWords = position + words;
     this.#work += work;
     return position;

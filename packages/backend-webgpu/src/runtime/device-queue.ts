@@ -176,16 +176,18 @@ export class DeviceQueue {
     const runNumber = list.hasGuards ? this.#faults.enrol(report) : 0;
     const timer = report.time && this.#startTimer();
     const { commitFrom = Infinity } = report;
-    for (const dispatch of dispatches) {
+    for (let i = 0; i < dispatches.length; i++) {
+      const dispatch = dispatches[i];
       const commits = dispatch.kernel >= commitFrom;
       if (commits && this.#faults.hasSkipped) break;
       if (commits) this.#faults.updateGate();
       const first = commands.reserve(dispatch.params.length, dispatch.work);
       params.set(dispatch.params, first);
       params[first + Header.firstGroup] = dispatch.firstGroup;
-      for (const { param, allocation } of dispatch.addresses)
-        params[first + param] += allocations[allocation].start / 4;
-      for (const { param, number } of dispatch.numbers) params[first + param] += numbers[number];
+      const { addresses, numbers: places } = dispatch;
+      for (let j = 0; j < addresses.length; j += 2)
+        params[first + addresses[j]] += allocations[addresses[j + 1]].start / 4;
+      for (let j = 0; j < places.length; j += 2) params[first + places[j]] += numbers[places[j + 1]];
       if (dispatch.hasGuards) params[first + Header.run] = runNumber;
       if (commits) params[first + Header.isGated] = 1;
       timer?.start(dispatch.kernel, report);

@@ -20,9 +20,10 @@ export interface Dispatch {
   readonly workgroups: number;
   readonly work: number;
   readonly params: Int32Array;
-  /** Which parameters a run adds an allocation's address to, and which a number. */
-  readonly addresses: readonly { readonly param: number; readonly allocation: number }[];
-  readonly numbers: readonly { readonly param: number; readonly number: number }[];
+  /** In pairs: a parameter, and the allocation whose address a run adds to it. */
+  readonly addresses: readonly number[];
+  /** The same for the run's numbers. */
+  readonly numbers: readonly number[];
   readonly hasGuards: boolean;
 }
 
@@ -111,8 +112,8 @@ export class DispatchList {
     }
     const stride = roundUp(members[0].params.length, 4);
     const params = new Int32Array(Header.words + members.length * stride);
-    const addresses: Dispatch["addresses"][number][] = [];
-    const numbers: Dispatch["numbers"][number][] = [];
+    const addresses: number[] = [];
+    const numbers: number[] = [];
     let workgroups = 0;
     for (const [i, member] of members.entries()) {
       const first = Header.words + i * stride;
@@ -122,9 +123,9 @@ export class DispatchList {
       for (const { param, buffer } of member.addresses) {
         const { allocation, byteOffset } = this.#bufferAt(buffer);
         params[first + param] += byteOffset / 4;
-        addresses.push({ param: first + param, allocation });
+        addresses.push(first + param, allocation);
       }
-      for (const { param, number } of member.numbers) numbers.push({ param: first + param, number });
+      for (const { param, number } of member.numbers) numbers.push(first + param, number);
     }
     params[Header.members] = members.length;
     const pipeline = this.#pipelines.get(

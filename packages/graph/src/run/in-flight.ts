@@ -53,6 +53,10 @@ export class InFlight {
     return this.unsettled(latest);
   }
 
+  isAtRisk({ riskyRun, inheritedIn }: Storage): boolean {
+    return riskyRun > this.#settled || inheritedIn > this.#settled;
+  }
+
   /** The run if it may yet turn out to have failed, or else 0. */
   unsettled(run: number): number {
     return run > this.#settled ? run : 0;

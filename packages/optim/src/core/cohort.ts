@@ -61,7 +61,9 @@ export class Member {
   /** @internal Adds all that a rule can see of it to `seen`. */
   list(seen: unknown[]): void {
     seen.push(this.parameter, this.grad);
-    for (const [name, moment] of this.#moments) if (moment !== this.parameter) seen.push(name, moment);
+    this.#moments.forEach((moment, name) => {
+      if (moment !== this.parameter) seen.push(name, moment);
+    });
   }
 
   /** State with the parameter's shape, which starts filled with `initial`. */

@@ -179,13 +179,13 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
   }
 
   #assertStateIsNearby(): void {
-    for (const [{ device }, { moments }] of this.#states) {
+    this.#states.forEach(({ moments }, { device }) => {
       const stateDevice = moments.values().next().value?.device ?? device;
-      if (stateDevice === device) continue;
+      if (stateDevice === device) return;
       throw new Error(
         `${this.name}: a parameter has moved to ${device}, but its state is on ${stateDevice}. ` +
           `Call \`await optimizer.to("${device}")\`.`,
       );
-    }
+    });
   }
 }

@@ -74,12 +74,18 @@ export interface Rates {
  * Runs a built-in rule, or repeats what it recorded in the steps before. So `rule` must be the same for the same
  * `spec`, and must take the learning rate only from its argument.
  */
-export function applyRule(spec: object, cohort: Cohort, options: DecayOptions, rule: (rates: Rates) => void): void {
-  const { lr: rate, params: _, ...settings } = options as DecayOptions & { params?: unknown };
-  const factor = settings.decoupledWeightDecay ? 1 - rate * settings.weightDecay : 1;
+export function applyRule(
+  spec: { readonly defaults: object },
+  cohort: Cohort,
+  options: DecayOptions,
+  rule: (rates: Rates) => void,
+): void {
+  const { lr: rate, weightDecay, decoupledWeightDecay } = options;
+  const settings = Object.keys(spec.defaults).map((name) => name === "lr" || Reflect.get(options, name));
+  const factor = decoupledWeightDecay ? 1 - rate * weightDecay : 1;
   const numbers = [rate, -rate, factor].map((value): DataNumber => ({ value, type: "f32" }));
   const [lr, minusLr, shrink] = numbers;
-  remembered(spec, [cohort.list(), settings], () => rule({ lr, minusLr, shrink }), numbers);
+  remembered(spec, [cohort.list(), settings, decoupledWeightDecay], () => rule({ lr, minusLr, shrink }), numbers);
 }
 
 /** Moves Adam's two averages, of the gradient and of its square, and returns them. */

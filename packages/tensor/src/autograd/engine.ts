@@ -40,10 +40,10 @@ export function runBackward(pass: Pass): void {
   const stops = new Map<GraphNode, Stop>();
   const stopAt = (edge: Edge | null): Stop | null | undefined => edge && stops.get(edge.node);
   const roots = pass.roots.map(({ edge }) => edge.node);
-  for (const node of nodesBehind(roots, pass.endsAt)) {
+  nodesBehind(roots, pass.endsAt).forEach((node) => {
     const next = pass.endsAt?.(node) ? [] : node.inputs.map(stopAt);
-    if (pass.isTarget(node) || next.some(Boolean)) stops.set(node, { node, place: stops.size, next, sums: [] });
-  }
+    if (next.some(Boolean) || pass.isTarget(node)) stops.set(node, { node, place: stops.size, next, sums: [] });
+  });
   const route = [...stops.values()].reverse();
 
   const visit = (stop: Stop): void => {
@@ -88,7 +88,10 @@ const LEAF_ORIGIN = { op: "backward", layer: null };
 /** The nodes that the roots depend on, and the roots, oldest first. */
 export function nodesBehind(roots: readonly GraphNode[], endsAt?: Pass["endsAt"]): GraphNode[] {
   const found = new Set(roots);
-  for (const node of found) if (!endsAt?.(node)) for (const edge of node.inputs) if (edge) found.add(edge.node);
+  found.forEach((node) => {
+    const { inputs } = node;
+    if (!endsAt?.(node)) for (let i = 0; i < inputs.length; i++) found.add(inputs[i]?.node ?? node);
+  });
   return [...found].sort((a, b) => a.sequence - b.sequence);
 }
 

@@ -19,7 +19,7 @@ export abstract class GraphNode {
 
   constructor(inputs: readonly (Edge | null)[]) {
     this.inputs = inputs;
-    for (const edge of inputs) edge?.node.retain();
+    for (let i = 0; i < inputs.length; i++) inputs[i]?.node.retain();
   }
 
   retain(): void {
@@ -32,7 +32,10 @@ export abstract class GraphNode {
     const dead: GraphNode[] = [this];
     for (let node = dead.pop(); node; node = dead.pop()) {
       node.freeValues();
-      for (const edge of node.inputs) if (edge && --edge.node.#references === 0) dead.push(edge.node);
+      for (let i = 0; i < node.inputs.length; i++) {
+        const input = node.inputs[i]?.node;
+        if (input && --input.#references === 0) dead.push(input);
+      }
     }
   }
 

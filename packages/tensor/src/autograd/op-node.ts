@@ -69,7 +69,7 @@ export class OpNode extends GraphNode {
     super(inputs);
     this.call = call;
     this.saved = saved;
-    for (const value of saved) value?.view?.storage.retain();
+    for (let i = 0; i < saved.length; i++) saved[i]?.view?.storage.retain();
   }
 
   dtypeOf(index: number): DType {
@@ -96,8 +96,9 @@ export class OpNode extends GraphNode {
 
   /** A node that saved nothing can be run again, as in PyTorch. */
   freeValues(): void {
-    if (!this.saved?.some(Boolean)) return;
-    for (const value of this.saved) value?.view?.storage.release();
+    const { saved } = this;
+    if (!saved?.some(Boolean)) return;
+    for (let i = 0; i < saved.length; i++) saved[i]?.view?.storage.release();
     this.saved = null;
     this.recomputation?.release(this);
   }

@@ -7,7 +7,7 @@ import type { Edge } from "../autograd/node.ts";
  */
 export class Cell {
   /** Null while it is empty. */
-  view: View | null = null;
+  view: View | null;
   /** Where the handle's gradient goes. */
   edge: Edge | null = null;
   /** Whether it is empty for good. */
@@ -16,7 +16,8 @@ export class Cell {
   version = 0;
 
   constructor(view: View | null) {
-    this.rebind(view);
+    this.view = view;
+    view?.storage.retain();
   }
 
   rebind(view: View | null): void {
@@ -32,7 +33,8 @@ export class Cell {
   }
 
   empty(): void {
-    this.rebind(null);
+    this.view?.storage.release();
+    this.view = null;
     if (this.edge) this.connect(null);
   }
 

@@ -19,7 +19,7 @@ export function willChange(cell: Cell): void {
   else cell.version++;
 }
 
-/** What a step has changed, and how to change it back. */
+/** What a step has changed, and how to change it back. It avoids iterators, which are slow until a step is hot. */
 export class Journal implements Revocable {
   /** Set once the step is known to have failed. */
   failure: { readonly error: unknown } | null = null;
@@ -38,7 +38,7 @@ export class Journal implements Revocable {
     // A value that is still buffered was made by this very step.
     if (this.#before?.has(cell) || cell.view?.storage.hasElements === false) return;
     const before = new Cell(cell.view);
-    before.connect(cell.edge);
+    if (cell.edge) before.connect(cell.edge);
     this.#before ??= new Map();
     this.#before.set(cell, before);
   }
@@ -73,9 +73,9 @@ export class Journal implements Revocable {
   /** For the step's last plan: lets new values overwrite the old ones, unless another device could still fail it. */
   offerOldValues(stream: Stream): void {
     if (!this.#before || this.#awaited?.some((other) => other !== stream)) return;
-    for (const [cell, before] of this.#before) {
-      if (cell.view && before.view) cell.view.storage.inherit(before.view.storage);
-    }
+    this.#before.forEach(({ view: old }, { view }) => {
+      if (view && old) view.storage.inherit(old.storage);
+    });
   }
 
   /** Ends a step whose plans have all run, or on a GPU been queued. */
@@ -86,22 +86,24 @@ export class Journal implements Revocable {
   }
 
   #commitChanges(): void {
-    for (const [cell, before] of this.#before ?? []) {
-      const storage = cell.view?.storage;
-      if (storage?.stream.inFlight?.latestRisk([storage])) this.dependOn(storage.stream);
-      before.version = cell.version;
-    }
+    const changes = this.#before;
+    changes?.forEach((before, { view, version }) => {
+      if (view?.storage.stream.inFlight?.isAtRisk(view.storage)) this.dependOn(view.storage.stream);
+      before.version = version;
+    });
     if (!this.#awaited) {
-      for (const cell of this.#before?.keys() ?? []) cell.version++;
+      changes?.forEach((_, cell) => {
+        cell.version++;
+      });
       this.#forget();
       return;
     }
-    for (const [cell, before] of this.#before ?? []) {
+    changes?.forEach((before, cell) => {
       // What was overwritten in place needs no undo, as a failed step leaves it alone.
-      if (before.view !== cell.view && before.view?.storage.hasElements !== false) continue;
+      if (before.view !== cell.view && before.view?.storage.hasElements !== false) return;
       before.release();
-      this.#before?.delete(cell);
-    }
+      changes.delete(cell);
+    });
     for (const { inFlight } of this.#awaited) inFlight?.close(this);
   }
 
@@ -130,7 +132,9 @@ export class Journal implements Revocable {
   }
 
   releaseOldValues(): void {
-    for (const before of this.#before?.values() ?? []) before.release();
+    this.#before?.forEach((before) => {
+      before.release();
+    });
     this.#before = null;
   }
 

@@ -69,11 +69,10 @@ function describe(values: readonly unknown[], given: Given, depth: number): bool
       given.views.push(view);
       form.push(Tensor, value.dtype, value.isView, edge?.node.active ? edge.node.constructor : null);
     } else {
-      const inner = Array.isArray(value)
-        ? value
-        : isPlainObject(value) && [...Object.keys(value), ...Object.values(value)];
+      const inner = Array.isArray(value) ? value : isPlainObject(value) && Object.values(value);
       if (!inner || depth === 0) return false;
-      form.push(inner === value ? Array : Object, inner.length);
+      if (inner === value) form.push(Array, inner.length);
+      else form.push(Object, inner.length, ...Object.keys(value));
       if (!describe(inner, given, depth - 1)) return false;
     }
   }

@@ -19,8 +19,14 @@ export const GPU_MODELS: Readonly<Record<string, GpuModel>> = {
   },
 };
 
-/** Takes any call, and returns itself. */
-const inert: object = new Proxy({}, { get: (_, name) => (name === "then" ? undefined : (): object => inert) });
+/** Takes any call, and returns itself. What it has once been asked for is a plain method, as a trap is slow. */
+const inert: Record<PropertyKey, unknown> = Object.create(
+  new Proxy({}, { get: (_, name) => (name === "then" ? undefined : define(name)) }),
+);
+
+function define(name: PropertyKey): unknown {
+  return Object.defineProperty(inert, name, { value: (): object => inert, writable: true })[name];
+}
 
 /** A device that accepts every command and runs none, so that a step of any size can be counted without a GPU. */
 export function idleGpu({ vendor, subgroupSize, storageBuffers, bindingBytes, workgroupBytes }: GpuModel): GPUDevice {
