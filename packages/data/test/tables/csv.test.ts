@@ -148,6 +148,14 @@ describe("what could be a title, a header or data is never guessed", () => {
     await expect(load(text, { delimiter: "\t" })).rejects.toThrow("quotes option");
     expect((await load(text, { quotes: false })).text("x")).toEqual(['"a" b', '"c']);
   });
+
+  test("that would swallow the rows between them are an error", async () => {
+    const text = 'x\ty\n"So good\t1\nplain\t2\na screen of 15"\t3\nlast\t4\n';
+    await expect(load(text)).rejects.toThrow("row 2 has a quoted cell over 3 lines, each of which could be a row");
+    expect((await load(text, { quotes: false })).text("y")).toEqual(["1", "2", "3", "4"]);
+    expect((await load(text, { quotes: true })).text("y")).toEqual(["3", "4"]);
+    expect((await load('x\ty\n"one\n\ttwo"\t1\nb\t2\n')).text("x")).toEqual(["one\n\ttwo", "b"]);
+  });
 });
 
 describe("spaces", () => {

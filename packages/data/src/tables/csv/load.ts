@@ -6,7 +6,7 @@ import { GridTable, TABLE_OPTIONS, type Table, type TableOptions } from "../tabl
 import { MAX_BYTES, piecesOf } from "../text.ts";
 import { findDialect } from "./dialect.ts";
 import { findLayout, type LayoutOptions } from "./layout.ts";
-import { parseRows } from "./rows.ts";
+import { parseRows, refuseSwallowedRows } from "./rows.ts";
 
 const START_LENGTH = 2 ** 17;
 /** Excel's way to name the delimiter, on a first line of its own. */
@@ -46,7 +46,9 @@ export async function loadCsv(source: Source, options: CsvOptions = {}): Promise
     const dialect = findDialect(start.slice(line.length), { ...checked, delimiter: checked.delimiter ?? declared });
     const delimiter = dialect.delimiter ?? ",";
     const grid = new Grid(countLines(pieces(), delimiter));
+    const mayBeUnquoted = delimiter === "\t" && options.quotes === undefined && !start.startsWith('"');
     parseRows(pieces(), dialect, (rowNumber, cells) => {
+      if (mayBeUnquoted) refuseSwallowedRows(rowNumber, cells);
       if (rowNumber > 1 || !declared) grid.add(rowNumber, cells);
     });
     const favoursPoint = delimiter === "," || dialect.isAligned;

@@ -48,6 +48,17 @@ export function parseRows(
   parse(true);
 }
 
+/** Files with tabs often quote nothing. A cell that starts with a quote and a later one that ends in one then make one cell. */
+export function refuseSwallowedRows(rowNumber: number, cells: Row): void {
+  if (!cells.some((cell) => cell.includes("\n") && cell.includes("\t"))) return;
+  const lines = cells.join("\t").split("\n").filter(Boolean);
+  if (lines.some((line) => line.split("\t").length !== cells.length)) return;
+  throw new Error(
+    `row ${rowNumber} has a quoted cell over ${lines.length} lines, each of which could be a row. ` +
+      "Set the quotes option: to false if they are rows, or to true.",
+  );
+}
+
 /** The first rows that are not blank. A line whose quotes do not fit the dialect is one cell. */
 export function previewRows(start: string, dialect: Dialect, count: number): Row[] {
   let rows: Row[] = [];
