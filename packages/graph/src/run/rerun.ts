@@ -9,7 +9,7 @@ import type { Stream } from "./stream.ts";
  */
 export class Rerun extends Run {
   readonly #stream: Stream;
-  readonly #description: string;
+  readonly #op: string;
   readonly #evictions: number;
   readonly #numbers: { readonly words: Int32Array };
   /** For each of the tape's inputs, its place among the sources. */
@@ -18,7 +18,7 @@ export class Rerun extends Run {
   private constructor(stream: Stream, run: Run, places: readonly number[]) {
     super(run.plan, [], false, null);
     this.#stream = stream;
-    this.#description = run.describe();
+    this.#op = run.nodes[0].origin.op;
     this.#evictions = stream.plans.evictions;
     this.#numbers = { words: stream.tape.numbers.copy() };
     this.#places = places;
@@ -52,6 +52,6 @@ export class Rerun extends Run {
   }
 
   override describe(): string {
-    return this.#description;
+    return this.#op;
   }
 }

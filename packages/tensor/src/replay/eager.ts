@@ -45,7 +45,8 @@ interface Memo {
  * where a like call gave one new tensor without a gradient, that call's plan runs again at once.
  */
 export function eagerly(op: number, args: unknown[], call: (args: unknown[]) => unknown): unknown {
-  const first = args[0] instanceof Tensor ? args[0].cell.view?.storage : undefined;
+  const cell = args[0] instanceof Tensor ? args[0].cell : undefined;
+  const first = cell?.edge?.node.active && context.gradEnabled ? undefined : cell?.view?.storage;
   if (!first || first.stream.inFlight || first.stream.observers.length > 0 || !isUnwatched()) return call(args);
   const { stream } = first;
   const second = args[1] instanceof Tensor ? args[1].cell.view?.storage : undefined;
