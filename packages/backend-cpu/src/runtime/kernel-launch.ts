@@ -5,8 +5,6 @@ import type { CompiledKernel } from "./kernel-cache.ts";
 import { addressOf, type Launch, type Machine } from "./machine.ts";
 import type { Piece } from "./pieces.ts";
 
-/** Below this, handing out tasks costs more than it saves. */
-const WORTH_SHARING_CYCLES = 60_000;
 const FIRST_WORD = ARGUMENTS.address / 4;
 const MAX_WORDS = ARGUMENTS.bytes / 4;
 
@@ -94,7 +92,7 @@ class KernelLaunch implements Launch {
       const { word, position, shift } = this.#numbers[i];
       ints[word] += numbers[position] << shift;
     }
-    if (this.#tasks > 1 && this.#cycles >= WORTH_SHARING_CYCLES) pool.runShared(this.#kernel, this.#tasks);
+    if (this.#tasks > 1 && pool.isWorthSharing(this.#kernel, this.#cycles)) pool.runShared(this.#kernel, this.#tasks);
     else pool.runAlone(this.#kernel, this.#tasks);
   }
 }

@@ -17,6 +17,8 @@ import { WORKER_SOURCE } from "./worker-source.ts";
 
 /** How long a thread waits awake: a few times what it costs to wake one. */
 const SPIN_MILLISECONDS = 0.2;
+/** Below this, waking workers costs more than they save. */
+const WORTH_WAKING_CYCLES = 60_000;
 const MAIN_SCRATCH = scratchAddress(0);
 
 /**
@@ -48,6 +50,11 @@ export class ThreadPool {
     this.#claimLoop = generateClaimLoop(target);
     this.#spinMilliseconds = threads > platform.cores ? 0 : SPIN_MILLISECONDS;
     if (platform.startsWorkersLate) this.#startWorkers();
+  }
+
+  /** Workers that are still awake cost next to nothing, unless each has to compile the kernel. */
+  isWorthSharing({ bytes }: CompiledKernel, cycles: number): boolean {
+    return cycles >= WORTH_WAKING_CYCLES || (!bytes && !!this.#stoppers && this.#memory.ints[CONTROL.sleepers] === 0);
   }
 
   runAlone({ run }: CompiledKernel, tasks: number): void {

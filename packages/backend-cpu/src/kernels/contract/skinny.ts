@@ -107,8 +107,11 @@ export function skinnyKernel({ kernel, axes, along }: Skinny, target: Target): P
   const cyclesPerColumn =
     depth * Math.max(widthOf(right) / BYTES_PER_CYCLE, (rows + (right.scales ? 6 : 2)) / (2 * target.lanes));
   const share = columns / Math.ceil(target.threads / batch);
-  const wanted = along === "depth" ? Math.min(share / 2, MOST_TASK_CYCLES / cyclesPerColumn) : share;
-  const block = evenSpan(columns, clamp(wanted, BLOCK, Math.max(256, MAX_SUMS / rows)), BLOCK);
+  // Blocks divide a thread's share evenly, so that all threads end together.
+  const wanted =
+    along === "depth" ? share / Math.max(2, Math.ceil((share * cyclesPerColumn) / MOST_TASK_CYCLES)) : share;
+  const limit = clamp(wanted, BLOCK, Math.max(256, MAX_SUMS / rows));
+  const block = evenSpan(columns, limit, along === "depth" ? BLOCK / 2 : BLOCK);
   const units = batch * Math.ceil(columns / block);
   const unitsPerTask = itemsPerTask(units, block * cyclesPerColumn);
   const partition = {
