@@ -188,6 +188,17 @@ describe("augmentation", () => {
       .png()
       .toBuffer();
 
+  test.each([1, 3, 4, 5, 8, 11])("every pixel of a row of %i reaches its place, flipped or not", async (width) => {
+    const image = () => noisy(2, width).then((file) => data.loadImage(file));
+    const expected = (column: (x: number) => number) =>
+      range(3).flatMap((c) =>
+        range(2).flatMap((y) => range(width).map((x) => ((3 * (y * width + column(x)) + c) * 37) % 251)),
+      );
+    const flipped = data.randomHorizontalFlip(await image(), new data.Random(1), { p: 1 });
+    expect([...(await image()).pixels]).toEqual(expected((x) => x));
+    expect([...flipped.pixels]).toEqual(expected((x) => width - 1 - x));
+  });
+
   test("any chain of crops and flips gives a batch the pixels that it gives when each result is read", async () => {
     const file = await noisy(6, 7);
     const side = fc.integer({ min: 4, max: 8 });

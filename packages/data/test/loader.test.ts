@@ -217,3 +217,13 @@ test("misuse is refused", async () => {
   expect(() => new DataLoader([1], { batch_size: 2 } as object)).toThrow('unknown option "batch_size"');
   expect(() => new DataLoader([1]).batchCount({ rank: 2, worldSize: 2 })).toThrow("rank must be");
 });
+
+test("a large batch holds nothing of the one before, whose memory it may take", async () => {
+  const [length, lengths] = [2 ** 14, [2 ** 14, 2 ** 14, 1, 2 ** 14]];
+  const samples = lengths.map((n, i) => [Int32Array, Float32Array].map((Type) => padded(new Type(n).fill(i + 1))));
+  const sums = [];
+  for await (const fields of new DataLoader(samples, { batchSize: 2, prefetch: 0 })) {
+    for (const field of fields) sums.push([field.dtype, (await field.data()).reduce((a, b) => a + b)]);
+  }
+  expect(sums).toEqual([3 * length, 3 + 4 * length].flatMap((sum) => ["int32", "float32"].map((type) => [type, sum])));
+});

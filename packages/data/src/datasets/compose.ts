@@ -97,27 +97,31 @@ export function fromArrays<const Columns extends readonly Column[] | Record<stri
   if (new Set(lengths).size !== 1 || lengths[0] === undefined) {
     throw new RangeError(`fromArrays: needs arrays with the same number of rows, not [${lengths.join(", ")}]`);
   }
+  const shapes = given.map(({ shape }) => shape.slice(1));
+  const sizes = shapes.map(sizeOf);
   const rowOf = (arrays: ShapedArray[], index: number): Row<Columns> => {
-    const rows = arrays.map((array) => sliceRow(array, index));
+    const rows = arrays.map(
+      ({ data, dtype }, i): ShapedArray => ({
+        data: data.subarray(index * sizes[i], (index + 1) * sizes[i]),
+        shape: shapes[i],
+        dtype,
+      }),
+    );
     return (
       Array.isArray(columns) ? rows : Object.fromEntries(names.map((name, i) => [name, rows[i]]))
     ) as Row<Columns>;
   };
-  if (given.every(isShapedArray)) return fromFunction(lengths[0], (index) => rowOf(given, index));
+  let onHost = given.every(isShapedArray) ? given : undefined;
   const copied = Promise.all(given.map((column) => (column instanceof Tensor ? readTensor(column) : column)));
   // A failed read surfaces when a sample is asked for.
-  copied.catch(() => {});
-  return fromFunction(lengths[0], async (index) => rowOf(await copied, index));
+  copied.then((arrays) => (onHost = arrays)).catch(() => {});
+  return fromFunction(lengths[0], (index) =>
+    onHost ? rowOf(onHost, index) : copied.then((arrays) => rowOf(arrays, index)),
+  );
 }
 
 function checkedColumn(column: Column): ShapedArray | Tensor {
   if (column instanceof Tensor) return column;
   if (isArrayField(column) && asField(column)) return withShape(column);
   throw new TypeError("fromArrays: expected a tuple or an object of typed arrays, { data, shape } or tensors");
-}
-
-function sliceRow({ data, shape, dtype }: ShapedArray, index: number): ShapedArray {
-  const rowShape = shape.slice(1);
-  const size = sizeOf(rowShape);
-  return { data: data.subarray(index * size, (index + 1) * size), shape: rowShape, dtype };
 }

@@ -1,5 +1,6 @@
 import { type Device, getRandomState } from "@kindling/tensor";
 import { checkOptions, fixOptions, is } from "@kindling/tensor/internal";
+import { backgroundStarted } from "../background.ts";
 import { wholeNumber } from "../checks.ts";
 import {
   asDataset,
@@ -147,9 +148,12 @@ export class DataLoader<S, const Joined = never> implements AsyncIterable<BatchO
       device: is.optional(is.string),
     });
     const onHost = this.#hostBatches(this.#random(epoch, loop), this.#batching(shard), startBatch);
-    for await (const ready of prefetch(onHost, this.#options.prefetch ?? 0)) {
+    const depth = this.#options.prefetch ?? 0;
+    for await (const ready of prefetch(onHost, depth)) {
       const { batch, tensors } = upload(ready, device);
       try {
+        // After the upload, which would otherwise share the cores with that work.
+        if (depth > 0) await backgroundStarted();
         yield batch as BatchOf<S, Joined>;
       } finally {
         for (const tensor of tensors) tensor.expire("the loop over its DataLoader moved on. Call keep() on it first.");

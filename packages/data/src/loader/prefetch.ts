@@ -1,5 +1,3 @@
-import { backgroundStarted } from "../background.ts";
-
 /** Keeps asking for up to `depth` items ahead of the reader. An error arrives at the place where it happened. */
 export async function* prefetch<T>(items: AsyncGenerator<T>, depth: number): AsyncGenerator<T> {
   const pending: Promise<IteratorResult<T>>[] = [];
@@ -8,7 +6,6 @@ export async function* prefetch<T>(items: AsyncGenerator<T>, depth: number): Asy
       while (pending.length <= depth) pending.push(quietly(items.next()));
       const next = await pending.shift();
       if (!next || next.done) return;
-      if (depth > 0) await backgroundStarted();
       yield next.value;
     }
   } finally {

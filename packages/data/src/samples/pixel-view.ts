@@ -88,10 +88,14 @@ export function copyView(view: PixelView, target: NumberArray): void {
   const [channels, rows, { size: width, step, first, end }] = axes;
   const [area, count] = [rows.size * width, end - first];
   if (isPadded(view)) target.fill(fill);
+  const words = data instanceof Uint8Array && target instanceof Uint8Array ? [data, target].map(wordsOf) : undefined;
   for (let y = rows.first; y < rows.end && count > 0; y++) {
     const [from, to] = [start + y * rows.step + first * step, y * width + first];
     if (Math.abs(step) > 1) {
-      separateColours(data, from, step, target.subarray(to), count, area);
+      // A word reaches past its pixel, so the data's last pixel is not read as one.
+      const inWords = words && Math.max(from, from + (count - 1) * step) + 4 <= data.length ? count & -4 : 0;
+      if (words) separateInWords(words[0], from, step, words[1], to, inWords, area);
+      separateColours(data, from + inWords * step, step, target, to + inWords, count - inWords, area);
       continue;
     }
     for (let channel = 0; channel < channels.size; channel++) {
@@ -108,15 +112,44 @@ function separateColours(
   data: NumberArray,
   from: number,
   step: number,
-  row: NumberArray,
+  target: NumberArray,
+  to: number,
   count: number,
   area: number,
 ): void {
-  for (let x = 0, at = from | 0; x < count; x++, at = (at + step) | 0) {
-    row[x] = data[at];
-    row[x + area] = data[at + 1];
-    row[x + 2 * area] = data[at + 2];
+  for (let x = to, at = from | 0; x < to + count; x++, at = (at + step) | 0) {
+    target[x] = data[at];
+    target[x + area] = data[at + 1];
+    target[x + 2 * area] = data[at + 2];
   }
+}
+
+/** The same for bytes, four pixels at a time, which takes half as long. */
+function separateInWords(
+  data: DataView,
+  from: number,
+  step: number,
+  target: DataView,
+  to: number,
+  count: number,
+  area: number,
+): void {
+  for (let x = to, at = from | 0; x < to + count; x += 4, at = (at + 4 * step) | 0) {
+    const a = data.getInt32(at, true);
+    const b = data.getInt32(at + step, true);
+    const c = data.getInt32(at + 2 * step, true);
+    const d = data.getInt32(at + 3 * step, true);
+    // Each holds two pixels' red in its low half, and their blue in its high half.
+    const ab = (a & 0xff00ff) | ((b & 0xff00ff) << 8);
+    const cd = (c & 0xff00ff) | ((d & 0xff00ff) << 8);
+    target.setInt32(x, (ab & 0xffff) | (cd << 16), true);
+    target.setInt32(x + area, ((a >> 8) & 0xff) | (b & 0xff00) | ((c & 0xff00) << 8) | ((d & 0xff00) << 16), true);
+    target.setInt32(x + 2 * area, (ab >>> 16) | (cd & 0xffff0000), true);
+  }
+}
+
+function wordsOf({ buffer, byteOffset, length }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, length);
 }
 
 /** Black pixels of the same depth. */

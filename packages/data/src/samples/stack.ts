@@ -14,23 +14,25 @@ export class Stacked {
   constructor(dtype: DType, shape: Shape, inBytes: boolean) {
     this.dtype = dtype;
     this.shape = shape;
-    this.data = inBytes ? takeBytes(sizeOf(shape)) : new (isFloat(dtype) ? Float32Array : Int32Array)(sizeOf(shape));
+    this.data = take(inBytes ? Uint8Array : isFloat(dtype) ? Float32Array : Int32Array, sizeOf(shape));
   }
 
   /** Call it once the data has been uploaded. */
   release(): void {
-    if (this.data instanceof Uint8Array) spareBytes = new WeakRef(this.data);
+    if (this.data.byteLength >= WORTH_REUSING) spare = new WeakRef(this.data);
   }
 }
 
-/** The last batch's pixels. Megabytes of garbage for each batch would keep the collector running. */
-let spareBytes: WeakRef<Uint8Array> | undefined;
+const WORTH_REUSING = 2 ** 16;
+/** The last batch's large field. Megabytes of garbage for each batch would keep the collector running. */
+let spare: WeakRef<Stacked["data"]> | undefined;
 
 /** With any contents. */
-function takeBytes(length: number): Uint8Array {
-  const spare = spareBytes?.deref();
-  spareBytes = undefined;
-  return spare?.length === length ? spare : new Uint8Array(length);
+function take(Type: new (length: number) => Stacked["data"], length: number): Stacked["data"] {
+  const data = spare?.deref();
+  if (!(data instanceof Type && data.length === length)) return new Type(length);
+  spare = undefined;
+  return data;
 }
 
 export function stack(fields: readonly Field[]): Stacked {
@@ -42,9 +44,9 @@ export function stack(fields: readonly Field[]): Stacked {
   if (padding) data.fill(isFloat(stacked.dtype) ? padding.value : checkInt32(padding.value));
   const size = sizeOf(shape);
   fields.forEach((field, i) => {
-    const slot = data.subarray(i * size, (i + 1) * size);
-    if (kind === "image") copyPixels(field, slot);
-    else copyInto(slot, shape, fitted(field), field.shape);
+    if (kind === "image") copyPixels(field, data.subarray(i * size, (i + 1) * size));
+    else if (padding) copyInto(data.subarray(i * size), shape, fitted(field), field.shape);
+    else data.set(fitted(field), i * size);
   });
   return stacked;
 }
