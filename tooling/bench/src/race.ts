@@ -24,6 +24,8 @@ export interface RaceOptions extends Setup {
 
 export interface Figures {
   ms: number;
+  /** The median of each of its turns. */
+  turns: number[];
   firstMs: number;
   description?: string;
   cost?: StepCost;
@@ -69,14 +71,14 @@ async function* measure(
     const longestRun = device === "webgpu" && workload.kind !== "tinyop" ? GPU_RUN : 1;
     const steps = Math.max(1, Math.min(longestRun, Math.floor(budget / ROUNDS / median(warm.samples))));
 
-    const samples: number[] = [];
+    const samples: number[][] = [];
     let loss = warm.loss;
     for (let round = 0, spent = 0; round < ROUNDS && (round < MIN_ROUNDS || spent < budget); round++) {
       yield;
       const start = performance.now();
       const timing = await ask(contestant, { type: "sample", steps, count: SAMPLES_PER_ROUND, ms: budget / ROUNDS });
       spent += performance.now() - start;
-      samples.push(...timing.samples);
+      samples.push(timing.samples);
       loss = timing.loss;
     }
 
@@ -84,7 +86,8 @@ async function* measure(
       throw new Error(`the loss did not fall: ${first.loss} to ${loss}`);
     }
     const cost = isTraining(workload) ? (await ask(contestant, { type: "cost" })).cost : undefined;
-    return { peer, ms: median(samples), firstMs: first.samples[0], description: first.description, cost };
+    const [ms, turns] = [median(samples.flat()), samples.map(median)];
+    return { peer, ms, turns, firstMs: first.samples[0], description: first.description, cost };
   } catch (error) {
     return { peer, error: (error as Error).message };
   } finally {

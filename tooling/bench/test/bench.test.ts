@@ -22,11 +22,13 @@ async function raceFakes(...behaviours: string[]) {
   return { results, steps: readFileSync(log, "utf8").trim().split("\n") };
 }
 
+const figures = { ms: expect.any(Number), turns: expect.any(Array), firstMs: expect.any(Number) };
+
 test("libraries take turns: a warm-up each, then ten rounds", async () => {
   const { results, steps } = await raceFakes("a", "b");
   const turns = steps.filter((peer, i) => peer !== steps[i - 1]);
   expect(turns.join("")).toBe("ab".repeat(11));
-  expect(results).toEqual(["a", "b"].map((peer) => ({ peer, ms: expect.any(Number), firstMs: expect.any(Number) })));
+  expect(results).toEqual(["a", "b"].map((peer) => ({ peer, ...figures })));
 });
 
 test("a library that fails is reported, and the others go on", async () => {
@@ -36,7 +38,7 @@ test("a library that fails is reported, and the others go on", async () => {
     { peer: "crashes", error: "its process ended with status 3" },
     { peer: "stalls", error: "the loss did not fall: 1 to 1" },
     { peer: "diverges", error: "the loss did not fall: 1 to NaN" },
-    { peer: "learns", ms: expect.any(Number), firstMs: expect.any(Number) },
+    { peer: "learns", ...figures },
   ]);
 });
 

@@ -77,6 +77,7 @@ test.each([
   [["solve"], "solve at 256, one side, kindling"],
   [["decode"], "int4"],
   [["qlora"], "the second step"],
+  [["resume"], "resuming from it, to the same bits"],
   [["first", "mlp"], "mlp"],
   [["lengths", "gpt-tiny"], "gpt-tiny, second epoch"],
   [["serve"], "cnn, first requests"],

@@ -1,5 +1,5 @@
 import type { Options } from "../options.ts";
-import { type Lane, race } from "../race.ts";
+import { type Figures, type Lane, race } from "../race.ts";
 import { round } from "../report.ts";
 
 /** One figure, and the target that it is held to, if any. */
@@ -31,8 +31,12 @@ export function findingLine(finding: Finding): string {
 
 /** Each lane's median milliseconds, taken in turns. */
 export async function timesOf(lanes: Lane[], options: Options): Promise<number[]> {
-  return (await race(lanes, options)).map((result): number => {
+  return (await figuresOf(lanes, options)).map(({ ms }) => ms);
+}
+
+export async function figuresOf(lanes: Lane[], options: Options): Promise<Figures[]> {
+  return (await race(lanes, options)).map((result): Figures => {
     if ("error" in result) throw new Error(`${result.peer}: ${result.error}`);
-    return result.ms;
+    return result;
   });
 }

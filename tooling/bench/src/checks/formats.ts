@@ -1,18 +1,24 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { NODE_24_PATH } from "@kindling/adapters/node24";
 import type { Tensor } from "kindling";
-import type { Llama, LlamaOptions } from "../kindling/models/llama.ts";
+import type { Outcome, Run } from "../kindling/full-training.ts";
+import type { Llama, LlamaSizes as Sizes } from "../kindling/models/llama.ts";
 import { median } from "../median.ts";
 import type { Options } from "../options.ts";
 import type { Check, Finding } from "./finding.ts";
 
-type Sizes = Omit<LlamaOptions, "weights">;
-
-/** SmolLM2 and TinyLlama. */
+/** Two of SmolLM2, and TinyLlama. */
 const SMALL: Sizes = { layers: 30, width: 576, hidden: 1536, heads: 9, keyHeads: 3, vocabulary: 49_152, tied: true };
+const MEDIUM: Sizes = { layers: 32, width: 960, hidden: 2560, heads: 15, keyHeads: 5, vocabulary: 49_152, tied: true };
 const LARGE: Sizes = { layers: 22, width: 2048, hidden: 5632, heads: 32, keyHeads: 4, vocabulary: 32_000, tied: false };
 const SMOKE: Sizes = { layers: 2, width: 64, hidden: 96, heads: 4, keyHeads: 2, vocabulary: 128, tied: true };
 
 const SPEEDUPS = { bfloat16: 1.7, int4: 2.5 };
-const [ROUNDS, TOKENS] = [5, 32];
+const [WARM_UP, TOKENS] = [64, 160];
 
 async function begin({
   device,
@@ -40,35 +46,36 @@ function parametersOf(model: Llama): number {
 export const decode: Check = {
   summary: "one token at a time from 135 million parameters, in float32, bfloat16 and 4 bits",
   async *run(options: Options): AsyncGenerator<Finding> {
-    const { Llama, nn, noGrad, rand, replay, scope, tensor } = await begin(options);
+    const { Llama, compile, linear, nn, noGrad, rand, replay, scope, tensor } = await begin(options);
+    const sizes = options.smoke ? SMOKE : SMALL;
     const lanes = (["float32", "bfloat16", "int4"] as const).map((weights) => {
-      const model = new Llama({ ...(options.smoke ? SMOKE : SMALL), weights });
-      const caches = model.blocks.map(() => new nn.KVCache(ROUNDS * TOKENS));
+      const model = new Llama({ ...sizes, weights });
+      const caches = model.blocks.map(() => new nn.KVCache(TOKENS));
       const forward = replay((tokens: Tensor) => noGrad(() => model.forward(tokens, caches).argmax()));
       const step = (token: number): Tensor => scope(() => forward(tensor([[token]], { dtype: "int32" })));
       return { weights, model, step, times: [] as number[] };
     });
     const count = parametersOf(lanes[0].model);
-    const block = rand([count]).keep();
-    const sums: number[] = [];
-    // They take turns, so that a machine's drift hits all alike. The first rounds warm up.
-    for (let round = 0; round < ROUNDS; round++) {
-      for (let i = 0; i < 4; i++) sums.push((await timeOf(() => block.sum())).ms);
-      for (const { step, times } of lanes) {
-        for (let i = 0, token = round; i < TOKENS; i++) {
-          const { ms, value } = await timeOf(() => step(token));
-          token = value;
-          if (round >= 2) times.push(ms);
-        }
-      }
+    const block = rand([count / sizes.width, sizes.width]).keep();
+    const row = rand([sizes.width]).keep();
+    const readers = [(): Tensor => block.sum(), compile((): Tensor => linear(row, block).sum())];
+    const reads: number[] = [];
+    // Bandwidth varies from moment to moment, so each token is compared with the times just beside it.
+    for (let turn = 0; turn < TOKENS; turn++) {
+      let fastest = Infinity;
+      for (const read of readers) fastest = Math.min(fastest, (await timeOf(read)).ms);
+      reads.push(fastest);
+      for (const { step, times } of lanes) times.push((await timeOf(() => step(turn % sizes.vocabulary))).ms);
     }
-    const [fastest, float32] = [Math.min(...sums), median(lanes[0].times)];
-    yield { subject: "the fastest sum of as many floats", value: (4 * count) / fastest / 1e6, unit: "GB/s" };
-    for (const { weights, times } of lanes) yield { subject: weights, value: median(times), unit: "ms a token" };
-    yield { subject: "float32", value: fastest / float32, unit: "of that bandwidth", atLeast: 0.8 };
+    const warm = (times: number[]): number => median(times.slice(WARM_UP));
+    const ratio = (over: number[], under: number[]): number => warm(over.map((ms, turn) => ms / under[turn]));
+    const float32 = lanes[0].times;
+    yield { subject: "reading as many floats in one block", value: (4 * count) / warm(reads) / 1e6, unit: "GB/s" };
+    for (const { weights, times } of lanes) yield { subject: weights, value: warm(times), unit: "ms a token" };
+    yield { subject: "float32", value: ratio(reads, float32), unit: "of that bandwidth", atLeast: 0.8 };
     for (const { weights, times } of lanes) {
       if (weights === "float32") continue;
-      yield { subject: weights, value: float32 / median(times), unit: "times as fast", atLeast: SPEEDUPS[weights] };
+      yield { subject: weights, value: ratio(float32, times), unit: "times as fast", atLeast: SPEEDUPS[weights] };
     }
   },
 };
@@ -76,7 +83,7 @@ export const decode: Check = {
 export const qlora: Check = {
   summary: "two LoRA steps on 512 tokens, over 1.1 billion parameters in 4 bits",
   async *run(options: Options): AsyncGenerator<Finding> {
-    const { Llama, compile, crossEntropy, memoryUsage, optim, randint } = await begin(options);
+    const { Llama, compile, memoryUsage, optim, randint } = await begin(options);
     const [sizes, length] = options.smoke ? [SMOKE, 16] : [LARGE, 512];
     const model = new Llama({ ...sizes, weights: "int4", rank: 8 });
     yield { subject: "the model", value: parametersOf(model) / 1e9, unit: "billion parameters" };
@@ -84,10 +91,7 @@ export const qlora: Check = {
     const tokens = randint(sizes.vocabulary, [1, length + 1]).keep();
     const step = compile((): Tensor => {
       optimizer.zeroGrad();
-      const loss = crossEntropy(
-        model.forward(tokens.narrow(1, 0, length)).flatten(0, 1),
-        tokens.narrow(1, 1, length).flatten(),
-      );
+      const loss = model.loss(tokens);
       loss.backward();
       optimizer.step();
       return loss.detach();
@@ -98,5 +102,35 @@ export const qlora: Check = {
     yield { subject: "between steps", value: memoryUsage().usedBytes / 2 ** 30, unit: "GiB" };
     yield { subject: "the device's memory", value: memoryUsage().reservedBytes / 2 ** 30, unit: "GiB", atMost: 4 };
     yield { subject: "the process's peak", value: process.resourceUsage().maxRSS / 2 ** 20, unit: "GiB", atMost: 4 };
+  },
+};
+
+export const resume: Check = {
+  summary: "AdamW on all of 360 million parameters, on Node 24, resumed from a checkpoint of over 4 GiB",
+  async *run({ smoke, device, threads, native }: Options): AsyncGenerator<Finding> {
+    const node = smoke || Number.parseInt(process.versions.node, 10) >= 24 ? process.execPath : NODE_24_PATH;
+    if (!existsSync(node)) throw new Error("this check needs Node 24; run `pnpm install-node24`");
+    const script = fileURLToPath(new URL("../kindling/full-training.js", import.meta.url));
+    const folder = mkdtempSync(join(tmpdir(), "kindling-resume-"));
+    try {
+      const path = join(folder, "first-step.ckpt");
+      const [unbroken, resumed] = [false, true].map((resumes): Outcome => {
+        const run: Run = { setup: { device, threads, native }, sizes: smoke ? SMOKE : MEDIUM, path, resumes };
+        return JSON.parse(execFileSync(node, [script, JSON.stringify(run)], { encoding: "utf8" }));
+      });
+      const [first, ...later] = unbroken.losses;
+      if (!later.every((loss) => loss < first)) throw new Error(`the loss did not fall: ${unbroken.losses}`);
+      if (`${resumed.losses}` !== `${later}`) throw new Error(`the resumed losses are ${resumed.losses}, not ${later}`);
+      if (resumed.digest !== unbroken.digest) throw new Error("the resumed run ended with other weights");
+      const size = statSync(path).size / 2 ** 30;
+      yield { subject: "the model", value: unbroken.parameters / 1e6, unit: "million parameters" };
+      yield { subject: "the last step", value: unbroken.stepMs / 1000, unit: "s" };
+      yield { subject: "the checkpoint", value: size, unit: "GiB", atLeast: 4 };
+      yield { subject: "saving it", value: unbroken.fileMs / 1000, unit: "s" };
+      yield { subject: "resuming from it, to the same bits", value: resumed.fileMs / 1000, unit: "s" };
+      yield { subject: "the larger process's peak", value: Math.max(unbroken.peakGiB, resumed.peakGiB), unit: "GiB" };
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
   },
 };

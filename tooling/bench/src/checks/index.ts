@@ -1,7 +1,7 @@
 import { counts } from "./counts.ts";
 import { csv } from "./csv.ts";
 import type { Check } from "./finding.ts";
-import { decode, qlora } from "./formats.ts";
+import { decode, qlora, resume } from "./formats.ts";
 import { host } from "./host.ts";
 import { images } from "./images.ts";
 import { fft, solve, vmap } from "./math.ts";
@@ -35,6 +35,7 @@ export const CHECKS: ReadonlyMap<string, Check> = new Map(
     solve,
     decode,
     qlora,
+    resume,
     finetune,
     generate,
   }),

@@ -1,9 +1,10 @@
 import { moduleUrl } from "../contestant.ts";
 import { KINDLING } from "../entrants.ts";
+import { median } from "../median.ts";
 import type { Options } from "../options.ts";
 import type { Lane } from "../race.ts";
 import type { Workload } from "../workloads.ts";
-import { type Check, type Finding, timesOf } from "./finding.ts";
+import { type Check, type Finding, figuresOf } from "./finding.ts";
 
 type Variant = Partial<Lane> & { peer: string };
 
@@ -18,9 +19,13 @@ export function ratioCheck(
     async *run(options: Options): AsyncGenerator<Finding> {
       for (const [name, workload] of options.workloads) {
         const lanes = variantsOf(workload, options).map((variant): Lane => ({ ...KINDLING, workload, ...variant }));
-        const times = await timesOf(lanes, options);
-        for (const [i, { peer }] of lanes.entries()) yield { subject: `${name}, ${peer}`, value: times[i], unit: "ms" };
-        yield { subject: name, value: times[1] / times[0], unit: "times as long", ...target };
+        const figures = await figuresOf(lanes, options);
+        for (const [i, { peer }] of lanes.entries())
+          yield { subject: `${name}, ${peer}`, value: figures[i].ms, unit: "ms" };
+        // A machine's speed changes less between neighbouring turns than over a run.
+        const [first, second] = figures.map(({ turns }) => turns);
+        const ratios = first.slice(0, second.length).map((ms, turn) => second[turn] / ms);
+        yield { subject: name, value: median(ratios), unit: "times as long", ...target };
       }
     },
   };

@@ -1,5 +1,6 @@
 import {
   arange,
+  crossEntropy,
   embedding,
   linear,
   nn,
@@ -26,6 +27,8 @@ export interface LlamaOptions {
   /** If set, queries and values have LoRA adapters of this rank. */
   readonly rank?: number;
 }
+
+export type LlamaSizes = Omit<LlamaOptions, "weights" | "rank">;
 
 function random(outputs: number, inputs: number): Tensor {
   return rand([outputs, inputs])
@@ -111,5 +114,12 @@ export class Llama extends nn.Module {
     let x = embedding(tokens, this.table.weight).to("float32");
     for (const [i, block] of this.blocks.entries()) x = block.forward(x, rotation, caches[i]);
     return this.head.forward(this.norm.forward(x));
+  }
+
+  /** How badly each token but the first is predicted. */
+  loss(tokens: Tensor): Tensor {
+    const length = tokens.size(1) - 1;
+    const logits = this.forward(tokens.narrow(1, 0, length));
+    return crossEntropy(logits.flatten(0, 1), tokens.narrow(1, 1, length).flatten());
   }
 }
