@@ -4,6 +4,7 @@
 import "./index.ts";
 
 export { attentionKernels, fusesAttention } from "./kernels/attention/attention-kernel.ts";
+export { foldings, foldPanel, multiplyFolded } from "./kernels/convolution/folded.ts";
 export { asGrouped } from "./kernels/convolution/grouped.ts";
 export { suitsWinograd, winograd } from "./kernels/convolution/winograd.ts";
 export { routineKernel } from "./kernels/routines/routine-kernel.ts";

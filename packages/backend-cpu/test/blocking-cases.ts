@@ -100,6 +100,18 @@ export const BLOCKING_CASES: Record<string, (job: Job, view: object) => void> = 
       });
     }
   },
+  "convolutions to a few channels, and filters' gradients with their taps innermost": (job, view) => {
+    for (const [inputs, outputs] of [
+      [12, 7],
+      [32, 53],
+    ]) {
+      const passes = convolutionPasses({ batch: 2, height: 7, width: 9, inputs, outputs, window: 4 });
+      for (const [name, spec] of Object.entries(passes)) {
+        const write = (body) => body.rowOutput(body.product(), { order: [0, 4, 3, 1, 2] });
+        job.contract({ ...spec, left: { ...spec.left, ...view } }, name === "weight gradient" ? write : undefined);
+      }
+    }
+  },
   "like maps with other numbers, of which one reads a buffer twice": (job, view) => {
     for (const factor of [2, 3, 4, 5]) {
       job.map([300], (body) => body.output(body.input(view).mul(body.number(factor)).add(body.input())));

@@ -50,6 +50,7 @@ export type Op =
   | "f32v.addPairs"
   | "vec.lookUp"
   | "vec.loadFloat16"
+  | `vec.loadRepeated${2 | 4}`
   | `i32v.${"splat" | "lane" | "allTrue" | "shl" | "shr" | "ushr"}`;
 
 const accesses = new Map<Op, boolean>();

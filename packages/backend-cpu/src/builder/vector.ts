@@ -43,6 +43,8 @@ export const vec = {
     effect(`vec.store${bits}`, [address, value], offset),
   /** In machine code only. */
   loadFloat16: (address: Address, offset = 0): Vec => vector("vec.loadFloat16", [address], offset),
+  /** So many neighbours, again and again across the vector. In machine code only. */
+  loadRepeated: (count: 2 | 4, address: Address): Vec => vector(`vec.loadRepeated${count}`, [address]),
   /** Machine code stores only lane 0 this way. */
   storeLane: (address: Address, value: Vec, lane: number): Effect =>
     effect("vec.storeLane", [address, value], 0, () => lane),

@@ -12,7 +12,7 @@ import { product } from "../codegen/sizes.ts";
 import type { Target } from "../codegen/target.ts";
 import { contractKernel } from "./contract/contract-kernel.ts";
 import { alignOperands, roundInPlaceOperand } from "./contract/copy-operand.ts";
-import { orient } from "./contract/orientation.ts";
+import { type Orientation, orient } from "./contract/orientation.ts";
 import { isMatrixProduct, splitContraction } from "./contract/partition.ts";
 import { asSkinny, skinnyKernel } from "./contract/skinny.ts";
 import { tilingOf } from "./contract/tiling.ts";
@@ -71,7 +71,12 @@ export function split(kernel: LoopKernel | ContractKernel, { portable, native }:
 
 /** Whether, short of Winograd, it runs as one product that packs its operands, with nothing before it. */
 export function packsOperands(kernel: ContractKernel, target: Target): boolean {
-  return usesGemm(kernel) && !kernel.bfloat16 && !asSkinny(kernel, target);
+  return usesGemm(kernel) && !kernel.bfloat16 && !asSkinny(kernel, target) && !orientOn(target, kernel).fold;
+}
+
+function orientOn(target: Target, kernel: ContractKernel): Orientation {
+  const tiling = tilingOf(target);
+  return orient(kernel, tiling, specialised?.asGrouped(kernel, target.lanes), specialised?.foldings(kernel, tiling));
 }
 
 function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedKernel {
@@ -87,7 +92,7 @@ function partitionContraction(kernel: ContractKernel, targets: Targets): Partiti
   const isGemm = usesGemm(kernel);
   const { copy, contraction = kernel } = (isGemm ? roundInPlaceOperand : alignOperands)(kernel) ?? {};
   const main = isGemm
-    ? contractKernel(orient(contraction, tilingOf(target), specialised?.asGrouped(contraction, target.lanes)), target)
+    ? contractKernel(orientOn(target, contraction), target, specialised)
     : loopOn(targets, asLoop(contraction));
   if (!copy) return [main];
   const first = loopOn(targets, copy);

@@ -106,6 +106,8 @@ function instructionOf({ op, number, forLane = (): number => 0 }: Expression): C
     case "pointer.spare":
     case "f32v.addPairs":
     case "vec.loadFloat16":
+    case "vec.loadRepeated2":
+    case "vec.loadRepeated4":
     case "vec.storeMasked":
       throw new Error(`WebAssembly has no ${op}`);
     default:

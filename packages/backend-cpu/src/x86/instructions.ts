@@ -27,8 +27,8 @@ export interface VectorEncoding {
   readonly scalar?: boolean;
   /** Whether its memory operand is one lane. */
   readonly readsLane?: boolean;
-  /** If its memory operand is a fraction of a vector, how many of them make one. */
-  readonly parts?: 2 | 4;
+  /** If its memory operand is a fraction of a vector, how many of them make one in AVX-512. */
+  readonly parts?: 2 | 4 | 8;
   /** Whether it has only a VEX form. */
   readonly vex?: boolean;
 }
@@ -67,6 +67,9 @@ export const VECTOR_INSTRUCTIONS = {
   vmovd: row(0x66, 0x0f, 0x6e, "rm", { scalar: true, readsLane: true }),
   "vmovd/store": row(0x66, 0x0f, 0x7e, "mr", { scalar: true, readsLane: true }),
   vbroadcastss: row(0x66, 0x38, 0x18, "rm", { readsLane: true }),
+  /** `vbroadcastf32x2` and `vbroadcastf32x4` in AVX-512. */
+  vbroadcastsd: row(0x66, 0x38, 0x19, "rm", { parts: 8 }),
+  vbroadcastf128: row(0x66, 0x38, 0x1a, "rm", { parts: 4 }),
   vaddps: row(0, 0x0f, 0x58, "rvm"),
   vmulps: row(0, 0x0f, 0x59, "rvm"),
   vsubps: row(0, 0x0f, 0x5c, "rvm"),

@@ -64,6 +64,8 @@ const CHOICES: Partial<Record<Op, Choice>> = {
 const LOADS = {
   "vec.load": "vmovups",
   "vec.loadSplat": "vbroadcastss",
+  "vec.loadRepeated2": "vbroadcastsd",
+  "vec.loadRepeated4": "vbroadcastf128",
   "vec.load8": "vpmovzxbd",
   "vec.load16": "vpmovzxwd",
   "vec.loadFloat16": "vcvtph2ps",
@@ -146,6 +148,8 @@ export class VectorCode {
         return;
       case "vec.load":
       case "vec.loadSplat":
+      case "vec.loadRepeated2":
+      case "vec.loadRepeated4":
       case "vec.load8":
       case "vec.load16":
       case "vec.loadFloat16":

@@ -14,7 +14,7 @@ const SIZES = { 1: "BYTE", 2: "WORD", 4: "DWORD", 8: "QWORD", 16: "XMMWORD", 32:
 /** Bound at the start of each listing. */
 const START: Label = {};
 /** Around the ends of a one-byte offset, for each unit that EVEX may count it in. */
-const OFFSETS = [1, 4, 16, 32, 64]
+const OFFSETS = [1, 4, 8, 16, 32, 64]
   .flatMap((unit) => [-129, -128, -1, 1, 127, 128].map((count) => count * unit))
   .concat(2 ** 31 - 1, -(2 ** 31));
 const MEMORIES: Memory[] = [
@@ -46,6 +46,8 @@ const KINDS: Record<string, string> = {
   vmovd: "xg",
   "vmovd/store": "gx",
   vbroadcastss: "vx",
+  vbroadcastsd: "vm",
+  vbroadcastf128: "vm",
   vroundps: "vv#",
   vcmpps: "kvv#",
   vpcmpeqd: "kvv",
@@ -77,6 +79,9 @@ const KINDS: Record<string, string> = {
   shrx: "ggg",
   sarx: "ggg",
 };
+/** Rows whose memory operand has so many bytes in either set. */
+const FIXED_BYTES = { vbroadcastsd: 8, vbroadcastf128: 16 };
+const NAMES_IN_AVX512 = { vroundps: "vrndscaleps", vbroadcastsd: "vbroadcastf32x2", vbroadcastf128: "vbroadcastf32x4" };
 const ONLY_AVX512 = [
   "vdpbf16ps",
   "vpmovdb",
@@ -114,11 +119,11 @@ describe.runIf(canDisassemble()).each(["avx2", "avx512"] as const)("%s", (set) =
     const bytes = isEvex ? 64 : 32;
     const kinds = KINDS[key] ?? "v".repeat(fields.length);
     const immediate = kinds.endsWith("#") ? IMMEDIATE : undefined;
-    const name = key === "vroundps" && isEvex ? "vrndscaleps" : key.split("/")[0];
+    const name = (isEvex && NAMES_IN_AVX512[key]) || key.split("/")[0];
     const kindAt = (i: number) => (kinds[i] === "k" && !isEvex ? "v" : kinds[i].toLowerCase());
     const countAt = (i: number) => ({ k: 8, g: 16 })[kindAt(i)] ?? (isEvex ? 32 : 16);
     const show = (operand: Operand, i: number) => {
-      const size = { v: bytes, m: bytes, h: bytes / 2, q: bytes / 4 }[kindAt(i)] ?? 4;
+      const size = { v: bytes, m: FIXED_BYTES[key] ?? bytes, h: bytes / 2, q: bytes / 4 }[kindAt(i)] ?? 4;
       if (typeof operand !== "number") return sized(operand, size);
       if (kindAt(i) === "g") return integer(operand);
       return `${kindAt(i) === "k" ? "k" : ({ 64: "zmm", 32: "ymm" }[size] ?? "xmm")}${operand}`;

@@ -1,10 +1,11 @@
+import type { FunctionBuilder } from "../../builder/function.ts";
 import { type Int, int } from "../../builder/int.ts";
 import { coordinatesOf, offsetBy, spanOf } from "../../codegen/iteration.ts";
 import { type GeneratedKernel, KernelBuilder, type PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
 import { Epilogue, type EpilogueClass, epilogueClassOf, type Group, type Span } from "./epilogue.ts";
 import { isPacked, multiply } from "./micro-kernel.ts";
-import type { Orientation } from "./orientation.ts";
+import type { Fold, Orientation } from "./orientation.ts";
 import { pack, type Source, sourceOf } from "./pack.ts";
 import { type ContractPartition, partitionContraction } from "./partition.ts";
 import { originOf } from "./reader.ts";
@@ -12,7 +13,7 @@ import { roundPanels } from "./round.ts";
 import { type Area, areasOf, MAX_COLUMNS, tilingOf } from "./tiling.ts";
 
 type Form = Pick<ContractPartition, "leftForm" | "transposes" | "bfloat16"> &
-  Pick<Orientation, "isPrepacked" | "groupWidth"> &
+  Pick<Orientation, "isPrepacked" | "groupWidth" | "fold"> &
   Readonly<Record<"left" | "right", Source>>;
 
 const MULTIPLIERS = { packed: "multiply", inPlace: "multiplyInPlace", depthwise: "multiplyDepthwise" };
@@ -24,14 +25,22 @@ interface OperandCode {
   pack(panels: Int, lineOffsets: Int, lines: Int, depthOffsets: Int, depth: Int): void;
 }
 
-export function contractKernel(orientation: Orientation, target: Target): PartitionedKernel<ContractPartition> {
+/** The generators that a folded product needs. */
+type Folding = Readonly<Record<"foldPanel" | "multiplyFolded", (target: Target, fold: Fold) => FunctionBuilder>>;
+
+export function contractKernel(
+  orientation: Orientation,
+  target: Target,
+  folding?: Folding,
+): PartitionedKernel<ContractPartition> {
   const partition = partitionContraction(orientation, target);
   const epilogue = epilogueClassOf(partition);
   const { leftForm, transposes, bfloat16, left, right } = partition;
-  const { isPrepacked, groupWidth } = orientation;
+  const { isPrepacked, groupWidth, fold } = orientation;
   const form = {
     isPrepacked,
     groupWidth,
+    fold,
     leftForm,
     transposes,
     bfloat16,
@@ -42,7 +51,7 @@ export function contractKernel(orientation: Orientation, target: Target): Partit
     key: `contract ${JSON.stringify(form)} ${epilogue.key}`,
     target,
     partition,
-    generate: () => new ContractGenerator(epilogue, form, target).generate(),
+    generate: () => new ContractGenerator(epilogue, form, target, folding).generate(),
   };
 }
 
@@ -53,12 +62,14 @@ class ContractGenerator {
   readonly #ranks: EpilogueClass["ranks"];
   readonly #form: Form;
   readonly #pitch: Int;
+  readonly #folding: Folding | undefined;
 
-  constructor(epilogue: EpilogueClass, form: Form, target: Target) {
+  constructor(epilogue: EpilogueClass, form: Form, target: Target, folding?: Folding) {
     this.#kernel = new KernelBuilder(target);
     this.#epilogue = new Epilogue(this.#kernel, epilogue);
     this.#ranks = epilogue.ranks;
     this.#form = form;
+    this.#folding = folding;
     this.#pitch = this.#kernel.int(({ scratch }) => scratch.pitch);
   }
 
@@ -85,7 +96,8 @@ class ContractGenerator {
     const kernel = this.#kernel;
     const { fn } = kernel;
     const tiling = tilingOf(kernel.target);
-    const { leftForm, isPrepacked, groupWidth } = this.#form;
+    const { leftForm, isPrepacked, groupWidth, fold } = this.#form;
+    const folding = fold && this.#folding;
     const area = (name: Area): Int => kernel.scratch.add(areasOf(tiling)[name]);
     const fillOffsets = (table: Int, axes: Int, start: Int, count: Int): void =>
       fn.call("fillOffsets", table, axes, start, count);
@@ -110,6 +122,7 @@ class ContractGenerator {
         fn.if(isNew.or(keptPitch.eq(0)), () => {
           fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
           right.pack(packedRight, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth);
+          if (folding) fn.call(folding.foldPanel(kernel.target, fold), packedRight, depth);
         });
 
       fn.for(rows.start, rows.end, tiling.stripRows, (row) => {
@@ -122,8 +135,11 @@ class ContractGenerator {
         const sums = fn.let(allSums.add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
         const inPlace = leftForm === "depthwise" ? left.address.add(columns.start.shl(2)) : left.address;
         const leftStrip = [this.#pitch, isPacked(leftForm) ? area("packedLeft") : inPlace, count];
-        const multiplier =
-          leftForm === "paired" || groupWidth ? multiply(kernel.target, leftForm, groupWidth) : MULTIPLIERS[leftForm];
+        const multiplier = folding
+          ? folding.multiplyFolded(kernel.target, fold)
+          : leftForm === "paired" || groupWidth
+            ? multiply(kernel.target, leftForm, groupWidth)
+            : MULTIPLIERS[leftForm];
         const multiplyBy = (corner: Int, panels: Int, width: Int): void =>
           fn.call(multiplier, corner, ...leftStrip, panels, width, depth, k.ne(part.start), kernel.scratch);
         if (isPrepacked) {
@@ -135,8 +151,15 @@ class ContractGenerator {
         } else multiplyBy(sums, packedRight, columns.count);
         fn.if(k.add(depth).eq(part.end), () => {
           const strip = { start: row, count, end: fn.let(row.add(count)) };
-          if (!this.#form.transposes)
-            return this.#epilogue.run(sums, this.#pitch, ["rows", strip], ["columns", columns]);
+          if (!this.#form.transposes) {
+            const together = kernel.int(({ epilogueRows }) => epilogueRows);
+            return fn.for(row, strip.end, together, (start) => {
+              const end = fn.let(start.add(together).min(strip.end));
+              const some = { start, end, count: fn.let(end.sub(start)) };
+              const first = fn.let(sums.add(start.sub(row).mul(this.#pitch)));
+              this.#epilogue.run(first, this.#pitch, ["rows", some], ["columns", columns]);
+            });
+          }
           // Packing a strip is transposing it. The tables and the place that it takes are free by now.
           const [sumRows, sumColumns] = [
             ({ scratch }: ContractPartition): number => scratch.pitch,

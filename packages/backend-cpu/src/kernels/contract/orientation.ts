@@ -21,10 +21,18 @@ export interface Orientation {
   readonly transposes: boolean;
   /** In the depthwise form, how many neighbouring columns share the left element of their first. By default 1. */
   readonly groupWidth?: number;
+  readonly fold?: Fold;
   /** Whether the right operand is in panels already, each of the whole depth. */
   readonly isPrepacked?: boolean;
   /** An estimate that counts the padding of edge tiles, packing, and how well the epilogue runs. */
   readonly cycles: number;
+}
+
+/** Each column takes `width` lanes, for as many neighbours of the left operand. Together they take some `vectors`. */
+export interface Fold {
+  readonly along: "depth" | "rows";
+  readonly width: 2 | 4;
+  readonly vectors: number;
 }
 
 /** A product in the depthwise form. */
@@ -52,7 +60,13 @@ export function asDepthwise(given: ContractKernel): SideBySide | undefined {
   return undefined;
 }
 
-export function orient(kernel: ContractKernel, tiling: Tiling, depthwise = asDepthwise(kernel)): Orientation {
+/** The quickest way, which may be one of `others`. */
+export function orient(
+  kernel: ContractKernel,
+  tiling: Tiling,
+  depthwise = asDepthwise(kernel),
+  others: readonly Orientation[] = [],
+): Orientation {
   if (depthwise) {
     const orientation = { ...depthwise, leftForm: "depthwise", transposes: false } as const;
     return { ...orientation, cycles: cyclesOf(orientation, tiling) };
@@ -61,7 +75,7 @@ export function orient(kernel: ContractKernel, tiling: Tiling, depthwise = asDep
   // Transposing pays where it saves packing a large operand, which only one that is read in place does.
   const ways = tiling.readsLeftInPlace ? [false, true] : [false];
   const candidates = ways.flatMap((transposes) => kernels.map((each) => arrange(each, transposes, tiling)));
-  return candidates.reduce((best, other) => (other.cycles < best.cycles ? other : best));
+  return candidates.concat(others).reduce((best, other) => (other.cycles < best.cycles ? other : best));
 }
 
 export function extentsOf({ sizes }: ContractKernel, { batch, rows, columns, depth }: ContractionAxes): number[] {
@@ -121,19 +135,27 @@ function inOrderOfStore(kernel: ContractKernel, lanes: number): [ContractKernel,
   return [split, contractionAxes(split)];
 }
 
-function cyclesOf({ kernel, axes, leftForm, transposes }: Omit<Orientation, "cycles">, tiling: Tiling): number {
+export function cyclesOf(
+  { kernel, axes, leftForm, transposes, fold }: Omit<Orientation, "cycles">,
+  tiling: Tiling,
+): number {
   const [batch, rows, columns, depth] = extentsOf(kernel, axes);
   const lane = (transposes ? axes.rows : axes.columns).at(-1);
   if (lane === undefined || axes.rows.length === 0 || axes.columns.length === 0) return Number.POSITIVE_INFINITY;
   const { lanes, tileColumns, multiplyAddsPerCycle } = tiling;
   let epilogue = cyclesPerVector(kernel.program) / lanes + 10 / kernel.sizes[lane] + (transposes ? CYCLES.packed : 0);
+  // Other runs of columns, such as a filter's taps, fill the gaps while the lines are in cache.
+  const near = !transposes && axes.columns.length > 1 ? 64 : 16;
   for (const { strides } of kernel.loads.concat(kernel.stores)) {
     if (strides[lane] !== 0 && strides[lane] !== 1)
-      epilogue += Math.abs(strides[lane]) < 16 ? CYCLES.strided : CYCLES.acrossLines;
+      epilogue += Math.abs(strides[lane]) < near ? CYCLES.strided : CYCLES.acrossLines;
   }
   // A tile that is one vector wide waits for its own sums.
   const [height, width] = tiling.readsLeftInPlace ? [2, lanes] : [lanes, tileColumns];
-  const multiplyAdds = roundUp(rows, height) * Math.max(roundUp(columns, width), 1.5 * lanes) * depth;
+  const share = fold?.width ?? 1;
+  const lanesForRow = Math.max(roundUp(share * columns, width), 1.5 * lanes) / share;
+  // Parting a row's lanes takes about as long as a few more steps.
+  const multiplyAdds = roundUp(rows, height) * lanesForRow * (fold ? depth + 2 * share : depth);
   const packed = (isPacked(leftForm) ? rows : 0) + columns;
   return batch * (multiplyAdds / multiplyAddsPerCycle + rows * columns * epilogue + packed * depth * CYCLES.packed);
 }

@@ -26,7 +26,7 @@ const FLOATS: Source = { format: "f32", hasVectors: true };
  * `pack(panels, source, lineOffsets, lines, depthOffsets, depth, ...blocks)` decodes an operand's *lines* (the left one's rows or
  * the right one's columns) into panels of a tile's lines, each stored depth by depth, as the micro-kernel reads them.
  * It moves a vector of lines at a time, with vector loads wherever the offsets are adjacent, and follows the source's
- * order. The last line is repeated as far as a tile reads.
+ * order. What a tile reads past the last line may be anything.
  */
 export function pack(target: Target, side: "left" | "right", { format, hasVectors }: Source = FLOATS): FunctionBuilder {
   const { lanes, panelRows, tileColumns } = tilingOf(target);
@@ -42,16 +42,18 @@ export function pack(target: Target, side: "left" | "right", { format, hasVector
 
   const entry = (table: Int, index: Int): Int => fn.let(table.add(index.shl(2)));
   const addresses = (at: Int, count: number): Int[] => upTo(count).map((i) => fn.let(source.add(i32.load(at, 4 * i))));
-  const areAdjacent = (at: Int): Int => {
-    const isRun = i32v.allTrue(i32v.eq(vec.load(at), i32v.add(vec.loadSplat(at), adjacent)));
-    return scaled ? isRun.and(i32.load(at).rem(lanes).eq(0)) : isRun;
+  /** Lanes past a `count` may read what follows the operand, for which the heap leaves room. */
+  const areAdjacent = (at: Int, count?: Int): Int => {
+    const inRun = i32v.eq(vec.load(at), i32v.add(vec.loadSplat(at), adjacent));
+    if (scaled) return i32v.allTrue(inRun).and(i32.load(at).rem(lanes).eq(0));
+    return i32v.allTrue(count ? vec.or(inRun, i32v.le(i32v.splat(count), LANE_NUMBERS)) : inRun);
   };
   const loadEach = (starts: readonly Int[], offset: Int): Vec[] => {
     const shared = fn.let(offset);
     return starts.map((start) => reader.vector(start.add(shared)));
   };
-  const ifAdjacent = (at: Int, byVectors: () => void, byElements: () => void): void =>
-    hasVectors ? fn.if(areAdjacent(at), byVectors, byElements) : byElements();
+  const ifAdjacent = (at: Int, byVectors: () => void, byElements: () => void, count?: Int): void =>
+    hasVectors ? fn.if(areAdjacent(at, count), byVectors, byElements) : byElements();
   const panelAt = (line: Int): Int => panels.add(line.div(width).mul(pitch)).add(line.rem(width).shl(2));
   const storeBlock = (corner: Int, block: readonly Vec[]): void => {
     for (const [i, vector] of block.entries()) fn.do(vec.store(corner, vector, 4 * width * i));
@@ -94,6 +96,7 @@ export function pack(target: Target, side: "left" | "right", { format, hasVector
           byLine,
           () => storeBlock(corner, loadEach(starts, i32.load(byLine))),
           () => gatherBlock(corner, byLine, starts),
+          lines.sub(line),
         );
       });
     });
@@ -119,9 +122,9 @@ export function pack(target: Target, side: "left" | "right", { format, hasVector
 
   // A run of adjacent offsets may end just after the start, so look in two places.
   const hasRuns = (table: Int, count: Int): Int =>
-    areAdjacent(table).or(count.gt(lanes).and(areAdjacent(table.add(4 * lanes))));
+    areAdjacent(table, count).or(count.gt(lanes).and(areAdjacent(table.add(4 * lanes))));
   if (!hasVectors) alongLines();
-  else fn.if(hasRuns(lineOffsets, paddedLines).or(hasRuns(depthOffsets, depth).eq(0)), alongLines, alongDepth);
+  else fn.if(hasRuns(lineOffsets, lines).or(hasRuns(depthOffsets, depth).eq(0)), alongLines, alongDepth);
   return fn;
 }
 

@@ -9,6 +9,12 @@ import { asDepthwise, extentsOf, type Orientation } from "./orientation.ts";
 import { unitOf } from "./reader.ts";
 import { tilingOf } from "./tiling.ts";
 
+/**
+ * Where runs of columns are stored between each other, as a filter's taps are, each cache line is written many times.
+ * Rows tend to be a power of 2 apart, so only a few of them stay in cache meanwhile.
+ */
+const INTERLEAVED_ROWS = 4;
+
 export interface Operand {
   readonly access: Access;
   /** From place to place, for the parts and then each batch axis. */
@@ -37,6 +43,8 @@ export interface ContractPartition extends ProductPartition {
   readonly depth: Blocked;
   readonly units: Blocked;
   readonly partDepth: number;
+  /** How many rows of a strip go through the epilogue together. */
+  readonly epilogueRows: number;
   readonly scratch: BlockSizes["scratch"];
 }
 
@@ -56,6 +64,7 @@ export function partitionContraction(orientation: Orientation, target: Target): 
   const partDepth = kernel.parts ? kernel.parts.length * product(sizes.depth.slice(1)) : depth;
   const blocks = chooseBlockSizes({ batch, rows, columns, depth: partDepth, cycles }, target.threads, tiling);
   const units = batch * Math.ceil(rows / blocks.rows) * Math.ceil(columns / blocks.columns);
+  const interleaves = sizes.columns.length > 1 && body.stores.some(({ strides }) => strides[strides.length - 1] > 1);
   const unitsPerTask = itemsPerTask(units, cycles / units);
   return {
     body,
@@ -70,6 +79,7 @@ export function partitionContraction(orientation: Orientation, target: Target): 
     depth: { total: depth, block: blocks.depth },
     units: { total: units, block: unitsPerTask },
     partDepth,
+    epilogueRows: interleaves ? INTERLEAVED_ROWS : tiling.stripRows,
     scratch: blocks.scratch,
     tasks: Math.ceil(units / unitsPerTask),
     cycles,

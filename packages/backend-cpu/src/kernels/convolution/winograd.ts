@@ -22,7 +22,7 @@ import { channelsOf, weightGradientInTiles } from "./weight-gradient.ts";
  * For one transformed element: to write and read it back, if it is of an image, of an image that is summed over, or of
  * the weights; and to pack it.
  */
-const CYCLES = { image: 0.5, summed: 1.5, weight: 0.9, packed: 0.4 };
+const CYCLES = { image: 0.75, summed: 1.5, weight: 0.9, packed: 0.4 };
 
 /** Whether it is a pass of a 3 by 3 convolution that this makes faster, which depends on shapes and tier alone. */
 export function suitsWinograd(given: ContractKernel, target: Target): boolean {
