@@ -1,5 +1,6 @@
+import { sizeOf } from "@kindling/graph";
 import { expect, test } from "vitest";
-import { conv1d, conv2d, convTranspose2d, ones, zeros } from "../../../src/index.ts";
+import { cat, conv1d, conv2d, convTranspose2d, ones, stack, type Tensor, tensor, zeros } from "../../../src/index.ts";
 import { expectMatches, forRandomCases, indices, Plain, type Random, range, sum } from "./oracle.ts";
 
 function draw(random: Random, rank: number) {
@@ -67,6 +68,20 @@ test("convTranspose2d matches a direct scatter", () => {
         return new Plain([batch, groups * outs, height, width], data);
       },
     );
+  });
+});
+
+test("many channels, which are padded and cut into phases in other ways, give what each gives alone", () => {
+  const whole = (random: Random, shape: number[]) =>
+    tensor(Float32Array.from(random.ints(sizeOf(shape), -3, 3))).reshape(shape);
+  forRandomCases(12, (random) => {
+    const [kernel, stride, padding] = [random.ints(2, 3, 7), random.ints(2, 1, 4), random.ints(2, 0, 2)];
+    const [x, w] = [whole(random, [2, 16, ...random.ints(2, 3, 5)]), whole(random, [16, 32, ...kernel])];
+    const transposed = (weight: Tensor) => convTranspose2d(x, weight, { stride, padding });
+    const y = transposed(w);
+    expect(y.dataSync()).toEqual(cat(w.chunk(4, 1).map(transposed), 1).dataSync());
+    const parts = w.chunk(4, 1).map((part, i) => conv2d(y.chunk(4, 1)[i], part, { stride, padding }));
+    expect(conv2d(y, w, { stride, padding }).dataSync()).toEqual(stack(parts).sum(0).dataSync());
   });
 });
 

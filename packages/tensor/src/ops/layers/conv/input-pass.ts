@@ -10,11 +10,14 @@ import type { Convolution } from "./passes.ts";
 import { outputsRead, type PhaseRun, phaseRuns, positionsFilled } from "./phases.ts";
 
 /** The gradient of a convolution's input: one product for each combination of phase runs, interleaved. */
-export function inputPass(grad: Tensor, weight: Tensor, convolution: Convolution): Tensor {
-  const { slidings, groups } = convolution;
+export function inputPass(grad: Tensor, weight: Tensor, { groups, ...given }: Convolution): Tensor {
+  // A lone window may take any stride, and with its own length no tap meets padding.
+  const slidings = given.slidings.map((each) =>
+    each.output === 1 && each.dilation === 1 ? { ...each, stride: each.kernel } : each,
+  );
   const leading = [grad.shape[0], weight.shape[1] * groups];
   const shape = [...leading, ...slidings.map(({ input }) => input)];
-  const runs = slidings.map(phaseRuns);
+  const runs = slidings.map((sliding) => phaseRuns(sliding, weight.shape[1]));
   if (runs.some(({ length }) => length === 0)) return zeros(shape, grad);
 
   const read = runs.map(outputsRead);
@@ -22,7 +25,7 @@ export function inputPass(grad: Tensor, weight: Tensor, convolution: Convolution
   const canvas = runs.map((list, i) => positionsFilled(list, slidings[i]));
   const pieces = combinations(runs).map((run): Piece => {
     const source = phaseProduct(outputs, read, weight, run, groups);
-    return { source, region: (whole) => regionOf(whole, source.shape, canvas, run, convolution) };
+    return { source, region: (whole) => regionOf(whole, source.shape, canvas, run, { slidings, groups }) };
   });
   const whole = interleaved([...leading, ...canvas.map(({ length }) => length)], pieces);
   if (sameNumbers(whole.shape, shape)) return whole;

@@ -6,7 +6,7 @@ import type { Sliding } from "../windows/sliding.ts";
  * gradient is therefore a convolution with stride 1 and a smaller kernel, and no work is spent on zeros.
  *
  * A run is neighbouring phases that read the same outputs through neighbouring taps, so that one product serves
- * them all. Without dilation there are at most two runs.
+ * them all.
  */
 export interface PhaseRun {
   /** The run fills positions `firstPosition + place * stride + phase`, some perhaps in the padding. */
@@ -21,7 +21,11 @@ export interface PhaseRun {
   readonly outputStep: number;
 }
 
-export function phaseRuns({ input, kernel, stride, dilation, padding }: Sliding): PhaseRun[] {
+/** A run that straddles the input's edge has a place more than it needs. It is cut there if each phase is worth a product. */
+const WORTH_CUTTING = { mostPlaces: 16, leastChannels: 32 };
+
+export function phaseRuns({ input, kernel, stride, dilation, padding }: Sliding, channels: number): PhaseRun[] {
+  const cuts = input <= WORTH_CUTTING.mostPlaces * stride && channels >= WORTH_CUTTING.leastChannels;
   const common = greatestCommonDivisor(stride, dilation);
   const [tapStep, outputStep] = [stride / common, dilation / common];
   const termsFrom = (tap: number): number => Math.ceil((kernel - tap) / tapStep);
@@ -29,8 +33,10 @@ export function phaseRuns({ input, kernel, stride, dilation, padding }: Sliding)
   // Each of the first `tapStep` taps is the lowest of a phase of its own.
   for (let tap = 0, phases = 1; tap < Math.min(kernel, tapStep); tap += phases) {
     const terms = termsFrom(tap);
-    if (dilation === 1) phases = tap < kernel % stride ? kernel % stride : stride - tap;
+    if (dilation === 1) phases = (tap < kernel % stride ? kernel % stride : stride) - tap;
     const origin = tap * dilation - padding;
+    const toEdge = stride * (Math.floor(origin / stride) + 1) - origin;
+    if (cuts) phases = Math.min(phases, toEdge);
     const first = Math.ceil((1 - phases - origin) / stride);
     const places = Math.floor((input - 1 - origin) / stride) - first + 1;
     if (places <= 0) continue;
