@@ -83,9 +83,10 @@ class PreparedPlan {
     };
     const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? workspace : buffers[buffer]);
     const written = new Set(kernels.flatMap((kernel) => buffersOf(kernel).writes).map((id) => buffers[id].allocation));
+    const recipes: number[] = [];
     const launch = (position: number, pieces: readonly Piece[]): Launch[] => {
       for (const { work } of pieces) workspace.bytes = Math.max(workspace.bytes, work.workspaceBytes ?? 0);
-      return kernelLaunches(machine, position, pieces, locate);
+      return kernelLaunches({ machine, locate, recipes }, position, pieces);
     };
     const launchesOf: PlanContext["launchesOf"] = (position, partitioned) =>
       launch(
@@ -104,8 +105,9 @@ class PreparedPlan {
       }
       if (kernel.kind === "repeat")
         return (specialised as NonNullable<typeof specialised>).repeatLaunch(kernel, position, context);
-      const launches = launch(position, piecesOf(machine.native?.withBounds(kernel, buffers) ?? kernel));
-      if (kernel.kind !== "contract") return launches;
+      const pieces = piecesOf(machine.native?.withBounds(kernel, buffers) ?? kernel);
+      const launches = launch(position, pieces);
+      if (kernel.kind !== "contract" || pieces.every(({ work }) => work.packsNothing)) return launches;
       return specialised?.checkingWinograd(kernel, launches, context) ?? usingPackedWeights(kernel, launches, context);
     });
   }

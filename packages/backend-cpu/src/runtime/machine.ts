@@ -46,7 +46,8 @@ export class Machine {
 
 export function addressOf(allocation: Allocation): number {
   const { chunk, address } = allocation as HeapAllocation;
-  if (!chunk) throw new Error("this CPU memory has been freed, or belongs to another device");
+  // Testing its truth would fetch the chunk from memory.
+  if (chunk === undefined) throw new Error("this CPU memory has been freed, or belongs to another device");
   return address;
 }
 
