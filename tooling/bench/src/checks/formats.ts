@@ -18,7 +18,7 @@ const LARGE: Sizes = { layers: 22, width: 2048, hidden: 5632, heads: 32, keyHead
 const SMOKE: Sizes = { layers: 2, width: 64, hidden: 96, heads: 4, keyHeads: 2, vocabulary: 128, tied: true };
 
 const SPEEDUPS = { bfloat16: 1.7, int4: 2.5 };
-const [WARM_UP, TOKENS] = [64, 160];
+const [WARM_UP, TURNS] = [32, 80];
 
 async function begin({
   device,
@@ -39,6 +39,12 @@ async function timeOf(step: () => Tensor): Promise<{ ms: number; value: number }
   return { ms: performance.now() - start, value };
 }
 
+async function fastestOf(tries: readonly (() => Tensor)[]): Promise<number> {
+  let fastest = Infinity;
+  for (const step of tries) fastest = Math.min(fastest, (await timeOf(step)).ms);
+  return fastest;
+}
+
 function parametersOf(model: Llama): number {
   return model.parameters().reduce((sum, each) => sum + each.numel(), 0);
 }
@@ -50,7 +56,7 @@ export const decode: Check = {
     const sizes = options.smoke ? SMOKE : SMALL;
     const lanes = (["float32", "bfloat16", "int4"] as const).map((weights) => {
       const model = new Llama({ ...sizes, weights });
-      const caches = model.blocks.map(() => new nn.KVCache(TOKENS));
+      const caches = model.blocks.map(() => new nn.KVCache(2 * TURNS));
       const forward = replay((tokens: Tensor) => noGrad(() => model.forward(tokens, caches).argmax()));
       const step = (token: number): Tensor => scope(() => forward(tensor([[token]], { dtype: "int32" })));
       return { weights, model, step, times: [] as number[] };
@@ -60,12 +66,10 @@ export const decode: Check = {
     const row = rand([sizes.width]).keep();
     const readers = [(): Tensor => block.sum(), compile((): Tensor => linear(row, block).sum())];
     const reads: number[] = [];
-    // Bandwidth varies from moment to moment, so each token is compared with the times just beside it.
-    for (let turn = 0; turn < TOKENS; turn++) {
-      let fastest = Infinity;
-      for (const read of readers) fastest = Math.min(fastest, (await timeOf(read)).ms);
-      reads.push(fastest);
-      for (const { step, times } of lanes) times.push((await timeOf(() => step(turn % sizes.vocabulary))).ms);
+    // Bandwidth varies from moment to moment, so all take turns, and the faster of two tries counts for each.
+    for (let turn = 0; turn < TURNS; turn++) {
+      reads.push(await fastestOf(readers));
+      for (const { step, times } of lanes) times.push(await fastestOf([0, 1].map((token) => () => step(token))));
     }
     const warm = (times: number[]): number => median(times.slice(WARM_UP));
     const ratio = (over: number[], under: number[]): number => warm(over.map((ms, turn) => ms / under[turn]));
