@@ -1,23 +1,54 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { type ChildProcess, execFileSync, fork, spawnSync } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { basename, delimiter } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { median } from "../median.ts";
 import type { Options } from "../options.ts";
 import { python } from "../peers/pytorch.ts";
 import type { Job, Result } from "../pretrained/job.ts";
 import type { Check, Finding } from "./finding.ts";
 
 const SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct";
+const TURNS = 7;
+/** Lets the last library's threads stop spinning. */
+const SETTLE_MS = 100;
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 /** Each job has a process of its own, so that its peak memory is its alone. */
-function runJob(library: "kindling" | "transformers-js" | "python", job: Job): Result {
+function runJob(library: "kindling" | "python", job: Job): Result {
   const [program, ...args] =
     library === "python"
       ? [python(), "-B", here("../../pytorch/pretrained.py")]
-      : [process.execPath, here(`../pretrained/${library}.js`)];
+      : [process.execPath, here("../pretrained/kindling.js")];
   const output = execFileSync(program, [...args, JSON.stringify(job)], { encoding: "utf8" });
   return JSON.parse(output.trim().split("\n").at(-1) as string);
+}
+
+/** For each library's job, the results of its turns after the first, which warms up. */
+async function inTurns(jobs: Record<string, Job>): Promise<Result[][]> {
+  const children: ChildProcess[] = [];
+  const results = Object.keys(jobs).map((): Result[] => []);
+  try {
+    for (let turn = 0; turn <= TURNS; turn++) {
+      for (const [i, [library, job]] of Object.entries(jobs).entries()) {
+        if (turn > 0) children[i].send("next");
+        else children.push(fork(here(`../pretrained/${library}.js`), [JSON.stringify(job)]));
+        const result = await new Promise<Result>((resolve, reject) => {
+          children[i].once("message", resolve).once("exit", () => reject(new Error(`${library} failed`)));
+        });
+        if (turn > 0) results[i].push(result);
+        await sleep(SETTLE_MS);
+      }
+    }
+    return results;
+  } finally {
+    for (const child of children) child.kill();
+  }
+}
+
+function summaryOf(turns: readonly Result[]): Result {
+  return { ...turns[turns.length - 1], tokensPerSecond: median(turns.map((each) => each.tokensPerSecond)) };
 }
 
 function setupOf({
@@ -77,18 +108,17 @@ export const generate: Check = {
       count: options.smoke ? 2 : 64,
     };
     for (const weights of ["float32", "bfloat16", "int8", "int4"] as const) {
-      const ours = runJob("kindling", { ...job, weights });
-      yield* findingsOf(weights, ours);
       // Its other formats are not ours: it has no bfloat16, and its 8 bits round the activations too.
-      if (!TRANSFORMERS_JS || (weights !== "float32" && weights !== "int4")) continue;
-      const theirs = runJob("transformers-js", { ...job, weights, model: ONNX_MODEL });
-      yield* findingsOf(`${weights}, transformers.js`, theirs);
-      yield {
-        subject: `${weights}, speed`,
-        value: ours.tokensPerSecond / theirs.tokensPerSecond,
-        unit: "times",
-        atLeast: 1,
-      };
+      const hasPeer = TRANSFORMERS_JS && (weights === "float32" || weights === "int4");
+      const [ours, theirs] = await inTurns({
+        kindling: { ...job, weights },
+        ...(hasPeer && { "transformers-js": { ...job, weights, model: ONNX_MODEL } }),
+      });
+      yield* findingsOf(weights, summaryOf(ours));
+      if (!theirs) continue;
+      yield* findingsOf(`${weights}, transformers.js`, summaryOf(theirs));
+      const ratios = ours.map(({ tokensPerSecond }, turn) => tokensPerSecond / theirs[turn].tokensPerSecond);
+      yield { subject: `${weights}, speed`, value: median(ratios), unit: "times", atLeast: 1 };
     }
     for (const file of GGUF?.split(delimiter) ?? []) {
       const args = `-p 0 -n 0 -pg ${job.length},${job.count} -t ${job.threads} -r 3 -ngl 0 -o json`.split(" ");

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { median } from "../median.ts";
 
 /** What a process of any library is asked to do with a published model. It gets this as JSON in its first argument. */
@@ -37,9 +38,19 @@ export async function report(tokens: number, rounds: number, round: () => Promis
     await round();
     if (i > 0) seconds.push((performance.now() - start) / 1000);
   }
-  const result: Result = {
-    tokensPerSecond: tokens / median(seconds),
-    peakBytes: process.resourceUsage().maxRSS * 1024,
-  };
-  console.log(JSON.stringify(result));
+  console.log(JSON.stringify(resultOf(tokens, median(seconds))));
+}
+
+/** Sends the parent each round's result, and starts the next when it answers, so that libraries can take turns. */
+export async function takeTurns(tokens: number, round: () => Promise<unknown>): Promise<void> {
+  for (;;) {
+    const start = performance.now();
+    await round();
+    process.send?.(resultOf(tokens, (performance.now() - start) / 1000));
+    await once(process, "message");
+  }
+}
+
+function resultOf(tokens: number, seconds: number): Result {
+  return { tokensPerSecond: tokens / seconds, peakBytes: process.resourceUsage().maxRSS * 1024 };
 }

@@ -1,6 +1,6 @@
 import { compile, init, optim, type Tensor, tensor } from "kindling";
 import { AutoModelForCausalLM, AutoModelForSequenceClassification, lora } from "kindling/models";
-import { type Job, report, tokensOf } from "./job.ts";
+import { type Job, report, takeTurns, tokensOf } from "./job.ts";
 
 const job: Job = JSON.parse(process.argv[2]);
 const { task, batch, length, count, weights, device, threads, native } = job;
@@ -9,7 +9,7 @@ const inputIds = tensor(tokensOf(job), { dtype: "int32" });
 
 if (task === "generate") {
   const model = await AutoModelForCausalLM.fromPretrained(job.model, { weights });
-  await report(count, 3, () => model.generate({ inputIds }, { maxNewTokens: count, eosTokenId: [] }));
+  await takeTurns(count, () => model.generate({ inputIds }, { maxNewTokens: count, eosTokenId: [] }));
 } else {
   const model =
     task === "lora"

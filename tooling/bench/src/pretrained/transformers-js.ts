@@ -1,7 +1,7 @@
 // transformers.js is large, and so is no dependency: TRANSFORMERS_JS names a project in which it is installed.
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { type Job, report, tokensOf } from "./job.ts";
+import { type Job, takeTurns, tokensOf } from "./job.ts";
 
 const job: Job = JSON.parse(process.argv[2]);
 const { AutoModelForCausalLM, Tensor } = createRequire(resolve(String(process.env.TRANSFORMERS_JS), "package.json"))(
@@ -14,7 +14,7 @@ const model = await AutoModelForCausalLM.from_pretrained(job.model, {
 const row = (values: number[]): unknown => new Tensor("int64", BigInt64Array.from(values, BigInt), [1, job.length]);
 const [prompt] = tokensOf(job);
 const inputs = { input_ids: row(prompt), attention_mask: row(prompt.map(() => 1)) };
-await report(job.count, 3, async () => {
+await takeTurns(job.count, async () => {
   const { dims } = await model.generate({
     ...inputs,
     max_new_tokens: job.count,
