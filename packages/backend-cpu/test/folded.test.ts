@@ -25,7 +25,7 @@ describe.each(await instructionSets())("%s", async (native) => {
     for (let seed = 0; seed < 24; seed++) {
       const job = new Job(portable, `folded ${seed}`);
       const { random } = job;
-      const outputs = 2 + (seed % (lanes - 1));
+      const outputs = 2 + (seed % (1.5 * lanes - 1));
       const [height, width] = [random.integer(5, 13), random.integer(5, 17)];
       const [inputs, window, stride] = [random.pick([4, 6, 10, 12, 44]), random.pick([2, 3]), random.pick([1, 2])];
       for (const spec of Object.values(convolutionPasses({ batch: 3, height, width, inputs, outputs, window, stride })))
@@ -35,7 +35,7 @@ describe.each(await instructionSets())("%s", async (native) => {
       for (const fold of job.kernels.map(foldOf)) if (fold) seen.add(Object.values(fold).join());
       await compare(job);
     }
-    expect(seen.size).toBe(8);
+    expect(seen.size).toBe(native === "avx512" ? 10 : 8);
   });
 
   test.each(["forward", "weight gradient"])("%s: an infinity reaches only the sums that it is in", async (pass) => {

@@ -1,36 +1,42 @@
 import { type ContractKernel, contractionAxes } from "@kindling/graph";
 import { FunctionBuilder } from "../../builder/function.ts";
 import { type Int, i32, pointer } from "../../builder/int.ts";
-import { f32v, vec, ZERO } from "../../builder/vector.ts";
+import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import type { Target } from "../../codegen/target.ts";
 import { cyclesOf, extentsOf, type Fold, type Orientation } from "../contract/orientation.ts";
 import { upTo } from "../contract/pack.ts";
 import { areasOf, type Tiling, tilingOf } from "../contract/tiling.ts";
 
-// A product with no more columns than a vector has lanes, such as a convolution to a few channels, leaves lanes idle
+// A product with about a vector of columns or less, such as a convolution to a few channels, leaves lanes idle
 // and loads a left element for each multiplication. Folded, it loads 2 or 4 neighbours at once, and each column takes
 // as many lanes. Those are steps of depth, whose sums are added at the end, or else rows.
 
 /** With fewer, most of a tile would be idle, or rearranging the right operand would not pay. */
 const MIN_ROWS = 24;
+/** To fold a step of the panel, and to fetch each of its lanes by itself. */
+const CYCLES = { folded: 2, gathered: 1.5 };
 
 /** The ways to fold a product, with either operand on the left. */
 export function foldings(given: ContractKernel, tiling: Tiling): Orientation[] {
   if (!tiling.readsLeftInPlace || given.bfloat16) return [];
+  // A vector of sums is taken from two of the tile's, which for a fold of 4 is all that it may have.
+  const mostLanes = (width: number): number => Math.min(tiling.tileColumns, (width === 2 ? 3 : 2) * tiling.lanes);
   return [given, { ...given, left: given.right, right: given.left }].flatMap((kernel) => {
-    const { left, sizes, parts } = kernel;
+    const { left, right, sizes, parts } = kernel;
     const axes = contractionAxes(kernel);
-    const [, rows, columns] = extentsOf(kernel, axes);
+    const [batch, rows, columns, depth] = extentsOf(kernel, axes);
+    const areAdjacent = axes.columns.length === 1 && right.strides[axes.columns[0]] === 1;
+    const packing = batch * depth * (areAdjacent ? CYCLES.folded : CYCLES.gathered * tiling.lanes);
     if (left.format || rows < MIN_ROWS || axes.depth.some((axis) => left.strides[axis] < 0)) return [];
     return (["depth", "rows"] as const).flatMap((along) => {
       const axis = axes[along][axes[along].length - 1];
-      const width = ([4, 2] as const).find((each) => sizes[axis] % each === 0 && each * columns <= 2 * tiling.lanes);
+      const width = ([4, 2] as const).find((each) => sizes[axis] % each === 0 && each * columns <= mostLanes(each));
       const isCut = parts && axis === axes.depth[0];
       if (!width || isCut || left.strides[axis] !== 1) return [];
       const fold = { along, width, vectors: Math.ceil((width * columns) / tiling.lanes) };
       return [false, true].map((transposes) => {
         const orientation = { kernel, axes, leftForm: "inPlace", transposes, fold } as const;
-        return { ...orientation, cycles: cyclesOf(orientation, tiling) };
+        return { ...orientation, cycles: cyclesOf(orientation, tiling) + packing };
       });
     });
   });
@@ -44,10 +50,12 @@ export function foldPanel(target: Target, { along, width, vectors }: Fold): Func
   const steps = along === "depth" ? width : 1;
   const [from, to] = [fn.variable(panel), fn.variable(panel)];
   fn.for(0, depth, steps, () => {
-    const rows = upTo(steps).map((step) => fn.let(vec.load(from, 4 * tileColumns * step)));
+    const sources = upTo(Math.ceil(vectors / width)).map((v) =>
+      upTo(steps).map((step) => fn.let(vec.load(from, 4 * (tileColumns * step + lanes * v)))),
+    );
     for (const v of upTo(vectors)) {
-      const folded = rows
-        .map((row) => vec.shuffle(row, row, (lane) => Math.floor((v * lanes + lane) / width)))
+      const folded = sources[Math.floor(v / width)]
+        .map((row) => vec.shuffle(row, row, (lane) => Math.floor((v * lanes + lane) / width) % lanes))
         .reduce((others, row, step) => vec.shuffle(others, row, (lane) => lane + (lane % width === step ? lanes : 0)));
       fn.do(vec.store(to, folded, 4 * lanes * v));
     }
@@ -96,12 +104,18 @@ function multiplyTile({ lanes, tileRows }: Tiling, { along, width, vectors }: Fo
   });
 
   const address = fn.variable(corner);
-  for (const [low, high = low] of tile) {
-    const apart = upTo(width).map((i) => vec.shuffle(low, high, (lane) => (width * lane + i) % (vectors * lanes)));
-    for (const each of along === "rows" ? apart : [apart.reduce((a, b) => f32v.add(a, b))]) {
-      const row = fn.variable(each);
-      fn.if(accumulate, () => row.set(f32v.add(row, vec.load(address))));
-      fn.do(vec.store(address, row));
+  for (const sums of tile) {
+    /** Of a vector of columns, each one's lane `i`. */
+    const part = (v: number, i: number): Vec => {
+      const [low, high = low] = sums.slice(2 * v);
+      return vec.shuffle(low, high, (lane) => (width * lane + i) % ((low === high ? 1 : 2) * lanes));
+    };
+    for (const parts of along === "rows" ? upTo(width).map((i) => [i]) : [upTo(width)]) {
+      for (const v of upTo(Math.ceil(vectors / 2))) {
+        const total = fn.variable(parts.map((i) => part(v, i)).reduce((a, b) => f32v.add(a, b)));
+        fn.if(accumulate, () => total.set(f32v.add(total, vec.load(address, 4 * lanes * v))));
+        fn.do(vec.store(address, total, 4 * lanes * v));
+      }
       address.set(address.add(pitch));
     }
   }
