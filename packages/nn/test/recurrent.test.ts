@@ -137,6 +137,15 @@ describe.each(KINDS)("%s", (_, Layer, Cell, options) => {
   });
 });
 
+test.each(KINDS)("%s gives the same bits without gradients, for which it keeps less", (_, Layer, __, options) => {
+  const layer = new Layer(3, 21, { ...options, bidirectional: true, numLayers: 2 });
+  for (const lengths of [[2], [3, 1], [9, 4, 7]]) {
+    const x = randn([lengths[0], lengths.length, 3]);
+    const run = () => layer.forward(x, { lengths }).flat().map(values);
+    expect(noGrad(run)).toEqual(run());
+  }
+});
+
 test("the kernels are the same at every length", () => {
   const layer = new nn.LSTM(8, 16);
   const step = compile((x: Tensor) => grad(layer.forward(x)[0].sum(), layer.parameters()));

@@ -23,6 +23,8 @@ specialisedKernels.wanted = true;
  */
 export interface StepRule {
   readonly slots: number;
+  /** How many of them are written, if not all. The others only give the products room. */
+  readonly written?: number;
   next(before: Expr[], products: Expr[], inputs: Expr[]): Expr[];
 }
 
@@ -53,6 +55,7 @@ export function repeatSteps(
 ): Tensor {
   const [batch, slots, width] = start.shape;
   const [products] = weight.shape;
+  const { written = slots } = rule;
   const [line, row] = [slots * width, batch * slots * width];
   const [before, after] = reverse ? [row, 0] : [0, row];
   const inStepOrder = <L extends Layout>(layout: L): L => {
@@ -83,7 +86,7 @@ export function repeatSteps(
     spread(weight.view, space),
     inTrace(space, sums, width, 1, 0, 0),
     ...args,
-    ...slotsOf(after, slots),
+    ...slotsOf(after, written),
   ];
 
   const precision = precisionOf(start, weight);
@@ -92,7 +95,7 @@ export function repeatSteps(
   if (!known[variant]) {
     const types = [...new Array(slots + products).fill("f32"), ...given.map(typeOf)];
     const next = (all: Expr[]): Expr[] => rule.next(all.splice(0, slots), all.splice(0, products), all);
-    const fns = Array.from({ length: slots }, (_, slot) => new ScalarFunction(types, (...all) => next(all)[slot]));
+    const fns = Array.from({ length: written }, (_, slot) => new ScalarFunction(types, (...all) => next(all)[slot]));
     known[variant] = repeatOperation(fns, precision);
     operations.set(rule, known);
   }

@@ -20,10 +20,10 @@ const ZERO = dataNumber(0, "float32");
  */
 export const allSteps = differentiable<Inputs, Direction, readonly Tensor[]>({
   name: "recurrence",
-  forward(inputs, { cell, reverse }, { save }): Tensor[] {
+  forward(inputs, { cell, reverse }, { save, needs }): Tensor[] {
     const [sequence, isLive, weightIh, weightHh, biasIh, biasHh, ...start] = inputs;
     const { gates } = cell;
-    const { forward } = rulesOf(cell);
+    const forward = rulesOf(cell)[needs.includes(true) ? "forward" : "inference"];
     const [rows, columns] = axesOf(weightHh);
     const weight = strided(weightHh, [...splitAxis(rows, gates), UNIT, columns]);
     const biases: (Tensor | DataNumber)[] = biasHh?.chunk(gates) ?? new Array(gates).fill(ZERO);
@@ -68,13 +68,15 @@ export const allSteps = differentiable<Inputs, Direction, readonly Tensor[]>({
   },
 });
 
-const rules = new Map<Cell, { forward: StepRule; backward: StepRule }>();
+type Rules = Record<"forward" | "inference" | "backward", StepRule>;
+
+const rules = new Map<Cell, Rules>();
 
 /**
- * Forward, a row has the state and what the cell keeps. Backward, it has the gradients of the gates' hidden parts, of
- * their input parts if those differ, and of the state before the step.
+ * Forward, a row has the state and, for a gradient, what the cell keeps. Backward, it has the gradients of the gates'
+ * hidden parts, of their input parts if those differ, and of the state before the step.
  */
-function rulesOf(cell: Cell): { forward: StepRule; backward: StepRule } {
+function rulesOf(cell: Cell): Rules {
   const known = rules.get(cell);
   if (known) return known;
   const { gates, kept, addsParts } = cell;
@@ -98,8 +100,9 @@ function rulesOf(cell: Cell): { forward: StepRule; backward: StepRule } {
       ];
     },
   };
-  rules.set(cell, { forward, backward });
-  return { forward, backward };
+  const inference: StepRule = { slots: Math.max(parts, gates), written: parts, next: forward.next };
+  rules.set(cell, { forward, inference, backward });
+  return rulesOf(cell);
 }
 
 const picked = new Formula(
