@@ -1,6 +1,6 @@
 import { type ContractKernel, contractionAxes } from "@kindling/graph";
 import { FunctionBuilder } from "../../builder/function.ts";
-import { type Int, i32, pointer } from "../../builder/int.ts";
+import { i32, pointer } from "../../builder/int.ts";
 import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import type { Target } from "../../codegen/target.ts";
 import { cyclesOf, extentsOf, type Fold, type Orientation } from "../contract/orientation.ts";
@@ -72,22 +72,22 @@ export function multiplyFolded(target: Target, fold: Fold): FunctionBuilder {
   const rowStep = fold.along === "rows" ? fold.width : 1;
   const fn = new FunctionBuilder(9, tiling.lanes);
   const [sums, pitch, left, rows, panel, , depth, accumulate, scratch] = fn.parameters;
-  const entryOf = (row: Int): Int => scratch.add(rowOffsets).add(row.shl(2));
-  const [lastRow, firstStep] = [fn.let(entryOf(rows.sub(rowStep))), fn.let(scratch.add(leftDepthOffsets))];
+  const firstStep = fn.let(scratch.add(leftDepthOffsets));
   const end = fn.let(firstStep.add(depth.shl(2)));
   const tile = multiplyTile(tiling, fold, rowStep);
-  fn.for(0, rows, tiling.tileRows * rowStep, (row) =>
-    fn.call(tile, sums.add(row.mul(pitch)), pitch, left, entryOf(row), lastRow, panel, firstStep, end, accumulate),
-  );
+  fn.for(0, rows, tiling.tileRows * rowStep, (row) => {
+    const [firstRow, toLast] = [scratch.add(rowOffsets).add(row.shl(2)), rows.sub(rowStep).sub(row).shl(2)];
+    fn.call(tile, sums.add(row.mul(pitch)), pitch, left, firstRow, toLast, panel, firstStep, end, accumulate);
+  });
   return fn;
 }
 
 /** Its rows and steps are given as entries of their tables. A tile over the edge takes the last row again. */
 function multiplyTile({ lanes, tileRows }: Tiling, { along, width, vectors }: Fold, rowStep: number): FunctionBuilder {
   const fn = new FunctionBuilder(9, lanes);
-  const [corner, pitch, left, firstRow, lastRow, panel, firstStep, end, accumulate] = fn.parameters;
+  const [corner, pitch, left, firstRow, toLast, panel, firstStep, end, accumulate] = fn.parameters;
   const starts = upTo(tileRows).map((r) =>
-    fn.let(pointer(left.add(i32.load(firstRow.add(4 * rowStep * r).min(lastRow))))),
+    fn.let(pointer(left.add(i32.load(firstRow.add(toLast.min(4 * rowStep * r)))))),
   );
   const tile = starts.map(() => upTo(vectors).map(() => fn.variable(ZERO)));
   const [right, step] = [fn.variable(pointer(panel)), fn.variable(firstStep)];
