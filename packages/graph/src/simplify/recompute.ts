@@ -8,7 +8,7 @@ const MAX_COST = 14;
 /** Where only maps read it again, it needs no kernel of its own, and may be an activation such as SiLU. */
 const MAX_FUSED_COST = 32;
 /** How many full-size values a recomputation may read. */
-const MAX_SOURCES = 2;
+const MAX_SOURCES = 3;
 
 const isLarge = decided((length: number) => length >= MIN_LENGTH);
 
