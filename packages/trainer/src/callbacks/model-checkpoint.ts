@@ -111,7 +111,10 @@ export class ModelCheckpoint extends Callback {
     return this.dirpath ?? `${logDir}/checkpoints`;
   }
 
-  /** @internal Whether a run that went on from the loaded checkpoint to its end would surely have saved a later one. */
+  /**
+   * Whether a run that went on from the loaded checkpoint to its end would surely have saved a later one. If no
+   * callback would, `ckptPath: "last"` takes that run for finished, and refuses it under another seed.
+   */
   wouldSaveAgain(trainer: Trainer, mayStopEarly: boolean): boolean {
     const { everyNEpochs = 1, everyNTrainSteps: steps, saveTopK, saveWeightsOnly } = this.#options;
     if (saveWeightsOnly) return false;
