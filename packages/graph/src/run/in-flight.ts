@@ -53,8 +53,8 @@ export class InFlight {
     return this.unsettled(latest);
   }
 
-  isAtRisk({ riskyRun, inheritedIn }: Storage): boolean {
-    return riskyRun > this.#settled || inheritedIn > this.#settled;
+  isAtRisk(storage: Storage): boolean {
+    return storage.riskyRun > this.#settled || storage.inheritedIn > this.#settled;
   }
 
   /** The run if it may yet turn out to have failed, or else 0. */
