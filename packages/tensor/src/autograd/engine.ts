@@ -89,8 +89,10 @@ const LEAF_ORIGIN = { op: "backward", layer: null };
 export function nodesBehind(roots: readonly GraphNode[], endsAt?: Pass["endsAt"]): GraphNode[] {
   const found = new Set(roots);
   found.forEach((node) => {
-    const { inputs } = node;
-    if (!endsAt?.(node)) for (let i = 0; i < inputs.length; i++) found.add(inputs[i]?.node ?? node);
+    if (endsAt?.(node)) return;
+    node.inputs.forEach((edge) => {
+      if (edge) found.add(edge.node);
+    });
   });
   return [...found].sort((a, b) => a.sequence - b.sequence);
 }

@@ -7,7 +7,7 @@ import type { Edge } from "../autograd/node.ts";
  */
 export class Cell {
   /** Null while it is empty. */
-  view: View | null;
+  view: View | null = null;
   /** Where the handle's gradient goes. */
   edge: Edge | null = null;
   /** Whether it is empty for good. */
@@ -16,8 +16,7 @@ export class Cell {
   version = 0;
 
   constructor(view: View | null) {
-    this.view = view;
-    view?.storage.retain();
+    this.rebind(view);
   }
 
   rebind(view: View | null): void {
@@ -33,8 +32,7 @@ export class Cell {
   }
 
   empty(): void {
-    this.view?.storage.release();
-    this.view = null;
+    this.rebind(null);
     if (this.edge) this.connect(null);
   }
 

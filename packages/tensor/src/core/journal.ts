@@ -38,7 +38,7 @@ export class Journal implements Revocable {
     // A value that is still buffered was made by this very step.
     if (this.#before?.has(cell) || cell.view?.storage.hasElements === false) return;
     const before = new Cell(cell.view);
-    if (cell.edge) before.connect(cell.edge);
+    before.connect(cell.edge);
     this.#before ??= new Map();
     this.#before.set(cell, before);
   }

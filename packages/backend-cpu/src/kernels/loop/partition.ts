@@ -91,16 +91,10 @@ export function chooseLaneAxis(kernel: LoopKernel): number {
 /** An estimate of the time for one point, if lanes run along `axis`. */
 function cyclesPerPoint(kernel: LoopKernel, axis: number): number {
   const { sizes, reduced, loads, stores } = kernel;
-  const scattered = (all: readonly Affine[]): number => {
-    let sum = 0;
-    for (let i = 0; i < all.length; i++) {
-      const { strides } = all[i];
-      if (strides[axis] === 0 || strides[axis] === 1) continue;
-      // An access that is the same all along some axis is made less often, or at least from cache.
-      sum += strides.includes(0) && strides.some((stride, other) => stride === 0 && sizes[other] > 2) ? 0.25 : 1;
-    }
-    return sum;
-  };
+  // An access that is the same all along some axis is made less often, or at least from cache.
+  const share = ({ strides }: Affine): number => (strides.some((stride, i) => stride === 0 && sizes[i] > 2) ? 0.25 : 1);
+  const scattered = (all: readonly Affine[]): number =>
+    all.reduce((sum, access) => sum + (isStrided(access, axis) ? share(access) : 0), 0);
   const accesses = scattered(loads) + 1.5 * scattered(stores) + 2 * scatteredGathers(kernel, axis);
   const step = cyclesPerVector(kernel.program) + SCATTERED_ACCESS_CYCLES * accesses;
   const overhead = SWEEP_OVERHEAD_CYCLES * (reduced[axis] ? 2 : 1);
