@@ -1,5 +1,6 @@
 export * from "./backend.ts";
 export { type CompileOptions, SCHEDULES, type Schedule } from "./compile/options.ts";
+export { callsOf } from "./compile/plan-of-calls.ts";
 export { asLoop } from "./fuse/as-loop.ts";
 export { repeatOperation, type Step, stepOf } from "./fuse/repeat.ts";
 export type { KernelDescription, KernelSource } from "./inspect/describe-kernel.ts";
@@ -15,6 +16,7 @@ export {
   withStrides,
 } from "./ir/analysis.ts";
 export type * from "./ir/attention.ts";
+export { type Call, oncePerKernel } from "./ir/call.ts";
 export { Expr, type ExprLike, type FaultMessage } from "./ir/expr.ts";
 export * from "./ir/formats.ts";
 export type * from "./ir/kernel.ts";

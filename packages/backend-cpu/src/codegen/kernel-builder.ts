@@ -20,8 +20,6 @@ export interface Work {
   readonly cycles: number;
   /** How much of the `WORKSPACE` the tasks write. */
   readonly workspaceBytes?: number;
-  /** Set for a product that reads its operands where they lie. */
-  readonly packsNothing?: boolean;
 }
 
 /** The code for a class of kernels, and how to find its arguments in the partition of any one of them. */

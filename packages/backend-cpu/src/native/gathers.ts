@@ -1,7 +1,5 @@
-import type { Affine, Instruction, Kernel, LoopKernel, Plan } from "@kindling/graph";
-import { hasGather } from "../codegen/body-pattern.ts";
+import type { Affine, Instruction, LoopKernel } from "@kindling/graph";
 import { widthOf } from "../codegen/sizes.ts";
-import type { BoundedLoop } from "../kernels/loop/partition.ts";
 
 type Interval = readonly [least: number, most: number];
 
@@ -18,11 +16,10 @@ const ARITHMETIC: Partial<Record<Instruction["op"], (a: number, b: number) => nu
 };
 
 /**
- * Padding and pooling gather at offsets that follow from coordinates alone. This marks a kernel whose gathers are all
- * of that kind, and are proved to stay inside their buffers.
+ * Padding and pooling gather at offsets that follow from coordinates alone. This tells whether a kernel's gathers are
+ * all of that kind, and are proved to stay inside their buffers.
  */
-export function withBounds<K extends Kernel>(kernel: K, buffers: Plan["buffers"]): K | (K & BoundedLoop) {
-  if (kernel.kind !== "loop" || !hasGather(kernel.program)) return kernel;
+export function gathersInside(kernel: LoopKernel, bytesOf: (buffer: number) => number): boolean {
   const intervals: Interval[] = [];
   for (const instruction of kernel.program.instructions) {
     const args = instruction.args.map((arg) => intervals[arg]);
@@ -30,10 +27,10 @@ export function withBounds<K extends Kernel>(kernel: K, buffers: Plan["buffers"]
     if (instruction.op !== "gather") continue;
     const load = kernel.loads[instruction.ref];
     const [least, most] = rangeOf(load, kernel).map((end, i) => end + args[0][i]);
-    const isInside = least >= 0 && (most + 1) * widthOf(load) <= buffers[load.buffer].bytes;
-    if (!isInside || load.shift !== undefined) return kernel;
+    const isInside = least >= 0 && (most + 1) * widthOf(load) <= bytesOf(load.buffer);
+    if (!isInside || load.shift !== undefined) return false;
   }
-  return { ...kernel, gathersInside: true };
+  return true;
 }
 
 function intervalOf(instruction: Instruction, [a, b]: readonly Interval[], kernel: LoopKernel): Interval {

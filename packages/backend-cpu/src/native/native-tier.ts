@@ -11,7 +11,7 @@ import { type InstructionSet, REGISTERS } from "../x86/instructions.ts";
 import { entryStub, queryStub, SYSTEM_V, WINDOWS } from "../x86/stubs.ts";
 import { type ExecutableMemory, executableMemory, SYSTEM_LIBRARY } from "./executable-memory.ts";
 import { extentCheck } from "./extents.ts";
-import { withBounds } from "./gathers.ts";
+import { gathersInside } from "./gathers.ts";
 import { hasBfloat16, instructionSets, type Query } from "./processor.ts";
 import { passesSelfTest } from "./self-test.ts";
 
@@ -48,7 +48,7 @@ export function startNativeTier(memory: LinearMemory, portable: Target, wanted?:
       target,
       connection,
       extentCheck,
-      withBounds,
+      gathersInside,
       compile: compilerFor(set, target, pages, memory, enter),
     };
     if (passesSelfTest(tier, memory)) return tier;

@@ -1,4 +1,4 @@
-import type { Allocation, Backend, Kernel, Plan } from "@kindling/graph";
+import type { Allocation, Backend, Call, LoopKernel, PlanBuffer } from "@kindling/graph";
 import type { Target } from "../codegen/target.ts";
 import type { Tier } from "../runtime/kernel-cache.ts";
 import type { LinearMemory } from "../runtime/linear-memory.ts";
@@ -18,10 +18,13 @@ export interface Connection {
 
 export interface NativeTier extends Tier {
   readonly connection: Connection;
-  /** The kernel, marked if its gathers are safe in machine code. */
-  withBounds<K extends Kernel>(kernel: K, buffers: Plan["buffers"]): K;
+  /** Whether a kernel's gathers are safe in machine code. */
+  gathersInside(kernel: LoopKernel, bytesOf: (buffer: number) => number): boolean;
   /** Gives what each run of a plan must call first. It throws if a kernel would leave its allocations. */
-  extentCheck(plan: Plan): (allocations: readonly Allocation[], numbers: Int32Array) => void;
+  extentCheck(
+    calls: readonly Call[],
+    buffers: readonly PlanBuffer[],
+  ): (allocations: readonly Allocation[], numbers: Int32Array) => void;
 }
 
 /** What kernels call on a worker. */

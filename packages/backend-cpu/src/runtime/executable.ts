@@ -1,21 +1,12 @@
-import {
-  type Allocation,
-  buffersOf,
-  type Executable,
-  type Plan,
-  type PlanBuffer,
-  type RunReport,
-} from "@kindling/graph";
+import { type Allocation, type Call, callsOf, type Executable, type Plan, type RunReport } from "@kindling/graph";
 import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { CONTROL, FAULT, scratchAddress } from "../codegen/memory-map.ts";
-import { specialised } from "../kernels/specialised.ts";
 import type { NativeTier } from "../platform/platform.ts";
-import { customLaunch } from "./custom-launch.ts";
 import type { Host } from "./host.ts";
-import { kernelLaunches } from "./kernel-launch.ts";
-import type { Launch, Machine } from "./machine.ts";
-import { type PlanContext, usingPackedWeights } from "./packed-weights.ts";
-import { type Piece, piecemaker, pieceOf } from "./pieces.ts";
+import { addressOf, type Launch, type Machine, slotOf } from "./machine.ts";
+import { usingPackedWeights, weightsOf } from "./packed-weights.ts";
+
+const [WORKSPACE_SLOT, FIRST_SLOT] = [slotOf(WORKSPACE.buffer), slotOf(0)];
 
 export class CpuExecutable implements Executable {
   readonly #host: Host;
@@ -25,26 +16,25 @@ export class CpuExecutable implements Executable {
     this.#host = host;
     this.#plan = plan;
     const sizes: number[] = [];
-    for (const { allocation, byteOffset, bytes } of plan.buffers) {
+    plan.buffers.forEach(({ allocation, byteOffset, bytes }) => {
       sizes[allocation] = Math.max(sizes[allocation] ?? 0, byteOffset + bytes);
-    }
+    });
     host.expect(sizes.reduce((sum, bytes) => sum + bytes, 0));
     this.#prepared();
   }
 
   run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
     const prepared = this.#prepared();
-    const { allocation, bytes } = prepared.workspace;
-    const { written } = prepared;
+    const { written, workspaceBytes } = prepared;
     for (let i = 0; i < written.length; i++) this.#host.packedWeights.forget(allocations[written[i]]);
-    if (bytes === 0) {
-      prepared.run(allocations, numbers, report);
+    if (workspaceBytes === 0) {
+      prepared.run(allocations, 0, numbers, report);
       return;
     }
-    const workspace = this.#host.allocate(bytes);
+    const workspace = this.#host.allocate(workspaceBytes);
     try {
       // Making room may have moved the heap to another machine.
-      this.#prepared().run([...allocations.slice(0, allocation), workspace], numbers, report);
+      this.#prepared().run(allocations, addressOf(workspace), numbers, report);
     } finally {
       this.#host.heap.free(workspace);
     }
@@ -63,77 +53,80 @@ export class CpuExecutable implements Executable {
 
 /** A plan's launches on one machine. */
 class PreparedPlan {
+  /** The allocations that it changes. */
+  readonly written: number[] = [];
+  readonly workspaceBytes: number = 0;
   readonly #machine: Machine;
+  readonly #calls: readonly Call[];
   readonly #launches: readonly Launch[];
   readonly #checkExtents: ReturnType<NativeTier["extentCheck"]> | undefined;
-  readonly #isCustom: readonly boolean[];
-  /** A buffer in an allocation after the plan's own, which each run adds if it has any bytes. */
-  readonly workspace: PlanBuffer;
-  /** The allocations that it changes. */
-  readonly written: readonly number[];
+  /**
+   * For each call: an allocation and an offset for each buffer, and then each number's position, both after their
+   * count. A kernel leaves little in the cache, and one list misses it least.
+   */
+  readonly #operands: number[] = [];
+  /** Those of the running call. */
+  readonly #addresses: number[] = [];
+  readonly #numbers: Int32Array;
 
-  constructor({ machine, packedWeights }: Host, plan: Plan) {
-    const { kernels, buffers } = plan;
-    this.#checkExtents = machine.native?.extentCheck(plan);
-    const piecesOf = piecemaker(machine);
-    const workspace = {
-      allocation: buffers.reduce((count, { allocation }) => Math.max(count, allocation + 1), 0),
-      byteOffset: 0,
-      bytes: 0,
-    };
-    const locate = (buffer: number): PlanBuffer => (buffer === WORKSPACE.buffer ? workspace : buffers[buffer]);
-    const written = new Set(kernels.flatMap((kernel) => buffersOf(kernel).writes).map((id) => buffers[id].allocation));
-    const recipes: number[] = [];
-    const launch = (position: number, pieces: readonly Piece[]): Launch[] => {
-      for (const { work } of pieces) workspace.bytes = Math.max(workspace.bytes, work.workspaceBytes ?? 0);
-      return kernelLaunches({ machine, locate, recipes }, position, pieces);
-    };
-    const launchesOf: PlanContext["launchesOf"] = (position, partitioned) =>
-      launch(
-        position,
-        partitioned.map((each) => pieceOf(machine, each)),
-      );
-    const context = { machine, packedWeights, locate, written, launchesOf };
-    this.#machine = machine;
-    this.#isCustom = kernels.map(({ kind }) => kind === "custom");
-    this.workspace = workspace;
-    this.written = [...written];
-    this.#launches = kernels.flatMap((kernel, position) => {
-      if (kernel.kind === "custom") {
-        const generated = specialised?.routineKernel(kernel, machine.targets.native ?? machine.targets.portable);
-        return generated ? launchesOf(position, [generated]) : customLaunch(machine, position, kernel, buffers);
+  constructor({ machine, prepareKernel, packedWeights }: Host, plan: Plan) {
+    const [calls, places, operands] = [callsOf(plan), plan.buffers, this.#operands];
+    const isWritten: boolean[] = [];
+    let [workspaceBytes, mostNumbers] = [0, 0];
+    const prepared = calls.map(({ kernel, buffers, numbers }) => {
+      const each = prepareKernel(kernel, (buffer) => places[buffers[buffer]].bytes);
+      workspaceBytes = Math.max(workspaceBytes, each.workspaceBytes);
+      mostNumbers = Math.max(mostNumbers, numbers.length);
+      for (let i = 0; i < each.writes.length; i++) {
+        const { allocation } = places[buffers[each.writes[i]]];
+        isWritten[allocation] ||= this.written.push(allocation) > 0;
       }
-      if (kernel.kind === "repeat")
-        return (specialised as NonNullable<typeof specialised>).repeatLaunch(kernel, position, context);
-      const pieces = piecesOf(machine.native?.withBounds(kernel, buffers) ?? kernel);
-      const launches = launch(position, pieces);
-      if (kernel.kind !== "contract" || pieces.every(({ work }) => work.packsNothing)) return launches;
-      return specialised?.checkingWinograd(kernel, launches, context) ?? usingPackedWeights(kernel, launches, context);
+      operands.push(buffers.length);
+      for (let i = 0; i < buffers.length; i++)
+        operands.push(places[buffers[i]].allocation, places[buffers[i]].byteOffset);
+      operands.push(numbers.length);
+      for (let i = 0; i < numbers.length; i++) operands.push(numbers[i]);
+      return each;
     });
+    this.#launches = calls.map(({ kernel, buffers }, i) => {
+      const { launch, packedFor } = prepared[i];
+      const weights =
+        kernel.kind === "contract" ? weightsOf(kernel, (id) => places[buffers[id]], isWritten) : undefined;
+      if (weights === undefined) return launch;
+      return usingPackedWeights(packedWeights, places[buffers[weights]], launch, () => packedFor(weights));
+    });
+    this.workspaceBytes = workspaceBytes;
+    this.#machine = machine;
+    this.#calls = calls;
+    this.#numbers = new Int32Array(mostNumbers);
+    this.#checkExtents = machine.native?.extentCheck(calls, places);
   }
 
-  run(allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void {
-    this.#checkExtents?.(allocations, numbers);
+  run(allocations: readonly Allocation[], workspace: number, given: Int32Array, report: RunReport): void {
+    this.#checkExtents?.(allocations, given);
     const launches = this.#launches;
-    let started = report.time ? performance.now() : 0;
-    for (let i = 0; i < launches.length; i++) {
-      const { position } = launches[i];
+    const operands = this.#operands;
+    const addresses = this.#addresses;
+    const numbers = this.#numbers;
+    for (let position = 0, at = 0; position < launches.length; position++) {
+      const started = report.time ? performance.now() : 0;
       try {
-        launches[i].run(allocations, numbers);
+        addresses[WORKSPACE_SLOT] = workspace;
+        for (let slot = FIRST_SLOT, end = slot + operands[at++]; slot < end; slot++, at += 2)
+          addresses[slot] = addressOf(allocations[operands[at]]) + operands[at + 1];
+        for (let i = 0, count = operands[at++]; i < count; i++) numbers[i] = given[operands[at++]];
+        launches[position](addresses, numbers, allocations);
       } catch (error) {
         throw this.#explain(error, position, report);
       }
       if (this.#machine.memory.ints[CONTROL.faulted]) throw takeFault(this.#machine, report);
-      if (report.time && launches[i + 1]?.position !== position) {
-        report.time(position, performance.now() - started);
-        started = performance.now();
-      }
+      report.time?.(position, performance.now() - started);
     }
   }
 
   #explain(error: unknown, position: number, report: RunReport): unknown {
     takeFault(this.#machine, report);
-    if (this.#isCustom[position] || !(error instanceof Error)) return error;
+    if (this.#calls[position].kernel.kind === "custom" || !(error instanceof Error)) return error;
     return new Error(`${report.describe(position)} failed on the CPU: ${error.message}`, { cause: error });
   }
 }

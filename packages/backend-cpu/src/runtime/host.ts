@@ -5,6 +5,7 @@ import type { InstructionSet } from "../x86/instructions.ts";
 import { type Growable, Heap, type HeapAllocation } from "./heap.ts";
 import { Machine } from "./machine.ts";
 import { PackedWeights } from "./packed-weights.ts";
+import { kernelPreparer } from "./prepare-kernel.ts";
 
 /** Machine code is hardly slower on a wide memory, so it moves early, while there is little to copy. */
 const NATIVE_WIDENS_AT = 2 ** 30;
@@ -24,6 +25,8 @@ export class Host implements Growable {
   /** The bytes below the heap: the fixed areas and every thread's scratch. */
   readonly fixedBytes: number;
   machine: Machine;
+  /** For the present machine. */
+  prepareKernel: ReturnType<typeof kernelPreparer>;
   /** What has been made for the present machine, by its owner. It must not keep an earlier one's memory alive. */
   prepared: WeakMap<object, unknown> = new WeakMap();
   readonly #platform: Platform;
@@ -32,6 +35,7 @@ export class Host implements Growable {
   constructor(platform: Platform, target: Target, native: boolean | InstructionSet) {
     this.#platform = platform;
     this.machine = new Machine(platform, target, native);
+    this.prepareKernel = kernelPreparer(this.machine);
     this.fixedBytes = scratchAddress(target.threads);
     this.heap = new Heap(this, this.fixedBytes);
     this.packedWeights = new PackedWeights(this.heap, this);
@@ -89,6 +93,7 @@ export class Host implements Growable {
     for (const [start, end] of this.heap.ranges()) wide.memory.bytes.set(old.memory.bytes.subarray(start, end), start);
     old.dispose();
     this.machine = wide;
+    this.prepareKernel = kernelPreparer(wide);
     this.prepared = new WeakMap();
     this.#mayWiden = false;
   }

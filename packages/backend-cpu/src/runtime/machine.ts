@@ -1,4 +1,5 @@
 import type { Allocation } from "@kindling/graph";
+import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { scratchAddress } from "../codegen/memory-map.ts";
 import type { Target } from "../codegen/target.ts";
 import { generateLibrary } from "../kernels/contract/library.ts";
@@ -51,9 +52,20 @@ export function addressOf(allocation: Allocation): number {
   return address;
 }
 
-/** A piece of a plan that is ready to run. */
-export interface Launch {
-  /** The position in the plan of the kernel that it belongs to. */
-  readonly position: number;
-  run(allocations: readonly Allocation[], numbers: Int32Array): void;
+/**
+ * Runs a kernel, or a piece of one. It is given the address of each of the kernel's buffers at its `slotOf`, the
+ * kernel's numbers, and the allocations of the whole run.
+ */
+export type Launch = (addresses: number[], numbers: Int32Array, allocations: readonly Allocation[]) => void;
+
+/** The workspace comes first. */
+export function slotOf(buffer: number): number {
+  return buffer - WORKSPACE.buffer;
+}
+
+export function inTurn(launches: readonly Launch[]): Launch {
+  if (launches.length === 1) return launches[0];
+  return (addresses, numbers, allocations) => {
+    for (let i = 0; i < launches.length; i++) launches[i](addresses, numbers, allocations);
+  };
 }

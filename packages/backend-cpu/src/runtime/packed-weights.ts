@@ -1,9 +1,10 @@
-import { type Allocation, type ContractKernel, OutOfMemoryError, type PlanBuffer } from "@kindling/graph";
-import { type PartitionedKernel, WORKSPACE } from "../codegen/kernel-builder.ts";
+import { type Access, type Allocation, type ContractKernel, OutOfMemoryError, type PlanBuffer } from "@kindling/graph";
+import { WORKSPACE } from "../codegen/kernel-builder.ts";
 import { type Prepacked, prepack } from "../kernels/contract/prepacked.ts";
 import { packsOperands, partitionKernel } from "../kernels/partition-kernel.ts";
 import type { Growable, Heap, HeapAllocation } from "./heap.ts";
-import type { Launch, Machine } from "./machine.ts";
+import { launchOf } from "./kernel-launch.ts";
+import { addressOf, type Launch, type Machine, slotOf } from "./machine.ts";
 
 /** For all copies together. It holds a small model whole, and adds little to a large one. */
 const BUDGET = 64 * 2 ** 20;
@@ -34,7 +35,7 @@ export class PackedWeights {
   }
 
   /** The copy of steady weights, if there is one or room for one. */
-  copyOf(weights: Allocation, { key, bytes }: Prepacked, fill: (copy: Allocation) => void): Allocation | undefined {
+  copyOf(weights: Allocation, { key, bytes }: PackedProduct, fill: (copy: Allocation) => void): Allocation | undefined {
     const copies = this.#known.get(weights)?.copies;
     const { size, maxBytes } = this.#memory;
     const hasRoom = this.#bytes + bytes <= BUDGET && size + bytes <= Math.min(LARGE_HEAP, maxBytes / 2);
@@ -76,51 +77,57 @@ export class PackedWeights {
   }
 }
 
-/** What a plan's launches are made from. */
-export interface PlanContext {
-  readonly machine: Machine;
-  readonly packedWeights: PackedWeights;
-  readonly locate: (buffer: number) => PlanBuffer;
-  /** The allocations that the plan writes. */
-  readonly written: ReadonlySet<number>;
-  launchesOf(position: number, kernels: readonly PartitionedKernel[]): Launch[];
+/** A product that takes one of its operands packed, in place of the workspace, and how to pack that. */
+export interface PackedProduct extends Pick<Prepacked, "key" | "bytes"> {
+  readonly fill: Launch;
+  readonly multiply: Launch;
 }
 
-/** A product's launches. If its larger operand may be steady, they are one that takes the packed copy when there is one. */
+export function packedProduct(machine: Machine, kernel: ContractKernel, buffer: number): PackedProduct | null {
+  const { targets } = machine;
+  const target = targets.native ?? targets.portable;
+  const prepacked = packsOperands(kernel, target) && prepack(kernel, buffer, target);
+  if (!prepacked) return null;
+  const { key, bytes, copies, product } = prepacked;
+  const pieces = copies.flatMap((copy) => partitionKernel(copy, targets));
+  return { key, bytes, fill: launchOf(machine, pieces), multiply: launchOf(machine, [product]) };
+}
+
+/** The larger of a product's operands that the plan does not write, if it is worth keeping packed. */
+export function weightsOf(
+  { left, right }: ContractKernel,
+  placeOf: (buffer: number) => PlanBuffer,
+  isWritten: readonly boolean[],
+): number | undefined {
+  const bytesOf = ({ buffer, format, shift }: Access): number =>
+    format || shift !== undefined || isWritten[placeOf(buffer).allocation] ? 0 : placeOf(buffer).bytes;
+  const larger = bytesOf(left) > bytesOf(right) ? left : right;
+  return bytesOf(larger) >= MIN_BYTES && left.buffer !== right.buffer ? larger.buffer : undefined;
+}
+
+/** A product's `plain` launch, which gives way to one on a packed copy of its weights once those are steady. */
 export function usingPackedWeights(
-  kernel: ContractKernel,
-  plain: readonly Launch[],
-  plan: PlanContext,
-): readonly Launch[] {
-  const { machine, packedWeights, locate, written } = plan;
-  const [weights] = [kernel.right, kernel.left]
-    .filter(({ buffer, format, shift }) => !format && shift === undefined && !written.has(locate(buffer).allocation))
-    .sort((a, b) => locate(b.buffer).bytes - locate(a.buffer).bytes);
-  if (!weights || locate(weights.buffer).bytes < MIN_BYTES || kernel.left.buffer === kernel.right.buffer) return plain;
-  const [{ position }] = plain;
-  const source = locate(weights.buffer);
-  const slot = locate(WORKSPACE.buffer).allocation;
-  const prepare = (): { prepacked: Prepacked; fill: Launch[]; multiply: Launch[] } | false => {
-    const { targets } = machine;
-    const target = targets.native ?? targets.portable;
-    const prepacked = packsOperands(kernel, target) && prepack(kernel, weights.buffer, target);
-    if (!prepacked) return false;
-    const copies = prepacked.copies.flatMap((copy) => partitionKernel(copy, targets));
-    const [fill, multiply] = [copies, [prepacked.product]].map((each) => plan.launchesOf(position, each));
-    return { prepacked: { ...prepacked, key: `${source.byteOffset} ${prepacked.key}` }, fill, multiply };
-  };
-  let packed: ReturnType<typeof prepare> | undefined;
-  const run = (allocations: readonly Allocation[], numbers: Int32Array): void => {
-    const runAll = (launches: readonly Launch[], copy?: Allocation): void => {
-      for (const launch of launches) launch.run(copy ? [...allocations.slice(0, slot), copy] : allocations, numbers);
+  packedWeights: PackedWeights,
+  { allocation, byteOffset }: PlanBuffer,
+  plain: Launch,
+  prepare: () => PackedProduct | null,
+): Launch {
+  let packed: PackedProduct | null | undefined;
+  return (addresses, numbers, allocations) => {
+    if (packed === null) return plain(addresses, numbers, allocations);
+    const launchOn = (copy: Allocation, launch: Launch): void => {
+      addresses[slotOf(WORKSPACE.buffer)] = addressOf(copy);
+      launch(addresses, numbers, allocations);
     };
-    const allocation = allocations[source.allocation];
-    const isSteady = packed !== false && packedWeights.isSteady(allocation);
-    if (isSteady) packed ??= prepare();
+    const weights = allocations[allocation];
+    const isSteady = packedWeights.isSteady(weights);
+    if (isSteady && !packed) {
+      const product = prepare();
+      packed = product && { ...product, key: `${byteOffset} ${product.key}` };
+    }
     const ready = isSteady && packed;
-    const copy = ready && packedWeights.copyOf(allocation, ready.prepacked, (blank) => runAll(ready.fill, blank));
-    if (copy) runAll(ready.multiply, copy);
-    else runAll(plain);
+    const copy = ready && packedWeights.copyOf(weights, ready, (blank) => launchOn(blank, ready.fill));
+    if (copy) launchOn(copy, ready.multiply);
+    else plain(addresses, numbers, allocations);
   };
-  return [{ position, run }];
 }

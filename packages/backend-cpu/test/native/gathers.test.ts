@@ -1,6 +1,6 @@
 import { type Expr, ProgramBuilder } from "@kindling/graph";
 import { expect, test } from "vitest";
-import { withBounds } from "../../src/native/gathers.ts";
+import { gathersInside } from "../../src/native/gathers.ts";
 
 /** Ten rows of eight, each gathered from a buffer of 64 at an offset that follows from the row, or from data. */
 function isProved(offsetOf: (row: Expr, data: Expr) => Expr, access = {}) {
@@ -9,7 +9,7 @@ function isProved(offsetOf: (row: Expr, data: Expr) => Expr, access = {}) {
   const program = builder.finish([builder.add({ op: "gather", ref: 0 }, "f32", [builder.apply(offsetOf, ...leaves)])]);
   const loads = [{ buffer: 0, offset: 0, strides: [0, 1], ...access }];
   const kernel = { kind: "loop", sizes: [10, 8], program, loads, indices: [{ offset: -1, strides: [1, 0] }] };
-  return "gathersInside" in withBounds(kernel, [{ bytes: 4 * 64 }]);
+  return gathersInside(kernel, () => 4 * 64);
 }
 
 const clamped = (row: Expr) => row.max(0).min(7).mul(8);

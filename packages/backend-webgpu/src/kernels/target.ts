@@ -25,5 +25,5 @@ export function mostWork({ cores }: Target): number {
   return cores * 2 ** 29;
 }
 
-/** Reserves memory for the launches of one kernel, and gives its buffer number. */
+/** Reserves memory for the launches of one kernel, and gives its buffer number, which is negative. */
 export type ReserveScratch = (elements: number) => number;

@@ -1,9 +1,9 @@
 import {
   type Access,
   type Affine,
+  type Call,
   type ContractKernel,
   FORMATS,
-  type Kernel,
   type LoopKernel,
   type PlanBuffer,
   withAccesses,
@@ -32,24 +32,35 @@ export class Windows {
   readonly #maxBuffers: number;
 
   constructor(buffers: readonly PlanBuffer[], slabBytes: number, maxBuffers: number) {
-    this.all = buffers.map((buffer) => ({ ...buffer, firstSlab: 0, slabs: ceilDiv(buffer.bytes, slabBytes) }));
+    this.all = buffers.map(({ allocation, byteOffset, bytes }) => {
+      return { allocation, byteOffset, bytes, firstSlab: 0, slabs: ceilDiv(bytes, slabBytes) };
+    });
     this.#hasLarge = this.all.some(({ slabs }) => slabs > 1);
     this.#slabBytes = slabBytes;
     this.#maxBuffers = maxBuffers;
   }
 
-  piecesOf(kernel: Kernel): Kernel[] {
-    if (!this.#hasLarge) return [kernel];
-    if (kernel.kind === "group") return [{ ...kernel, members: kernel.members.flatMap((each) => this.#cut(each)) }];
-    return kernel.kind === "loop" || kernel.kind === "contract" ? this.#cut(kernel) : [kernel];
+  /** Calls whose buffers are places in `all`. */
+  piecesOf(call: Call): Call[] {
+    const { kernel } = call;
+    if (!this.#hasLarge) return [call];
+    const isLarge = (nest: Nest): boolean =>
+      accessesOf(nest).some(({ buffer }) => this.all[call.buffers[buffer]].slabs > 1);
+    if (kernel.kind === "loop" || kernel.kind === "contract") return isLarge(kernel) ? this.#cut(kernel, call) : [call];
+    if (kernel.kind !== "group" || !kernel.members.some(isLarge)) return [call];
+    const group = (members: LoopKernel[], like: Call): Call => ({ ...like, kernel: { kind: "group", members } });
+    const large = kernel.members.filter(isLarge).flatMap((member) => this.#cut(member, call));
+    const small = kernel.members.filter((member) => !isLarge(member));
+    return [group(small, call), ...large.map((piece) => group([piece.kernel], piece))];
   }
 
-  #cut<K extends Nest>(kernel: K): K[] {
+  #cut<K extends Nest>(kernel: K, call: Call): Call<K>[] {
     const spans = new Map<number, Span>();
     let cut: [axis: number, at: number] | undefined;
     for (const access of accessesOf(kernel)) {
-      const isKnown = this.all[access.buffer].slabs > 1 && hasKnownReach(kernel, access);
-      const [first, last] = isKnown ? this.#spanOf(kernel, access) : [0, this.all[access.buffer].slabs - 1];
+      const { slabs } = this.all[call.buffers[access.buffer]];
+      const isKnown = slabs > 1 && hasKnownReach(kernel, access);
+      const [first, last] = isKnown ? this.#spanOf(kernel, access) : [0, slabs - 1];
       const [before, after] = spans.get(access.buffer) ?? [first, last];
       spans.set(access.buffer, [Math.min(first, before), Math.max(last, after)]);
       if (isKnown && first < last) cut ??= this.#firstBoundary(kernel, access, first);
@@ -58,11 +69,12 @@ export class Windows {
     if (cut && bindings > this.#maxBuffers) {
       const [axis, at] = cut;
       return [slice(kernel, axis, 0, at), slice(kernel, axis, at, kernel.sizes[axis])].flatMap((each) =>
-        this.#cut(each),
+        this.#cut(each, call),
       );
     }
-    const ids = new Map([...spans].map(([buffer, span]) => [buffer, this.#add(this.all[buffer], span)]));
-    return [withAccesses(kernel, (access) => ({ ...access, buffer: ids.get(access.buffer) }))];
+    const buffers: number[] = [];
+    for (const [buffer, span] of spans) buffers[buffer] = this.#add(this.all[call.buffers[buffer]], span);
+    return [{ kernel, buffers, numbers: call.numbers }];
   }
 
   #add(whole: Window, [firstSlab, last]: Span): number {

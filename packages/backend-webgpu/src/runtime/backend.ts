@@ -1,13 +1,15 @@
-import type {
-  Allocation,
-  AttentionProblem,
-  BackendInfo,
-  BackendLimits,
-  Executable,
-  MemoryUsage,
-  Plan,
-  RunReport,
-  SplittableKernel,
+import {
+  type Allocation,
+  type AttentionProblem,
+  type BackendInfo,
+  type BackendLimits,
+  type Executable,
+  type Kernel,
+  type MemoryUsage,
+  oncePerKernel,
+  type Plan,
+  type RunReport,
+  type SplittableKernel,
 } from "@kindling/graph";
 import type { Capabilities } from "../device/capabilities.ts";
 import { fusesAttention } from "../kernels/attention/attention.ts";
@@ -19,6 +21,7 @@ import { DeviceQueue } from "./device-queue.ts";
 import { DispatchList } from "./dispatch-list.ts";
 import { Gpu } from "./gpu.ts";
 import { Heap, type SlabRange } from "./heap.ts";
+import { KernelDispatches } from "./kernel-dispatches.ts";
 import { Pipelines } from "./pipelines.ts";
 
 export class DeviceBackend implements WebGpuBackend {
@@ -30,7 +33,7 @@ export class DeviceBackend implements WebGpuBackend {
   readonly #ownsDevice: boolean;
   readonly #gpu: Gpu;
   readonly #heap: Heap;
-  readonly #pipelines: Pipelines;
+  readonly #prepareKernel: (kernel: Kernel) => KernelDispatches;
   readonly #queue: DeviceQueue;
 
   constructor(
@@ -45,8 +48,9 @@ export class DeviceBackend implements WebGpuBackend {
     this.#ownsDevice = options.ownsDevice;
     this.#gpu = new Gpu(device);
     this.#heap = new Heap(limits, options.memoryLimit);
-    this.#pipelines = new Pipelines(this.#gpu);
-    this.#queue = new DeviceQueue(this.#gpu, this.#pipelines, target.slabBytes, mostWork(target));
+    const pipelines = new Pipelines(this.#gpu);
+    this.#prepareKernel = oncePerKernel((kernel) => new KernelDispatches(kernel, target, pipelines));
+    this.#queue = new DeviceQueue(this.#gpu, pipelines, target.slabBytes, mostWork(target));
   }
 
   allocate(bytes: number): Allocation {
@@ -102,7 +106,7 @@ export class DeviceBackend implements WebGpuBackend {
   }
 
   prepare(plan: Plan): Executable {
-    const list = new DispatchList(plan, this.#target, this.#pipelines);
+    const list = new DispatchList(plan, this.#target, this.#prepareKernel);
     if (this.#heap.slabCount <= 1) list.dispatchesFor([]);
     return {
       run: (allocations: readonly Allocation[], numbers: Int32Array, report: RunReport): void =>

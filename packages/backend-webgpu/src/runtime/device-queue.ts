@@ -1,7 +1,7 @@
 import type { RunReport } from "@kindling/graph";
 import { Header } from "../wgsl/link.ts";
 import { Commands } from "./commands.ts";
-import type { Dispatch, DispatchList } from "./dispatch-list.ts";
+import type { DispatchList, PlannedDispatch } from "./dispatch-list.ts";
 import { Failures, failureOf } from "./failures.ts";
 import { FaultRecord } from "./fault-record.ts";
 import type { Gpu } from "./gpu.ts";
@@ -14,7 +14,7 @@ import { WorkQueue } from "./work-queue.ts";
 
 interface QueuedRun {
   readonly list: DispatchList;
-  readonly dispatches: readonly Dispatch[];
+  readonly dispatches: readonly PlannedDispatch[];
   readonly allocations: readonly SlabRange[];
   readonly numbers: Int32Array;
   readonly report: RunReport;
@@ -62,7 +62,7 @@ export class DeviceQueue {
       () => this.#canStart(kept),
       async () => {
         await this.#slabs.growToHold(kept.allocations);
-        await Promise.all(kept.dispatches.map(({ pipeline }) => pipeline.settled));
+        await Promise.all(kept.dispatches.map(({ dispatch }) => dispatch.pipeline.settled));
       },
       () => this.#encode(kept),
       (error) => this.#skip(kept, failureOf(report.describe(), error)),
@@ -155,15 +155,15 @@ export class DeviceQueue {
     return (
       !this.#failures.fatal &&
       allocations.every((range) => this.#slabs.holds(range)) &&
-      dispatches.every(({ pipeline }) => pipeline.compiled ?? pipeline.error)
+      dispatches.every(({ dispatch: { pipeline } }) => pipeline.compiled ?? pipeline.error)
     );
   }
 
   #encode(run: QueuedRun): void {
     const { list, dispatches, allocations, numbers, report } = run;
-    const broken = dispatches.find(({ pipeline }) => pipeline.error);
-    const failure = broken?.pipeline.error
-      ? failureOf(`compiling ${report.describe(broken.kernel)}`, broken.pipeline.error)
+    const broken = dispatches.find(({ dispatch }) => dispatch.pipeline.error);
+    const failure = broken?.dispatch.pipeline.error
+      ? failureOf(`compiling ${report.describe(broken.kernel)}`, broken.dispatch.pipeline.error)
       : allocations.find((range) => range.failure)?.failure;
     if (failure) {
       this.#skip(run, failure);
@@ -177,20 +177,20 @@ export class DeviceQueue {
     const timer = report.time && this.#startTimer();
     const { commitFrom = Infinity } = report;
     for (let i = 0; i < dispatches.length; i++) {
-      const dispatch = dispatches[i];
-      const commits = dispatch.kernel >= commitFrom;
+      const { kernel, dispatch, addresses, numbers: positions } = dispatches[i];
+      const commits = kernel >= commitFrom;
       if (commits && this.#faults.hasSkipped) break;
       if (commits) this.#faults.updateGate();
       const first = commands.reserve(dispatch.params.length, dispatch.work);
       params.set(dispatch.params, first);
       params[first + Header.firstGroup] = dispatch.firstGroup;
-      const { addresses, numbers: places } = dispatch;
-      for (let j = 0; j < addresses.length; j += 2)
-        params[first + addresses[j]] += allocations[addresses[j + 1]].start / 4;
-      for (let j = 0; j < places.length; j += 2) params[first + places[j]] += numbers[places[j + 1]];
+      for (let j = 0; j < addresses.length; j += 3)
+        params[first + addresses[j]] += allocations[addresses[j + 1]].start / 4 + addresses[j + 2];
+      const places = dispatch.numbers;
+      for (let j = 0; j < places.length; j += 2) params[first + places[j]] += numbers[positions[places[j + 1]]];
       if (dispatch.hasGuards) params[first + Header.run] = runNumber;
       if (commits) params[first + Header.isGated] = 1;
-      timer?.start(dispatch.kernel, report);
+      timer?.start(kernel, report);
       const pipeline = dispatch.pipeline.compiled as GPUComputePipeline;
       commands.dispatch(pipeline, this.#slabs.bindGroup(dispatch.slabs), first, dispatch.workgroups);
     }

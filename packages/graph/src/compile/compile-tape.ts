@@ -5,6 +5,7 @@ import type { Tape } from "../record/tape.ts";
 import { type Blueprint, drawBlueprint } from "./blueprint.ts";
 import type { CompiledPlan } from "./compiled-plan.ts";
 import type { CompileOptions } from "./options.ts";
+import { PlanOfCalls } from "./plan-of-calls.ts";
 import { resize } from "./resize.ts";
 
 /** resize a `known` blueprint, or else draw one ─► split long sums ─► place buffers ─► prepare */
@@ -24,15 +25,13 @@ export function compileTape(
   const split = splitReductions(resized ?? blueprint, backend);
   const { buffers, ...memory } = planMemory(split, backend.limits, isResized);
 
-  const plan = { kernels: split.kernels.map(({ kernel }) => kernel), buffers, numberCount: tape.numbers.length };
-  const kernelNodes = split.kernels.map(({ nodes }) => nodes);
+  const plan = new PlanOfCalls(split.calls, buffers, tape.numbers.length);
   return {
     plan,
     executable: backend.prepare(plan),
     blueprint,
     isResized,
     sites: blueprint.sites,
-    kernelNodes,
     ...memory,
   };
 }

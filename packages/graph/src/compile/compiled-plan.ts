@@ -1,13 +1,14 @@
-import type { Executable, Plan } from "../backend.ts";
+import type { Executable } from "../backend.ts";
 import type { FaultMessage } from "../ir/expr.ts";
 import type { Blueprint } from "./blueprint.ts";
+import type { PlanOfCalls } from "./plan-of-calls.ts";
 
 /**
  * A plan, and how to give it a tape's storages. It refers to nodes and inputs by position, so that it serves every
  * tape with the same key. A run's allocations are the tape's inputs, then `ownBytes`.
  */
 export interface CompiledPlan {
-  readonly plan: Plan;
+  readonly plan: PlanOfCalls;
   readonly executable: Executable;
   /** What it was made from, and whether with other sizes than that has. */
   readonly blueprint: Blueprint;
@@ -22,8 +23,6 @@ export interface CompiledPlan {
   readonly checkingKernels: number;
   /** For each guard site. */
   readonly sites: readonly { readonly node: number; readonly message: FaultMessage }[];
-  /** For each kernel, the nodes that were fused into it. */
-  readonly kernelNodes: readonly (readonly number[])[];
   /** For each kernel, the bytes of the arena that are in use while it runs. */
   readonly liveBytes: readonly number[];
 }

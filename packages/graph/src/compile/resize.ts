@@ -1,6 +1,6 @@
 import { Renaming } from "../flow/size-facts.ts";
 import { withAccesses } from "../ir/analysis.ts";
-import type { Kernel } from "../ir/kernel.ts";
+import { oncePerKernel } from "../ir/call.ts";
 import { sizesAfter } from "../record/tape.ts";
 import type { WordList } from "../record/word-list.ts";
 import type { Blueprint } from "./blueprint.ts";
@@ -24,10 +24,12 @@ export function resize(blueprint: Blueprint, key: WordList): Blueprint | null {
     }
     return result as Part;
   };
-  const resizeKernel = (kernel: Kernel): Kernel => withAccesses(kernel, resized, resized);
-  const kernels = blueprint.kernels.map((placed) => ({ ...placed, kernel: resizeKernel(placed.kernel) }));
+  const resizeKernel = oncePerKernel((kernel) => withAccesses(kernel, resized, resized));
+  const calls = blueprint.calls.map(({ kernel, buffers, numbers, nodes, time }) => {
+    return { kernel: resizeKernel(kernel), buffers, numbers, nodes, time };
+  });
   const lengths = renaming.apply(blueprint.lengths);
-  return renaming.isWhole ? { ...blueprint, kernels, lengths } : null;
+  return renaming.isWhole ? { ...blueprint, calls, lengths } : null;
 }
 
 /** Null if the keys differ in more than sizes, or sizes that were equal no longer are. */

@@ -1,20 +1,19 @@
+import type { Call } from "../ir/call.ts";
 import type { Format } from "../ir/formats.ts";
-import type { Kernel } from "../ir/kernel.ts";
 
 /** Kernels in their order, and the buffers that they refer to, which have no addresses yet. */
 export interface Buffered {
-  readonly kernels: readonly TimedKernel[];
+  readonly calls: readonly TimedCall[];
   /** Those of the inputs come first. */
   readonly buffers: readonly Buffer[];
   /** For each buffer, how many elements it holds. */
   readonly lengths: readonly number[];
 }
 
-export interface TimedKernel {
-  readonly kernel: Kernel;
+export interface TimedCall extends Call {
   /** The tape's nodes that it computes, in recorded order. */
   readonly nodes: readonly number[];
-  /** Never less than that of the kernel before. */
+  /** Never less than that of the call before. */
   readonly time: number;
 }
 

@@ -1,6 +1,7 @@
 import type { Backend } from "../backend.ts";
-import type { Buffered, TimedKernel } from "../flow/buffered.ts";
+import type { Buffered, TimedCall } from "../flow/buffered.ts";
 import { buffersOf, stagesOf } from "../ir/analysis.ts";
+import { oncePerKernel } from "../ir/call.ts";
 import type { Access, Kernel } from "../ir/kernel.ts";
 import type { Instruction } from "../ir/program.ts";
 import { denseStrides } from "../record/layout.ts";
@@ -13,23 +14,34 @@ import { collapse, isNest, LOOP, type Nest, type NewAxis, nestOf, reindex, reord
  */
 export function splitReductions(given: Buffered, backend: Backend): Buffered {
   const [buffers, lengths] = [given.buffers.slice(), given.lengths.slice()];
-  const kernels: TimedKernel[] = [];
-  for (const timed of given.kernels) {
-    const { nodes, time } = timed;
-    const before = buffers.length;
-    const halves = split(timed.kernel, backend, (format, length) => {
+  const halvesOf = oncePerKernel((kernel) => split(kernel, backend));
+  const calls: TimedCall[] = [];
+  given.calls.forEach((call) => {
+    const halves = halvesOf(call.kernel);
+    if (!halves) {
+      calls.push(call);
+      return;
+    }
+    const { numbers, nodes, time } = call;
+    const added = halves.partials.map(({ format, length }) => {
       buffers.push({ format, input: -1, node: -1, first: time, last: time, isLate: false });
       return lengths.push(length) - 1;
     });
-    if (!halves) buffers.length = lengths.length = before;
-    for (const kernel of halves ?? [timed.kernel]) kernels.push({ kernel, nodes, time });
-  }
-  return { kernels, buffers, lengths };
+    const own = call.buffers.concat(added);
+    for (const kernel of halves.kernels) calls.push({ kernel, buffers: own, numbers, nodes, time });
+  });
+  return { calls, buffers, lengths };
+}
+
+interface Halves {
+  readonly kernels: readonly Nest[];
+  /** The buffers between them, which are numbered after those of the whole kernel. */
+  readonly partials: readonly { readonly format: "f32" | "i32"; readonly length: number }[];
 }
 
 type AddBuffer = (format: "f32" | "i32", length: number) => number;
 
-function split(whole: Kernel, backend: Backend, addBuffer: AddBuffer): Nest[] | null {
+function split(whole: Kernel, backend: Backend): Halves | null {
   if (!isNest(whole) || !whole.reduced.includes(true)) return null;
   if (whole.kind === "loop" && stagesOf(whole).passes !== 1) return null;
   const { kernel, count, length } = cuttableForms(whole)
@@ -37,12 +49,16 @@ function split(whole: Kernel, backend: Backend, addBuffer: AddBuffer): Nest[] | 
     .reduce((best, cut) => (cut.count > 2 * best.count ? cut : best));
   if (count < 2) return null;
 
-  const partials = planPartials(kernel, count, addBuffer);
-  const kernels = [reduceParts(kernel, partials, count, length), combineParts(kernel, partials, count)];
-  const fits = kernels.map(buffersOf).every(({ reads, writes }) => {
-    return new Set(reads.concat(writes)).size <= backend.limits.maxBuffers;
-  });
-  return fits ? kernels : null;
+  const partials: Halves["partials"][number][] = [];
+  const first = countBuffers(kernel);
+  const places = planPartials(kernel, count, (format, size) => first + partials.push({ format, length: size }) - 1);
+  const kernels = [reduceParts(kernel, places, count, length), combineParts(kernel, places, count)];
+  return kernels.every((each) => countBuffers(each) <= backend.limits.maxBuffers) ? { kernels, partials } : null;
+}
+
+function countBuffers(kernel: Kernel): number {
+  const { reads, writes } = buffersOf(kernel);
+  return new Set(reads.concat(writes)).size;
 }
 
 /** Only the outermost reduced axis is cut. Where that is short, as a small batch is, the next may take its place. */

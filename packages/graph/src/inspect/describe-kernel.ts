@@ -19,7 +19,7 @@ export interface KernelDescription {
 }
 
 export function describeKernel(run: Run, position: number): KernelDescription {
-  const kernel = run.plan.plan.kernels[position];
+  const { kernel } = run.plan.plan.calls[position];
   const sources = new Map<string, KernelSource>();
   for (const { op, layer } of run.originsOf(position)) {
     const source = { op, layer: layer?.path() ?? null };

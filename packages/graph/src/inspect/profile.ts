@@ -77,7 +77,7 @@ export class Profiler {
   observe(run: Run): void {
     // Another profiler may be listening to the same run.
     const { time } = run;
-    this.#expected += run.plan.plan.kernels.length;
+    this.#expected += run.plan.plan.calls.length;
     run.time = (kernel: number, milliseconds: number): void => {
       time?.(kernel, milliseconds);
       this.#timings.push({ ...describeKernel(run, kernel), milliseconds });

@@ -2,7 +2,8 @@ import type { Buffered } from "../flow/buffered.ts";
 import { sameAccess, type Value } from "../flow/dataflow.ts";
 import type { FusedKernel } from "../flow/fused-kernel.ts";
 import { membersOf } from "../fuse/group.ts";
-import { buffersOf, stagesOf, withAccesses } from "../ir/analysis.ts";
+import { buffersOf, stagesOf } from "../ir/analysis.ts";
+import { callOf, sharingKernels } from "../ir/call.ts";
 import type { Access, Kernel, LoopKernel } from "../ir/kernel.ts";
 import { countChecking } from "../schedule/checks-first.ts";
 
@@ -61,15 +62,13 @@ export function assignBuffers(kernels: readonly FusedKernel[], values: readonly 
     }
   });
 
-  const rename = <A extends { buffer: number }>(access: A): A =>
-    Object.assign({}, access, { buffer: bufferOf[access.buffer].id });
+  const shared = sharingKernels();
   return {
-    kernels: kernels
-      .map(({ kernel, nodes }, time) => ({
-        kernel: withAccesses(kernel, rename),
-        nodes: nodes.toSorted((a, b) => a - b),
-        time,
-      }))
+    calls: kernels
+      .map(({ kernel, nodes }, time) => {
+        const call = callOf(kernel, (value) => bufferOf[value].id);
+        return { ...call, kernel: shared(call.kernel), nodes: nodes.toSorted((a, b) => a - b), time };
+      })
       .filter(({ kernel }) => !isPlainCopy(kernel) || kernel.loads[0].buffer !== kernel.stores[0].buffer),
     buffers: buffers.map(({ input, holder: { format, survives, node }, first, last }) => {
       return { format, input, node: survives ? node : -1, first, last, isLate: first >= checkedAt };

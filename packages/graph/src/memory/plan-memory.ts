@@ -11,11 +11,7 @@ export interface MemoryPlan
 }
 
 /** Puts every buffer in an input's allocation, in a new one if it survives, or in the arena. */
-export function planMemory(
-  { kernels, buffers, lengths }: Buffered,
-  limits: BackendLimits,
-  isHasty: boolean,
-): MemoryPlan {
+export function planMemory({ calls, buffers, lengths }: Buffered, limits: BackendLimits, isHasty: boolean): MemoryPlan {
   const sizes = buffers.map(({ format }, id) => bytesOf(format, lengths[id]));
   const where = (test: (buffer: Buffered["buffers"][number]) => boolean): number[] =>
     [...buffers.keys()].filter((id) => test(buffers[id]));
@@ -54,7 +50,7 @@ export function planMemory(
     buffers.reduce((end, { last }) => Math.max(end, last + 1), 0),
   );
   return {
-    checkingKernels: countChecking(kernels),
+    checkingKernels: countChecking(calls),
     buffers: places,
     ownBytes: fresh.map((id) => sizes[id]).concat(slabs),
     firstSlab: fresh.length,
@@ -62,7 +58,7 @@ export function planMemory(
       const { node, isLate } = buffers[id];
       return { node, allocation: places[id].allocation, isLate };
     }),
-    liveBytes: kernels.map(({ time }) => live[time] ?? 0),
+    liveBytes: calls.map(({ time }) => live[time] ?? 0),
   };
 }
 

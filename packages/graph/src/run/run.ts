@@ -43,7 +43,7 @@ export class Run implements RunReport {
 
   /** The ops that were fused into a kernel. */
   originsOf(kernel: number): Origin[] {
-    return [...new Set(this.plan.kernelNodes[kernel].map((node) => this.nodes[node].origin))];
+    return [...new Set(this.plan.plan.calls[kernel].nodes.map((node) => this.nodes[node].origin))];
   }
 
   fault(site: number, value: number, detail: number): Error {

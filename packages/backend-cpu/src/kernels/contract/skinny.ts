@@ -123,7 +123,6 @@ export function skinnyKernel({ kernel, axes, along }: Skinny, target: Target): P
     unitsPerTask,
     tasks: Math.ceil(units / unitsPerTask),
     cycles: batch * columns * cyclesPerColumn,
-    packsNothing: true,
   };
   const form: SkinnyForm = {
     height: Math.ceil(rows / Math.ceil(rows / tallestOf(target))),
