@@ -9,6 +9,7 @@ import { loweredBackend } from "./lowered.ts";
 const ULPS = {
   exp: 1,
   expm1: 2,
+  sigmoid: 2,
   log: 2,
   log1p: 3,
   tanh: 3,
@@ -62,7 +63,7 @@ describe.each([true, false])("with fma fused: %s", (fusedMultiplyAdd) => {
   test.each(MATH_OPS)("%s is accurate", async (op) => {
     const points = pointsFor(op);
     const [got, wanted] = [await lowered(op, points), (await runJob(jobOf(op, points))).buffers[2]];
-    const isFlushed = (i: number) => op === "exp" && wanted[i] < 2 ** -126 && got[i] === 0;
+    const isFlushed = (i: number) => (op === "exp" || op === "sigmoid") && wanted[i] < 2 ** -126 && got[i] === 0;
     const wrong = [...points.keys()].filter((i) => ulpsBetween(got[i], wanted[i]) > ULPS[op] && !isFlushed(i));
     expect(wrong.slice(0, 5).map((i) => `${op}(${points[i]}) is ${got[i]}, not ${wanted[i]}`)).toEqual([]);
   });

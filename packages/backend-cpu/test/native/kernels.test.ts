@@ -33,7 +33,7 @@ const GENERATORS: Record<string, (job: Job, random: Random) => void> = {
   "a map of special values"(job, random) {
     const sizes = [size(random, 17), size(random, 17)];
     const fill = () => random.pick(edgeValues("f32", true));
-    const unary = "neg abs floor ceil trunc round sqrt exp expm1 log log1p tanh erf sin cos atan".split(" ");
+    const unary = "neg abs floor ceil trunc round sqrt exp expm1 sigmoid log log1p tanh erf sin cos atan".split(" ");
     job.map(sizes, (body) => {
       const values = [oddRows(random, sizes), { order: [0] }, { order: [1] }].map((view) =>
         body.input({ ...view, fill }),

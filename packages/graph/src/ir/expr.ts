@@ -91,6 +91,9 @@ export class Expr {
   expm1(): Expr {
     return this.#apply("expm1", FLOAT);
   }
+  sigmoid(): Expr {
+    return this.#apply("sigmoid", FLOAT);
+  }
   log(): Expr {
     return this.#apply("log", FLOAT);
   }

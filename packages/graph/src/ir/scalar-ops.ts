@@ -10,6 +10,7 @@ export function typeCode(type: ScalarType): 0 | 1 | 2 {
 export const MATH_OPS = [
   "exp",
   "expm1",
+  "sigmoid",
   "log",
   "log1p",
   "tanh",

@@ -33,6 +33,12 @@ export function expm1(x: Expr): Expr {
   return orOverflow(x, x.lt(-18).select(-1, n.eq(0).select(x.mul(ratio), general)));
 }
 
+/** 1 / (1 + e⁻ˣ). Past the one bound the power is lost beside 1, and at the other 2ⁿ is infinite, so no case is apart. */
+export function sigmoid(x: Expr): Expr {
+  const { r, exponent } = reduce(x.neg().max(-87).min(89), EXPONENT_BIAS);
+  return expNearZero(r).fma(exponent.bitcast(), 1).reciprocal();
+}
+
 /** eʳ for |r| ≤ 0.35. */
 export function expNearZero(r: Expr): Expr {
   return r.fma(polynomial(r, EXPM1_OVER_R), 1);

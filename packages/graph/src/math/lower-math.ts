@@ -1,7 +1,7 @@
 import type { Expr } from "../ir/expr.ts";
 import { type Program, ProgramBuilder } from "../ir/program.ts";
 import type { MathOp } from "../ir/scalar-ops.ts";
-import { exp, expm1, expOfNonPositive } from "./exp.ts";
+import { exp, expm1, expOfNonPositive, sigmoid } from "./exp.ts";
 import { fmod } from "./fmod.ts";
 import { log, log1p } from "./log.ts";
 import { pow } from "./pow.ts";
@@ -12,6 +12,7 @@ import { atan, atan2, cos, sin, tan } from "./trig.ts";
 const LOWERINGS: Record<MathOp, (...args: Expr[]) => Expr> = {
   exp,
   expm1,
+  sigmoid,
   log,
   log1p,
   tanh,

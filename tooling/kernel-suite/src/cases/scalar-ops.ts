@@ -72,6 +72,7 @@ const EXACT: Record<string, [ScalarType, Formula[]]> = {
 export const MATH_FORMULAS: Record<MathOp, Formula> = {
   exp: (x) => x.exp(),
   expm1: (x) => x.expm1(),
+  sigmoid: (x) => x.sigmoid(),
   log: (x) => x.log(),
   log1p: (x) => x.log1p(),
   tanh: (x) => x.tanh(),

@@ -37,6 +37,7 @@ export const SCALAR_FUNCTIONS: Record<ScalarType, Table> = {
     isNan: (a) => Number(Number.isNaN(a)),
     exp: Math.exp,
     expm1: Math.expm1,
+    sigmoid: (a) => 1 / (1 + Math.exp(-a)),
     log: Math.log,
     log1p: Math.log1p,
     tanh: Math.tanh,

@@ -22,7 +22,7 @@ const CUBIC = LINEAR * 0.044715;
 export const sigmoid = unary(
   "sigmoid",
   {
-    value: logistic,
+    value: (x) => x.sigmoid(),
     saves: "output",
     gradients: [
       fusedGradient(
@@ -54,10 +54,10 @@ export const tanh = unary(
 export const silu = unary(
   "silu",
   {
-    value: (x) => x.div(x.neg().exp().add(1)),
+    value: (x) => x.mul(x.sigmoid()),
     gradients: [
       fusedGradient(
-        (grad, x) => grad.mul(gatedSlope(x, logistic(x))),
+        (grad, x) => grad.mul(gatedSlope(x, x.sigmoid())),
         (x) => gatedCurvature(x, x, 1, 0),
       ),
     ],
@@ -82,11 +82,11 @@ const exactGelu = pointwise({
 });
 
 const tanhGelu = pointwise({
-  value: (x) => x.div(oddCubic(x, -LINEAR, -CUBIC).exp().add(1)),
+  value: (x) => x.mul(oddCubic(x, LINEAR, CUBIC).sigmoid()),
   gradients: [
     fusedGradient(
       (grad, x) => {
-        const gate = oddCubic(x, -LINEAR, -CUBIC).exp().add(1).reciprocal();
+        const gate = oddCubic(x, LINEAR, CUBIC).sigmoid();
         return grad.mul(gatedSlope(oddCubic(x, LINEAR, 3 * CUBIC), gate));
       },
       (x) => {
@@ -129,10 +129,6 @@ function mishGradient(grad: Tensor, x: Tensor): Tensor {
   const gate = softplus(x).tanh();
   const gateSlope = gate.square().neg().add(1).mul(x.sigmoid());
   return grad.mul(gate.add(x.mul(gateSlope)));
-}
-
-export function logistic(x: Expr): Expr {
-  return x.neg().exp().add(1).reciprocal();
 }
 
 export function oneMinus(x: Expr): Expr {

@@ -1,6 +1,6 @@
 import { Expr } from "@kindling/graph";
 import type { Tensor } from "../../../core/tensor.ts";
-import { logistic, oneMinus } from "../../elementwise/smooth.ts";
+import { oneMinus } from "../../elementwise/smooth.ts";
 import { linear } from "../../linalg/linear.ts";
 
 /** The weights of one cell, or of one direction of one layer. */
@@ -44,7 +44,7 @@ export function stepOnce(cell: Cell, input: Tensor, state: readonly Tensor[], we
   return cell.step(linear(input, weightIh, biasIh), linear(state[0], weightHh, biasHh), state);
 }
 
-const logisticSlope = (y: Expr): Expr => y.mul(oneMinus(y));
+const sigmoidSlope = (y: Expr): Expr => y.mul(oneMinus(y));
 const tanhSlope = (y: Expr): Expr => oneMinus(y.mul(y));
 
 function elman(name: "tanh" | "relu", value: (x: Expr) => Expr, gradient: (grad: Expr, y: Expr) => Expr): Cell {
@@ -71,7 +71,7 @@ const lstm: Cell = {
   },
   advance(fromInput, fromHidden, [, cell]) {
     const sums = fromHidden.map((part, gate) => part.add(fromInput[gate]));
-    const gates = sums.map((sum, gate) => (gate === 2 ? sum.tanh() : logistic(sum)));
+    const gates = sums.map((sum, gate) => (gate === 2 ? sum.tanh() : sum.sigmoid()));
     const [input, forget, candidate, output] = gates;
     const next = forget.mul(cell).add(input.mul(candidate));
     return [output.mul(next.tanh()), next, ...gates];
@@ -79,8 +79,8 @@ const lstm: Cell = {
   retreat([dHidden, dNext], [, cell], [hidden, next, input, forget, candidate, output]) {
     const dCell = dNext.add(dHidden.mul(output).mul(tanhSlope(next.tanh())));
     const fromHidden = [
-      dCell.mul(candidate).mul(logisticSlope(input)),
-      dCell.mul(cell).mul(logisticSlope(forget)),
+      dCell.mul(candidate).mul(sigmoidSlope(input)),
+      dCell.mul(cell).mul(sigmoidSlope(forget)),
       dCell.mul(input).mul(tanhSlope(candidate)),
       dHidden.mul(hidden).mul(oneMinus(output)),
     ];
@@ -100,14 +100,14 @@ const gru: Cell = {
     return [candidate.add(update.mul(hidden.sub(candidate)))];
   },
   advance(fromInput, fromHidden, [hidden]) {
-    const [reset, update] = [0, 1].map((gate) => logistic(fromInput[gate].add(fromHidden[gate])));
+    const [reset, update] = [0, 1].map((gate) => fromInput[gate].add(fromHidden[gate]).sigmoid());
     const candidate = fromInput[2].add(reset.mul(fromHidden[2])).tanh();
     return [candidate.add(update.mul(hidden.sub(candidate))), candidate, reset, update, fromHidden[2]];
   },
   retreat([grad], [hidden], [, candidate, reset, update, scaled]) {
     const inner = grad.mul(oneMinus(update)).mul(tanhSlope(candidate));
-    const dReset = inner.mul(scaled).mul(logisticSlope(reset));
-    const dUpdate = grad.mul(hidden.sub(candidate)).mul(logisticSlope(update));
+    const dReset = inner.mul(scaled).mul(sigmoidSlope(reset));
+    const dUpdate = grad.mul(hidden.sub(candidate)).mul(sigmoidSlope(update));
     return {
       fromHidden: [dReset, dUpdate, inner.mul(reset)],
       fromInput: [dReset, dUpdate, inner],
