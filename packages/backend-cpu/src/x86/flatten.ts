@@ -35,6 +35,11 @@ export interface FlatFunction {
 export const HEAP = int(0);
 export const NO_INDEX = int(0);
 
+/** Most instructions overwrite one operand: the first, or an fma's addend. */
+export function overwrittenBy(op: Operation["op"]): number {
+  return op === "f32v.fma" || op === "f32v.addPairs" || op === "vec.select" ? 2 : 0;
+}
+
 export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatFunction {
   const operations: Operation[] = [];
   const loops: [number, number][] = [];
@@ -103,8 +108,8 @@ export function flattenFunction(fn: FunctionBuilder, set: InstructionSet): FlatF
       ({ condition, inputs } = compared(source));
     } else inputs = args.map(input);
 
-    // Most instructions overwrite one operand, the first or an fma's addend, so the result must be none of the others.
-    const overwritten = op === "f32v.fma" || op === "f32v.addPairs" || op === "vec.select" ? 2 : 0;
+    // The result must be none of the other operands.
+    const overwritten = overwrittenBy(op);
     const clashes = inputs.includes(result) && inputs.some((each, i) => each === result && i !== overwritten);
     const target = clashes ? temporaryFor(given) : result;
     emit(op, target, inputs, source, condition);

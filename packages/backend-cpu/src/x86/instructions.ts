@@ -77,6 +77,7 @@ export const VECTOR_INSTRUCTIONS = {
   vdivps: row(0, 0x0f, 0x5e, "rvm"),
   vmaxps: row(0, 0x0f, 0x5f, "rvm"),
   vsqrtps: row(0, 0x0f, 0x51, "rm"),
+  vfmadd213ps: row(0x66, 0x38, 0xa8, "rvm"),
   vfmadd231ps: row(0x66, 0x38, 0xb8, "rvm"),
   /** `vrndscaleps` in AVX-512. */
   vroundps: row(0x66, 0x3a, 0x08, "rm"),

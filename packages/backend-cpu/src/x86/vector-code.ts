@@ -165,13 +165,11 @@ export class VectorCode {
         code.vector(SHIFTS[op], [target, this.#inRegister(a, 1)], source?.number);
         return;
       case "f32v.fma":
+        this.#multiplyAdd(target, a, b, c);
+        return;
       case "f32v.addPairs":
         this.#load(target, c);
-        code.vector(op === "f32v.fma" ? "vfmadd231ps" : "vdpbf16ps", [
-          target,
-          this.#inRegister(a, 1),
-          this.#operand(b),
-        ]);
+        code.vector("vdpbf16ps", [target, this.#inRegister(a, 1), this.#operand(b)]);
         return;
       case "vec.select":
         if (this.#hasMasks) {
@@ -193,6 +191,21 @@ export class VectorCode {
         if (viaMask) code.vector("vpmovm2d", [target, K1]);
       }
     }
+  }
+
+  /** The target may hold any of the three. */
+  #multiplyAdd(target: number, a: Input, b: Input, addend: Input): void {
+    const placeOf = (input: Input): Operand | undefined =>
+      typeof input === "number" ? this.#frame.placeOf(input) : undefined;
+    const swaps = placeOf(b) === target || typeof placeOf(a) !== "number";
+    const first = swaps ? b : a;
+    const second = swaps ? a : b;
+    if (placeOf(first) === target && placeOf(addend) !== target) {
+      this.#code.vector("vfmadd213ps", [target, this.#inRegister(second, 1), this.#operand(addend)]);
+      return;
+    }
+    this.#load(target, addend);
+    this.#code.vector("vfmadd231ps", [target, this.#inRegister(first, 1), this.#operand(second)]);
   }
 
   #shuffle(target: number, a: Input, b: Input, source: Expression): void {
