@@ -18,7 +18,7 @@ export function repeatLaunch(
   const now = new Int32Array(numbers.length);
   return (addresses, given, allocations) => {
     for (const [i, { from }] of numbers.entries()) now[i] = from === undefined ? 0 : given[from];
-    for (let step = 0; step < steps; step++) {
+    for (let step = 0; step < steps; step += whole?.partition.steps ?? 1) {
       launch(addresses, now, allocations);
       for (let i = 0; i < now.length; i++) now[i] += numbers[i].stride;
     }

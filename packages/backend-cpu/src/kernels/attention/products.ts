@@ -101,7 +101,8 @@ export class Products {
         const target = [this.column(sums, column).add(row.mul(sums.rowStep)), sums.rowStep];
         const left = [readsLeftInPlace ? address : packed, count];
         const panel = [this.column(right, column), columns.sub(column).min(tileColumns), depth.count];
-        fn.call(readsLeftInPlace ? "multiplyInPlace" : "multiply", ...target, ...left, ...panel, Number(adds), scratch);
+        const multiplier = readsLeftInPlace ? "multiplyInPlace" : "multiply";
+        fn.call(multiplier, ...target, ...left, ...panel, Number(adds), byRow, byDepth);
       });
     });
   }

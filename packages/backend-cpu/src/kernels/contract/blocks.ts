@@ -1,6 +1,9 @@
 import { CACHE_LINE } from "../../codegen/memory-map.ts";
 import { evenSpan, roundUp } from "../../codegen/sizes.ts";
-import { areasOf, MAX_COLUMNS, MAX_DEPTH, packedBytes, type Tiling } from "./tiling.ts";
+import { areasOf, MAX_COLUMNS, MAX_DEPTH, packedBytes, type Tiling, tableBytes } from "./tiling.ts";
+
+/** Each packed block of the right operand opens with the left one's offsets along that depth, so as to be kept with it. */
+export const TABLE_BYTES = tableBytes(MAX_DEPTH);
 
 const MAX_ROWS = 1024;
 /** Any narrower, and packing the left operand again for each block costs more than keeping the right one saves. */
@@ -39,13 +42,13 @@ export interface BlockSizes {
 export function chooseBlockSizes(product: Product, threads: number, tiling: Tiling): BlockSizes {
   const depth = evenSpan(product.depth, MAX_DEPTH, tiling.lanes);
   const depthBlocks = Math.ceil(product.depth / depth);
-  const room = areasOf(tiling).sharedBytes - tiling.stripRows * pitchOf(MAX_COLUMNS);
+  const room = areasOf(tiling).sharedBytes - tiling.stripRows * pitchOf(MAX_COLUMNS) - depthBlocks * TABLE_BYTES;
   const widestKept = tiling.tileColumns * Math.floor(room / depthBlocks / packedBytes(tiling.tileColumns, depth));
   const keeps = widestKept >= Math.min(product.columns, MIN_KEPT_COLUMNS);
   const { rows, columns } = keeps
     ? shortSpans(product, widestKept, threads, tiling)
     : squares(product, threads, tiling);
-  const bytes = packedBytes(columns, depth);
+  const bytes = TABLE_BYTES + packedBytes(columns, depth);
   const scratch = {
     keptPitch: keeps ? bytes : 0,
     packed: keeps ? depthBlocks * bytes : bytes,
@@ -87,7 +90,7 @@ function squares(
   const columnsIn = (count: number): number => roundUp(columns / count, tiling.tileColumns);
   const rowsIn = (count: number): number => roundUp(rows / count, tiling.lanes);
   let columnBlocks = Math.ceil(columns / MAX_COLUMNS);
-  const sumsBytes = areasOf(tiling).sharedBytes - packedBytes(MAX_COLUMNS, MAX_DEPTH);
+  const sumsBytes = areasOf(tiling).sharedBytes - TABLE_BYTES - packedBytes(MAX_COLUMNS, MAX_DEPTH);
   const rowsThatFit =
     Math.floor(sumsBytes / (4 * columnsIn(columnBlocks) + CACHE_LINE) / tiling.stripRows) * tiling.stripRows;
   let rowBlocks = Math.ceil(rows / Math.min(MAX_ROWS, rowsThatFit));

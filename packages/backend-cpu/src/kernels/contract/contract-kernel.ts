@@ -3,6 +3,7 @@ import { type Int, int } from "../../builder/int.ts";
 import { coordinatesOf, offsetBy, spanOf } from "../../codegen/iteration.ts";
 import { type GeneratedKernel, KernelBuilder, type PartitionedKernel } from "../../codegen/kernel-builder.ts";
 import type { Target } from "../../codegen/target.ts";
+import { TABLE_BYTES } from "./blocks.ts";
 import { Epilogue, type EpilogueClass, epilogueClassOf, type Group, type Span } from "./epilogue.ts";
 import { isPacked, multiply } from "./micro-kernel.ts";
 import type { Fold, Orientation } from "./orientation.ts";
@@ -112,24 +113,24 @@ class ContractGenerator {
     const depthBlock = kernel.int(({ depth }) => depth.block);
     const keptPitch = kernel.int(({ scratch }) => scratch.keptPitch);
     const allSums = area("packedRight").add(kernel.int(({ scratch }) => scratch.packed));
-    const packedRight = fn.variable(area("packedRight"));
+    const depthOffsets = fn.variable(area("packedRight"));
+    const packedRight = depthOffsets.add(TABLE_BYTES);
 
     if (!isPrepacked) fn.if(isNew, () => fillOffsets(area("columnOffsets"), right.lines, columns.start, columns.count));
     fn.for(part.start, part.end, depthBlock, (k) => {
       const depth = fn.let(part.end.sub(k).min(depthBlock));
-      fillOffsets(area("leftDepthOffsets"), left.depth, k, depth);
-      if (!isPrepacked)
-        fn.if(isNew.or(keptPitch.eq(0)), () => {
-          fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
-          right.pack(packedRight, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth);
-          if (folding) fn.call(folding.foldPanel(kernel.target, fold), packedRight, depth);
-        });
+      fn.if(isNew.or(keptPitch.eq(0)), () => {
+        fillOffsets(depthOffsets, left.depth, k, depth);
+        if (isPrepacked) return;
+        fillOffsets(area("rightDepthOffsets"), right.depth, k, depth);
+        right.pack(packedRight, area("columnOffsets"), columns.count, area("rightDepthOffsets"), depth);
+        if (folding) fn.call(folding.foldPanel(kernel.target, fold), packedRight, depth);
+      });
 
       fn.for(rows.start, rows.end, tiling.stripRows, (row) => {
         const count = fn.let(rows.end.sub(row).min(tiling.stripRows));
         fillOffsets(area("rowOffsets"), left.lines, row, count);
-        if (isPacked(leftForm))
-          left.pack(area("packedLeft"), area("rowOffsets"), count, area("leftDepthOffsets"), depth);
+        if (isPacked(leftForm)) left.pack(area("packedLeft"), area("rowOffsets"), count, depthOffsets, depth);
 
         // With one block of depth no sums are kept, so every strip can use the same, warm, place.
         const sums = fn.let(allSums.add(depth.eq(part.count).select(0, row.sub(rows.start).mul(this.#pitch))));
@@ -141,7 +142,17 @@ class ContractGenerator {
             ? multiply(kernel.target, leftForm, groupWidth)
             : MULTIPLIERS[leftForm];
         const multiplyBy = (corner: Int, panels: Int, width: Int): void =>
-          fn.call(multiplier, corner, ...leftStrip, panels, width, depth, k.ne(part.start), kernel.scratch);
+          fn.call(
+            multiplier,
+            corner,
+            ...leftStrip,
+            panels,
+            width,
+            depth,
+            k.ne(part.start),
+            area("rowOffsets"),
+            depthOffsets,
+          );
         if (isPrepacked) {
           const { tileColumns } = tiling;
           fn.for(0, columns.count, tileColumns, (column) => {
@@ -179,7 +190,7 @@ class ContractGenerator {
           this.#epilogue.run(area("packedLeft"), int(4 * tiling.panelRows), ["columns", columns], ["rows", strip]);
         });
       });
-      packedRight.set(packedRight.add(keptPitch));
+      depthOffsets.set(depthOffsets.add(keptPitch));
     });
   }
 

@@ -2,7 +2,7 @@ import { FunctionBuilder } from "../../builder/function.ts";
 import { type Address, type Int, i32, pointer } from "../../builder/int.ts";
 import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import { multiplyAdd, type Target } from "../../codegen/target.ts";
-import { areasOf, panelBytes, tilingOf } from "./tiling.ts";
+import { panelBytes, tilingOf } from "./tiling.ts";
 
 /**
  * Whether the left operand is in packed panels, or where it lies, to be read through its two tables of offsets. In a
@@ -16,8 +16,9 @@ export function isPacked(form: LeftForm): form is "packed" | "paired" {
 }
 
 /**
- * `multiply(sums, pitch, left, rows, right, columns, depth, accumulate, scratch)` multiplies by packed panels, tile by
- * tile, and writes or adds the products to `sums`, whose rows are `pitch` bytes apart and have room for whole tiles.
+ * `multiply(sums, pitch, left, rows, right, columns, depth, accumulate, rowOffsets, depthOffsets)` multiplies by packed
+ * panels, tile by tile, and writes or adds the products to `sums`, whose rows are `pitch` bytes apart and have room for
+ * whole tiles. The two tables are for a left operand that is not packed.
  * In the depthwise form, each `groupWidth` columns share the left element of their first.
  */
 export function multiply(target: Target, form: LeftForm, groupWidth = 1): FunctionBuilder {
@@ -26,10 +27,9 @@ export function multiply(target: Target, form: LeftForm, groupWidth = 1): Functi
   // A shuffle takes registers that a whole tile leaves free only where there are 32.
   const shuffles = groupWidth > 1 && groupWidth < lanes;
   const tileRows = shuffles && target.vectorRegisters < 32 ? 4 : tiling.tileRows;
-  const fn = new FunctionBuilder(9, lanes);
-  const [sums, pitch, left, rows, right, columns, depth, accumulate, scratch] = fn.parameters;
+  const fn = new FunctionBuilder(10, lanes);
+  const [sums, pitch, left, rows, right, columns, depth, accumulate, rowOffsets, depthOffsets] = fn.parameters;
   const [leftPitch, rightPitch] = [panelRows, tileColumns].map((width) => fn.let(panelBytes(depth, width, lanes)));
-  const areas = areasOf(tiling);
   const counting = (count: number): number[] => Array.from({ length: count }, (_, i) => i + 1);
   // The last tile of a strip may be lower than the others and, where vectors are wide, the last of a row narrower.
   const widths = target.machineCode ? counting(tileColumns / lanes) : [tileColumns / lanes];
@@ -37,7 +37,7 @@ export function multiply(target: Target, form: LeftForm, groupWidth = 1): Functi
   fn.for(0, rows, tileRows, (row) => {
     const leftRows = isPacked(form)
       ? [fn.let(left.add(row.div(panelRows).mul(leftPitch)).add(row.rem(panelRows).shl(2)))]
-      : [left, fn.let(scratch.add(areas.rowOffsets).add(row.shl(2))), fn.let(scratch.add(areas.leftDepthOffsets))];
+      : [left, fn.let(rowOffsets.add(row.shl(2))), depthOffsets];
     const rowSums = fn.let(sums.add(row.mul(pitch)));
     const pairs = fn.let(rows.sub(row).min(tileRows).add(1).shr(1));
     for (const pair of counting(tileRows / 2)) {

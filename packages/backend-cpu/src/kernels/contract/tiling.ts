@@ -57,12 +57,16 @@ export function packedBytes(lines: number, depth: number): number {
   return lines * (4 * depth + CACHE_LINE / 4);
 }
 
+/** Room for a table of offsets, which runs on for two vectors. */
+export function tableBytes(entries: number): number {
+  return Math.ceil((4 * entries) / CACHE_LINE + 2) * CACHE_LINE;
+}
+
 export type Area =
   "rowOffsets" | "columnOffsets" | "leftDepthOffsets" | "rightDepthOffsets" | "packedLeft" | "packedRight";
 
 /** Where things are in a thread's scratch, and what the packed right operand and, after it, the sums have between them. */
-export function areasOf({ stripRows, lanes }: Tiling): Record<Area | "sharedBytes", number> {
-  const tableBytes = (entries: number): number => Math.ceil((4 * (entries + 2 * lanes)) / CACHE_LINE) * CACHE_LINE;
+export function areasOf({ stripRows }: Tiling): Record<Area | "sharedBytes", number> {
   const rowOffsets = 0;
   const columnOffsets = rowOffsets + tableBytes(stripRows);
   const leftDepthOffsets = columnOffsets + tableBytes(MAX_COLUMNS);

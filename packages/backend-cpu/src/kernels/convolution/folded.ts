@@ -5,7 +5,7 @@ import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import type { Target } from "../../codegen/target.ts";
 import { cyclesOf, extentsOf, type Fold, type Orientation } from "../contract/orientation.ts";
 import { upTo } from "../contract/pack.ts";
-import { areasOf, type Tiling, tilingOf } from "../contract/tiling.ts";
+import { type Tiling, tilingOf } from "../contract/tiling.ts";
 
 // A product with about a vector of columns or less, such as a convolution to a few channels, leaves lanes idle
 // and loads a left element for each multiplication. Folded, it loads 2 or 4 neighbours at once, and each column takes
@@ -68,15 +68,13 @@ export function foldPanel(target: Target, { along, width, vectors }: Fold): Func
 /** Does what `multiply` does with a left operand in place, for a folded panel. A strip holds whole tiles of it. */
 export function multiplyFolded(target: Target, fold: Fold): FunctionBuilder {
   const tiling = tilingOf(target);
-  const { rowOffsets, leftDepthOffsets } = areasOf(tiling);
   const rowStep = fold.along === "rows" ? fold.width : 1;
-  const fn = new FunctionBuilder(9, tiling.lanes);
-  const [sums, pitch, left, rows, panel, , depth, accumulate, scratch] = fn.parameters;
-  const firstStep = fn.let(scratch.add(leftDepthOffsets));
+  const fn = new FunctionBuilder(10, tiling.lanes);
+  const [sums, pitch, left, rows, panel, , depth, accumulate, rowOffsets, firstStep] = fn.parameters;
   const end = fn.let(firstStep.add(depth.shl(2)));
   const tile = multiplyTile(tiling, fold, rowStep);
   fn.for(0, rows, tiling.tileRows * rowStep, (row) => {
-    const [firstRow, toLast] = [scratch.add(rowOffsets).add(row.shl(2)), rows.sub(rowStep).sub(row).shl(2)];
+    const [firstRow, toLast] = [rowOffsets.add(row.shl(2)), rows.sub(rowStep).sub(row).shl(2)];
     fn.call(tile, sums.add(row.mul(pitch)), pitch, left, firstRow, toLast, panel, firstStep, end, accumulate);
   });
   return fn;

@@ -1,4 +1,4 @@
-import type { Access, Step } from "@kindling/graph";
+import { type Access, type Step, withStrides } from "@kindling/graph";
 import { cyclesPerVector } from "../../codegen/body-pattern.ts";
 import type { BodyPartition } from "../../codegen/evaluator.ts";
 import { evenSpan, roundUp } from "../../codegen/sizes.ts";
@@ -10,12 +10,23 @@ import { MAX_COLUMNS, MAX_DEPTH, packedBytes, type Tiling, tilingOf } from "../c
 const MIN_STEPS = 4;
 /** Steps follow each other closely, so threads are awake, and far less work than usual is worth sharing. */
 const AWAKE = 4;
-/** What a task costs beyond its arithmetic: fetching its weights, in rows, and starting, in cycles. */
-const OVERHEAD = { rows: 4, cycles: 1000 };
+/** What a block costs beyond its arithmetic: fetching its weights from a core's cache or from further off, in rows. */
+const FETCH_ROWS = { near: 4, far: 12 };
+const NEAR_BYTES = 640 * 1024;
+/** To start a block, and for threads to meet and to read what the others wrote. */
+const CYCLES = { block: 1000, meeting: 4000 };
+/** The share of a step that threads lose in waiting for the slowest. */
+const WAITING = 0.1;
 
-/** A task is a block of the map's rows by a block of its columns, for which it takes every gate's product. */
+/**
+ * A block is some of the map's rows by some of its columns, for which it takes every gate's product. A task is one block
+ * of one step or, as rows do not depend on each other, all the blocks of those rows in all the steps.
+ */
 export interface StepPartition extends BodyPartition {
-  /** Of the product, over its rows, its gates and columns, and its depth. */
+  /** How many of each a task takes. */
+  readonly steps: number;
+  readonly columnBlocks: number;
+  /** Of the product, over its steps, its rows, its gates and columns, and its depth. */
   readonly left: Access;
   readonly right: Access;
   readonly gates: number;
@@ -28,7 +39,7 @@ export interface StepPartition extends BodyPartition {
 
 /** For a step that is one plain matrix product, and often enough for packing its weights to pay. */
 export function partitionStep(
-  { kernels: [product, map] }: Step,
+  { kernels: [product, map], numbers }: Step,
   steps: number,
   target: Target,
 ): StepPartition | undefined {
@@ -41,38 +52,50 @@ export function partitionStep(
   const blockBytes = packedBytes(roundUp(gates * blocks.columns, tiling.tileColumns), depthBlock);
   const columnBlocks = Math.ceil(columns / blocks.columns);
   const perPoint = (gates * depth) / tiling.multiplyAddsPerCycle + cyclesPerVector(map.program) / tiling.lanes;
+  const overSteps = (access: Access): Access =>
+    withStrides(access, [numbers[access.shift as number].stride, ...access.strides]);
   return {
-    body: map,
-    left: product.left,
-    right: product.right,
+    body: { ...map, loads: map.loads.map(overSteps), stores: map.stores.map(overSteps) },
+    steps: blocks.areApart ? steps : 1,
+    columnBlocks: blocks.areApart ? columnBlocks : 1,
+    left: overSteps(product.left),
+    right: overSteps(product.right),
     gates,
     rows: { total: rows, block: blocks.rows },
     columns: { total: columns, block: blocks.columns },
     depth: { total: depth, block: depthBlock },
     blockBytes,
     workspaceBytes: columnBlocks * Math.ceil(depth / depthBlock) * blockBytes,
-    tasks: columnBlocks * Math.ceil(rows / blocks.rows),
-    cycles: AWAKE * rows * columns * perPoint,
+    tasks: (blocks.areApart ? 1 : columnBlocks) * Math.ceil(rows / blocks.rows),
+    cycles: (blocks.areApart ? steps : AWAKE) * rows * columns * perPoint,
   };
 }
 
-/** Threads meet after every step, so these are the blocks with which the busiest one finishes first. */
+/** The blocks with which the busiest thread finishes first, and whether threads work apart or meet after every step. */
 function chooseBlocks(
   { rows, columns, gates, depth }: Record<"rows" | "columns" | "gates" | "depth", number>,
   { lanes, tileColumns, stripRows, multiplyAddsPerCycle }: Tiling,
   threads: number,
-): { rows: number; columns: number } {
-  let best = { rows: 0, columns: 0, cycles: Infinity };
+): { rows: number; columns: number; areApart: boolean } {
+  let best = { rows: 0, columns: 0, areApart: false, cycles: Infinity };
   const strips = Math.ceil(rows / stripRows);
+  const weightBytes = 4 * gates * columns * depth;
   for (let count = strips; count < strips + threads; count++) {
     const height = roundUp(rows / count, 2);
     for (let width = lanes; gates * width <= MAX_COLUMNS; width += lanes) {
       const lines = gates * Math.min(width, roundUp(columns, lanes));
       // A tile that is not whole does less for each load.
       const narrow = lines % tileColumns > 0 ? lanes / 2 : 0;
-      const each = ((height + OVERHEAD.rows) * (lines + narrow) * depth) / multiplyAddsPerCycle + OVERHEAD.cycles;
-      const cycles = Math.ceil((Math.ceil(rows / height) * Math.ceil(columns / width)) / threads) * each;
-      if (cycles < best.cycles) best = { rows: height, columns: width, cycles };
+      const blockCycles = (bytesRead: number): number => {
+        const fetching = bytesRead > NEAR_BYTES ? FETCH_ROWS.far : FETCH_ROWS.near;
+        return ((height + fetching) * (lines + narrow) * depth) / multiplyAddsPerCycle + CYCLES.block;
+      };
+      const [rowBlocks, columnBlocks] = [Math.ceil(rows / height), Math.ceil(columns / width)];
+      const apart = Math.ceil(rowBlocks / threads) * columnBlocks * blockCycles(weightBytes);
+      const each = blockCycles(weightBytes / Math.min(threads, columnBlocks));
+      const together = Math.ceil((rowBlocks * columnBlocks) / threads) * each * (1 + WAITING) + CYCLES.meeting;
+      const cycles = Math.min(apart, together);
+      if (cycles < best.cycles) best = { rows: height, columns: width, areApart: cycles === apart, cycles };
     }
   }
   return best;

@@ -46,27 +46,33 @@ function generate(
 ): GeneratedKernel<StepPartition> {
   const kernel = new KernelBuilder<StepPartition>(target);
   const { fn } = kernel;
-  const analysis = new BodyAnalysis(pattern, [false, false]);
+  const analysis = new BodyAnalysis(pattern, [false, false, false]);
   const values = new Evaluator(kernel, analysis);
   const rowBlocks = kernel.int(({ rows }) => Math.ceil(rows.total / rows.block));
-  const [columnBlock, rowBlock] = coordinatesOf(fn, kernel.task, [kernel.task, rowBlocks]);
+  const [columnGroup, rowBlock] = coordinatesOf(fn, kernel.task, [kernel.task, rowBlocks]);
   const span = (name: "rows" | "columns", index: Int): Span => {
     const [block, total] = (["block", "total"] as const).map((field) => kernel.int((each) => each[name][field]));
     return spanOf(fn, index, block, total);
   };
-  const [rows, columns] = [span("rows", rowBlock), span("columns", columnBlock)];
-  const sums = multiply(kernel, rows, columns, columnBlock);
-
+  const rows = span("rows", rowBlock);
   const { results } = analysis;
-  fn.for(rows.start, rows.end, 1, (row) =>
-    values.within(row, () => {
-      const first = fn.let(sums.add(row.sub(rows.start).mul(PITCH)).sub(columns.start.shl(2)));
-      for (const [position, instruction] of analysis.instructions.entries()) {
-        const gate = instruction.op === "load" ? gateOfLoad[instruction.ref] : undefined;
-        if (gate !== undefined) values.supplyInScratch(position, fn.let(first.add(columns.count.mul(4 * gate))));
-      }
-      values.sweep(columns, { roots: results, stores: [...results.keys()] });
-    }),
+  const runBlock = (step: Int, columnBlock: Int): void => {
+    const columns = span("columns", columnBlock);
+    const sums = multiply(kernel, step, rows, columns, columnBlock);
+    fn.for(rows.start, rows.end, 1, (row) =>
+      values.within(row, () => {
+        const first = fn.let(sums.add(row.sub(rows.start).mul(PITCH)).sub(columns.start.shl(2)));
+        for (const [position, instruction] of analysis.instructions.entries()) {
+          const gate = instruction.op === "load" ? gateOfLoad[instruction.ref] : undefined;
+          if (gate !== undefined) values.supplyInScratch(position, fn.let(first.add(columns.count.mul(4 * gate))));
+        }
+        values.sweep(columns, { roots: results, stores: [...results.keys()] });
+      }),
+    );
+  };
+  const [steps, columnBlocks] = (["steps", "columnBlocks"] as const).map((name) => kernel.int((each) => each[name]));
+  fn.for(0, steps, 1, (step) =>
+    values.within(step, () => fn.for(columnGroup, columnGroup.add(columnBlocks), 1, (block) => runBlock(step, block))),
   );
   return kernel.finish();
 }
@@ -75,7 +81,7 @@ function generate(
  * Gives rows of sums in scratch, in which the gates follow one another. The first step packs the weights into the
  * workspace; tasks that share some write the same bytes.
  */
-function multiply(kernel: KernelBuilder<StepPartition>, rows: Span, columns: Span, columnBlock: Int): Int {
+function multiply(kernel: KernelBuilder<StepPartition>, step: Int, rows: Span, columns: Span, columnBlock: Int): Int {
   const { fn, scratch } = kernel;
   const tiling = tilingOf(kernel.target);
   const area = (name: Area): Int => scratch.add(areasOf(tiling)[name]);
@@ -86,30 +92,34 @@ function multiply(kernel: KernelBuilder<StepPartition>, rows: Span, columns: Spa
     fn.call("fillOffsets", area(table), axes, start, count);
   };
   const stride = (side: "left" | "right", axis: number): Int => kernel.int((each) => 4 * each[side].strides[axis]);
-  const [left, right] = (["left", "right"] as const).map((side) => kernel.address((each) => each[side]));
+  const [firstLeft, right] = (["left", "right"] as const).map((side) => kernel.address((each) => each[side]));
+  const left = fn.let(firstLeft.add(step.mul(stride("left", 0))));
   const [allDepth, depthBlock] = (["total", "block"] as const).map((field) => kernel.int(({ depth }) => depth[field]));
   const [gates, blockBytes] = (["gates", "blockBytes"] as const).map((name) => kernel.int((each) => each[name]));
   const depthBlocks = kernel.int(({ depth }) => Math.ceil(depth.total / depth.block));
   const panels = fn.variable(kernel.address(() => WORKSPACE).add(columnBlock.mul(depthBlocks).mul(blockBytes)));
   const lines = fn.let(columns.count.mul(gates));
-  const isFirstStep = kernel.int(() => ({ number: 0 })).eq(0);
+  const isFirstStep = kernel
+    .int(() => ({ number: 0 }))
+    .add(step)
+    .eq(0);
 
-  fillOffsets("rowOffsets", rows.start, rows.count, rows.end, stride("left", 0));
+  fillOffsets("rowOffsets", rows.start, rows.count, rows.end, stride("left", 1));
   fn.for(0, allDepth, depthBlock, (k) => {
     const depth = fn.let(allDepth.sub(k).min(depthBlock));
     fn.if(isFirstStep, () => {
-      const step = stride("right", 1);
+      const pitch = stride("right", 2);
       fillOffsets(
         "columnOffsets",
         0,
         lines,
         columns.count,
-        step,
+        pitch,
         gates,
-        step.mul(kernel.int((each) => each.columns.total)),
+        pitch.mul(kernel.int((each) => each.columns.total)),
       );
-      fillOffsets("rightDepthOffsets", k, depth, allDepth, stride("right", 2));
-      const first = right.add(columns.start.mul(step));
+      fillOffsets("rightDepthOffsets", k, depth, allDepth, stride("right", 3));
+      const first = right.add(columns.start.mul(pitch));
       fn.call("packRight", panels, first, area("columnOffsets"), lines, area("rightDepthOffsets"), depth);
     });
     fillOffsets("leftDepthOffsets", k, depth, allDepth, int(4));
@@ -117,7 +127,8 @@ function multiply(kernel: KernelBuilder<StepPartition>, rows: Span, columns: Spa
     if (!inPlace)
       fn.call("packLeft", area("packedLeft"), left, area("rowOffsets"), rows.count, area("leftDepthOffsets"), depth);
     const strip = [inPlace ? left : area("packedLeft"), rows.count];
-    fn.call(inPlace ? "multiplyInPlace" : "multiply", sums, PITCH, ...strip, panels, lines, depth, k.ne(0), scratch);
+    const tables = [area("rowOffsets"), area("leftDepthOffsets")];
+    fn.call(inPlace ? "multiplyInPlace" : "multiply", sums, PITCH, ...strip, panels, lines, depth, k.ne(0), ...tables);
     panels.set(panels.add(blockBytes));
   });
   return sums;
