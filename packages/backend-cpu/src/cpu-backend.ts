@@ -137,9 +137,7 @@ export class CpuBackend implements Backend {
    * so that which steps use them follows from the program, and not from the network.
    */
   #catchUp(): Promise<void> | undefined {
-    return loadKernels()?.then(() => {
-      if (this.#running) this.#running.prepared = new WeakMap();
-    });
+    return loadKernels()?.then(() => this.#running?.forgetPrepared());
   }
 
   get #host(): Host {

@@ -75,6 +75,12 @@ export class Host implements Growable {
     if (this.growTo(end)) this.machine.pool.touch(this.heap.highWater, end);
   }
 
+  /** Has every plan and kernel prepared anew when it is next run. */
+  forgetPrepared(): void {
+    this.prepared = new WeakMap();
+    this.prepareKernel = kernelPreparer(this.machine);
+  }
+
   prepareFor(size: number): void {
     const old = this.machine;
     if (!this.#mayWiden || size <= (old.native ? NATIVE_WIDENS_AT : this.maxBytes)) return;
@@ -93,8 +99,7 @@ export class Host implements Growable {
     for (const [start, end] of this.heap.ranges()) wide.memory.bytes.set(old.memory.bytes.subarray(start, end), start);
     old.dispose();
     this.machine = wide;
-    this.prepareKernel = kernelPreparer(wide);
-    this.prepared = new WeakMap();
+    this.forgetPrepared();
     this.#mayWiden = false;
   }
 }
