@@ -27,10 +27,10 @@ const KINDS = [
 
 describe.each(KINDS)("%s", (_, Layer, Cell, options) => {
   /** The same layer in both directions: whole, and as cells in a loop. Each gives its outputs and its last state. */
-  function setUp(length: number) {
+  function setUp(length: number, batch = 2) {
     const layer = new Layer(3, 5, { ...options, bidirectional: true, batchFirst: true });
-    const x = randn([2, length, 3], { requiresGrad: true });
-    const start = Array.from({ length: Layer === nn.LSTM ? 2 : 1 }, () => randn([2, 2, 5], { requiresGrad: true }));
+    const x = randn([batch, length, 3], { requiresGrad: true });
+    const start = Array.from({ length: Layer === nn.LSTM ? 2 : 1 }, () => randn([2, batch, 5], { requiresGrad: true }));
     const asGiven = (state: Tensor[]) => (state.length === 1 ? state[0] : state);
     const cells = ["l0", "l0_reverse"].map((suffix) => {
       const cell = new Cell(3, 5, options);
@@ -64,10 +64,15 @@ describe.each(KINDS)("%s", (_, Layer, Cell, options) => {
     for (const [i, each] of actual.entries()) expect(distance(each, expected[i])).toBeLessThan(1e-5);
   };
 
-  test.each([1, 19])(
-    "over %i steps it has its cell's values and gradients, eager, compiled and checkpointed",
-    (length) => {
-      const { whole, looped, inputs } = setUp(length);
+  test.each([
+    [1, 2],
+    [19, 2],
+    [1, 16],
+    [6, 17],
+  ])(
+    "over %i steps of %i rows it has its cell's values and gradients, eager, compiled and checkpointed",
+    (length, batch) => {
+      const { whole, looped, inputs } = setUp(length, batch);
       const withGradients = (run: () => Tensor[]) => {
         const results = run();
         return [...results, ...grad(lossOf(results), inputs)];

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { tiers } from "./tiers.ts";
 
 describe.each(await tiers())("native: %s", (native) => {
-  /** A whole batch takes one launch for a step, and a lone row the general kernels. */
+  /** A whole batch takes one launch for a step or for all, and a lone row the general kernels. */
   async function run(threads: number, [cell, gates, batch, hidden], byRows: boolean) {
     const backend = await createCpuBackend({ threads, native });
     onTestFinished(() => backend.dispose());
@@ -20,7 +20,7 @@ describe.each(await tiers())("native: %s", (native) => {
     ];
     const lengths = randint(5, [batch]).add(1);
     const rowsFrom = (first: number, count: number) => {
-      const options = { cell, reverse: gates === 3, lengths: lengths.narrow(0, first, count) };
+      const options = { cell, reverse: gates !== 4, lengths: lengths.narrow(0, first, count) };
       const rows = state.map((part) => part.narrow(0, first, count));
       return recurrence(x.narrow(1, first, count), rows, ...weights, options)[0];
     };
@@ -35,6 +35,9 @@ describe.each(await tiers())("native: %s", (native) => {
   test.each([
     ["lstm", 4, 7, 101],
     ["gru", 3, 53, 37],
+    ["lstm", 4, 101, 70],
+    ["lstm", 4, 2, 450],
+    ["tanh", 1, 18, 33],
   ])("%s (%i gates) of %i rows by %i is as row by row, and has the same bits on any threads", async (...sizes) => {
     const [alone, shared, byRows] = [await run(1, sizes, false), await run(3, sizes, false), await run(1, sizes, true)];
     expect(shared).toEqual(alone);

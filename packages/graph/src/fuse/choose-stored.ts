@@ -68,8 +68,9 @@ function demandsOf(ops: readonly Op[]): Map<Value, Demand> {
 
 function canInline({ operation }: Op, arg: number): boolean {
   if (operation.kind === "map") return !operation.fn.gathered[arg];
-  // A loop copies their first operand before they run.
-  if (operation.kind === "scatter" || operation.kind === "repeat") return arg === 0;
+  // Loops copy their first operands before they run.
+  if (operation.kind === "scatter") return arg === 0;
+  if (operation.kind === "repeat") return arg < 2 * operation.copies;
   return operation.kind === "reduce" || operation.kind === "assemble";
 }
 

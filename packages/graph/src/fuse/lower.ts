@@ -62,8 +62,10 @@ function lowerOp(op: Op, plan: Inlining, further: readonly Op[]): Lowered[] {
       } as const;
       return [copyInto(plan, output, layout, base), { kernel }];
     }
-    case "repeat":
-      return [copyInto(plan, output, reads[1], reads[0]), { kernel: operation.lower(op) }];
+    case "repeat": {
+      const copy = (_: unknown, i: number): Lowered => copyInto(plan, output, reads[2 * i + 1], reads[2 * i]);
+      return [...Array.from({ length: operation.copies }, copy), { kernel: operation.lower(op) }];
+    }
     case "attention": {
       const outputs = further.filter(({ args }) => (args[0] as Read).value === output);
       return [{ kernel: attention(op, operation, outputs) }];

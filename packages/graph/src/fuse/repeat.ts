@@ -10,11 +10,17 @@ type Precision = Pick<ContractKernel, "float16" | "bfloat16">;
 let lastId = 0;
 
 /** Each function gives one of a step's results. */
-export function repeatOperation(fns: readonly ScalarFunction[], precision: Precision): RepeatOperation {
-  return { kind: "repeat", id: ++lastId, lower: (op: Op): RepeatKernel => repeatKernel(op, fns, precision) };
+export function repeatOperation(fns: readonly ScalarFunction[], precision: Precision, copies: number): RepeatOperation {
+  const lower = ({ args, output }: Op): RepeatKernel => repeatKernel(args.slice(2 * copies), output, fns, precision);
+  return { kind: "repeat", id: ++lastId, copies, lower };
 }
 
-function repeatKernel({ args, output }: Op, fns: readonly ScalarFunction[], precision: Precision): RepeatKernel {
+function repeatKernel(
+  args: Op["args"],
+  output: Op["output"],
+  fns: readonly ScalarFunction[],
+  precision: Precision,
+): RepeatKernel {
   const reads = args as readonly Read[];
   const place = (i: number): Access => accessTo(reads[i].value ?? output, reads[i]);
   const [sums, step] = [new BodyBuilder(), new BodyBuilder()];
@@ -22,20 +28,20 @@ function repeatKernel({ args, output }: Op, fns: readonly ScalarFunction[], prec
   const stores = fns.map(({ body }, i) => ({
     access: place(firstResult + i),
     result: step.program.addExpr(body, (leaf, type) => {
-      const at = 5 + (leaf as { index: number }).index;
+      const at = 3 + (leaf as { index: number }).index;
       const arg = args[at];
       return arg.kind === "number" ? step.number(arg.slot, type) : step.read(place(at), type);
     }),
   }));
-  const [sizes, points] = [reads[2].shape, reads[firstResult].shape];
+  const [sizes, points] = [reads[0].shape, reads[firstResult].shape];
   const product: ContractKernel = {
     kind: "contract",
     sizes,
     reduced: sizes.map((_, axis) => axis >= sizes.length - 2),
-    left: place(2),
-    right: place(3),
+    left: place(0),
+    right: place(1),
     ...precision,
-    ...sums.finish([{ access: place(4), result: sums.program.add({ op: "product" }, "f32") }]),
+    ...sums.finish([{ access: place(2), result: sums.program.add({ op: "product" }, "f32") }]),
   };
   const map = nestOf(
     LOOP,

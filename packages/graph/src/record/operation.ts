@@ -76,14 +76,15 @@ export interface AttentionOperation {
 }
 
 /**
- * Operands are a start and where it goes; the product's left and right operands and where it goes; the arguments of
- * the functions; and where the result of each goes. `Positions` among them are places in the node's own output. All
- * but the first two have the axes of their member of the `RepeatKernel`, and the product sums over its last two.
+ * Operands are what is copied in first, each with where it goes; the product's left and right operands and where it
+ * goes; the arguments of the functions; and where the result of each goes. `Positions` among them are places in the node's
+ * own output. All but the copies have the axes of their member of the `RepeatKernel`, and the product sums over its last two.
  */
 export interface RepeatOperation {
   readonly kind: "repeat";
   /** Plans tell these apart by it, so make each once. */
   readonly id: number;
+  readonly copies: number;
   /** It brings its own lowering, so that other programs do not carry that. */
   lower(op: object): RepeatKernel;
 }

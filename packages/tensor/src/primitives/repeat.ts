@@ -38,26 +38,35 @@ export interface Rows {
 export interface Steps {
   readonly count: number;
   readonly reverse: boolean;
+  /** `[count, batch, features]`, which each step's product reads as well, just before the slots. */
+  readonly ahead?: Tensor;
 }
+
+/** Slots start at a multiple of this, so that vectors of them stay within cache lines. */
+const ALIGNMENT = 16;
 
 const operations = new WeakMap<StepRule, RepeatOperation[]>();
 
 /**
  * Records any number of steps as one node, and gives their trace, which has a row for each and one for `start`.
- * `weight` is `[products, width, slots read, width]`, and `inputs` broadcast to `[count, batch, width]`.
+ * `weight` is `[products, width, slots read, width]`, or with features ahead `[products, width, 1, features + width]`.
+ * `inputs` broadcast to `[count, batch, width]`.
  */
 export function repeatSteps(
   rule: StepRule,
   start: Tensor,
   weight: Tensor,
   inputs: readonly (Tensor | DataNumber)[],
-  { count, reverse }: Steps,
+  { count, reverse, ahead }: Steps,
 ): Tensor {
   const [batch, slots, width] = start.shape;
   const [products] = weight.shape;
   const { written = slots } = rule;
-  const [line, row] = [slots * width, batch * slots * width];
-  const [before, after] = reverse ? [row, 0] : [0, row];
+  const features = ahead?.shape[2] ?? 0;
+  const first = Math.ceil(features / ALIGNMENT) * ALIGNMENT;
+  const line = first + slots * width;
+  const row = batch * line;
+  const [before, after] = reverse ? [first + row, first] : [first, first + row];
   const inStepOrder = <L extends Layout>(layout: L): L => {
     const { strides, offset } = layout;
     return reverse
@@ -81,8 +90,9 @@ export function repeatSteps(
   const args = [...slotsOf(before, slots), ...slotsOf(sums, products), ...given];
   const operands = [
     start.view,
-    { shape: start.shape, strides: [line, width, 1], offset: reverse ? count * row : 0 },
-    inTrace(space, before, 0, 0, width, 1),
+    { shape: start.shape, strides: [line, width, 1], offset: first + (reverse ? count * row : 0) },
+    ...(ahead ? [ahead.view, { shape: ahead.shape, strides: [row, line, 1], offset: before - features }] : []),
+    inTrace(space, before - features, 0, 0, width, 1),
     spread(weight.view, space),
     inTrace(space, sums, width, 1, 0, 0),
     ...args,
@@ -91,15 +101,16 @@ export function repeatSteps(
 
   const precision = precisionOf(start, weight);
   const known = operations.get(rule) ?? [];
-  const variant = Number(precision.float16) + 2 * Number(precision.bfloat16);
+  const variant = Number(precision.float16) + 2 * Number(precision.bfloat16) + (ahead ? 4 : 0);
   if (!known[variant]) {
     const types = [...new Array(slots + products).fill("f32"), ...given.map(typeOf)];
     const next = (all: Expr[]): Expr[] => rule.next(all.splice(0, slots), all.splice(0, products), all);
     const fns = Array.from({ length: written }, (_, slot) => new ScalarFunction(types, (...all) => next(all)[slot]));
-    known[variant] = repeatOperation(fns, precision);
+    known[variant] = repeatOperation(fns, precision, ahead ? 2 : 1);
     operations.set(rule, known);
   }
-  return record(known[variant], operands, { shape: [count + 1, ...start.shape], dtype: "float32" });
+  const trace = record(known[variant], operands, { shape: [count + 1, batch, line], dtype: "float32" });
+  return viewOf(trace, { shape: [count + 1, ...start.shape], strides: [row, line, width, 1], offset: first });
 }
 
 export function rowsOf(trace: Tensor, reverse: boolean): Rows {

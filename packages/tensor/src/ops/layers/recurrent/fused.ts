@@ -7,6 +7,7 @@ import { coordinate, dataNumber, Formula, map } from "../../../primitives/map.ts
 import { repeatSteps, rowsOf, type StepRule } from "../../../primitives/repeat.ts";
 import { einsum } from "../../linalg/einsum.ts";
 import { linear } from "../../linalg/linear.ts";
+import { cat } from "../../shape/join.ts";
 import { axesOf, dimsFrom, splitAxis, strided, UNIT } from "../views.ts";
 import type { Cell } from "./cells.ts";
 import { compositeGradients, type Direction, type Inputs } from "./composite.ts";
@@ -15,8 +16,8 @@ const ALWAYS = dataNumber(1, "bool");
 const ZERO = dataNumber(0, "float32");
 
 /**
- * What `stepByStep` gives, from one node for all the steps of each pass. The input's part of the gates, and each
- * weight's gradient, is one product over all of them.
+ * What `stepByStep` gives, from one node for all the steps of each pass. Each weight's gradient is one product over
+ * all of them, as mostly is the input's part of the gates.
  */
 export const allSteps = differentiable<Inputs, Direction, readonly Tensor[]>({
   name: "recurrence",
@@ -24,14 +25,18 @@ export const allSteps = differentiable<Inputs, Direction, readonly Tensor[]>({
     const [sequence, isLive, weightIh, weightHh, biasIh, biasHh, ...start] = inputs;
     const { gates } = cell;
     const forward = rulesOf(cell)[needs.includes(true) ? "forward" : "inference"];
-    const [rows, columns] = axesOf(weightHh);
-    const weight = strided(weightHh, [...splitAxis(rows, gates), UNIT, columns]);
-    const biases: (Tensor | DataNumber)[] = biasHh?.chunk(gates) ?? new Array(gates).fill(ZERO);
-    const given = [isLive ?? ALWAYS, ...linear(sequence, weightIh, biasIh).chunk(gates, { dim: -1 }), ...biases];
-    const trace = repeatSteps(forward, rowWith(start, 0, forward), weight, given, {
-      count: sequence.shape[0],
-      reverse,
-    });
+    const joins = joinsProducts(cell, sequence, weightHh.shape[1]);
+    const weights = joins ? cat([weightIh, weightHh], 1) : weightHh;
+    const [rows, columns] = axesOf(weights);
+    const weight = strided(weights, [...splitAxis(rows, gates), UNIT, columns]);
+    const byGate = (all: Tensor | null): (Tensor | DataNumber)[] =>
+      all?.chunk(gates, { dim: -1 }) ?? new Array(gates).fill(ZERO);
+    const parts = joins
+      ? [biasIh && biasHh ? biasIh.add(biasHh) : (biasIh ?? biasHh), null]
+      : [linear(sequence, weightIh, biasIh), biasHh];
+    const steps = { count: sequence.shape[0], reverse, ahead: joins ? sequence : undefined };
+    const given = [isLive ?? ALWAYS, ...parts.flatMap(byGate)];
+    const trace = repeatSteps(forward, rowWith(start, 0, forward), weight, given, steps);
     save(...inputs, trace);
     const { after, last } = rowsOf(trace, reverse);
     return [slots(after, 0), ...start.map((_, part) => slots(last, part).squeeze(0))].map((each) => copy(each));
@@ -67,6 +72,18 @@ export const allSteps = differentiable<Inputs, Direction, readonly Tensor[]>({
     ];
   },
 });
+
+/** With fewer rows or a wider state, a step's time goes to fetching its weights. */
+const JOINED = { leastRows: 16, mostHidden: 256 };
+
+/**
+ * Whether each step multiplies its input as well. The input's part of the gates then never goes to memory, which for
+ * a narrow layer on a CPU takes a third as long as computing it. A GPU is quicker with one product for all the steps.
+ */
+function joinsProducts({ addsParts }: Cell, { shape: [, batch, features], device }: Tensor, hidden: number): boolean {
+  const isNarrow = features > 0 && features <= hidden && hidden <= JOINED.mostHidden;
+  return addsParts && device === "cpu" && batch >= JOINED.leastRows && isNarrow;
+}
 
 type Rules = Record<"forward" | "inference" | "backward", StepRule>;
 
