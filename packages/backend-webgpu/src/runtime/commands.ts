@@ -112,7 +112,8 @@ export class Commands {
     this.#encoder ??= this.#gpu.device.createCommandEncoder();
     if (!this.#isScheduled) {
       this.#isScheduled = true;
-      queueMicrotask(() => {
+      // In Node, `queueMicrotask` takes ten times as long.
+      void Promise.resolve().then(() => {
         this.submit();
         this.#isScheduled = false;
       });

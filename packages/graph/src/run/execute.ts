@@ -40,8 +40,8 @@ export function execute(run: Run, tape: Given, { backend, residents, inFlight }:
     const { node, allocation } = outputs[i];
     const storage = results[node] as Storage;
     const owner = allocation < inputs.length ? inputs[allocation] : bequests?.get(allocation);
-    if (owner) residents.remove(owner);
-    residents.add(storage, allocations[allocation]);
+    if (owner) residents.pass(owner, storage);
+    else residents.add(storage, allocations[allocation]);
     // Should the run fail, an heir is left with the old value, which is what a rollback would give it.
     storage.riskyRun = inFlight && owner?.heir ? inFlight.unsettled(owner.riskyRun) : riskyRun;
     if (owner?.heir) storage.inheritedIn = run.id;

@@ -50,8 +50,17 @@ export class Residents {
     this.use(storage);
   }
 
+  /** Gives one storage the allocation of another of its size. */
+  pass(from: Storage, to: Storage): void {
+    to.allocation = from.allocation;
+    to.residence = from.residence;
+    from.allocation = null;
+    this.#all[to.residence] = to;
+    if (to.lastUse < this.#clock) to.lastUse = this.#clock;
+  }
+
   /** Takes its allocation from a storage. */
-  remove(storage: Storage): Allocation {
+  #remove(storage: Storage): Allocation {
     const last = this.#all.pop() as Storage;
     if (last !== storage) this.#all[storage.residence] = last;
     last.residence = storage.residence;
@@ -63,7 +72,7 @@ export class Residents {
 
   free(storage: Storage): void {
     storage.evicted = null;
-    if (storage.allocation) this.#backend.free(this.remove(storage));
+    if (storage.allocation) this.#backend.free(this.#remove(storage));
     if (this.#all.length === 0) this.onEmpty?.();
   }
 
@@ -113,7 +122,7 @@ export class Residents {
     for (const storage of this.#all.filter(({ lastUse, position }) => lastUse < time && position < 0)) {
       const words = new Int32Array(backend.readSync(storage.allocation as Allocation, 0, storage.bytes));
       storage.evicted = { words, group: this.#evictedGroup?.deref() ?? this.#newGroup() };
-      backend.free(this.remove(storage));
+      backend.free(this.#remove(storage));
     }
     return before - this.#bytes;
   }

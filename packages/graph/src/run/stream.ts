@@ -204,7 +204,7 @@ export class Stream {
     if (storage.failure && storage.recipe) {
       const again = this.#computeApart(storage.recipe);
       this.residents.free(storage);
-      this.residents.add(storage, this.residents.remove(again));
+      this.residents.pass(again, storage);
       [storage.failure, storage.riskyRun] = [null, again.riskyRun];
     }
     assertComputed(storage);

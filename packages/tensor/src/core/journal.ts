@@ -1,5 +1,6 @@
-import type { Revocable, Stream } from "@kindling/graph";
-import { Cell } from "./cell.ts";
+import type { Revocable, Stream, View } from "@kindling/graph";
+import type { Edge } from "../autograd/node.ts";
+import type { Cell } from "./cell.ts";
 import { context, within } from "./context.ts";
 
 /** Puts state on the host back as it was before a step that has failed with `error`. */
@@ -19,6 +20,20 @@ export function willChange(cell: Cell): void {
   else cell.version++;
 }
 
+/** What a cell held before a step first changed it, which this retains. */
+interface Change {
+  readonly cell: Cell;
+  readonly view: View | null;
+  readonly edge: Edge | null;
+  /** The cell's, when the step ended. */
+  version: number;
+}
+
+function release({ view, edge }: Change): void {
+  view?.storage.release();
+  edge?.node.release();
+}
+
 /** What a step has changed, and how to change it back. It avoids iterators, which are slow until a step is hot. */
 export class Journal implements Revocable {
   /** Set once the step is known to have failed. */
@@ -27,20 +42,20 @@ export class Journal implements Revocable {
   isEnding = false;
   /** False once the step has ended. */
   isOpen = true;
-  /** For each cell, a copy from before its first change. Most ops change nothing, so these are made when needed. */
-  #before: Map<Cell, Cell> | null = null;
+  /** Most ops change nothing, so these are made when needed. */
+  #changes: Change[] | null = null;
+  #changed: Set<Cell> | null = null;
   #undos: Undo[] | null = null;
   /** The streams that have yet to say whether the step succeeded. */
   #awaited: Stream[] | null = null;
   #confirmations = 0;
 
   remember(cell: Cell): void {
+    const { view, edge } = cell;
     // A value that is still buffered was made by this very step.
-    if (this.#before?.has(cell) || cell.view?.storage.hasElements === false) return;
-    const before = new Cell(cell.view);
-    before.connect(cell.edge);
-    this.#before ??= new Map();
-    this.#before.set(cell, before);
+    if (view?.storage.hasElements === false || !this.#add({ cell, view, edge, version: 0 })) return;
+    view?.storage.retain();
+    edge?.node.retain();
   }
 
   onRollback(undo: Undo): void {
@@ -49,18 +64,14 @@ export class Journal implements Revocable {
   }
 
   get isEmpty(): boolean {
-    return this.#before === null && this.#undos === null;
+    return this.#changes === null && this.#undos === null;
   }
 
   /** Takes over what a part of the step has changed. */
   absorb(part: Journal): void {
     for (const undo of part.#undos ?? []) this.onRollback(undo);
-    for (const [cell, before] of part.#before ?? []) {
-      this.#before ??= new Map();
-      if (this.#before.has(cell)) before.release();
-      else this.#before.set(cell, before);
-    }
-    part.#before = part.#undos = null;
+    for (const change of part.#changes ?? []) if (!this.#add(change)) release(change);
+    part.#changes = part.#changed = part.#undos = null;
   }
 
   /** Makes the step fail with any run of `stream` that fails before the step has ended, or that it follows. */
@@ -72,10 +83,12 @@ export class Journal implements Revocable {
 
   /** For the step's last plan: lets new values overwrite the old ones, unless another device could still fail it. */
   offerOldValues(stream: Stream): void {
-    if (!this.#before || this.#awaited?.some((other) => other !== stream)) return;
-    this.#before.forEach(({ view: old }, { view }) => {
-      if (view && old) view.storage.inherit(old.storage);
-    });
+    const changes = this.#changes;
+    if (!changes || this.#awaited?.some((other) => other !== stream)) return;
+    for (let i = 0; i < changes.length; i++) {
+      const { view: old, cell } = changes[i];
+      if (old) cell.view?.storage.inherit(old.storage);
+    }
   }
 
   /** Ends a step whose plans have all run, or on a GPU been queued. */
@@ -86,31 +99,31 @@ export class Journal implements Revocable {
   }
 
   #commitChanges(): void {
-    const changes = this.#before;
-    changes?.forEach((before, { view, version }) => {
+    const changes = this.#changes ?? [];
+    for (let i = 0; i < changes.length; i++) {
+      const { view, version } = changes[i].cell;
       if (view?.storage.stream.inFlight?.isAtRisk(view.storage)) this.dependOn(view.storage.stream);
-      before.version = version;
-    });
+      changes[i].version = version;
+    }
     if (!this.#awaited) {
-      changes?.forEach((_, cell) => {
-        cell.version++;
-      });
+      for (let i = 0; i < changes.length; i++) changes[i].cell.version++;
       this.#forget();
       return;
     }
-    changes?.forEach((before, cell) => {
+    let kept = 0;
+    for (let i = 0; i < changes.length; i++) {
+      const change = changes[i];
       // What was overwritten in place needs no undo, as a failed step leaves it alone.
-      if (before.view !== cell.view && before.view?.storage.hasElements !== false) return;
-      before.release();
-      changes.delete(cell);
-    });
+      if (change.view === change.cell.view || change.view?.storage.hasElements === false) release(change);
+      else changes[kept++] = change;
+    }
+    changes.length = kept;
+    this.#changed = null;
     for (const { inFlight } of this.#awaited) inFlight?.close(this);
   }
 
   get heldBytes(): number {
-    let bytes = 0;
-    for (const { view } of this.#before?.values() ?? []) bytes += view?.storage.bytes ?? 0;
-    return bytes;
+    return this.#changes?.reduce((bytes, { view }) => bytes + (view?.storage.bytes ?? 0), 0) ?? 0;
   }
 
   confirm(): void {
@@ -119,10 +132,10 @@ export class Journal implements Revocable {
 
   rollBack(error: unknown): void {
     this.failure ??= { error };
-    for (const [cell, before] of this.#before ?? []) {
-      if (cell.isReleased || (!this.isOpen && cell.version !== before.version)) continue;
-      cell.rebind(before.view);
-      cell.connect(before.edge);
+    for (const { cell, view, edge, version } of this.#changes ?? []) {
+      if (cell.isReleased || (!this.isOpen && cell.version !== version)) continue;
+      cell.rebind(view);
+      cell.connect(edge);
     }
     const undos = this.#undos ?? [];
     this.#forget();
@@ -132,10 +145,18 @@ export class Journal implements Revocable {
   }
 
   releaseOldValues(): void {
-    this.#before?.forEach((before) => {
-      before.release();
-    });
-    this.#before = null;
+    this.#changes?.forEach(release);
+    this.#changes = this.#changed = null;
+  }
+
+  /** False if its cell has one already. */
+  #add(change: Change): boolean {
+    this.#changed ??= new Set();
+    if (this.#changed.has(change.cell)) return false;
+    this.#changed.add(change.cell);
+    this.#changes ??= [];
+    this.#changes.push(change);
+    return true;
   }
 
   #forget(): void {

@@ -22,6 +22,10 @@ export function mapTensors<T>(value: T, replace: (tensor: Tensor) => unknown, ot
 
 export function sameItems(a: readonly unknown[], b: readonly unknown[]): boolean {
   if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) return false;
+  for (let i = 0; i < a.length; i++) {
+    const item = a[i];
+    // Until this is optimised, `Object.is` is a call, which only NaN and zeros need.
+    if ((item !== b[i] || item === 0) && !Object.is(item, b[i])) return false;
+  }
   return true;
 }
