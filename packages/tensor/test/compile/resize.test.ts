@@ -1,3 +1,4 @@
+import { callsOf } from "@kindling/graph";
 import { referenceBackend } from "@kindling/kernel-suite";
 import { expect, test } from "vitest";
 import { observeRuns } from "../../src/execution/inspect.ts";
@@ -108,6 +109,21 @@ test("a transformer block is fused once for several lengths and sizes of batch",
       [3, 3],
     ].map(stepOf),
   );
+});
+
+test("like layers share their kernels, so a deeper network has no more to prepare", () => {
+  const countsAt = (depth: number) => {
+    startAnew();
+    const network = (x: k.Tensor, ...weights: k.Tensor[]) => weights.reduce((h, w) => k.linear(h, w).tanh(), x);
+    const calls = [];
+    const stop = observeRuns((run) => run.nodes.length >= 4 && calls.push(...callsOf(run.plan.plan)));
+    withGradients([[5, 8], ...new Array(depth).fill([8, 8])], network)();
+    stop();
+    return { calls: calls.length, kernels: new Set(calls.map(({ kernel }) => kernel)).size };
+  };
+  const [shallow, deep] = [4, 12].map(countsAt);
+  expect(deep.calls).toBeGreaterThan(2 * shallow.calls);
+  expect(deep.kernels).toBe(shallow.kernels);
 });
 
 test("a convolutional network is fused once for several sizes of batch, and right for any size of image", () => {
