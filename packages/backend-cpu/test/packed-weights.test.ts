@@ -52,6 +52,23 @@ describe.each(await tiers())("with native: %s", (native) => {
     }
     backend.dispose();
   });
+
+  test("a convolution in Winograd's tiles gives the same bits however often it runs", async () => {
+    const backend = await createCpuBackend({ native });
+    const job = Object.assign(new Job(backend, "tiles"), { allocations: Infinity });
+    const passes = convolutionPasses({ ...strided, height: 20, width: 20, stride: 1 });
+    const { left, right, ...spec } = passes["forward with weights as stored"];
+    job.contract({ ...spec, left: { ...left, ...job.uniform() }, right: { ...right, ...job.uniform() } });
+    const prepared = new PreparedJob(job);
+    const allocations = prepared.upload();
+    const { byteOffset, bytes } = prepared.plan.buffers[2];
+    const runs = Array.from({ length: 10 }, () => {
+      prepared.executable.run(allocations, new Int32Array(), prepared.report);
+      return Buffer.from(backend.readSync(allocations[2], byteOffset, bytes)).toString("base64");
+    });
+    expect(new Set(runs).size).toBe(1);
+    backend.dispose();
+  });
 });
 
 test("copies stay within their budget, and their memory is used again", () => {

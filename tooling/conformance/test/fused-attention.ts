@@ -44,14 +44,18 @@ function randomCall(seed: number): { description: string; run(): k.Tensor[] } {
     if (mask === "bool") return k.rand([batch, 1, queries, keys]).gt(places.div(keys / 1.5));
     return mask && k.randn([keyHeads * sharing, queries, keys]).maskedFill(k.rand([queries, 1]).lt(0.1), -Infinity);
   };
-  const run = () => {
-    k.manualSeed(seed);
+  const layer = (scale?: number) => {
     const q = operand(keyHeads * sharing, queries, features, 0);
     const operands = [q, operand(keyHeads, keys, features, 1), operand(keyHeads, keys, width, 2)] as const;
     const leaves = trained.map((i) => Object.assign(operands[i], { requiresGrad: true }));
     const segmentIds = isPacked ? k.rand([batch, keys]).lt(0.03).to("int32").cumsum(1) : null;
-    const result = k.scaledDotProductAttention(...operands, makeMask(), { ...options, segmentIds });
+    const result = k.scaledDotProductAttention(...operands, makeMask(), { ...options, segmentIds, scale });
     return [result, ...(leaves.length > 0 ? k.grad(result, leaves, { gradOutputs: k.randnLike(result) }) : [])];
+  };
+  const run = () => {
+    k.manualSeed(seed);
+    // Like layers share a kernel, which each gives its own numbers.
+    return [undefined, 0.2].flatMap(layer);
   };
   return { description: JSON.stringify({ seed, ...sizes, ...options, mask, isPacked, layouts, trained }), run };
 }

@@ -69,8 +69,9 @@ export function split(kernel: LoopKernel | ContractKernel, { portable, native }:
     : splitLoop(asLoop(kernel));
 }
 
-/** Whether, short of Winograd, it runs as one product that packs its operands, with nothing before it. */
+/** Whether it runs as one product that packs its operands, with nothing before it. */
 export function packsOperands(kernel: ContractKernel, target: Target): boolean {
+  if (specialised?.suitsWinograd(kernel, target)) return false;
   return usesGemm(kernel) && !kernel.bfloat16 && !asSkinny(kernel, target) && !orientOn(target, kernel).fold;
 }
 

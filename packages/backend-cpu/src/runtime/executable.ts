@@ -79,7 +79,8 @@ class PreparedPlan {
       mostNumbers = Math.max(mostNumbers, numbers.length);
       for (let i = 0; i < each.writes.length; i++) {
         const { allocation } = places[buffers[each.writes[i]]];
-        isWritten[allocation] ||= this.written.push(allocation) > 0;
+        if (!isWritten[allocation]) this.written.push(allocation);
+        isWritten[allocation] = true;
       }
       operands.push(buffers.length);
       for (let i = 0; i < buffers.length; i++)

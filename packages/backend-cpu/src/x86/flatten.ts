@@ -35,7 +35,7 @@ export interface FlatFunction {
 export const HEAP = int(0);
 export const NO_INDEX = int(0);
 
-/** Most instructions overwrite one operand: the first, or an fma's addend. */
+/** Most instructions overwrite one operand: the first, or the third where there are three. */
 export function overwrittenBy(op: Operation["op"]): number {
   return op === "f32v.fma" || op === "f32v.addPairs" || op === "vec.select" ? 2 : 0;
 }

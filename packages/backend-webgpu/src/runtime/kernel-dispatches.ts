@@ -44,7 +44,7 @@ export class KernelDispatches {
 
   constructor(kernel: Kernel, target: Target, pipelines: Pipelines) {
     this.hasGuards = kernel.kind === "loop" && kernel.guards.length > 0;
-    this.#launches = launchesOf(kernel, target, (elements) => -this.scratchBytes.push(4 * elements));
+    this.#launches = launchesOf(kernel, target, (elements) => ~(this.scratchBytes.push(4 * elements) - 1));
     this.#buffers = [...new Set(this.#launches.flatMap(({ buffers }) => buffers))];
     this.#work = workOf(kernel);
     this.#target = target;

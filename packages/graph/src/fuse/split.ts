@@ -50,6 +50,7 @@ function split(whole: Kernel, backend: Backend): Halves | null {
   if (count < 2) return null;
 
   const partials: Halves["partials"][number][] = [];
+  // A call's kernel uses each of its buffers.
   const first = countBuffers(kernel);
   const places = planPartials(kernel, count, (format, size) => first + partials.push({ format, length: size }) - 1);
   const kernels = [reduceParts(kernel, places, count, length), combineParts(kernel, places, count)];

@@ -87,13 +87,13 @@ export function sharingKernels(): (kernel: Kernel) => Kernel {
 /** Programs are told by their keys. */
 function areEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object") return false;
+  if (!a || !b || typeof a !== "object" || typeof b !== "object") return false;
   if (Array.isArray(a) && Array.isArray(b)) {
     for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !areEqual(a[i], b[i])) return false;
     return a.length === b.length;
   }
   const [first, second] = [a, b] as Record<string, unknown>[];
-  if (first.key !== undefined) return first.key === second.key;
+  if (typeof first.key === "string") return first.key === second.key;
   for (const field in first) if (!areEqual(first[field], second[field])) return false;
   for (const field in second) if (second[field] !== undefined && first[field] === undefined) return false;
   return true;

@@ -1,3 +1,4 @@
+import { createCpuBackend } from "@kindling/backend-cpu";
 import { callsOf } from "@kindling/graph";
 import { referenceBackend } from "@kindling/kernel-suite";
 import { expect, test } from "vitest";
@@ -111,10 +112,11 @@ test("a transformer block is fused once for several lengths and sizes of batch",
   );
 });
 
-test("like layers share their kernels, so a deeper network has no more to prepare", () => {
+test("like layers share their kernels, so a deeper network has no more to prepare", async () => {
+  k.useBackend(Object.assign(await createCpuBackend(), { fuses: () => true }));
   const countsAt = (depth: number) => {
-    startAnew();
-    const network = (x: k.Tensor, ...weights: k.Tensor[]) => weights.reduce((h, w) => k.linear(h, w).tanh(), x);
+    const attend = (h: k.Tensor) => k.scaledDotProductAttention(h, h, h, null, { isCausal: true });
+    const network = (x: k.Tensor, ...weights: k.Tensor[]) => weights.reduce((h, w) => attend(k.linear(h, w)), x);
     const calls = [];
     const stop = observeRuns((run) => run.nodes.length >= 4 && calls.push(...callsOf(run.plan.plan)));
     withGradients([[5, 8], ...new Array(depth).fill([8, 8])], network)();
