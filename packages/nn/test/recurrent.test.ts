@@ -67,6 +67,7 @@ describe.each(KINDS)("%s", (_, Layer, Cell, options) => {
   test.each([
     [1, 2],
     [19, 2],
+    [7, 1],
     [1, 16],
     [6, 17],
   ])(

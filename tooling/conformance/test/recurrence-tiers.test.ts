@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { tiers } from "./tiers.ts";
 
 describe.each(await tiers())("native: %s", (native) => {
-  /** A whole batch takes one launch for a step or for all, and a lone row the general kernels. */
+  /** A lone row is cut into other blocks than a batch, and is not joined with its input. */
   async function run(threads: number, [cell, gates, batch, hidden], byRows: boolean) {
     const backend = await createCpuBackend({ threads, native });
     onTestFinished(() => backend.dispose());
@@ -38,6 +38,8 @@ describe.each(await tiers())("native: %s", (native) => {
     ["lstm", 4, 101, 70],
     ["lstm", 4, 2, 450],
     ["tanh", 1, 18, 33],
+    ["gru", 3, 1, 300],
+    ["tanh", 1, 5, 1],
   ])("%s (%i gates) of %i rows by %i is as row by row, and has the same bits on any threads", async (...sizes) => {
     const [alone, shared, byRows] = [await run(1, sizes, false), await run(3, sizes, false), await run(1, sizes, true)];
     expect(shared).toEqual(alone);

@@ -1,4 +1,4 @@
-import { type Access, type Step, withStrides } from "@kindling/graph";
+import { type Access, type Step, withAccesses, withStrides } from "@kindling/graph";
 import { cyclesPerVector } from "../../codegen/body-pattern.ts";
 import type { BodyPartition } from "../../codegen/evaluator.ts";
 import { evenSpan, roundUp } from "../../codegen/sizes.ts";
@@ -38,11 +38,8 @@ export interface StepPartition extends BodyPartition {
 }
 
 /** For a step that is one plain matrix product, and often enough for packing its weights to pay. */
-export function partitionStep(
-  { kernels: [product, map], numbers }: Step,
-  steps: number,
-  target: Target,
-): StepPartition | undefined {
+export function partitionStep({ kernels, numbers }: Step, steps: number, target: Target): StepPartition | undefined {
+  const [product, map] = isOneRow(kernels) ? [withRowAxis(kernels[0]), withRowAxis(kernels[1])] : kernels;
   if (steps < MIN_STEPS || product.bfloat16 || product.sizes.length !== 3 || map.sizes.length !== 2) return undefined;
   const tiling = tilingOf(target);
   const [[rows, columns], [, lines, depth]] = [map.sizes, product.sizes];
@@ -69,6 +66,19 @@ export function partitionStep(
     tasks: (blocks.areApart ? 1 : columnBlocks) * Math.ceil(rows / blocks.rows),
     cycles: (blocks.areApart ? steps : AWAKE) * rows * columns * perPoint,
   };
+}
+
+/** Such a step has no axis for its rows. */
+function isOneRow([product, map]: Step["kernels"]): boolean {
+  return map.sizes.length === 1 && product.sizes.length === 2 && product.left.strides[0] === 0;
+}
+
+function withRowAxis<K extends Step["kernels"][number]>(kernel: K): K {
+  const moved = withAccesses(kernel, (access) => ({
+    ...access,
+    strides: [0, ...(access as typeof access & Access).strides],
+  }));
+  return { ...moved, sizes: [1, ...kernel.sizes], reduced: [false, ...kernel.reduced] };
 }
 
 /** The blocks with which the busiest thread finishes first, and whether threads work apart or meet after every step. */
