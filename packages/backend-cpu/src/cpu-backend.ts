@@ -25,7 +25,7 @@ import type { InstructionSet } from "./x86/instructions.ts";
 const MAX_BUFFERS = 24;
 const NO_BFLOAT16 =
   'it takes machine code with AVX512-BF16; "mixed-bfloat16" rounds the same without, and is no faster';
-const NO_FMA = "this engine lacks relaxed SIMD; Node and Chrome have it";
+const NO_FMA = "it takes a processor with FMA, and an engine with relaxed SIMD, such as Node or Chrome";
 
 export class CpuBackend implements Backend {
   readonly device = "cpu";
@@ -47,7 +47,8 @@ export class CpuBackend implements Backend {
     const { targets, pool, whyNotNative } = this.#host.machine;
     const target = targets.portable;
     const platform = this.#platform;
-    const whyOneThread = platform.cores === 1 ? "there is one core" : "the `threads` option is 1";
+    const whyOneThread =
+      platform.cores === 1 ? "there is one core, or a CPU quota of less than two" : "the `threads` option is 1";
     const noThreads = pool.failure ?? platform.whyNoThreads ?? (target.threads === 1 ? whyOneThread : undefined);
     this.#description ??= platform.describeProcessor();
     return {

@@ -17,3 +17,10 @@ test.each(["fma", "relaxedSelect"] as const)(
     expect(hasRelaxedSimd()).toBe(false);
   },
 );
+
+test("relaxed SIMD is refused if a multiply-add rounds twice", () => {
+  platform.enableRelaxedSimd();
+  const spy = vi.spyOn(f32v, "fma").mockImplementation((a, b, c) => f32v.add(f32v.mul(a, b), c));
+  onTestFinished(() => spy.mockRestore());
+  expect(hasRelaxedSimd()).toBe(false);
+});

@@ -5,6 +5,6 @@ export { loadStored, readStored, type Stored } from "./arrays/stored.ts";
 export { explaining, quote } from "./errors.ts";
 export { SafetensorsFile } from "./safetensors/read.ts";
 export { shardsIn, splitPath } from "./safetensors/shards.ts";
-export { safetensorsBlocks } from "./safetensors/write.ts";
+export { keepingBlocks, safetensorsBlocks } from "./safetensors/write.ts";
 export { about, decodeSource, openSource } from "./storage/source.ts";
 export { openTorch, type WeightsFile } from "./torch/load.ts";

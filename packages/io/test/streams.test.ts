@@ -90,3 +90,10 @@ test("shards replace a file or other shards as a whole", async () => {
   writeFileSync(index, JSON.stringify({ weight_map: { a: "../model.safetensors" } }));
   await expect(io.openSafetensors(index)).rejects.toThrow("not a safetensors file in its own folder");
 });
+
+test("a plain save removes the shards that it replaces", async () => {
+  const folder = scratchFolder();
+  await io.saveSafetensors(`${folder}/model.safetensors`, filled(1), { maxShardBytes: 8 });
+  await io.saveSafetensors(`${folder}/model.safetensors`, filled(2));
+  expect(readdirSync(folder)).toEqual(["model.safetensors"]);
+});

@@ -39,6 +39,42 @@ describe.runIf(canTestOn("swiftshader"))("a failure that a GPU tells of late", (
     ]);
   });
 
+  test("undoes the count of batches with the statistics of an eager batch norm", async () => {
+    const { step, bad } = training();
+    const [norm, x] = [new nn.BatchNorm1d(1), k.tensor([[1], [3]])];
+    norm.forward(x);
+    step(bad);
+    norm.forward(x);
+    await expect(k.synchronize()).rejects.toThrow(/indexSelect.* 9 /);
+    expect([await norm.numBatchesTracked?.item(), await norm.runningMean?.item()]).toEqual([1, Math.fround(0.2)]);
+  });
+
+  test.each([false, true])("undoes the loading of a model and its optimizer (earlier steps read: %s)", async (read) => {
+    const model = new nn.Embedding(2, 1);
+    const optimizer = new optim.Adam(model.parameters());
+    const step = k.compile((index: number) => {
+      optimizer.zeroGrad();
+      model
+        .forward(k.tensor([index], { dtype: "int32" }))
+        .square()
+        .sum()
+        .backward();
+      optimizer.step();
+    });
+    const [early, late] = [0, 1].map((index) => {
+      step(index);
+      return [model.stateDict(), optimizer.stateDict()] as const;
+    });
+    if (read) await k.synchronize();
+    step(9);
+    model.loadStateDict(early[0]);
+    optimizer.loadStateDict(early[1]);
+    await expect(k.synchronize()).rejects.toThrow(/ 9 /);
+    const valuesOf = ([{ weight }, { state, counters }]: typeof late) =>
+      Promise.all([weight, ...Object.values(state["#0"]), counters[0].values.step].map((each) => each.toArray()));
+    expect(await valuesOf([model.stateDict(), optimizer.stateDict()])).toEqual(await valuesOf(late));
+  });
+
   test("undoes any number of unread steps", async () => {
     const { w, optimizer, step, good, bad } = training();
     const scheduler = new optim.ExponentialLR(optimizer, { gamma: 0.999 });

@@ -6,7 +6,9 @@ import {
   isPlainObject,
   moveState,
   onRollback,
+  settingChanged,
   stateFields,
+  within,
 } from "@kindling/tensor/internal";
 import { gradientsOf, mapGradients } from "./clip.ts";
 import type { Optimizer } from "./core/optimizer.ts";
@@ -125,6 +127,7 @@ export class GradScaler implements Stateful {
       this.#state = before;
     });
     this.#state = { scale: saved.scale.clone().keep(), growthTracker: saved.growthTracker.clone().keep() };
+    settingChanged();
     this.#endIteration();
   }
 
@@ -174,12 +177,15 @@ export class GradScaler implements Stateful {
     growthTracker.assign(streak.maskedFill(grows, 0));
   });
 
+  /** A whole iteration leaves these notes empty, so it can be replayed. A part of one keeps a flag, and is refused. */
   #willChange(): void {
     const [overflows, stepped] = [new Map(this.#overflows), new Set(this.#stepped)];
-    onRollback(() => {
-      this.#overflows = overflows;
-      this.#stepped = stepped;
-    });
+    within("trace", null, () =>
+      onRollback(() => {
+        this.#overflows = overflows;
+        this.#stepped = stepped;
+      }),
+    );
   }
 
   #endIteration(): void {

@@ -85,7 +85,9 @@ function loadKoffi(): { koffi: typeof Koffi; path: string } {
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
     const problem =
-      code === "MODULE_NOT_FOUND" ? "is not installed. Run: npm install koffi" : `did not load: ${message}`;
+      code === "MODULE_NOT_FOUND"
+        ? "is not installed. Run: npm install koffi"
+        : `did not load: ${message.replace(/\.$/, "")}`;
     const advice = process.permission
       ? ". Under the permission model, it needs --allow-addons and --allow-fs-read"
       : "";

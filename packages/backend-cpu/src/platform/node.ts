@@ -6,6 +6,7 @@ import { startWorker } from "./node-worker.ts";
 import type { Platform } from "./platform.ts";
 
 const IS_NODE_20 = Number.parseInt(process.versions.v8, 10) <= 11;
+const NO_WORKERS = "under the permission model, they need --allow-worker";
 /** In nodes. A smaller plan is soon compiled, and a larger one gains from an optimised compiler. */
 const RESTRAINED = { least: 64, most: 10_000 };
 /** V8's flags while a plan compiles, and as they usually are. A budget is how much a function runs between checks. */
@@ -31,6 +32,7 @@ function restrainingOptimiser<R>(compile: () => R, nodes: number): R {
 
 export const platform: Platform = {
   cores: Math.min(availableParallelism(), cpuQuota()),
+  whyNoThreads: process.permission?.has("worker") === false ? NO_WORKERS : undefined,
   canBlock: true,
   startsWorkersLate: false,
 

@@ -7,9 +7,13 @@ export function hasSimd(): boolean {
   return WebAssembly.validate(storing(f32v.add(ZERO, ZERO)));
 }
 
-/** Engines had other orders of operands before the standard settled, so it is not enough that a module validates. */
+/**
+ * It is not enough that a module validates. Engines had other orders of operands before the standard settled, and
+ * round twice on a processor without FMA.
+ */
 export function hasRelaxedSimd(): boolean {
-  const [a, b, c] = [2, 3, 5].map((value) => f32v.fromI32(i32v.splat(value)));
+  // The product takes 25 bits.
+  const [a, b, c] = [4097, 4099, -4096 * 4100].map((value) => f32v.fromI32(i32v.splat(value)));
   const module = storing(
     vec.relaxedSelect(
       f32v.fma(a, b, c),
@@ -17,7 +21,7 @@ export function hasRelaxedSimd(): boolean {
       vec.constant((lane) => (lane < 3 ? -1 : 0)),
     ),
   );
-  return WebAssembly.validate(module) && new Float32Array(run(module), 0, 4).join() === "11,11,11,2";
+  return WebAssembly.validate(module) && new Float32Array(run(module), 0, 4).join() === "3,3,3,4097";
 }
 
 /** x86 has 16 vector registers and Arm 32. Browsers do not say which they run on, but only x86 makes negative NaNs. */

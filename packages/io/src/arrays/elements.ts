@@ -46,7 +46,7 @@ export function readElements(bytes: Uint8Array, type: ElementType, { bigEndian =
 }
 
 /** The bytes that `count` elements take once they are converted. */
-export function unpackedSize({ dtype }: ElementType, count: number): number {
+export function unpackedSize({ dtype }: Pick<ElementType, "dtype">, count: number): number {
   return dtype === "float32" || dtype === "int32" ? 4 * count : count;
 }
 

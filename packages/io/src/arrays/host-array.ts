@@ -19,7 +19,7 @@ export type Savable = Named<Tensor | HostArray>;
 export interface LoadOptions {
   /** By default, the default device. */
   readonly device?: Device;
-  /** What floats of 2 bytes load as: float32 by default, or with `"auto"` the dtype that the file has. */
+  /** What floats of 2 bytes and quantised tensors load as: float32 by default, or with `"auto"` as the file has them. */
   readonly dtype?: "float32" | "auto";
 }
 

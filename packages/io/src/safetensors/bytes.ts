@@ -1,21 +1,36 @@
+import type { TensorData } from "@kindling/tensor";
 import { checkOptions, is } from "@kindling/tensor/internal";
+import { BLOCK, BLOCK_BYTES, decodeBlocks } from "../arrays/blocks.ts";
 import { ELEMENT_TYPES, readElements, storedElements, unpackedSize } from "../arrays/elements.ts";
 import { checkHostArray, entriesOf, type HostArray, type Named, sizeOf } from "../arrays/host-array.ts";
 import { checkSize } from "../limits.ts";
-import { aboutTensor, headerEnd, layOut, parseHeader, type Safetensors, type SafetensorsOptions } from "./header.ts";
+import {
+  aboutTensor,
+  headerEnd,
+  layOut,
+  type Placed,
+  parseHeader,
+  type Safetensors,
+  type SafetensorsOptions,
+} from "./header.ts";
 
 /** Checks a whole safetensors file and unpacks it into ordinary memory. It touches no device. */
 export function decodeSafetensors(bytes: Uint8Array): Safetensors<HostArray> {
   const { tensors, metadata } = parseHeader(bytes.subarray(0, headerEnd(bytes, bytes.length)), bytes.length);
   let total = 0;
-  for (const { storedAs, shape } of Object.values(tensors))
-    total += unpackedSize(ELEMENT_TYPES[storedAs], sizeOf(shape));
+  for (const entry of Object.values(tensors)) total += unpackedSize(entry, sizeOf(entry.shape));
   checkSize("the tensors", total);
-  const arrays = Object.entries(tensors).map(([name, { dtype, shape, storedAs, begin, end }]): [string, HostArray] => {
-    const data = aboutTensor(name, () => readElements(bytes.subarray(begin, end), ELEMENT_TYPES[storedAs]));
-    return [name, { dtype, shape, data }];
+  const arrays = Object.entries(tensors).map(([name, entry]): [string, HostArray] => {
+    const data = aboutTensor(name, () => decode(bytes.subarray(entry.begin, entry.end), entry));
+    return [name, { dtype: entry.dtype, shape: entry.shape, data }];
   });
   return { tensors: Object.fromEntries(arrays), metadata };
+}
+
+function decode(bytes: Uint8Array, { storedAs, shape, quantization }: Placed): TensorData {
+  if (!quantization) return readElements(bytes, ELEMENT_TYPES[storedAs]);
+  const scalesAt = BLOCK_BYTES[quantization] * Math.ceil(sizeOf(shape) / BLOCK);
+  return decodeBlocks(quantization, bytes, bytes.subarray(scalesAt)).slice(0, sizeOf(shape));
 }
 
 /** The bytes of a safetensors file. The same arguments always give the same bytes. */

@@ -1,4 +1,5 @@
-import type { DType, Shape } from "@kindling/tensor";
+import type { DType, Quantization, Shape } from "@kindling/tensor";
+import { BLOCK_BYTES, quantizedBytes } from "../arrays/blocks.ts";
 import { ELEMENT_TYPES, type ElementName } from "../arrays/elements.ts";
 import { checkShape, entriesOf, sizeOf } from "../arrays/host-array.ts";
 import { explainingSync, quote } from "../errors.ts";
@@ -8,6 +9,8 @@ import { isZip } from "../storage/source.ts";
 /** A file is the length of its JSON header in this many bytes, the header, and the tensors' bytes. */
 export const LENGTH_BYTES = 8;
 const METADATA_KEY = "__metadata__";
+/** A quantised tensor is a list of bytes. The metadata under this and its name is such as `int4 [8,64]`. */
+const BLOCKS_KEY = "kindling.blocks:";
 const STORED_AS: Record<DType, ElementName> = {
   float32: "F32",
   float16: "F16",
@@ -36,6 +39,8 @@ export interface TensorEntry {
   readonly shape: Shape;
   /** The format's name for its elements, such as `BF16`. */
   readonly storedAs: string;
+  /** Set if those are the bytes of a quantised tensor. */
+  readonly quantization?: Quantization;
 }
 
 /** An entry, and the range of the file that holds its elements. */
@@ -45,7 +50,8 @@ export interface Placed extends TensorEntry {
   readonly end: number;
 }
 
-type Shaped = Pick<TensorEntry, "dtype" | "shape">;
+/** With `blocks`, it is stored quantised. */
+type Shaped = Pick<TensorEntry, "dtype" | "shape"> & { readonly blocks?: Quantization };
 
 /** Where the header ends, by the first bytes of a file of `size` bytes. */
 export function headerEnd(start: Uint8Array, size: number): number {
@@ -71,9 +77,16 @@ export function parseHeader(bytes: Uint8Array, size: number): Safetensors<Placed
   const metadata = checkMetadata(header[METADATA_KEY] ?? {});
   const entries = Object.keys(header)
     .filter((name) => name !== METADATA_KEY)
-    .map((name) => [name, aboutTensor(name, () => parseEntry(header[name], bytes.length))] as const);
+    .map(
+      (name) =>
+        [
+          name,
+          aboutTensor(name, () => withBlocks(parseEntry(header[name], bytes.length), metadata[BLOCKS_KEY + name])),
+        ] as const,
+    );
   checkCoverage(entries, bytes.length, size);
-  return { tensors: Object.fromEntries(entries), metadata };
+  const own = Object.entries(metadata).filter(([key]) => !key.startsWith(BLOCKS_KEY));
+  return { tensors: Object.fromEntries(entries), metadata: Object.fromEntries(own) };
 }
 
 /** A file's first bytes, its size, and the tensors in the order in which their elements must follow. */
@@ -81,16 +94,24 @@ export function layOut<T extends Shaped>(
   tensors: readonly [string, T][],
   metadata: unknown,
 ): { header: Uint8Array; size: number; ordered: [string, T][] } {
-  const width = ({ dtype }: T): number => ELEMENT_TYPES[STORED_AS[dtype]].bytes;
+  const width = (value: T): number => ELEMENT_TYPES[STORED_AS[asStored(value).dtype]].bytes;
   // Wide elements go first, so that every tensor is aligned for readers that map the file.
   const ordered = tensors.toSorted(([, a], [, b]) => width(b) - width(a));
-  const entries = new Map<string, object>(metadata ? [[METADATA_KEY, checkMetadata(metadata)]] : []);
+  const given = checkMetadata(metadata || {});
+  if (Object.keys(given).some((key) => key.startsWith(BLOCKS_KEY)))
+    throw new Error(`metadata that starts with ${quote(BLOCKS_KEY)} is reserved`);
+  const notes = tensors.flatMap(([name, { blocks, shape }]) =>
+    blocks ? [[BLOCKS_KEY + name, `${blocks} [${shape}]`]] : [],
+  );
+  const entries = new Map<string, object>();
+  if (metadata || notes.length > 0) entries.set(METADATA_KEY, { ...given, ...Object.fromEntries(notes) });
   let end = 0;
   for (const [name, value] of ordered) {
     if (name === METADATA_KEY) throw new Error(`safetensors reserves the name ${METADATA_KEY}`);
     const begin = end;
     end += storedBytes(value);
-    entries.set(name, { dtype: STORED_AS[value.dtype], shape: value.shape, data_offsets: [begin, end] });
+    const { dtype, shape } = asStored(value);
+    entries.set(name, { dtype: STORED_AS[dtype], shape, data_offsets: [begin, end] });
   }
   // An object would put names that are numbers before the metadata.
   const members = Array.from(entries, (pair) => pair.map((part) => JSON.stringify(part)).join(":"));
@@ -102,7 +123,12 @@ export function layOut<T extends Shaped>(
   return { header, size: header.length + end, ordered };
 }
 
-export function storedBytes({ dtype, shape }: Shaped): number {
+function asStored({ dtype, shape, blocks }: Shaped): Shaped {
+  return blocks ? { dtype: "uint8", shape: [quantizedBytes(blocks, sizeOf(shape))] } : { dtype, shape };
+}
+
+export function storedBytes(value: Shaped): number {
+  const { dtype, shape } = asStored(value);
   return sizeOf(shape) * ELEMENT_TYPES[STORED_AS[dtype]].bytes;
 }
 
@@ -140,6 +166,17 @@ function parseEntry(entry: unknown, bodyStart: number): Placed {
     throw new Error(`${name} of shape ${quote(shape)} takes ${needed} bytes, but data_offsets give ${end - begin}`);
   }
   return { dtype: ELEMENT_TYPES[storedAs].dtype, shape, storedAs, begin: bodyStart + begin, end: bodyStart + end };
+}
+
+function withBlocks(entry: Placed, note: string | undefined): Placed {
+  if (note === undefined) return entry;
+  const [, name = "", sizes] = /^(\w+) \[([\d,]*)\]$/.exec(note) ?? [];
+  if (Object.hasOwn(BLOCK_BYTES, name) && entry.storedAs === "U8") {
+    const [quantization, shape] = [name as Quantization, checkShape(sizes ? sizes.split(",").map(Number) : [])];
+    const fits = quantizedBytes(quantization, sizeOf(shape)) === entry.end - entry.begin;
+    if (fits) return { ...entry, dtype: "float32", shape, quantization };
+  }
+  throw new Error(`corrupted: ${entry.storedAs} of shape ${quote(entry.shape)} cannot be the blocks ${quote(note)}`);
 }
 
 /** The tensors must tile the body, so a small file cannot claim the same bytes many times. */

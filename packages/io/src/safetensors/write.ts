@@ -1,6 +1,7 @@
-import { type DType, type Shape, scope, Tensor, type TensorData } from "@kindling/tensor";
-import { checkOptions, is, sameNumbers } from "@kindling/tensor/internal";
+import { type DType, type Quantization, type Shape, scope, Tensor, type TensorData } from "@kindling/tensor";
+import { blocksOf, checkOptions, is, readBytes, sameNumbers } from "@kindling/tensor/internal";
 import { storage } from "#storage";
+import { quantizedBytes } from "../arrays/blocks.ts";
 import { storedElements } from "../arrays/elements.ts";
 import { checkHostArray, entriesOf, type HostArray, type Named } from "../arrays/host-array.ts";
 import { quote } from "../errors.ts";
@@ -22,10 +23,16 @@ export type Writable = Tensor | HostArray | LazyTensor;
 export interface SaveSafetensorsOptions extends SafetensorsOptions {
   /** Tensors that take more than this go into several files beside `PATH.index.json`, as transformers writes them. */
   readonly maxShardBytes?: number;
+  /** Stores quantised tensors as their blocks, which only Kindling reads. By default they are stored as float32. */
+  readonly keepQuantized?: boolean;
 }
 
 const BLOCK_BYTES = 2 ** 22;
-const OPTIONS = { metadata: is.optional(is.anything), maxShardBytes: is.optional(is.whole(1)) };
+const OPTIONS = {
+  metadata: is.optional(is.anything),
+  maxShardBytes: is.optional(is.whole(1)),
+  keepQuantized: is.boolean.default(false),
+};
 
 /** Writes a safetensors file, atomically and a piece at a time, with the values that the tensors have at the call. */
 export async function saveSafetensors(
@@ -33,20 +40,33 @@ export async function saveSafetensors(
   tensors: Named<Writable>,
   options: SaveSafetensorsOptions = {},
 ): Promise<void> {
-  const { metadata, maxShardBytes } = checkOptions("", options, OPTIONS);
+  const { metadata, maxShardBytes = Infinity, keepQuantized } = checkOptions("", options, OPTIONS);
   // Tensors are values, so a handle of our own holds this moment's elements without a copy.
   const held = scope(() =>
-    entriesOf(tensors).map(([name, value]): Entry => [name, aboutTensor(name, () => hold(value))]),
+    entriesOf(tensors).map(([name, value]): [string, Writable] => [name, aboutTensor(name, () => hold(value))]),
   );
   const handles = held.flatMap(([, value]) => (value instanceof Tensor ? [value.keep()] : []));
   try {
-    await (maxShardBytes ? writeShards(path, held, metadata, maxShardBytes) : writeFile(path, held, metadata));
+    await writeShards(path, keepQuantized ? keepingBlocks(held) : held, metadata, maxShardBytes);
   } finally {
     for (const handle of handles) handle.dispose();
   }
 }
 
-type Entry = [name: string, value: Writable];
+/** A quantised tensor that is written as it is held. */
+interface InBlocks extends Pick<Tensor, "dtype" | "shape"> {
+  readonly blocks: Quantization;
+  readonly source: Tensor;
+}
+
+type Entry = [name: string, value: Writable | InBlocks];
+
+export function keepingBlocks(tensors: readonly [name: string, value: Writable][]): Entry[] {
+  return tensors.map(([name, source]): Entry => {
+    const blocks = source instanceof Tensor && blocksOf(source);
+    return [name, blocks ? { dtype: source.dtype, shape: source.shape, blocks, source } : source];
+  });
+}
 
 /** A file in blocks of `length` bytes, and a last one that may be shorter. Each is valid until the next is asked for. */
 export async function* safetensorsBlocks(
@@ -75,7 +95,11 @@ function hold(value: Writable): Writable {
   return typeof (value as LazyTensor)?.make === "function" ? value : checkHostArray(value as HostArray);
 }
 
-async function* piecesOf(name: string, value: Tensor | LazyTensor | { data: TensorData }): AsyncGenerator<TensorData> {
+async function* piecesOf(
+  name: string,
+  value: Tensor | LazyTensor | InBlocks | { data: TensorData },
+): AsyncGenerator<TensorData> {
+  if ("blocks" in value) return yield* bytesOf(value);
   if (!(value instanceof Tensor || "make" in value)) return yield value.data;
   const flat = scope(() => {
     const whole = value instanceof Tensor ? value : value.make();
@@ -92,6 +116,12 @@ async function* piecesOf(name: string, value: Tensor | LazyTensor | { data: Tens
   } finally {
     flat.dispose();
   }
+}
+
+async function* bytesOf({ source, blocks }: InBlocks): AsyncGenerator<Uint8Array> {
+  const count = quantizedBytes(blocks, source.numel());
+  for (let start = 0; start < count; start += BLOCK_BYTES)
+    yield readBytes(source, start, Math.min(BLOCK_BYTES, count - start));
 }
 
 function writeFile(path: string, tensors: readonly Entry[], metadata: unknown): Promise<void> {
@@ -119,7 +149,7 @@ async function writeShards(path: string, tensors: readonly Entry[], metadata: un
   const old = await decodeSource(index, (bytes) => shardsIn(new TextDecoder().decode(bytes))).catch((): string[] => []);
   if (shards.length <= 1) {
     await writeFile(path, tensors, metadata);
-    await storage.remove(index);
+    if (old.length > 0) await storage.remove(index);
   } else {
     const digits = (count: number): string => String(count).padStart(5, "0");
     const named = (start: string): string[] =>

@@ -40,6 +40,10 @@ export function describeReplay() {
       "the learning rate": ({ optimizer }) => Object.assign(optimizer.paramGroups[0], { lr: 0.1 }),
       "the mode": ({ model }) => model.eval(),
       "a frozen weight": ({ model }) => Object.assign(model.parameters()[0], { requiresGrad: false }),
+      "a step of some weights alone": ({ model, optimizer }) => {
+        model.parameters()[0].grad = null;
+        optimizer.step();
+      },
       "a hook": ({ model }) => model.registerForwardHook((_, __, output) => (output as Tensor).mul(2)),
       "a tensor that the step only reads": ({ scale }) => scale.assign(k.tensor(3)),
       "two weights that now share their storage": ({ model }) => model.parameters()[2].assign(model.parameters()[1]),
@@ -69,6 +73,73 @@ export function describeReplay() {
       const [compiled, replayed] = [await run(k.compile), await run(k.replay)];
       expect(replayed.outcome).toEqual(compiled.outcome);
       expect(replayed.calls).toBeLessThan(compiled.calls / 2);
+    });
+
+    test("has compile's bits when an argument picks one of several heads", async () => {
+      const run = (wrap: Wrap) => {
+        k.manualSeed(1);
+        const [trunk, ...heads] = Array.from({ length: 5 }, () => new nn.Linear(4, 4));
+        const parameters = [trunk, ...heads].flatMap((layer) => layer.parameters());
+        const optimizer = new optim.Adam(parameters, { lr: 0.1 });
+        const step = wrap((x: Tensor, head: number) => {
+          optimizer.zeroGrad();
+          heads[head].forward(trunk.forward(x)).square().mean().backward();
+          optimizer.step();
+        });
+        for (let i = 0; i < 40; i++) step(k.randn([2, 4]), i % 20 < 16 ? 0 : i % 4);
+        return valuesOf(parameters);
+      };
+      expect(await run(k.replay)).toEqual(await run(k.compile));
+    });
+
+    test("sees at once that a module's field was deleted", async () => {
+      const layer: nn.Module & { factor?: number } = Object.assign(new nn.Identity(), { factor: 2 });
+      const [step, x] = [k.replay((x: Tensor) => x.mul(layer.factor ?? 3)), k.tensor(1)];
+      for (let i = 0; i < 8; i++) step(x);
+      delete layer.factor;
+      expect(await step(x).item()).toBe(3);
+    });
+
+    test("has compile's bits with loss scaling, through overflows and a loaded scale", async () => {
+      const run = async (wrap: Wrap) => {
+        const w = nn.parameter(k.tensor([1, 2]));
+        const [optimizer, scaler] = [new optim.Adam([w]), new optim.GradScaler({ growthInterval: 3 })];
+        const first = scaler.stateDict();
+        let calls = 0;
+        const step = wrap((x: Tensor) => {
+          calls++;
+          optimizer.zeroGrad();
+          scaler.scale(w.mul(x).square().sum()).backward();
+          scaler.step(optimizer);
+          scaler.update();
+        });
+        const seen = [];
+        for (let i = 0; i < 40; i++) {
+          if (i === 25) scaler.loadStateDict(first);
+          step(k.tensor([1, i % 7 === 6 ? 1e30 : i]));
+          seen.push(await scaler.getScale(), await w.toArray());
+        }
+        return { calls, seen };
+      };
+      const [compiled, replayed] = [await run(k.compile), await run(k.replay)];
+      expect(replayed.seen).toEqual(compiled.seen);
+      expect(replayed.calls).toBeLessThan(compiled.calls / 2);
+    });
+
+    test("refuses a step of loss scaling that leaves its update outside", () => {
+      const w = nn.parameter(k.tensor([1]));
+      const [optimizer, scaler] = [new optim.SGD([w], { lr: 0.1 }), new optim.GradScaler()];
+      const step = k.replay(() => {
+        optimizer.zeroGrad();
+        scaler.scale(w.sum()).backward();
+        scaler.step(optimizer);
+      });
+      expect(() => {
+        for (let i = 0; i < 5; i++) {
+          step();
+          scaler.update();
+        }
+      }).toThrow(/reads or keeps/);
     });
 
     test.each([4, 64])("follows a cache's position, for heads of %i features", async (features) => {

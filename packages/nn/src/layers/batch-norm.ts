@@ -1,5 +1,5 @@
 import { batchNorm, buffer, scope, type Tensor, zeros } from "@kindling/tensor";
-import { is, show } from "@kindling/tensor/internal";
+import { atomically, is, show } from "@kindling/tensor/internal";
 import { assertSizes } from "../checks.ts";
 import * as init from "../init/basic.ts";
 import { reserve } from "../module/fields.ts";
@@ -74,7 +74,7 @@ export abstract class BatchNorm extends Norm {
     }
     if (!runningMean || !runningVar) return batchNorm(input, null, null, weight, bias, { training: true, eps });
     if (!this.training) return batchNorm(input, runningMean, runningVar, weight, bias, { eps });
-    return scope(() => {
+    const train = (): Tensor => {
       const [mean, variance] = [runningMean, runningVar].map((stat) => (momentum === null ? stat.clone() : stat));
       const output = batchNorm(input, mean, variance, weight, bias, { training: true, momentum: momentum ?? 1, eps });
       const count = numBatchesTracked?.add(1);
@@ -85,7 +85,8 @@ export abstract class BatchNorm extends Norm {
       }
       if (count) numBatchesTracked?.assign(count);
       return output;
-    });
+    };
+    return atomically(input.device, () => scope(train));
   }
 }
 

@@ -32,6 +32,7 @@ export abstract class Watched {
       },
       deleteProperty(target: Watched, key: string | symbol): boolean {
         assertMaySet(key);
+        settingChanged();
         return Reflect.deleteProperty(target, key);
       },
       defineProperty(target: Watched, key: string | symbol, field: PropertyDescriptor): boolean {

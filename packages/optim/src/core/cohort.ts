@@ -1,5 +1,5 @@
 import { full, fullLike, type Tensor, where } from "@kindling/tensor";
-import { onRollback } from "@kindling/tensor/internal";
+import { onRollback, settingChanged } from "@kindling/tensor/internal";
 
 /** A parameter's own state, such as its moments, by name. */
 export type Moments = Map<string, Tensor>;
@@ -16,6 +16,8 @@ export class Counters {
     for (const [name, value] of this.values) part.values.set(name, value.clone().keep());
     part.users = users;
     this.users -= users;
+    // A step that was recorded earlier would go on counting for them here.
+    settingChanged();
     onRollback(() => {
       this.users += users;
       for (const value of part.values.values()) value.dispose();

@@ -18,9 +18,10 @@ export function callSite(): Error {
 
 export function withDeepStack(makeError: () => Error): Error {
   const depth = Error.stackTraceLimit;
-  Error.stackTraceLimit = Math.max(depth, STACK_DEPTH);
+  // An assignment would throw where built-in objects are frozen.
+  Reflect.set(Error, "stackTraceLimit", Math.max(depth, STACK_DEPTH));
   const error = makeError();
-  Error.stackTraceLimit = depth;
+  Reflect.set(Error, "stackTraceLimit", depth);
   return error;
 }
 

@@ -1,4 +1,4 @@
-import { denseStrides, FORMATS, type Format, type Shape, type Storage, type Stream, sizeOf } from "@kindling/graph";
+import { denseStrides, type Format, type Shape, type Storage, type Stream, sizeOf } from "@kindling/graph";
 import { context } from "../core/context.ts";
 import { type Device, streamOf } from "../core/devices.ts";
 import { DTYPES, type DType, FORMAT_OF, isFloat, isHalf, type TensorData } from "../core/dtype.ts";
@@ -64,17 +64,17 @@ export function upload(values: NumberArray, shape: Shape, dtype: DType, stream: 
   if (isHalf(dtype)) return asFloat(upload(values, shape, "float32", stream), dtype);
   const elements = encode(values, dtype);
   const result = blankOn(stream, shape, dtype);
-  writeElements(result, 0, elements);
+  writeBytes(result, 0, elements);
   return result;
 }
 
-/** A tensor that is too large to pass through the host at once. `writeElements` must fill it before it is used. */
+/** A tensor that is too large to pass through the host at once. `writeBytes` must fill it before it is used. */
 export function allocate(shape: Shape, dtype: DType, device?: Device): Tensor {
   return runOp("tensor", () => blankOn(streamOf(device), shape, dtype));
 }
 
-/** Takes elements as they are stored, so floats of 2 bytes as their bytes. Pieces start at multiples of 4. */
-export function writeElements(target: Tensor, start: number, elements: TensorData): void {
+/** Takes elements as they are stored, so floats of 2 bytes as their bytes. `start` is in bytes, and a multiple of 4. */
+export function writeBytes(target: Tensor, start: number, elements: TensorData): void {
   const { storage } = target.view;
   const { buffer, byteOffset, byteLength } = elements;
   const isWords = byteOffset % 4 === 0 && byteLength % 4 === 0;
@@ -82,7 +82,7 @@ export function writeElements(target: Tensor, start: number, elements: TensorDat
     ? new Int32Array(buffer, byteOffset, byteLength / 4)
     : new Int32Array(Math.ceil(byteLength / 4));
   if (!isWords) new Uint8Array(words.buffer).set(new Uint8Array(buffer, byteOffset, byteLength));
-  storage.stream.write(storage, (start * FORMATS[storage.format].bits) / 32, words);
+  storage.stream.write(storage, start / 4, words);
 }
 
 export function allocateOn(stream: Stream, length: number, format: Format): Storage {

@@ -11,13 +11,15 @@ import { Recording } from "./recording.ts";
 const MOST_RECORDINGS = 16;
 /** One less than a prime, so that the checks meet every phase of a shorter period. */
 const LONGEST_GAP = 96;
-/** The first calls may make state, such as an optimizer's. */
+/** The first calls with each kind of arguments may make state, such as an optimizer's. */
 const OBSTACLES_ALLOWED = 2;
 
 interface Known<R> {
   /** All that the call was given but the tensors' elements. */
   readonly form: readonly unknown[];
-  readonly recording: Recording<R>;
+  /** Null if the last call could not be replayed, as `obstacles` calls in a row have not. */
+  readonly recording: Recording<R> | null;
+  readonly obstacles: number;
   /** How many calls lay between the last two checks, and how many are left until the next. */
   readonly gap: number;
   left: number;
@@ -64,7 +66,6 @@ function replaying<This, Args extends unknown[], R>(
   const name = fn.name ? `replay(${fn.name})` : "replay";
   const isLenient = checked !== null;
   let known: Known<R>[] = [];
-  let obstacles = 0;
   let hasGivenUp = false;
 
   function step(this: This, ...given: Args): R {
@@ -85,8 +86,8 @@ function replaying<This, Args extends unknown[], R>(
     if (context.trace || context.segment || context.checkResult || context.batch) return fn.apply(this, args);
 
     const earlier = known.find((each) => sameItems(each.form, form));
-    const bound = earlier?.recording.bind(tensors);
-    if (earlier && bound && earlier.left > 0) {
+    const bound = earlier?.recording?.bind(tensors);
+    if (earlier?.recording && bound && earlier.left > 0) {
       earlier.left--;
       return earlier.recording.play(bound);
     }
@@ -95,8 +96,8 @@ function replaying<This, Args extends unknown[], R>(
     const { obstacle, result, trace } = recording;
     if (trace.isOneOff && !bound) return result;
     const news = trace.isOneOff ? "reads a cache's length, or resets it" : obstacle;
-    const difference = bound && (news ? `it now ${news}` : earlier?.recording.differenceFrom(recording));
-    obstacles = obstacle ? obstacles + 1 : 0;
+    const difference = bound && (news ? `it now ${news}` : earlier?.recording?.differenceFrom(recording));
+    const obstacles = obstacle ? (earlier?.obstacles ?? 0) + 1 : 0;
     // After a gap, calls have been replayed that may have been wrong.
     hasGivenUp = isLenient && (difference ? earlier?.gap === 0 : trace.hasHooks || obstacles > OBSTACLES_ALLOWED);
     if (checked && difference) checked.fingerprint = undefined;
@@ -122,7 +123,7 @@ function replaying<This, Args extends unknown[], R>(
         was?.length === fingerprint.length && was.every((each, i) => sameNumbers(each, fingerprint[i]));
       if (bound || isAsBefore) gap = LONGEST_GAP;
     }
-    if (!obstacle) known.push({ form, recording, gap, left: gap });
+    known.push({ form, recording: obstacle ? null : recording, obstacles, gap, left: gap });
     return result;
   }
   return compile(Object.defineProperty(step, "name", { value: fn.name }), options);

@@ -1,5 +1,5 @@
 import { type HostArray, type OpenFile, storage, type Write } from "@kindling/io";
-import { SafetensorsFile, safetensorsBlocks } from "@kindling/io/internal";
+import { keepingBlocks, SafetensorsFile, safetensorsBlocks } from "@kindling/io/internal";
 import type { Tensor } from "@kindling/tensor";
 import { isPlainObject } from "@kindling/tensor/internal";
 
@@ -39,7 +39,7 @@ export async function writeCheckpoint(paths: readonly string[], { state, tensors
   };
   const contents = async (write: Write): Promise<void> => {
     const hashes: number[][] = [];
-    for await (const piece of safetensorsBlocks([...tensors], metadata, PIECE_BYTES)) {
+    for await (const piece of safetensorsBlocks(keepingBlocks([...tensors]), metadata, PIECE_BYTES)) {
       const [digest] = await Promise.all([hash(piece), write(piece, hashes.length * PIECE_BYTES)]);
       hashes.push(digest);
     }

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { decodeSafetensors, encodeSafetensors, storage } from "@kindling/io";
 import * as nn from "@kindling/nn";
 import { Adam } from "@kindling/optim";
-import { getRandomState, ones, type Tensor } from "@kindling/tensor";
+import { getRandomState, ones, randn, type Tensor } from "@kindling/tensor";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadCheckpoint, ModelCheckpoint, NonFiniteError, type TrainerOptions } from "../../src/index.ts";
@@ -151,4 +151,14 @@ test("detectAnomaly names the op", async () => {
     },
   });
   await expect(quiet({ detectAnomaly: true }).fit(model, repeated(1))).rejects.toThrow(/log.*first NaN/s);
+});
+
+test("a checkpoint holds quantised weights as their blocks, and they resume", async () => {
+  const make = () => Object.assign(new Slope(), { base: nn.parameter(randn([256, 256]).quantize("int4")) });
+  const [path, trainer, saved, resumed] = [join(scratch(), "slope.ckpt"), quiet({ maxSteps: 2 }), make(), make()];
+  await trainer.fit(saved, repeated(3));
+  await trainer.saveCheckpoint(path);
+  expect(readFileSync(path).length).toBeLessThan(256 * 256);
+  await quiet({ maxSteps: 3 }).fit(resumed, repeated(3), { ckptPath: path });
+  expect([resumed.base.quantization, await resumed.base.eq(saved.base).all().item()]).toEqual(["int4", 1]);
 });

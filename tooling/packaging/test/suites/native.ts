@@ -46,7 +46,7 @@ export function testNativeTier(everything: () => string) {
     test("under the permission model, is off until addons are allowed", async () => {
       const flags = [PERMISSION, "--allow-fs-read=*"];
       expect(await nativeAfterTraining(everything(), [...flags, "native.js"], 1)).toEqual(off(/--allow-addons/));
-      expect(await doctor(...flags)).toMatch(/native +off: .*--allow-addons/);
+      expect(await doctor(...flags)).toMatch(/native +off: .*--allow-addons.*threads +off: .*--allow-worker/s);
       expect(
         await nativeAfterTraining(everything(), [...flags, "--allow-addons", "--allow-worker", "native.js"]),
       ).toEqual(ON);

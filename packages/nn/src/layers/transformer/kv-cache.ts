@@ -144,7 +144,9 @@ export class KVCache {
     this.#features = added.map((each) => each.size(-1));
     this.#stored = added.map(({ shape, dtype, device }, i) => {
       const width = ALIGNMENT * Math.ceil(this.#features[i] / ALIGNMENT);
-      return zeros([...shape.slice(0, -2), this.maxLength, width], { dtype, device }).keep();
+      const stored = zeros([...shape.slice(0, -2), this.maxLength, width], { dtype, device }).keep();
+      onRollback(() => stored.dispose());
+      return stored;
     });
   }
 

@@ -54,7 +54,8 @@ export const linearCrossEntropy = op("linearCrossEntropy", {
   assertParameters({ bias }, [classes], () => `for ${classes} classes`);
   const rows = x.reshape([count, features]);
   const labels = checkedLabels({ shape: [count, classes] }, truth.reshape([count]), ignoreIndex);
-  const blockSize = SMALLEST_BLOCK * Math.ceil(LOGITS_PER_BLOCK / count / SMALLEST_BLOCK);
+  // A power of two, so that most lengths have the same number of blocks, and share their fusion.
+  const blockSize = Math.max(SMALLEST_BLOCK, 2 ** Math.round(Math.log2(LOGITS_PER_BLOCK / count)));
   const losses =
     count * classes <= MOST_LOGITS_AT_ONCE
       ? negativeLogLikelihood([linear(rows, weight, bias), labels])
