@@ -49,7 +49,7 @@ describe.runIf(canTestOn("swiftshader"))("on a GPU with fast math and the defaul
   });
 
   test("argmax finds the largest of a long row", async () => {
-    const [x, w, b] = [randn([16, 40_000]), randn([16, 40_000]), randn([40_000])];
+    const [x, w, b] = [randn([48, 40_000]), randn([48, 40_000]), randn([40_000])];
     const [, found] = compile(() => {
       const h = x.mul(w);
       return [h, h.add(b).argmax({ dim: 1 })];

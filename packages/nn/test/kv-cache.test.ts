@@ -1,6 +1,7 @@
 import {
   compile,
   explain,
+  memoryUsage,
   noGrad,
   randn,
   replay,
@@ -65,6 +66,17 @@ test.each([false, true])("a step that fails leaves the cache as it was (having r
   expect(failing).toThrow(/out of range/);
   expect(cache.length).toBe(12);
   expect(cache.update(k.narrow(2, 0, 0), v.narrow(2, 0, 0)).map(values)).toEqual(before);
+});
+
+test("a first step that fails leaves nothing allocated", () => {
+  const [cache, [q, k, v]] = [new KVCache(512), tokens(8)];
+  const step = compile(() => {
+    cache.attend(q, k, v, null, { enableGqa: true });
+    throw new Error("no");
+  });
+  const { usedBytes } = memoryUsage();
+  expect(step).toThrow("no");
+  expect(memoryUsage().usedBytes).toBeLessThanOrEqual(usedBytes);
 });
 
 test("mistakes are named", () => {

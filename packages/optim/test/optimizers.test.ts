@@ -1,5 +1,6 @@
 import { checkpoint, compile, memoryUsage, scope, type Tensor, tensor } from "@kindling/tensor";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Cohort } from "../src/core/cohort.ts";
 import * as optim from "../src/index.ts";
 import { lossOf, plansMade, reads, values, variable } from "./setup.ts";
 
@@ -345,4 +346,23 @@ test("a failed step takes back the states that it loaded", async () => {
   });
   expect(load).toThrow("on purpose");
   expect(await read()).toEqual(before);
+});
+
+test("a warm update skips its rule's JavaScript, though the rate changes", () => {
+  const w = variable([1, 2]);
+  const optimizer = new optim.Adam([w]);
+  const step = compile(() => {
+    optimizer.zeroGrad();
+    lossOf([w]).backward();
+    optimizer.step();
+  });
+  const write = vi.spyOn(Cohort.prototype, "write");
+  onTestFinished(() => write.mockRestore());
+  const counts = [1, 2, 3, 4, 5, 6].map((i) => {
+    write.mockClear();
+    optimizer.paramGroups[0].lr = 0.1 / i;
+    step();
+    return write.mock.calls.length;
+  });
+  expect([counts[0] > 0, counts[5]]).toEqual([true, 0]);
 });

@@ -8,13 +8,14 @@ const COMPARISON = new RegExp(String.raw`\(\(${OPERAND}\) (==|!=|<|<=) \(${OPERA
 const NAN_TEST = /\(\(bitcast<\S+>\(\S+\) & \S+\(0x7fffffffu\)\) > (vec4)?\S+\(0x7f800000u\)\)/g;
 const INFINITY = /^bitcast<f32>\(0x([7f])f800000u/;
 
-/** `a * b + c`, with what rounding took from the product put back. Dekker's halves multiply exactly. */
+/** `a * b + c`, with what rounding took from the product and from the sum put back. Dekker's halves multiply exactly. */
 function fusedFor(type: string, bits: string, name: string): string {
   const high = (x: string): string => `bitcast<${type}>(bitcast<${bits}>(${x}) & ${bits}(0xfffff000u))`;
   return `fn ${name}(a: ${type}, b: ${type}, c: ${type}) -> ${type} {
 let ah = ${high("a")}; let bh = ${high("b")}; let p = a * b;
 let lost = ((ah * bh - p) + ah * (b - bh) + (a - ah) * bh) + (a - ah) * (b - bh);
-return select(p + c, (p + c) + lost, abs(lost) > ${type}());
+let sum = p + c; let fromC = sum - p; let rest = lost + ((p - (sum - fromC)) + (c - fromC));
+return select(sum, sum + rest, abs(rest) > ${type}());
 }`;
 }
 
