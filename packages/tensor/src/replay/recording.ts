@@ -70,8 +70,7 @@ export class Recording<R> {
     const { stream, first } = used[0] ?? starts[0];
     const lasts = (cell: Cell): boolean => !cell.isReleased && !args.some((arg) => arg.cell === cell);
     // One that the call made, kept and disposed is only emptied, as a failed step would bring others back.
-    const wasTemporary = (cell: Cell, read: View | null): boolean =>
-      !cell.view && (read?.storage.position ?? -1) >= first;
+    const wasTemporary = (cell: Cell, read: View | null): boolean => !cell.view && read?.storage.hasElements === false;
     const reads = [...trace.reads].filter(([cell, view]) => lasts(cell) && !wasTemporary(cell, view));
     this.#supplies = trace.supplies;
     this.trace = { isOneOff: trace.isOneOff, hasHooks: trace.hasHooks };
