@@ -11,6 +11,9 @@ interface Wave {
   isOpen: boolean;
 }
 
+/** A read that takes longer, as from a stalled mount, holds up nothing but what needs it. */
+const LONGEST_WAIT_MILLISECONDS = 1000;
+
 let latest: Wave | undefined;
 
 /**
@@ -44,7 +47,11 @@ export async function backgroundStarted(): Promise<void> {
 function newWave(): Wave {
   let release = (): void => {};
   const allReady = new Promise<void>((resolve) => {
-    release = resolve;
+    const timer = setTimeout(resolve, LONGEST_WAIT_MILLISECONDS);
+    release = (): void => {
+      clearTimeout(timer);
+      resolve();
+    };
   });
   return { preparing: new Set(), allReady, release, isOpen: true };
 }

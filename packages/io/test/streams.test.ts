@@ -97,3 +97,12 @@ test("a plain save removes the shards that it replaces", async () => {
   await io.saveSafetensors(`${folder}/model.safetensors`, filled(2));
   expect(readdirSync(folder)).toEqual(["model.safetensors"]);
 });
+
+test("a save leaves the shards of another path, even if its own index lists them", async () => {
+  const folder = scratchFolder();
+  const [path, best] = [`${folder}/model.safetensors`, `${folder}/model-best.safetensors`];
+  await io.saveSafetensors(best, filled(1), { maxShardBytes: 8 });
+  writeFileSync(`${path}.index.json`, readFileSync(`${best}.index.json`));
+  await io.saveSafetensors(path, filled(2));
+  expect(await valuesIn(`${best}.index.json`)).toEqual({ a: [1, 1], b: [1], c: [1] });
+});

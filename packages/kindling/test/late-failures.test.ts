@@ -49,30 +49,39 @@ describe.runIf(canTestOn("swiftshader"))("a failure that a GPU tells of late", (
     expect([await norm.numBatchesTracked?.item(), await norm.runningMean?.item()]).toEqual([1, Math.fround(0.2)]);
   });
 
-  test.each([false, true])("undoes the loading of a model and its optimizer (earlier steps read: %s)", async (read) => {
-    const model = new nn.Embedding(2, 1);
-    const optimizer = new optim.Adam(model.parameters());
+  test.each([false, true])("leaves an optimizer that was loaded since whole (earlier steps read: %s)", async (read) => {
+    const w = nn.parameter(k.tensor([1, 2]));
+    const optimizer = new optim.Adam([w]);
     const step = k.compile((index: number) => {
       optimizer.zeroGrad();
-      model
-        .forward(k.tensor([index], { dtype: "int32" }))
+      w.indexSelect(0, k.tensor([index], { dtype: "int32" }))
         .square()
         .sum()
         .backward();
       optimizer.step();
     });
-    const [early, late] = [0, 1].map((index) => {
+    const [early] = [0, 1].map((index) => {
       step(index);
-      return [model.stateDict(), optimizer.stateDict()] as const;
+      return optimizer.stateDict();
     });
     if (read) await k.synchronize();
     step(9);
-    model.loadStateDict(early[0]);
-    optimizer.loadStateDict(early[1]);
-    await expect(k.synchronize()).rejects.toThrow(/ 9 /);
-    const valuesOf = ([{ weight }, { state, counters }]: typeof late) =>
-      Promise.all([weight, ...Object.values(state["#0"]), counters[0].values.step].map((each) => each.toArray()));
-    expect(await valuesOf([model.stateDict(), optimizer.stateDict()])).toEqual(await valuesOf(late));
+    optimizer.loadStateDict(early);
+    await expect(k.synchronize()).rejects.toThrow(/indexSelect.* 9 /);
+    const valuesOf = ({ state, counters }: typeof early) =>
+      Promise.all([...Object.values(state["#0"]), counters[0].values.step].map((each) => each.toArray()));
+    expect(await valuesOf(optimizer.stateDict())).toEqual(await valuesOf(early));
+  });
+
+  test("keeps the weights that a finally block put back", async () => {
+    const { step, bad } = training();
+    const [model, other] = [new nn.Linear(2, 1), new nn.Linear(2, 1)];
+    const live = model.stateDict();
+    model.loadStateDict(other.stateDict());
+    step(bad);
+    model.loadStateDict(live);
+    await expect(k.synchronize()).rejects.toThrow(/indexSelect.* 9 /);
+    expect(await model.weight.toArray()).toEqual(await live.weight.toArray());
   });
 
   test("undoes any number of unread steps", async () => {

@@ -58,6 +58,8 @@ export class GradScaler implements Stateful {
   /** For each optimizer unscaled since the last update: its device flag, or null if it had no gradients. */
   #overflows = new Map<Optimizer, Tensor | null>();
   #stepped = new Set<Optimizer>();
+  /** One whose `step` threw. Its gradients may be unscaled already, until a retry scales a new loss. */
+  #failed: Optimizer | null = null;
 
   constructor(options: GradScalerOptions = {}) {
     this.#options = checkOptions(["GradScaler", this], options, RULES);
@@ -65,6 +67,11 @@ export class GradScaler implements Stateful {
 
   /** The loss times the current scale. */
   scale(loss: Tensor): Tensor {
+    if (this.#failed) {
+      this.#overflows.get(this.#failed)?.dispose();
+      this.#overflows.delete(this.#failed);
+      this.#failed = null;
+    }
     return this.#options.enabled ? loss.mul(this.#stateOn(loss.device).scale) : loss;
   }
 
@@ -82,11 +89,18 @@ export class GradScaler implements Stateful {
   step<R>(optimizer: Optimizer, closure: () => R): R;
   step<R>(optimizer: Optimizer, closure?: () => R): R | undefined {
     if (!this.#options.enabled) return optimizer.step(closure);
-    return optimizer.step(() => {
-      const result = closure?.();
-      this.guardStep(optimizer);
-      return result;
-    });
+    const hadStepped = this.#stepped.has(optimizer);
+    this.#failed = null;
+    try {
+      return optimizer.step(() => {
+        const result = closure?.();
+        this.guardStep(optimizer);
+        return result;
+      });
+    } catch (error) {
+      if (!hadStepped && this.#stepped.delete(optimizer)) this.#failed = optimizer;
+      throw error;
+    }
   }
 
   /** From inside a step's closure: has that step skipped if a gradient is not finite. */
@@ -193,6 +207,7 @@ export class GradScaler implements Stateful {
     for (const overflow of this.#overflows.values()) overflow?.dispose();
     this.#overflows.clear();
     this.#stepped.clear();
+    this.#failed = null;
   }
 
   #initialState(device?: Device): GradScalerState {

@@ -215,6 +215,25 @@ describe("clipping", () => {
 });
 
 describe("GradScaler", () => {
+  test.each(["the step", "the iteration"])("after a step that throws, %s can be retried", (retried) => {
+    const w = variable([1]);
+    const [optimizer, scaler] = [new optim.SGD([w], { lr: 0.25 }), new optim.GradScaler()];
+    const backward = () => {
+      optimizer.zeroGrad();
+      scaler.scale(w.sum()).backward();
+    };
+    backward();
+    vi.spyOn(Cohort.prototype, "write").mockImplementationOnce(() => {
+      throw new Error("no room");
+    });
+    onTestFinished(() => void vi.mocked(Cohort.prototype.write).mockRestore());
+    expect(() => scaler.step(optimizer)).toThrow("no room");
+    if (retried === "the iteration") backward();
+    scaler.step(optimizer);
+    scaler.update();
+    expect(values(w)).toEqual([0.75]);
+  });
+
   function iterate(scaler: optim.GradScaler, slope: number) {
     const x = variable([0]);
     const optimizer = new optim.SGD([x], { lr: 1 });

@@ -31,7 +31,7 @@ export { elementBytes } from "./primitives/quantize.ts";
 export { GOLDEN_RATIO, lastManualSeed, scrambleNumber, takeStream } from "./random/generator.ts";
 export { remembered } from "./replay/remembered.ts";
 export { replayWherePossible, type Steadiness } from "./replay/replay.ts";
-export { convertState } from "./state/convert.ts";
+export { arrangedLike, convertState } from "./state/convert.ts";
 export { addHook } from "./state/hooks.ts";
 export { replacements, setSource, sourceOf } from "./state/roles.ts";
 export { moveState, walkState } from "./state/walk.ts";

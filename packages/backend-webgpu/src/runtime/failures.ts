@@ -1,5 +1,6 @@
 import { OutOfMemoryError, type RunReport } from "@kindling/graph";
-import { MEMORY_ADVICE } from "./heap.ts";
+
+const MEMORY_ADVICE = "Free tensors with scope() or dispose(), or use a smaller batch.";
 
 /** Watches for what the device cannot recover from. */
 export class Failures {

@@ -25,8 +25,6 @@ export function partsOf({ slab, start, end }: Hole, slabBytes: number): Hole[] {
   }));
 }
 
-export const MEMORY_ADVICE = "Free tensors with scope() or dispose(), or use a smaller batch.";
-
 /**
  * Hands out addresses, lowest first, so that work gathers in as few slabs as it can. Every slab is as large as a
  * binding may be; the memory behind it comes later, as far as it is used.
@@ -120,7 +118,7 @@ export class Heap {
     if (this.usedBytes + size > this.#memoryLimit) {
       throw new OutOfMemoryError(
         `webgpu: out of memory: ${bytes} more bytes, with ${this.usedBytes} in use, would pass the memoryLimit of ` +
-          `${this.#memoryLimit}. ${MEMORY_ADVICE}`,
+          `${this.#memoryLimit}`,
       );
     }
   }

@@ -50,8 +50,10 @@ export interface Placed extends TensorEntry {
   readonly end: number;
 }
 
-/** With `blocks`, it is stored quantised. */
-type Shaped = Pick<TensorEntry, "dtype" | "shape"> & { readonly blocks?: Quantization };
+/** Marks what is to be stored quantised. */
+export const IN_BLOCKS: unique symbol = Symbol();
+
+type Shaped = Pick<TensorEntry, "dtype" | "shape"> & { readonly [IN_BLOCKS]?: Quantization };
 
 /** Where the header ends, by the first bytes of a file of `size` bytes. */
 export function headerEnd(start: Uint8Array, size: number): number {
@@ -100,7 +102,7 @@ export function layOut<T extends Shaped>(
   const given = checkMetadata(metadata || {});
   if (Object.keys(given).some((key) => key.startsWith(BLOCKS_KEY)))
     throw new Error(`metadata that starts with ${quote(BLOCKS_KEY)} is reserved`);
-  const notes = tensors.flatMap(([name, { blocks, shape }]) =>
+  const notes = tensors.flatMap(([name, { [IN_BLOCKS]: blocks, shape }]) =>
     blocks ? [[BLOCKS_KEY + name, `${blocks} [${shape}]`]] : [],
   );
   const entries = new Map<string, object>();
@@ -123,7 +125,7 @@ export function layOut<T extends Shaped>(
   return { header, size: header.length + end, ordered };
 }
 
-function asStored({ dtype, shape, blocks }: Shaped): Shaped {
+function asStored({ dtype, shape, [IN_BLOCKS]: blocks }: Shaped): Shaped {
   return blocks ? { dtype: "uint8", shape: [quantizedBytes(blocks, sizeOf(shape))] } : { dtype, shape };
 }
 

@@ -1,5 +1,5 @@
 import { type DType, type Quantization, type Shape, scope, Tensor, type TensorData } from "@kindling/tensor";
-import { blocksOf, checkOptions, is, readBytes, sameNumbers } from "@kindling/tensor/internal";
+import { blocksOf, check, checkOptions, is, readBytes, sameNumbers } from "@kindling/tensor/internal";
 import { storage } from "#storage";
 import { quantizedBytes } from "../arrays/blocks.ts";
 import { storedElements } from "../arrays/elements.ts";
@@ -8,7 +8,7 @@ import { quote } from "../errors.ts";
 import { PIECE_ELEMENTS } from "../limits.ts";
 import type { Write } from "../storage/file-storage.ts";
 import { decodeSource } from "../storage/source.ts";
-import { aboutTensor, layOut, type SafetensorsOptions, storedBytes } from "./header.ts";
+import { aboutTensor, IN_BLOCKS, layOut, type SafetensorsOptions, storedBytes } from "./header.ts";
 import { INDEX_SUFFIX, shardsIn, splitPath } from "./shards.ts";
 
 /** A tensor that is made when its turn comes to be written, and then freed. `make` runs in a scope. */
@@ -27,6 +27,7 @@ export interface SaveSafetensorsOptions extends SafetensorsOptions {
   readonly keepQuantized?: boolean;
 }
 
+const SHARD_SUFFIX = /^(-v2)?-\d{5}-of-\d{5}\.safetensors$/;
 const BLOCK_BYTES = 2 ** 22;
 const OPTIONS = {
   metadata: is.optional(is.anything),
@@ -40,6 +41,7 @@ export async function saveSafetensors(
   tensors: Named<Writable>,
   options: SaveSafetensorsOptions = {},
 ): Promise<void> {
+  check("saveSafetensors", "the path", path, is.string);
   const { metadata, maxShardBytes = Infinity, keepQuantized } = checkOptions("", options, OPTIONS);
   // Tensors are values, so a handle of our own holds this moment's elements without a copy.
   const held = scope(() =>
@@ -55,7 +57,7 @@ export async function saveSafetensors(
 
 /** A quantised tensor that is written as it is held. */
 interface InBlocks extends Pick<Tensor, "dtype" | "shape"> {
-  readonly blocks: Quantization;
+  readonly [IN_BLOCKS]: Quantization;
   readonly source: Tensor;
 }
 
@@ -64,7 +66,7 @@ type Entry = [name: string, value: Writable | InBlocks];
 export function keepingBlocks(tensors: readonly [name: string, value: Writable][]): Entry[] {
   return tensors.map(([name, source]): Entry => {
     const blocks = source instanceof Tensor && blocksOf(source);
-    return [name, blocks ? { dtype: source.dtype, shape: source.shape, blocks, source } : source];
+    return [name, blocks ? { dtype: source.dtype, shape: source.shape, [IN_BLOCKS]: blocks, source } : source];
   });
 }
 
@@ -99,7 +101,7 @@ async function* piecesOf(
   name: string,
   value: Tensor | LazyTensor | InBlocks | { data: TensorData },
 ): AsyncGenerator<TensorData> {
-  if ("blocks" in value) return yield* bytesOf(value);
+  if (IN_BLOCKS in value) return yield* bytesOf(value);
   if (!(value instanceof Tensor || "make" in value)) return yield value.data;
   const flat = scope(() => {
     const whole = value instanceof Tensor ? value : value.make();
@@ -118,7 +120,7 @@ async function* piecesOf(
   }
 }
 
-async function* bytesOf({ source, blocks }: InBlocks): AsyncGenerator<Uint8Array> {
+async function* bytesOf({ source, [IN_BLOCKS]: blocks }: InBlocks): AsyncGenerator<Uint8Array> {
   const count = quantizedBytes(blocks, source.numel());
   for (let start = 0; start < count; start += BLOCK_BYTES)
     yield readBytes(source, start, Math.min(BLOCK_BYTES, count - start));
@@ -149,7 +151,7 @@ async function writeShards(path: string, tensors: readonly Entry[], metadata: un
   const old = await decodeSource(index, (bytes) => shardsIn(new TextDecoder().decode(bytes))).catch((): string[] => []);
   if (shards.length <= 1) {
     await writeFile(path, tensors, metadata);
-    if (old.length > 0) await storage.remove(index);
+    if (old.length > 0 || limit < Infinity) await storage.remove(index);
   } else {
     const digits = (count: number): string => String(count).padStart(5, "0");
     const named = (start: string): string[] =>
@@ -161,5 +163,7 @@ async function writeShards(path: string, tensors: readonly Entry[], metadata: un
     await storage.write(index, new TextEncoder().encode(text));
     await storage.remove(path);
   }
-  for (const each of old) if (each.startsWith(`${stem}-`)) await storage.remove(folder + each);
+  // An index may have been copied or edited, and list files that no save to this path wrote.
+  const own = old.filter((each) => each.startsWith(stem) && SHARD_SUFFIX.test(each.slice(stem.length)));
+  for (const each of own) await storage.remove(folder + each);
 }

@@ -92,6 +92,57 @@ export function describeReplay() {
       expect(await run(k.replay)).toEqual(await run(k.compile));
     });
 
+    test.each<[string, (w: Tensor, wrap: Wrap) => (call: number) => unknown]>([
+      [
+        "an update inside a compiled step",
+        (w, wrap) => {
+          const optimizer = new optim.SGD([w], { lr: 0.1 });
+          const update = wrap(() => {
+            optimizer.step();
+            optimizer.zeroGrad();
+          });
+          return k.compile(() => {
+            w.square().sum().backward();
+            update();
+          });
+        },
+      ],
+      [
+        "a temporary that is kept, assigned and freed",
+        (w, wrap) => {
+          const step = wrap(() => {
+            const half = w.detach().div(2).keep();
+            half.assign(half.add(1));
+            w.assign(half);
+            half.dispose();
+          });
+          return () => step();
+        },
+      ],
+      [
+        "a scheduler's step when an argument asks for it",
+        (w, wrap) => {
+          const optimizer = new optim.SGD([w], { lr: 0.1 });
+          const scheduler = new optim.ExponentialLR(optimizer, { gamma: 0.5 });
+          const step = wrap((isLast: boolean) => {
+            optimizer.zeroGrad();
+            w.square().sum().backward();
+            optimizer.step();
+            if (isLast) scheduler.step();
+          });
+          return (call) => step(call % 5 === 4);
+        },
+      ],
+    ])("has compile's bits for %s", async (_, make) => {
+      const [compiled, replayed] = [k.compile, k.replay].map((wrap: Wrap) => {
+        const w = nn.parameter(k.tensor([1, 3]));
+        const step = make(w, wrap);
+        for (let call = 0; call < 20; call++) step(call);
+        return w.toArray();
+      });
+      expect(await replayed).toEqual(await compiled);
+    });
+
     test("sees at once that a module's field was deleted", async () => {
       const layer: nn.Module & { factor?: number } = Object.assign(new nn.Identity(), { factor: 2 });
       const [step, x] = [k.replay((x: Tensor) => x.mul(layer.factor ?? 3)), k.tensor(1)];

@@ -1,14 +1,5 @@
 import { scope, Tensor } from "@kindling/tensor";
-import {
-  atomically,
-  checkOptions,
-  is,
-  isFloat,
-  isPlainObject,
-  sameNumbers,
-  show,
-  sourceOf,
-} from "@kindling/tensor/internal";
+import { checkOptions, is, isFloat, isPlainObject, sameNumbers, show, sourceOf } from "@kindling/tensor/internal";
 
 /** Parameters and buffers by their paths, as PyTorch spells them. */
 export type StateDict = Record<string, Tensor>;
@@ -58,15 +49,11 @@ export function loadState(
   if (problems)
     throw new Error(`loadStateDict: the state does not match the module, so nothing was loaded.${problems}`);
 
-  const load = (): void => {
+  scope(() => {
     // A source may be one of the targets, so all are read before any is written.
     const values = pairs.map(({ source }) => source.detach());
     for (const [i, { target }] of pairs.entries()) scope(() => void target.assign(values[i].to(target.dtype)));
-  };
-  // A GPU may yet tell of an earlier failure, which undoes all of it. The CPU need not hold the old values for that.
-  const device = pairs.find(({ target }) => target.device !== "cpu")?.target.device;
-  if (device) atomically(device, () => scope(load));
-  else scope(load);
+  });
   return { missingKeys, unexpectedKeys };
 }
 

@@ -1,6 +1,5 @@
 import { compile, type Device, enableGrad, noGrad, type Stateful, type Tensor } from "@kindling/tensor";
 import {
-  atomically,
   check,
   fixOptions,
   is,
@@ -145,11 +144,6 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
    * anything does not fit, it throws and changes nothing.
    */
   loadStateDict(saved: OptimizerState, named: NamedParameters = []): void {
-    const device = this.paramGroups.find(({ params }) => params.length > 0)?.params[0].device;
-    atomically(device, () => this.#load(saved, named));
-  }
-
-  #load(saved: OptimizerState, named: NamedParameters): void {
     const groups = this.paramGroups as readonly ParamGroup[] as ParamGroup[];
     const own = groups.filter((group) => !this.#loadedGroups.has(group));
     const { settings, added, states } = readStateDict(this.#spec, own, saved, [...named]);

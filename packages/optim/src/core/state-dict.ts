@@ -1,5 +1,5 @@
-import { scope, Tensor, zerosLike } from "@kindling/tensor";
-import { is, isPlainObject, show } from "@kindling/tensor/internal";
+import { scope, Tensor } from "@kindling/tensor";
+import { arrangedLike, is, isPlainObject, show } from "@kindling/tensor/internal";
 import { Counters, FLOAT32_COPY, type ParameterState } from "./cohort.ts";
 import { type OptimizerOptions, type OptimizerSpec, type ParamGroup, resolveSettings, revocable } from "./groups.ts";
 
@@ -109,7 +109,7 @@ function copyStates(saved: OptimizerState, parameters: Map<string, Tensor>): Sta
     for (const name of params) {
       const parameter = parameters.get(name) as Tensor;
       // In the parameter's layout, so that an update walks all of them in order.
-      const copy = (value: Tensor): Tensor => zerosLike(parameter, { dtype: "float32" }).assign(value).keep();
+      const copy = (value: Tensor): Tensor => arrangedLike(value, parameter).keep();
       const moments = new Map(Object.entries(saved.state[name]).map(([key, value]) => [key, copy(value)]));
       states.set(parameter, { moments, counters });
     }

@@ -175,6 +175,7 @@ export class Tensor {
       this.cell.release();
       return;
     }
+    context.trace?.disposed.add(this.cell);
     journal.remember(this.cell);
     this.cell.empty();
   }

@@ -7,6 +7,8 @@ export interface Trace {
   /** What each cell held when it was first read, unless the function had changed it by then. */
   readonly reads: Map<Cell, View | null>;
   readonly writes: Set<Cell>;
+  /** The kept tensors that it freed. Their cells are only emptied, in case the step fails. */
+  readonly disposed: Set<Cell>;
   /** What it did through `afresh`, in order. */
   readonly supplies: Supply[];
   /** Whether it changed state on the host in another way. */
@@ -24,7 +26,15 @@ export interface Supply {
 }
 
 export function newTrace(): Trace {
-  return { reads: new Map(), writes: new Set(), supplies: [], changesHost: false, isOneOff: false, hasHooks: false };
+  return {
+    reads: new Map(),
+    writes: new Set(),
+    disposed: new Set(),
+    supplies: [],
+    changesHost: false,
+    isOneOff: false,
+    hasHooks: false,
+  };
 }
 
 /** Whether a function did nothing on the host, and of the cells that outlast it used only `cells`. */

@@ -10,7 +10,7 @@ export class Transaction {
   readonly #journal = new Journal();
 
   /** It also fails with earlier work on `device` whose error has yet to be thrown. */
-  constructor(device: Device | undefined) {
+  constructor(device: Device) {
     this.#journal.dependOn(streamOf(device));
   }
 
@@ -43,7 +43,7 @@ export class Transaction {
 }
 
 /** Runs the synchronous `fn` whole or not at all, unless it is part of a larger step. */
-export function atomically<R>(device: Device | undefined, fn: () => R): R {
+export function atomically<R>(device: Device, fn: () => R): R {
   if (context.journal?.isOpen) return fn();
   const step = new Transaction(device);
   const result = step.run(fn);

@@ -1,4 +1,4 @@
-import { type Shape, type Storage, sizeOf } from "@kindling/graph";
+import { isRowMajor, type Shape, type Storage, sizeOf } from "@kindling/graph";
 import { letFinalizersRun } from "../core/collector.ts";
 import { context } from "../core/context.ts";
 import { type DType, isFloat, type TensorData } from "../core/dtype.ts";
@@ -6,7 +6,7 @@ import { opError } from "../core/errors.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { flush } from "../execution/buffered.ts";
 import { runOp } from "../execution/run-op.ts";
-import { asFloat, asRowMajor, copy, rowMajorOrder } from "../primitives/copy.ts";
+import { asFloat, asRowMajor, copy, rowMajorOrder, viewOf } from "../primitives/copy.ts";
 
 /** A value, or arrays of them to any depth. */
 export type NestedArray<T> = T | NestedArray<T>[];
@@ -15,8 +15,16 @@ export type NestedArray<T> = T | NestedArray<T>[];
 export type ArrayOfRank<Rank extends number> = Rank extends 0 | 1 | 2 | 3 | 4 | 5 ? Ranks[Rank] : NestedArray<number>;
 type Ranks = [number, number[], number[][], number[][][], number[][][][], number[][][][][]];
 
+/** Of floats in a smaller format, so many are widened at a time, as all might not fit on the device. */
+const WIDENED_AT_ONCE = 2 ** 22;
+
 export async function readData(tensor: Tensor, into?: TensorData): Promise<TensorData> {
   const spare = into && spareBufferOf(into, tensor);
+  if (isReadInPieces(tensor)) {
+    const whole = into ?? new Float32Array(tensor.numel());
+    await Promise.all(mapPieces(tensor, async (piece, start) => whole.set(await readData(piece), start)));
+    return whole;
+  }
   const { bytes, decode } = startRead(tensor, (storage, start, words) =>
     storage.stream.read(storage, start, words, spare),
   );
@@ -43,6 +51,11 @@ export function readDataSync(tensor: Tensor): TensorData {
       `a tensor on ${tensor.device} cannot be read synchronously. Use \`await t.data()\` or \`await t.item()\`.`,
     );
   }
+  if (isReadInPieces(tensor)) {
+    const whole = new Float32Array(tensor.numel());
+    mapPieces(tensor, (piece, start) => whole.set(readDataSync(piece), start));
+    return whole;
+  }
   const { bytes, decode } = startRead(tensor, (storage, start, words) => {
     if (context.buffering) flush();
     return storage.stream.readSync(storage, start, words);
@@ -60,6 +73,26 @@ export function nest(data: TensorData, shape: Shape): NestedArray<number> {
   const inner = shape.slice(1);
   const step = sizeOf(inner);
   return Array.from({ length: shape[0] }, (_, i) => nest(data.subarray(i * step, (i + 1) * step), inner));
+}
+
+function isReadInPieces(tensor: Tensor): boolean {
+  const { storage, shape, strides } = tensor.view;
+  return (
+    tensor.numel() > WIDENED_AT_ONCE && storage.type === "f32" && storage.format !== "f32" && isRowMajor(shape, strides)
+  );
+}
+
+function mapPieces<R>(tensor: Tensor, read: (piece: Tensor, start: number) => R): R[] {
+  return Array.from({ length: Math.ceil(tensor.numel() / WIDENED_AT_ONCE) }, (_, i): R => {
+    const start = i * WIDENED_AT_ONCE;
+    const shape = [Math.min(WIDENED_AT_ONCE, tensor.numel() - start)];
+    const piece = viewOf(tensor, { shape, strides: [1], offset: tensor.view.offset + start });
+    try {
+      return read(piece, start);
+    } finally {
+      piece.dispose();
+    }
+  });
 }
 
 /** Reads the words that hold a tensor's elements in row-major order. The device widens floats first. */

@@ -68,10 +68,9 @@ export class Recording<R> {
 
     const used = starts.filter(({ stream, first }) => stream.buffered > first);
     const { stream, first } = used[0] ?? starts[0];
-    const lasts = (cell: Cell): boolean => !cell.isReleased && !args.some((arg) => arg.cell === cell);
-    // One that the call made, kept and disposed is only emptied, as a failed step would bring others back.
-    const wasTemporary = (cell: Cell, read: View | null): boolean => !cell.view && read?.storage.hasElements === false;
-    const reads = [...trace.reads].filter(([cell, view]) => lasts(cell) && !wasTemporary(cell, view));
+    const lasts = (cell: Cell): boolean =>
+      !cell.isReleased && !trace.disposed.has(cell) && !args.some((arg) => arg.cell === cell);
+    const reads = [...trace.reads].filter(([cell]) => lasts(cell));
     this.#supplies = trace.supplies;
     this.trace = { isOneOff: trace.isOneOff, hasHooks: trace.hasHooks };
     this.#cells = reads.map(([cell]) => cell);

@@ -17,9 +17,7 @@ const OBSTACLES_ALLOWED = 2;
 interface Known<R> {
   /** All that the call was given but the tensors' elements. */
   readonly form: readonly unknown[];
-  /** Null if the last call could not be replayed, as `obstacles` calls in a row have not. */
-  readonly recording: Recording<R> | null;
-  readonly obstacles: number;
+  readonly recording: Recording<R>;
   /** How many calls lay between the last two checks, and how many are left until the next. */
   readonly gap: number;
   left: number;
@@ -66,6 +64,8 @@ function replaying<This, Args extends unknown[], R>(
   const name = fn.name ? `replay(${fn.name})` : "replay";
   const isLenient = checked !== null;
   let known: Known<R>[] = [];
+  /** The forms of the latest calls, as far back as none could be replayed. */
+  let obstructed: unknown[][] = [];
   let hasGivenUp = false;
 
   function step(this: This, ...given: Args): R {
@@ -86,8 +86,8 @@ function replaying<This, Args extends unknown[], R>(
     if (context.trace || context.segment || context.checkResult || context.batch) return fn.apply(this, args);
 
     const earlier = known.find((each) => sameItems(each.form, form));
-    const bound = earlier?.recording?.bind(tensors);
-    if (earlier?.recording && bound && earlier.left > 0) {
+    const bound = earlier?.recording.bind(tensors);
+    if (earlier && bound && earlier.left > 0) {
       earlier.left--;
       return earlier.recording.play(bound);
     }
@@ -96,8 +96,9 @@ function replaying<This, Args extends unknown[], R>(
     const { obstacle, result, trace } = recording;
     if (trace.isOneOff && !bound) return result;
     const news = trace.isOneOff ? "reads a cache's length, or resets it" : obstacle;
-    const difference = bound && (news ? `it now ${news}` : earlier?.recording?.differenceFrom(recording));
-    const obstacles = obstacle ? (earlier?.obstacles ?? 0) + 1 : 0;
+    const difference = bound && (news ? `it now ${news}` : earlier?.recording.differenceFrom(recording));
+    obstructed = obstacle ? [...obstructed.slice(-OBSTACLES_ALLOWED * MOST_RECORDINGS), form] : [];
+    const obstacles = obstructed.filter((each) => sameItems(each, form)).length;
     // After a gap, calls have been replayed that may have been wrong.
     hasGivenUp = isLenient && (difference ? earlier?.gap === 0 : trace.hasHooks || obstacles > OBSTACLES_ALLOWED);
     if (checked && difference) checked.fingerprint = undefined;
@@ -123,7 +124,7 @@ function replaying<This, Args extends unknown[], R>(
         was?.length === fingerprint.length && was.every((each, i) => sameNumbers(each, fingerprint[i]));
       if (bound || isAsBefore) gap = LONGEST_GAP;
     }
-    known.push({ form, recording: obstacle ? null : recording, obstacles, gap, left: gap });
+    if (!obstacle) known.push({ form, recording, gap, left: gap });
     return result;
   }
   return compile(Object.defineProperty(step, "name", { value: fn.name }), options);

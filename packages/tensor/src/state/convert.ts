@@ -1,10 +1,11 @@
+import { denseStrides } from "@kindling/graph";
 import { leafOf } from "../autograd/leaf.ts";
 import { type DType, isFloat } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import { onRollback, willChange } from "../core/journal.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
-import { asFloat, inLayoutOf } from "../primitives/copy.ts";
+import { asFloat, inLayoutOf, orderOf } from "../primitives/copy.ts";
 import { walkState } from "./walk.ts";
 
 /**
@@ -34,4 +35,10 @@ function convert(tensor: Tensor, dtype: DType): void {
   };
   setDtype(dtype);
   onRollback(() => setDtype(previous));
+}
+
+/** A tensor of one's own with the elements of `value`, in the memory order of `like`. It copies only if it must. */
+export function arrangedLike(value: Tensor, like: Tensor): Tensor {
+  const layout = { shape: like.shape, strides: denseStrides(like.shape, orderOf(like)) };
+  return runOp("clone", () => Tensor.of(inLayoutOf(value, layout).view, value.dtype));
 }
