@@ -47,7 +47,7 @@ describe.runIf(canTestOn("swiftshader"))("failures", () => {
     const backend = await open("swiftshader", { limits: "default", memoryLimit: 4096 });
     expect(() => backend.allocate(5 * 2 ** 27 + 4)).toThrow(/671088640.*maxStorageBufferBindingSize/);
     const first = backend.allocate(4000);
-    expect(() => backend.allocate(200)).toThrow(/memoryLimit.*scope/);
+    expect(() => backend.allocate(200)).toThrow(/200 more bytes.*memoryLimit of 4096/);
     expect(() => backend.write(first, new Float32Array(1001))).toThrow(RangeError);
     backend.free(first);
     expect(await download(backend, upload(backend, [1]))).toEqual([1]);

@@ -20,6 +20,7 @@ export function blocksOf(tensor: Tensor): Quantization | null {
 }
 
 /** Bytes of a tensor's storage, from a multiple of 4. */
-export async function readBytes({ view: { storage } }: Tensor, start: number, count: number): Promise<Uint8Array> {
+export async function readBytes(tensor: Tensor, start: number, count: number): Promise<Uint8Array> {
+  const { storage } = tensor.view;
   return new Uint8Array(await storage.stream.read(storage, start / 4, Math.ceil(count / 4)), 0, count);
 }
