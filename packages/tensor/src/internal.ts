@@ -18,7 +18,7 @@ export { noteHook, oneOff, pureHooks, settingChanged, Varying, withSettings } fr
 export { apart } from "./execution/apart.ts";
 export { boundArguments, rehearse } from "./execution/rehearse.ts";
 export { atomically, Transaction } from "./execution/transaction.ts";
-export { allocateBlocks, blocksOf, readBytes } from "./host/blocks.ts";
+export { blocksOf, readBytes } from "./host/blocks.ts";
 export { allocate, writeBytes } from "./host/upload.ts";
 export { positionsFrom, withRows } from "./ops/layers/attention/cache.ts";
 export * from "./ops/layers/recurrent/cells.ts";

@@ -1,5 +1,5 @@
 import type { Value } from "../flow/dataflow.ts";
-import { buffersOf } from "../ir/analysis.ts";
+import { countBuffers } from "../ir/analysis.ts";
 import { combine } from "./combine.ts";
 import { isMap, isNest, type Nest } from "./nest.ts";
 import type { Slot, Timeline } from "./timeline.ts";
@@ -75,9 +75,4 @@ function sharesPass(slot: Slot, other: Slot): boolean {
   if (!isReduction(slot)) return false;
   const { loads } = slot.fused.kernel as Nest;
   return loads.some(({ buffer, strides }) => !strides.includes(0) && other.reads.includes(buffer));
-}
-
-function countBuffers(kernel: Nest): number {
-  const { reads, writes } = buffersOf(kernel);
-  return new Set(reads.concat(writes)).size;
 }

@@ -1,6 +1,6 @@
 import type { Backend } from "../backend.ts";
 import type { Buffered, TimedCall } from "../flow/buffered.ts";
-import { buffersOf, stagesOf } from "../ir/analysis.ts";
+import { countBuffers, stagesOf } from "../ir/analysis.ts";
 import { oncePerKernel } from "../ir/call.ts";
 import type { Access, Kernel } from "../ir/kernel.ts";
 import type { Instruction } from "../ir/program.ts";
@@ -55,11 +55,6 @@ function split(whole: Kernel, backend: Backend): Halves | null {
   const places = planPartials(kernel, count, (format, size) => first + partials.push({ format, length: size }) - 1);
   const kernels = [reduceParts(kernel, places, count, length), combineParts(kernel, places, count)];
   return kernels.every((each) => countBuffers(each) <= backend.limits.maxBuffers) ? { kernels, partials } : null;
-}
-
-function countBuffers(kernel: Kernel): number {
-  const { reads, writes } = buffersOf(kernel);
-  return new Set(reads.concat(writes)).size;
 }
 
 /** Only the outermost reduced axis is cut. Where that is short, as a small batch is, the next may take its place. */

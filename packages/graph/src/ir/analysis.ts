@@ -140,3 +140,9 @@ function withChanges(items: object, change: (item: object) => object): object {
   if (now.every((item, i) => item === old[i])) return items;
   return old === items ? now : Object.fromEntries(Object.keys(items).map((name, i) => [name, now[i]]));
 }
+
+/** How many different buffers a kernel uses. */
+export function countBuffers(kernel: Kernel): number {
+  const { reads, writes } = buffersOf(kernel);
+  return new Set(reads.concat(writes)).size;
+}

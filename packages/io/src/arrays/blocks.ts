@@ -11,6 +11,10 @@ export function quantizedBytes(quantization: Quantization, count: number): numbe
   return Math.ceil(count / BLOCK) * (BLOCK_BYTES[quantization] + SCALE_BYTES);
 }
 
+export function scalesStart(quantization: Quantization, count: number): number {
+  return Math.ceil(count / BLOCK) * BLOCK_BYTES[quantization];
+}
+
 /** The values of whole blocks. In 4 bits, a block's first half is in the low bits of its bytes. */
 export function decodeBlocks(quantization: Quantization, codes: Uint8Array, scaleBytes: Uint8Array): Float32Array {
   const scales = readElements(scaleBytes, ELEMENT_TYPES.BF16);

@@ -1,9 +1,9 @@
 import { type DType, type Quantization, type Shape, scope, type Tensor, type TensorData } from "@kindling/tensor";
-import { allocate, allocateBlocks, checkOptions, elementBytes, isHalf, writeBytes } from "@kindling/tensor/internal";
+import { allocate, checkOptions, elementBytes, isHalf, writeBytes } from "@kindling/tensor/internal";
 import { explaining, quote } from "../errors.ts";
 import { checkSize, PIECE_ELEMENTS } from "../limits.ts";
 import type { OpenFile } from "../storage/file-storage.ts";
-import { BLOCK, BLOCK_BYTES, decodeBlocks, quantizedBytes, SCALE_BYTES } from "./blocks.ts";
+import { BLOCK, BLOCK_BYTES, decodeBlocks, quantizedBytes, SCALE_BYTES, scalesStart } from "./blocks.ts";
 import { ELEMENT_TYPES, type ElementName, type ElementType, readElements } from "./elements.ts";
 import { LOAD_OPTIONS, type LoadOptions, sizeOf } from "./host-array.ts";
 
@@ -45,7 +45,7 @@ async function readBlocks(
   checkSize("it", 4 * count);
   const [first, width] = [Math.floor(start / BLOCK), BLOCK_BYTES[quantization]];
   const blocks = Math.ceil((start + count) / BLOCK) - first;
-  const scalesAt = begin + width * Math.ceil(sizeOf(shape) / BLOCK);
+  const scalesAt = begin + scalesStart(quantization, sizeOf(shape));
   const codes = await file.read(begin + width * first, width * blocks);
   const scales = await file.read(scalesAt + SCALE_BYTES * first, SCALE_BYTES * blocks);
   return decodeBlocks(quantization, codes, scales).slice(start % BLOCK, (start % BLOCK) + count);
@@ -58,8 +58,7 @@ export async function loadStored(
 ): Promise<Tensor[]> {
   const { device, dtype } = checkOptions("", options, LOAD_OPTIONS);
   const make = ({ shape, storedAs, quantization }: Stored): Tensor => {
-    if (quantization)
-      return dtype === "auto" ? allocateBlocks(shape, quantization, device) : allocate(shape, "float32", device);
+    if (quantization) return allocate(shape, "float32", device, dtype === "auto" ? quantization : undefined);
     const type: ElementType = ELEMENT_TYPES[storedAs];
     return allocate(shape, (dtype === "auto" && type.exact) || type.dtype, device);
   };

@@ -1,6 +1,6 @@
 import type { TensorData } from "@kindling/tensor";
 import { checkOptions, is } from "@kindling/tensor/internal";
-import { BLOCK, BLOCK_BYTES, decodeBlocks } from "../arrays/blocks.ts";
+import { decodeBlocks, scalesStart } from "../arrays/blocks.ts";
 import { ELEMENT_TYPES, readElements, storedElements, unpackedSize } from "../arrays/elements.ts";
 import { checkHostArray, entriesOf, type HostArray, type Named, sizeOf } from "../arrays/host-array.ts";
 import { checkSize } from "../limits.ts";
@@ -29,8 +29,8 @@ export function decodeSafetensors(bytes: Uint8Array): Safetensors<HostArray> {
 
 function decode(bytes: Uint8Array, { storedAs, shape, quantization }: Placed): TensorData {
   if (!quantization) return readElements(bytes, ELEMENT_TYPES[storedAs]);
-  const scalesAt = BLOCK_BYTES[quantization] * Math.ceil(sizeOf(shape) / BLOCK);
-  return decodeBlocks(quantization, bytes, bytes.subarray(scalesAt)).slice(0, sizeOf(shape));
+  const count = sizeOf(shape);
+  return decodeBlocks(quantization, bytes, bytes.subarray(scalesStart(quantization, count))).slice(0, count);
 }
 
 /** The bytes of a safetensors file. The same arguments always give the same bytes. */

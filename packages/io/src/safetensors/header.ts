@@ -77,15 +77,11 @@ export function parseHeader(bytes: Uint8Array, size: number): Safetensors<Placed
     throw new Error("corrupted: the header is not valid JSON", { cause });
   }
   const metadata = checkMetadata(header[METADATA_KEY] ?? {});
+  const entryOf = (name: string): Placed =>
+    withBlocks(parseEntry(header[name], bytes.length), metadata[BLOCKS_KEY + name]);
   const entries = Object.keys(header)
     .filter((name) => name !== METADATA_KEY)
-    .map(
-      (name) =>
-        [
-          name,
-          aboutTensor(name, () => withBlocks(parseEntry(header[name], bytes.length), metadata[BLOCKS_KEY + name])),
-        ] as const,
-    );
+    .map((name) => [name, aboutTensor(name, () => entryOf(name))] as const);
   checkCoverage(entries, bytes.length, size);
   const own = Object.entries(metadata).filter(([key]) => !key.startsWith(BLOCKS_KEY));
   return { tensors: Object.fromEntries(entries), metadata: Object.fromEntries(own) };

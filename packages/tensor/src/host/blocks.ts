@@ -1,18 +1,6 @@
-import { denseStrides, type Shape, sizeOf } from "@kindling/graph";
-import { type Device, streamOf } from "../core/devices.ts";
-import { QUANTIZED, type Quantization } from "../core/dtype.ts";
-import { Tensor } from "../core/tensor.ts";
-import { runOp } from "../execution/run-op.ts";
+import type { Quantization } from "../core/dtype.ts";
+import type { Tensor } from "../core/tensor.ts";
 import { isWhole } from "../primitives/copy.ts";
-import { allocateOn } from "./upload.ts";
-
-/** A quantised tensor that `writeBytes` must fill before it is used. */
-export function allocateBlocks(shape: Shape, quantization: Quantization, device?: Device): Tensor {
-  return runOp("tensor", () => {
-    const storage = allocateOn(streamOf(device), sizeOf(shape), QUANTIZED[quantization]);
-    return Tensor.of({ storage, shape, strides: denseStrides(shape), offset: 0 }, "float32");
-  });
-}
 
 /** A tensor's quantization, unless it is a view whose elements are not its storage's blocks in order. */
 export function blocksOf(tensor: Tensor): Quantization | null {

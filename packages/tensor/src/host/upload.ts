@@ -1,7 +1,16 @@
 import { denseStrides, type Format, type Shape, type Storage, type Stream, sizeOf } from "@kindling/graph";
 import { context } from "../core/context.ts";
 import { type Device, streamOf } from "../core/devices.ts";
-import { DTYPES, type DType, FORMAT_OF, isFloat, isHalf, type TensorData } from "../core/dtype.ts";
+import {
+  DTYPES,
+  type DType,
+  FORMAT_OF,
+  isFloat,
+  isHalf,
+  QUANTIZED,
+  type Quantization,
+  type TensorData,
+} from "../core/dtype.ts";
 import { formatShape, opError } from "../core/errors.ts";
 import { checkedShape } from "../core/shape.ts";
 import { Tensor } from "../core/tensor.ts";
@@ -69,8 +78,8 @@ export function upload(values: NumberArray, shape: Shape, dtype: DType, stream: 
 }
 
 /** A tensor that is too large to pass through the host at once. `writeBytes` must fill it before it is used. */
-export function allocate(shape: Shape, dtype: DType, device?: Device): Tensor {
-  return runOp("tensor", () => blankOn(streamOf(device), shape, dtype));
+export function allocate(shape: Shape, dtype: DType, device?: Device, quantization?: Quantization): Tensor {
+  return runOp("tensor", () => blankOn(streamOf(device), shape, dtype, quantization && QUANTIZED[quantization]));
 }
 
 /** Takes elements as they are stored, so floats of 2 bytes as their bytes. `start` is in bytes, and a multiple of 4. */
@@ -93,8 +102,8 @@ export function allocateOn(stream: Stream, length: number, format: Format): Stor
   }
 }
 
-function blankOn(stream: Stream, shape: Shape, dtype: DType): Tensor {
-  const storage = allocateOn(stream, sizeOf(shape), FORMAT_OF[dtype]);
+function blankOn(stream: Stream, shape: Shape, dtype: DType, format: Format = FORMAT_OF[dtype]): Tensor {
+  const storage = allocateOn(stream, sizeOf(shape), format);
   return Tensor.of({ storage, shape, strides: denseStrides(shape), offset: 0 }, dtype);
 }
 
