@@ -106,3 +106,22 @@ test("a save leaves the shards of another path, even if its own index lists them
   await io.saveSafetensors(path, filled(2));
   expect(await valuesIn(`${best}.index.json`)).toEqual({ a: [1, 1], b: [1], c: [1] });
 });
+
+test("paths that are named alike never share a shard, and each loads by the path that it was saved to", async () => {
+  const folder = scratchFolder();
+  const paths = ["m", "m.safetensors", "m-v2.safetensors", "m.v2", "m.bare.safetensors"].map((it) => `${folder}/${it}`);
+  for (const round of [0, 10, 20]) {
+    for (const [i, path] of paths.entries()) await io.saveSafetensors(path, filled(round + i), { maxShardBytes: 8 });
+    for (const [i, path] of paths.entries()) expect((await valuesIn(path)).c).toEqual([round + i]);
+    expect(readdirSync(folder)).toHaveLength(3 * paths.length);
+  }
+  writeFileSync(paths[0], "damaged");
+  await expect(io.openSafetensors(paths[0])).rejects.toThrow(paths[0]);
+});
+
+test("a name that an index cannot list is refused before the old file is replaced by shards", async () => {
+  const path = `${scratchFolder()}/12:00.safetensors`;
+  await io.saveSafetensors(path, filled(1));
+  await expect(io.saveSafetensors(path, filled(2), { maxShardBytes: 8 })).rejects.toThrow("cannot list that name");
+  expect((await valuesIn(path)).c).toEqual([1]);
+});

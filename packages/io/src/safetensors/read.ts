@@ -1,5 +1,6 @@
 import type { Tensor } from "@kindling/tensor";
 import { checkOptions, is } from "@kindling/tensor/internal";
+import { storage } from "#storage";
 import { type HostArray, type LoadOptions, sizeOf } from "../arrays/host-array.ts";
 import { loadStored, readStored, type Stored } from "../arrays/stored.ts";
 import { quote } from "../errors.ts";
@@ -71,7 +72,7 @@ export class SafetensorsFile {
   }
 }
 
-/** Opens a safetensors file, a list of shards, or the path of their `.index.json`, and checks the headers. */
+/** Opens a safetensors file or a list of shards, and checks the headers. A path may be that of shards, or their `.index.json`. */
 export async function openSafetensors(source: Source | readonly Source[]): Promise<SafetensorsFile> {
   const opened = new SafetensorsFile();
   try {
@@ -97,7 +98,17 @@ export async function loadSafetensors(
 }
 
 async function shardsOf(source: Source | readonly Source[]): Promise<readonly Source[]> {
-  if (typeof source !== "string" || !source.endsWith(INDEX_SUFFIX)) return [source].flat();
-  const names = await decodeSource(source, (bytes) => shardsIn(new TextDecoder().decode(bytes)));
+  if (typeof source !== "string") return [source].flat();
+  const index = source.endsWith(INDEX_SUFFIX) ? source : await indexInPlaceOf(source);
+  if (!index) return [source];
+  const names = await decodeSource(index, (bytes) => shardsIn(new TextDecoder().decode(bytes)));
   return names.map((name) => splitPath(source)[0] + name);
+}
+
+/** The index that a save to this path left, if it wrote shards. A file at the path itself comes first. */
+async function indexInPlaceOf(path: string): Promise<string | undefined> {
+  const index = path + INDEX_SUFFIX;
+  if (!(await storage.readStart(index, 0).catch(() => null))) return undefined;
+  const [folder, name] = splitPath(path);
+  return (await storage.list(folder || ".")).some((file) => file.name === name) ? undefined : index;
 }

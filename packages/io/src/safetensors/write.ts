@@ -9,7 +9,7 @@ import { PIECE_ELEMENTS } from "../limits.ts";
 import type { Write } from "../storage/file-storage.ts";
 import { decodeSource } from "../storage/source.ts";
 import { aboutTensor, IN_BLOCKS, layOut, type SafetensorsOptions, storedBytes } from "./header.ts";
-import { INDEX_SUFFIX, shardsIn, splitPath } from "./shards.ts";
+import { INDEX_SUFFIX, isShardOf, shardNames, shardsIn, splitPath } from "./shards.ts";
 
 /** A tensor that is made when its turn comes to be written, and then freed. `make` runs in a scope. */
 export interface LazyTensor {
@@ -27,7 +27,6 @@ export interface SaveSafetensorsOptions extends SafetensorsOptions {
   readonly keepQuantized?: boolean;
 }
 
-const SHARD_SUFFIX = /^(-v2)?-\d{5}-of-\d{5}\.safetensors$/;
 const BLOCK_BYTES = 2 ** 22;
 const OPTIONS = {
   metadata: is.optional(is.anything),
@@ -147,16 +146,12 @@ async function writeShards(path: string, tensors: readonly Entry[], metadata: un
     [room, total] = [room - bytes, total + bytes];
   }
   const [[folder, name], index] = [splitPath(path), path + INDEX_SUFFIX];
-  const stem = name.replace(/\.safetensors$/, "");
   const old = await decodeSource(index, (bytes) => shardsIn(new TextDecoder().decode(bytes))).catch((): string[] => []);
   if (shards.length <= 1) {
     await writeFile(path, tensors, metadata);
     if (old.length > 0 || limit < Infinity) await storage.remove(index);
   } else {
-    const digits = (count: number): string => String(count).padStart(5, "0");
-    const named = (start: string): string[] =>
-      shards.map((_, i) => `${start}-${digits(i + 1)}-of-${digits(shards.length)}.safetensors`);
-    const names = named(named(stem).some((each) => old.includes(each)) ? `${stem}-v2` : stem);
+    const names = shardNames(name, shards.length, old);
     for (const [i, shard] of shards.entries()) await writeFile(folder + names[i], shard, metadata);
     const map = Object.fromEntries(shards.flatMap((shard, i) => shard.map(([key]) => [key, names[i]])));
     const text = JSON.stringify({ metadata: { total_size: total }, weight_map: map }, null, 2);
@@ -164,6 +159,5 @@ async function writeShards(path: string, tensors: readonly Entry[], metadata: un
     await storage.remove(path);
   }
   // An index may have been copied or edited, and list files that no save to this path wrote.
-  const own = old.filter((each) => each.startsWith(stem) && SHARD_SUFFIX.test(each.slice(stem.length)));
-  for (const each of own) await storage.remove(folder + each);
+  for (const each of old) if (isShardOf(name, each)) await storage.remove(folder + each);
 }
