@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { cpuQuota } from "../src/platform/cpu-quota.ts";
 
 function quotaOf(mounts: string[], groups: string[], limits: Record<string, string>) {
@@ -61,4 +61,13 @@ test("version 1, in a container that has its own group mounted as the top", () =
 
 test("a system without control groups has no quota", () => {
   expect(cpuQuota(join(tmpdir(), "kindling-no-such-root"))).toBe(Infinity);
+});
+
+test.each([1, Infinity])("by default a backend has a thread for each core, within a quota of %d", async (quota) => {
+  vi.resetModules();
+  vi.doMock("../src/platform/cpu-quota.ts", () => ({ cpuQuota: () => quota }));
+  onTestFinished(() => vi.doUnmock("../src/platform/cpu-quota.ts"));
+  const backend = await (await import("../src/index.ts")).createCpuBackend();
+  expect(backend.info.threads).toBe(Math.min(quota, availableParallelism()));
+  backend.dispose();
 });

@@ -53,6 +53,34 @@ describe.each(await tiers())("with native: %s", (native) => {
     backend.dispose();
   });
 
+  test("views of the same weights each get a copy of their own, which goes when the weights are freed", async () => {
+    const backend = await createCpuBackend({ native });
+    const copyOf = vi.spyOn(PackedWeights.prototype, "copyOf");
+    const job = Object.assign(new Job(backend, "tied"), { allocations: Infinity });
+    const { left, right, ...spec } = matmul(50, 384, 384, "nt");
+    job.contract({ ...spec, left: { ...left, ...job.uniform() }, right: { ...right, ...job.uniform(), after: 384 } });
+    const prepared = new PreparedJob(job);
+    const allocations = prepared.upload();
+    const { buffers } = prepared.plan;
+    const [kernel] = job.kernels;
+    const views = [{}, { offset: 384 }, { strides: [0, 1, 384] }].map((view) =>
+      backend.prepare({ kernels: [{ ...kernel, right: { ...kernel.right, ...view } }], buffers, numberCount: 0 }),
+    );
+    const runAll = () =>
+      views.map((executable) => {
+        executable.run(allocations, new Int32Array(), prepared.report);
+        return Buffer.from(backend.readSync(allocations[2], buffers[2].byteOffset, buffers[2].bytes)).toString("hex");
+      });
+    const rounds = Array.from({ length: 5 }, runAll);
+    expect(new Set(rounds.flat()).size).toBe(views.length);
+    expect(rounds[4]).toEqual(rounds[0]);
+    const copies = copyOf.mock.results.slice(-views.length).map(({ value }) => value);
+    expect(copies.filter(({ chunk }) => chunk)).toHaveLength(views.length);
+    backend.free(allocations[1]);
+    expect(copies.filter(({ chunk }) => chunk)).toEqual([]);
+    backend.dispose();
+  });
+
   test("a convolution in Winograd's tiles gives the same bits however often it runs", async () => {
     const backend = await createCpuBackend({ native });
     const job = Object.assign(new Job(backend, "tiles"), { allocations: Infinity });

@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { repository } from "@kindling/checks/workspace";
 import { describe, expect, test } from "vitest";
@@ -19,7 +18,7 @@ const observing = (script: string) => `
     return backward.apply(this, args);
   };
   await import("./${script}");
-  const { threads } = (await init({ device: "cpu" })).info;
+  const { threads } = (await init({ device: "cpu" })).info.features;
   writeFileSync("observed.json", JSON.stringify({ losses: await Promise.all(losses), threads }));`;
 
 /** Its own declarations need names of the DOM's and clash with others, so who uses it needs `skipLibCheck`. */
@@ -37,7 +36,7 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
     const { losses, threads } = JSON.parse(readFileSync(join(everything(), "observed.json"), "utf8"));
     expect(losses.length, "calls of backward").toBeGreaterThan(1);
     expect(losses.at(-1)).toBeLessThan(losses[0] / 2);
-    expect(threads).toBe(availableParallelism());
+    expect(threads.enabled ? "on" : threads.reason).toMatch(/^on$|^there is one core, or a CPU quota/);
   }
 
   describe("in Node", () => {

@@ -58,10 +58,12 @@ interface SkinnyPartition extends ProductPartition {
  * where it lies, and decoded in registers. This gives such a product with its matrix on the right.
  */
 export function asSkinny(given: ContractKernel, target: Target): Skinny | undefined {
+  // This form sums in another order, so WebAssembly must choose it alike on every processor.
+  const height = target.machineCode ? tallestOf(target) : 2;
   for (const turned of [given, { ...given, left: given.right, right: given.left }]) {
     const natural = contractionAxes(turned);
     const [, rows, columns, depth] = extentsOf(turned, natural);
-    const mostRows = tallestOf(target) * (columns * depth < LARGE ? 4 : 8);
+    const mostRows = height * (columns * depth < LARGE ? 4 : 8);
     if (given.parts || rows > mostRows || columns < MIN_COLUMNS || depth < 2) continue;
     const kernel = natural.rows.length > 0 ? turned : withOneRow(turned);
     const axes = natural.rows.length > 0 ? natural : { ...natural, rows: [turned.sizes.length] };
