@@ -21,6 +21,15 @@ test("grouping by length visits every sample once, with little padding and the l
   expect(() => new LengthGroupedSampler([1, Number.NaN], 8)).toThrow(/length of sample 1/);
 });
 
+test("the longest sample comes first even when it is drawn for a short last batch", () => {
+  const sampler = new LengthGroupedSampler([3, 1, 2, 9, 4, 1, 2], 4);
+  for (let seed = 0; seed < 20; seed++) {
+    const order = [...sampler.indices(new Random(seed))];
+    expect([order[0], new Set(order).size]).toEqual([3, 7]);
+  }
+  expect(new LengthGroupedSampler([], 4).indices(random)).toHaveLength(0);
+});
+
 test("a loader that groups by length resumes where it was", async () => {
   const samples = lengths.slice(0, 30).map((length, i) => ({ ids: padded(new Int32Array(length).fill(i)) }));
   const read = async (startBatch: number) => {

@@ -1,6 +1,6 @@
 import { closeSync, ftruncateSync, openSync, readdirSync, readFileSync, writeFileSync, writeSync } from "node:fs";
 import { createCpuBackend } from "@kindling/backend-cpu";
-import { arange, memoryUsage, scope, tensor, useBackend, zeros } from "@kindling/tensor";
+import { arange, memoryUsage, resetPeakMemory, scope, tensor, useBackend, zeros } from "@kindling/tensor";
 import { expect, test } from "vitest";
 import * as io from "../src/index.ts";
 import { scratchFolder } from "./helpers.ts";
@@ -124,4 +124,45 @@ test("a name that an index cannot list is refused before the old file is replace
   await io.saveSafetensors(path, filled(1));
   await expect(io.saveSafetensors(path, filled(2), { maxShardBytes: 8 })).rejects.toThrow("cannot list that name");
   expect((await valuesIn(path)).c).toEqual([1]);
+});
+
+test("saves to one path that overlap leave the last one whole, even after one that failed", async () => {
+  const folder = scratchFolder();
+  const broken = { dtype: "float32", shape: [1], make: () => zeros([2]) } as const;
+  const saves = await Promise.allSettled([
+    io.saveSafetensors(`${folder}/m.safetensors`, filled(1), { maxShardBytes: 8 }),
+    io.saveSafetensors(`${folder}/./m.safetensors`, filled(2)),
+    io.saveSafetensors(`${folder}/m.safetensors`, { broken }),
+    io.saveSafetensors(`${folder}/m.safetensors`, filled(3), { maxShardBytes: 8 }),
+    io.saveSafetensors(`${folder}/m.safetensors`, filled(4), { maxShardBytes: 8 }),
+  ]);
+  expect(saves.map(({ status }) => status === "fulfilled")).toEqual([true, true, false, true, true]);
+  expect(await valuesIn(`${folder}/m.safetensors`)).toEqual({ a: [4, 4], b: [4], c: [4] });
+  expect(readdirSync(folder)).toHaveLength(3);
+});
+
+test("an index is not saved over, and a tensor that it lists must be there", async () => {
+  const folder = scratchFolder();
+  const index = `${folder}/m.safetensors.index.json`;
+  await io.saveSafetensors(`${folder}/m.safetensors`, filled(1), { maxShardBytes: 8 });
+  await expect(io.saveSafetensors(index, filled(2))).rejects.toThrow("names an index");
+  expect((await valuesIn(index)).c).toEqual([1]);
+  await io.saveSafetensors(`${folder}/m-00002-of-00002.safetensors`, { b: zeros([1]) });
+  await expect(io.openSafetensors(index)).rejects.toThrow('no shard holds "c"');
+});
+
+test("a view in another order is saved without a whole copy", async () => {
+  const path = `${scratchFolder()}/view.safetensors`;
+  const length = 2 ** 20 + 5;
+  using view = scope(() =>
+    arange(6 * length)
+      .reshape([length, 3, 2])
+      .permute([2, 1, 0]),
+  );
+  resetPeakMemory();
+  const before = memoryUsage().usedBytes;
+  await io.saveSafetensors(path, { view });
+  expect(memoryUsage().peakBytes - before).toBeLessThan(view.numel());
+  using loaded = (await io.loadSafetensors(path)).tensors.view;
+  expect(scope(() => loaded.eq(view).all().itemSync())).toBe(1);
 });

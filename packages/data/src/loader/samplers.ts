@@ -94,7 +94,10 @@ export class LengthGroupedSampler implements Sampler {
     const pooled = random.permutation(this.length);
     const batches = random.permutation(Math.floor(this.length / size));
     // A short last batch stays last and is not sorted, or `dropLast` would always drop the shortest samples.
+    // Only the longest sample is taken out of it.
     const full = pooled.subarray(0, batches.length * size);
+    const top = pooled.reduce((best, sample, place) => (lengths[sample] > lengths[pooled[best]] ? place : best), 0);
+    if (top >= full.length) [pooled[0], pooled[top]] = [pooled[top], pooled[0]];
     for (let start = 0; start < full.length; start += BATCHES_PER_POOL * size) {
       full.subarray(start, start + BATCHES_PER_POOL * size).sort((a, b) => lengths[b] - lengths[a]);
     }

@@ -1,7 +1,7 @@
-import { Renaming } from "../flow/size-facts.ts";
+import { asOffset, offsetOf, Renaming } from "../flow/size-facts.ts";
 import { withAccesses } from "../ir/analysis.ts";
 import { oncePerKernel } from "../ir/call.ts";
-import { sizesAfter } from "../record/tape.ts";
+import { sizesAfter, startsLayout } from "../record/tape.ts";
 import type { WordList } from "../record/word-list.ts";
 import type { Blueprint } from "./blueprint.ts";
 
@@ -17,7 +17,8 @@ export function resize(blueprint: Blueprint, key: WordList): Blueprint | null {
     let result = part as Record<string, number | number[] | undefined>;
     for (let i = 0; i < SIZE_FIELDS.length; i++) {
       const old = result[SIZE_FIELDS[i]];
-      const now = old && renaming.apply(old);
+      const isOffset = old && SIZE_FIELDS[i] === "offset";
+      const now = isOffset ? offsetOf(renaming.apply(asOffset(old as number))) : old && renaming.apply(old);
       if (now === old) continue;
       if (result === part) result = Object.assign({}, result);
       result[SIZE_FIELDS[i]] = now;
@@ -38,7 +39,9 @@ function renamingTo({ words, length }: WordList, old: Int32Array): Renaming | nu
   const renaming = new Renaming();
   for (let i = 0; i < length; i++) {
     if (words[i] !== old[i]) return null;
-    for (const end = i + sizesAfter(old[i]); i < end; i++) if (!renaming.match(old[i + 1], words[i + 1])) return null;
+    const end = i + sizesAfter(old[i]);
+    if (i < end && startsLayout(old[i]) && !renaming.match(asOffset(old[++i]), asOffset(words[i]))) return null;
+    for (; i < end; i++) if (!renaming.match(old[i + 1], words[i + 1])) return null;
   }
   return renaming;
 }

@@ -6,7 +6,7 @@ import type { Operand, Operation } from "../record/operation.ts";
 import type { Storage } from "../record/storage.ts";
 import { hasMovableRegions, replacedInput, shiftOf, type Tape } from "../record/tape.ts";
 
-import { areSame, fixed, product } from "./size-facts.ts";
+import { areSame, asOffset, fixed, product } from "./size-facts.ts";
 
 /** A storage as the compiler sees it. Until memory is planned, kernels use its `id` as their buffer. */
 export interface Value {
@@ -158,11 +158,11 @@ export function hasGuard({ operation }: Op): boolean {
 export function sameArgument(a: Argument, b: Argument): boolean {
   if (a.kind === "number" || b.kind === "number") return a === b;
   if ((a as Read).value !== (b as Read).value || (a as Read).shift !== (b as Read).shift) return false;
-  return areSame([a.offset, a.shape, a.strides], [b.offset, b.shape, b.strides]);
+  return areSame([asOffset(a.offset), a.shape, a.strides], [asOffset(b.offset), b.shape, b.strides]);
 }
 
 /** Whether two accesses, or two indices, are the same at every point. */
 export function sameAccess(a: Affine & Partial<Access>, b: Affine & Partial<Access>): boolean {
   if (a.buffer !== b.buffer || a.shift !== b.shift || a.format !== b.format) return false;
-  return areSame([a.offset, a.strides], [b.offset, b.strides]);
+  return areSame([asOffset(a.offset), a.strides], [asOffset(b.offset), b.strides]);
 }

@@ -6,7 +6,7 @@ import { memoryOrder as orderOf, sizeOf } from "../record/layout.ts";
  * While it simplifies and fuses, the compiler may copy such a number, rely on two being equal, and ask whether one
  * is 0 or 1. All else goes through a function of `derived` or `decided`, which notes the call here. Put other numbers in
  * their place, so that equal ones stay equal, 0 and 1 stay, and each noted call gives what it gave, and the compiler
- * would have made the same kernels of them.
+ * would have made the same kernels of them. An offset is noted `asOffset`, and never taken for a size or a stride.
  */
 export class SizeFacts {
   readonly #facts: Fact[] = [];
@@ -122,10 +122,20 @@ export function areSame(a: Sizes, b: Sizes): boolean {
   return areEqual(a, b) || !differ(a, b);
 }
 
-/** A number that may not change. */
-export function fixed(size: number): number {
-  noting?.note({ id: 0, fn: () => size, givesSizes: true }, []);
-  return size;
+/**
+ * Offsets are renamed apart from sizes, by being kept between the whole numbers. A long `stack` has every small number
+ * as an offset, and a length that had to change along with one of those could not change at all.
+ */
+export function asOffset(offset: number): number {
+  return offset && offset + 0.5;
+}
+
+export const offsetOf: (noted: number) => number = Math.floor;
+
+/** A size or an offset that may not change. */
+export function fixed(number: number): number {
+  noting?.note({ id: 0, fn: () => [number, asOffset(number)], givesSizes: true }, []);
+  return number;
 }
 
 function hashOf(sizes: Sizes, start: number): number {

@@ -1,4 +1,4 @@
-import { derived } from "../flow/size-facts.ts";
+import { asOffset, derived, offsetOf } from "../flow/size-facts.ts";
 import type { Affine } from "../ir/kernel.ts";
 import { type Layout, memoryOrder } from "../record/layout.ts";
 
@@ -9,8 +9,9 @@ import { type Layout, memoryOrder } from "../record/layout.ts";
  */
 export function compose(sizes: readonly number[], reader: Affine, output: Layout, operand: Affine): Affine | null {
   const { shape, strides } = output;
-  const found = composed(sizes, reader.offset, reader.strides, shape, strides, operand.offset, operand.strides);
-  return found && { offset: found[0], strides: found[1] };
+  const at = asOffset(reader.offset);
+  const found = composed(sizes, at, reader.strides, shape, strides, asOffset(operand.offset), operand.strides);
+  return found && { offset: offsetOf(found[0]), strides: found[1] };
 }
 
 type Numbers = readonly number[];
@@ -19,11 +20,11 @@ const composed = derived(
   (sizes: Numbers, at: number, steps: Numbers, shape: Numbers, strides: Numbers, offset: number, moves: Numbers) => {
     const found = composeAffines(
       sizes,
-      { offset: at, strides: steps },
+      { offset: offsetOf(at), strides: steps },
       { shape, strides, offset: 0 },
-      { offset, strides: moves },
+      { offset: offsetOf(offset), strides: moves },
     );
-    return found && ([found.offset, found.strides] as const);
+    return found && ([asOffset(found.offset), found.strides] as const);
   },
 );
 

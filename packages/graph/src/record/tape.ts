@@ -31,6 +31,8 @@ export function replacedInput(storage: Storage): Storage | null {
  * length, and a `detail` of the tape's form. No other word of the form is that low.
  */
 const SIZES = -(2 ** 30);
+/** The least detail of a run that is an input's length. That of a layout is lower. */
+const INPUT_LENGTH = 256;
 
 function sizesWord(count: number, detail: number): number {
   return SIZES + (detail << 16) + count;
@@ -39,6 +41,11 @@ function sizesWord(count: number, detail: number): number {
 /** For a word of a key that is no size, how many sizes follow it. */
 export function sizesAfter(word: number): number {
   return word < SIZES / 2 ? word & 0xffff : 0;
+}
+
+/** Whether the run after this word is a layout, whose first number is an offset. */
+export function startsLayout(word: number): boolean {
+  return word < sizesWord(0, INPUT_LENGTH);
 }
 
 /** A node, or the function that makes those of a script, which a plan from the cache does not need. */
@@ -134,7 +141,7 @@ export class Tape {
     }
     key.push(-1);
     for (let i = 0; i < inputs.length; i++)
-      this.#pushPair(sizesWord(1, inputs[i].references === 0 ? 1 : 0), inputs[i].length);
+      this.#pushPair(sizesWord(1, INPUT_LENGTH + Number(inputs[i].references === 0)), inputs[i].length);
   }
 
   /** Starts again after a run, which may have failed, and frees the inputs that nothing retains. */

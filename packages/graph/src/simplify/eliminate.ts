@@ -1,5 +1,5 @@
 import { hasGuard, type Op, type Value, withReads } from "../flow/dataflow.ts";
-import { decided, type Sizes } from "../flow/size-facts.ts";
+import { asOffset, decided, type Sizes } from "../flow/size-facts.ts";
 
 /** Keeps what surviving results and range checks need. */
 export function removeDeadCode(ops: readonly Op[]): Op[] {
@@ -55,5 +55,5 @@ function formOf({ operation, args, output, phase }: Op): string | null {
 }
 
 function sizesOf({ args, layout }: Op): Sizes {
-  return [layout, ...args].map((each) => ("shape" in each ? [each.offset, each.shape, each.strides] : null));
+  return [layout, ...args].map((each) => ("shape" in each ? [asOffset(each.offset), each.shape, each.strides] : null));
 }

@@ -76,10 +76,13 @@ export class SafetensorsFile {
 export async function openSafetensors(source: Source | readonly Source[]): Promise<SafetensorsFile> {
   const opened = new SafetensorsFile();
   try {
-    for (const shard of await shardsOf(source)) {
+    const { shards, listed } = await shardsOf(source);
+    for (const shard of shards) {
       const file = await openSource(shard);
       await about(shard, () => opened.add(file));
     }
+    const missing = listed.find((name) => !opened.entries.has(name));
+    if (missing !== undefined) throw new Error(`${source}: no shard holds ${quote(missing)}, which the index lists`);
     return opened;
   } catch (error) {
     await opened.close();
@@ -97,12 +100,15 @@ export async function loadSafetensors(
   return { tensors: await about(source as Source, load).finally(() => file.close()), metadata: file.metadata };
 }
 
-async function shardsOf(source: Source | readonly Source[]): Promise<readonly Source[]> {
-  if (typeof source !== "string") return [source].flat();
-  const index = source.endsWith(INDEX_SUFFIX) ? source : await indexInPlaceOf(source);
-  if (!index) return [source];
-  const names = await decodeSource(index, (bytes) => shardsIn(new TextDecoder().decode(bytes)));
-  return names.map((name) => splitPath(source)[0] + name);
+/** The files to open, and the tensors that their index lists. */
+async function shardsOf(source: Source | readonly Source[]): Promise<{ shards: Source[]; listed: string[] }> {
+  const index = typeof source === "string" && (source.endsWith(INDEX_SUFFIX) ? source : await indexInPlaceOf(source));
+  if (!index) return { shards: [source].flat(), listed: [] };
+  return decodeSource(index, (bytes) => {
+    const text = new TextDecoder().decode(bytes);
+    const shards = shardsIn(text).map((name) => splitPath(index)[0] + name);
+    return { shards, listed: Object.keys(JSON.parse(text).weight_map) };
+  });
 }
 
 /** The index that a save to this path left, if it wrote shards. A file at the path itself comes first. */

@@ -36,6 +36,19 @@ export function isShardOf(name: string, shard: string): boolean {
   return stem !== undefined && name === (bare ? stem : stem + EXTENSION);
 }
 
+/** The latest save to each name. The folder does not count, as it can be spelled in many ways. */
+const saving = new Map<string, Promise<void>>();
+
+/** A save takes several steps, which must not mix with those of another to the same path. */
+export function inTurn(path: string, save: () => Promise<void>): Promise<void> {
+  const [, name] = splitPath(path);
+  const turn: Promise<void> = (saving.get(name)?.then(save, save) ?? save()).finally(() => {
+    if (saving.get(name) === turn) saving.delete(name);
+  });
+  saving.set(name, turn);
+  return turn;
+}
+
 /** The folder with its last separator, and the name. */
 export function splitPath(path: string): [folder: string, name: string] {
   const at = Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1;

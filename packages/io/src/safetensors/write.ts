@@ -9,7 +9,7 @@ import { PIECE_ELEMENTS } from "../limits.ts";
 import type { Write } from "../storage/file-storage.ts";
 import { decodeSource } from "../storage/source.ts";
 import { aboutTensor, IN_BLOCKS, layOut, type SafetensorsOptions, storedBytes } from "./header.ts";
-import { INDEX_SUFFIX, isShardOf, shardNames, shardsIn, splitPath } from "./shards.ts";
+import { INDEX_SUFFIX, inTurn, isShardOf, shardNames, shardsIn, splitPath } from "./shards.ts";
 
 /** A tensor that is made when its turn comes to be written, and then freed. `make` runs in a scope. */
 export interface LazyTensor {
@@ -41,6 +41,9 @@ export async function saveSafetensors(
   options: SaveSafetensorsOptions = {},
 ): Promise<void> {
   check("saveSafetensors", "the path", path, is.string);
+  if (path.endsWith(INDEX_SUFFIX)) {
+    throw new Error(`saveSafetensors: ${path} names an index. Save to ${path.slice(0, -INDEX_SUFFIX.length)}`);
+  }
   const { metadata, maxShardBytes = Infinity, keepQuantized } = checkOptions("", options, OPTIONS);
   // Tensors are values, so a handle of our own holds this moment's elements without a copy.
   const held = scope(() =>
@@ -48,7 +51,7 @@ export async function saveSafetensors(
   );
   const handles = held.flatMap(([, value]) => (value instanceof Tensor ? [value.keep()] : []));
   try {
-    await writeShards(path, keepQuantized ? keepingBlocks(held) : held, metadata, maxShardBytes);
+    await inTurn(path, () => writeShards(path, keepQuantized ? keepingBlocks(held) : held, metadata, maxShardBytes));
   } finally {
     for (const handle of handles) handle.dispose();
   }
@@ -102,20 +105,26 @@ async function* piecesOf(
 ): AsyncGenerator<TensorData> {
   if (IN_BLOCKS in value) return yield* bytesOf(value);
   if (!(value instanceof Tensor || "make" in value)) return yield value.data;
-  const flat = scope(() => {
-    const whole = value instanceof Tensor ? value : value.make();
-    if (whole.dtype === value.dtype && sameNumbers(whole.shape, value.shape)) return whole.detach().flatten();
+  const whole = scope(() => {
+    const made = value instanceof Tensor ? value : value.make();
+    if (made.dtype === value.dtype && sameNumbers(made.shape, value.shape)) return made.detach();
     throw new Error(
-      `tensor ${quote(name)} was to be ${value.dtype} [${value.shape}], and is ${whole.dtype} [${whole.shape}]`,
+      `tensor ${quote(name)} was to be ${value.dtype} [${value.shape}], and is ${made.dtype} [${made.shape}]`,
     );
   });
+  yield* elementsOf(whole);
+}
+
+/** Reads a view a few rows at a time, as flattening it could copy it whole. It then frees it. */
+async function* elementsOf(view: Tensor): AsyncGenerator<TensorData> {
   try {
-    for (let start = 0, count = flat.numel(); start < count; start += PIECE_ELEMENTS) {
-      const piece = flat.narrow(0, start, Math.min(PIECE_ELEMENTS, count - start));
-      yield await piece.data().finally(() => piece.dispose());
-    }
+    if (view.numel() <= PIECE_ELEMENTS) return yield await view.data();
+    const [length] = view.shape;
+    const rows = Math.floor((PIECE_ELEMENTS * length) / view.numel());
+    for (let start = 0; start < length; start += rows || 1)
+      yield* elementsOf(rows > 0 ? view.narrow(0, start, Math.min(rows, length - start)) : view.select(0, start));
   } finally {
-    flat.dispose();
+    view.dispose();
   }
 }
 

@@ -112,6 +112,13 @@ test("a transformer block is fused once for several lengths and sizes of batch",
   );
 });
 
+test("lengths that equal offsets, as those of a long stack, are fused once", () => {
+  const network = (x: k.Tensor, weights: k.Tensor) =>
+    k.stack(weights.unbind().map((weight) => x.mul(weight).slice(0, 2, null, 1).sum()));
+  const stepOf = (length: number) => withGradients([[length], [24]], network);
+  expect(expectNoTraceOfHistory([17, 9, 12, 21].map(stepOf))).toBe(1);
+});
+
 test("like layers share their kernels, so a deeper network has no more to prepare", async () => {
   k.useBackend(Object.assign(await createCpuBackend(), { fuses: () => true }));
   const countsAt = (depth: number) => {
