@@ -89,8 +89,12 @@ export function packedProduct(machine: Machine, kernel: ContractKernel, buffer: 
   const prepacked = packsOperands(kernel, target) && prepack(kernel, buffer, target);
   if (!prepacked) return null;
   const { key, bytes, copies, product } = prepacked;
-  const pieces = copies.flatMap((copy) => partitionKernel(copy, targets));
-  return { key, bytes, fill: launchOf(machine, pieces), multiply: launchOf(machine, [product]) };
+  // The products of other lengths mostly find the copy made.
+  const fill: Launch = (...run) => {
+    const pieces = copies().flatMap((copy) => partitionKernel(copy, targets));
+    launchOf(machine, pieces)(...run);
+  };
+  return { key, bytes, fill, multiply: launchOf(machine, [product]) };
 }
 
 /** The larger of a product's operands that the plan does not write, if it is worth keeping packed. */

@@ -17,7 +17,7 @@ export interface Prepacked {
   /** Equal where the same buffer is packed alike. */
   readonly key: string;
   readonly bytes: number;
-  readonly copies: readonly LoopKernel[];
+  copies(): LoopKernel[];
   readonly product: PartitionedKernel;
 }
 
@@ -52,7 +52,8 @@ export function prepack(given: ContractKernel, buffer: number, target: Target): 
   return {
     key: `${tileColumns} ${right.offset} ${from} ${depthSizes} ${columns}`,
     bytes: 4 * depth * roundUp(columns, tileColumns),
-    copies: [copy(0, whole, tileColumns), copy(whole, 1, columns % tileColumns)].filter((it) => !it.sizes.includes(0)),
+    copies: () =>
+      [copy(0, whole, tileColumns), copy(whole, 1, columns % tileColumns)].filter((it) => !it.sizes.includes(0)),
     product: contractKernel({ ...plain, kernel: packed, axes, leftForm, transposes: false, isPrepacked: true }, target),
   };
 }
