@@ -37,11 +37,15 @@ export function resize(blueprint: Blueprint, key: WordList): Blueprint | null {
 function renamingTo({ words, length }: WordList, old: Int32Array): Renaming | null {
   if (length !== old.length) return null;
   const renaming = new Renaming();
-  for (let i = 0; i < length; i++) {
-    if (words[i] !== old[i]) return null;
-    const end = i + sizesAfter(old[i]);
-    if (i < end && startsLayout(old[i]) && !renaming.match(asOffset(old[++i]), asOffset(words[i]))) return null;
-    for (; i < end; i++) if (!renaming.match(old[i + 1], words[i + 1])) return null;
+  for (let i = 0; i < length; ) {
+    const word = old[i];
+    if (words[i++] !== word) return null;
+    const end = i + sizesAfter(word);
+    if (i < end && startsLayout(word)) {
+      if (!renaming.match(asOffset(old[i]), asOffset(words[i]))) return null;
+      i++;
+    }
+    for (; i < end; i++) if (!renaming.match(old[i], words[i])) return null;
   }
   return renaming;
 }

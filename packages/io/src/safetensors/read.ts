@@ -72,7 +72,7 @@ export class SafetensorsFile {
   }
 }
 
-/** Opens a safetensors file or a list of shards, and checks the headers. A path may be that of shards, or their `.index.json`. */
+/** Opens a safetensors file, or shards by a list, their path or their `.index.json`, and checks the headers. */
 export async function openSafetensors(source: Source | readonly Source[]): Promise<SafetensorsFile> {
   const opened = new SafetensorsFile();
   try {
