@@ -1,4 +1,5 @@
 import { type Lock, storage } from "@kindling/io";
+import { realPath } from "@kindling/io/internal";
 import { ModelCheckpoint } from "./callbacks/model-checkpoint.ts";
 import { bestAmong, checkpointsIn } from "./checkpoint/locate.ts";
 import type { Callback } from "./hooks/callback.ts";
@@ -31,8 +32,11 @@ export class Folders {
     this.#loggers = loggers;
   }
 
-  /** `fit` gets a new folder, unless it carries on in that of `"last"`. The others stay in the trainer's `own`. */
-  async claim(wanted: string | undefined, own: string | null): Promise<Placement> {
+  /**
+   * `fit` gets a new folder, unless it carries on in that of `"last"`. The others stay in the trainer's `own`. A trainer
+   * that `hasFitted` takes weights from its own run alone.
+   */
+  async claim(wanted: string | undefined, own: string | null, hasFitted: boolean): Promise<Placement> {
     const isFit = this.#stage === "fit";
     // Null stands for the run's folder.
     const targets = [
@@ -47,7 +51,9 @@ export class Folders {
     const names = await storage.listFolders(this.#root);
     const versions = names.flatMap((name) => /^version_(\d+)$/.exec(name)?.[1] ?? []).map(Number);
     const earlier = versions.sort((a, b) => b - a).map((version) => this.#folderOf(version));
-    let found = await this.#locate(wanted, [...new Set([own ?? earlier[0] ?? this.#folderOf(0), ...earlier])]);
+    const isOwnOnly = hasFitted && !(isFit && wanted === "last");
+    const searched = isOwnOnly ? [own ?? this.#root] : [own ?? earlier[0] ?? this.#folderOf(0), ...earlier];
+    let found = await this.#locate(wanted, [...new Set(searched)]);
     let logDir = isFit ? null : own;
     if (isFit && wanted === "last" && found.logDir) {
       logDir = found.logDir;
@@ -78,11 +84,11 @@ export class Folders {
   }
 
   async #lock(path: string): Promise<void> {
-    const folder = path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "");
-    const lock = this.#locks.get(folder) ?? (await storage.lock(folder));
-    if (!lock)
-      throw new Error(`${this.#stage}: another run is writing to ${folder}. Wait for it, or use another folder.`);
-    this.#locks.set(folder, lock);
+    const lock = await storage.lock(path);
+    const folder = await realPath(path);
+    if (lock) this.#locks.set(folder, lock);
+    else if (!this.#locks.has(folder))
+      throw new Error(`${this.#stage}: another run is writing to ${path}. Wait for it, or use another folder.`);
   }
 
   /** Resolves `"last"` and `"best"` from what is in storage, trying each of the `logDirs` in turn. */

@@ -81,8 +81,9 @@ export class Session implements TrainerLink {
   }
 
   /** Chooses the call's folder, and finds its checkpoint. `own` is the folder of the trainer's last call. */
-  async place(own: string | null): Promise<void> {
-    const placement = this.trainer.isGlobalZero ? await this.folders.claim(this.call.ckptPath, own) : this.placement;
+  async place(own: string | null, hasFitted: boolean): Promise<void> {
+    const { isGlobalZero } = this.trainer;
+    const placement = isGlobalZero ? await this.folders.claim(this.call.ckptPath, own, hasFitted) : this.placement;
     this.placement = await this.#strategy.broadcast(placement);
   }
 

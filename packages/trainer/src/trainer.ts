@@ -57,6 +57,7 @@ export class Trainer {
   #session: Session | null = null;
   /** The last `fit`, while the module still has its weights. */
   #fitted: Session | null = null;
+  #hasFitted = false;
   #isBusy = false;
   #isDryRun = false;
 
@@ -340,7 +341,8 @@ export class Trainer {
     this.#isBusy = true;
     try {
       return await withModule(session, async () => {
-        await session.place(this.#session?.placement.ownsLogDir ? this.logDir : null);
+        await session.place(this.#session?.placement.ownsLogDir ? this.logDir : null, this.#hasFitted);
+        this.#hasFitted ||= stage === "fit" && !isDryRun;
         if (stage === "fit") this.#fitted = session;
         else if (session.placement.ckptPath || this.#fitted?.call.module !== module) this.#fitted = null;
         else Object.assign(session.progress, this.#fitted.progress);

@@ -23,15 +23,21 @@ export type IterableFactory<S> = (random: Random) => Iterable<S> | AsyncIterable
 export type IterableDataset<S> = Iterable<S> | AsyncIterable<S> | IterableFactory<S>;
 
 const started = new WeakSet<object>();
-const splitSeeds = new WeakMap<object, readonly number[]>();
+const splitSeeds = new WeakMap<object, readonly SplitSeed[]>();
+
+/** A seed that `randomSplit` chose, and that of `manualSeed` at the time. */
+export interface SplitSeed {
+  readonly seed: number;
+  readonly manual: number | undefined;
+}
 
 /** The seeds that `randomSplit` chose for the splits behind a dataset or a loader. A checkpoint records them. */
-export function splitSeedsOf(source: object): readonly number[] {
+export function splitSeedsOf(source: object): readonly SplitSeed[] {
   return splitSeeds.get(source) ?? [];
 }
 
 /** Notes that `derived` holds samples of `sources`, split by `seeds`. */
-export function derivedFrom<D extends object>(derived: D, sources: readonly object[], seeds: number[] = []): D {
+export function derivedFrom<D extends object>(derived: D, sources: readonly object[], seeds: SplitSeed[] = []): D {
   splitSeeds.set(derived, [...new Set([...sources.flatMap(splitSeedsOf), ...seeds])]);
   return derived;
 }

@@ -39,7 +39,7 @@ export function randomSplit<S, const Sizes extends readonly number[]>(
       .fork(part)
       .permutation(indices.length)
       .map((i) => indices[i]);
-  const chosen = given === undefined ? [seed] : [];
+  const chosen = given === undefined ? [{ seed, manual: lastManualSeed().seed }] : [];
   const subsets = parts.map((indices, part) => derivedFrom(subset(source, mixed(indices, part)), [source], chosen));
   return subsets as { [K in keyof Sizes]: Subset<S> };
 }

@@ -1,3 +1,4 @@
+import { splitSeedsOf } from "@kindling/data/internal";
 import type { OptimizerState } from "@kindling/optim";
 import { type Device, scope, setRandomState } from "@kindling/tensor";
 import { lastManualSeed } from "@kindling/tensor/internal";
@@ -150,14 +151,26 @@ function assertFits(saved: TrainingState, { sources, optimization }: TrainingOwn
     const advice = ". Inside an epoch, the data and the batch size must stay the same.";
     assertSame("the number of batches in an epoch", saved.loaders[0].length, sources[0].stateDict().length, advice);
   }
-  // Release 0.1 split by the global seed.
-  const splits = saved.loaders[0].splits ?? [lastManualSeed().seed ?? saved.random.seed];
-  if (splits.length > 0 && sources[0].stateDict().splits?.some((seed) => !splits.includes(seed))) {
-    const advice = `Give randomSplit { seed: ${splits.join(" or ")} }`;
-    throw new Error(`it was trained on another split, and would be validated on samples that it has seen. ${advice}`);
-  }
+  assertSameSplits(saved, sources);
   if (progress.accumulated > 0) {
     const advice = ". Precision cannot change while gradients are accumulating.";
     assertSame("loss scaling", saved.scaler ? "on" : "off", optimizers.scaler ? "on" : "off", advice);
+  }
+}
+
+function assertSameSplits({ loaders, random }: TrainingState, sources: TrainingOwners["sources"]): void {
+  // Release 0.1 saved none. It split by the global seed, which is the saved one if the program never sets it.
+  const unset = lastManualSeed().seed === undefined ? [random.seed] : [];
+  for (const [index, { loader }] of sources.slice(0, loaders.length).entries()) {
+    const { splits } = loaders[index];
+    for (const { seed, manual } of splits?.length === 0 ? [] : splitSeedsOf(loader)) {
+      const then = splits ?? (manual === undefined ? unset : [manual]);
+      if (then.includes(seed)) continue;
+      const advice =
+        then.length > 0
+          ? `Give randomSplit { seed: ${then.join(" or ")} }`
+          : "Its own was drawn before manualSeed, and is lost";
+      throw new Error(`it was trained on another split, and would be validated on samples that it has seen. ${advice}`);
+    }
   }
 }

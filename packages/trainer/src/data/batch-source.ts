@@ -107,7 +107,7 @@ export class BatchSource {
       length: this.#loaderLength < Infinity ? this.#loaderLength : null,
       batchSize: this.batchSize,
       seed: this.seed,
-      splits: splitSeedsOf(loader),
+      splits: [...new Set(splitSeedsOf(loader).map(({ seed }) => seed))],
       draws: this.#draws,
       state: (loader as Saved).stateDict?.(),
     };

@@ -34,7 +34,9 @@ export class CsvLogger extends FileLogger {
   protected async open(resumedStep: number | null): Promise<void> {
     const exists = (await storage.list(this.dir)).some(({ name }) => name === FILE);
     const { columns, rows } = exists ? await this.#read() : { columns: [], rows: [] };
-    const resumed = resumedStep !== null && this.#resumed?.path === this.path ? this.#resumed : null;
+    // A run's folder may have moved, and holds no other run's log.
+    const isSameLog = this.ownDir === null || this.#resumed?.path === this.path;
+    const resumed = resumedStep !== null && isSameLog ? this.#resumed : null;
     const kept = rows.slice(0, resumed?.rows);
     this.#columns = columns;
     this.#rows = kept.length;

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { DataLoader, fromFunction } from "@kindling/data";
 import * as nn from "@kindling/nn";
 import { Adam, ChainedScheduler, CosineAnnealingLR, ExponentialLR } from "@kindling/optim";
@@ -173,4 +173,43 @@ test.each<[string, () => TrainerOptions]>([
   await expect(fit(2)).rejects.toThrow("seed was 1, and is now 2");
   expect(filesIn(root)).toEqual(before);
   await fit(1);
+});
+
+test("a trainer whose fit saved nothing takes no other run's weights", async () => {
+  const options = { defaultRootDir: scratch(), enableCheckpointing: true };
+  await quiet(options).fit(new Slope(), repeated(2));
+  const [trainer, model] = [
+    quiet({ ...options, callbacks: [new ModelCheckpoint({ everyNTrainSteps: 50 })] }),
+    new Slope(),
+  ];
+  await trainer.fit(model, repeated(3));
+  for (const ckptPath of ["best", "last"]) {
+    await expect(trainer.validate(model, repeated(1), { ckptPath })).rejects.toThrow(`found no "${ckptPath}"`);
+  }
+});
+
+test("a run may name its own folder in two ways", async () => {
+  const dir = scratch();
+  const callbacks = [new ModelCheckpoint({ dirpath: relative(".", dir) })];
+  await quiet({ logger: new CsvLogger({ dir }), enableCheckpointing: true, callbacks }).fit(new Slope(), repeated(2));
+  expect(readdirSync(dir)).toEqual(expect.arrayContaining(["epoch=0-step=2.ckpt", "hparams.json"]));
+});
+
+test("a run whose folder has moved drops the rows after its checkpoint", async () => {
+  const [before, after] = [join(scratch(), "a"), join(scratch(), "b")];
+  const fit = (defaultRootDir: string, crashAt: number) => {
+    const model = new Slope({
+      onTrainBatchEnd() {
+        this.log("one", 1);
+        if (this.trainer.globalStep === crashAt) throw new Error("crash");
+      },
+    });
+    const options = { defaultRootDir, maxEpochs: 2, logger: true, logEveryNSteps: 1, enableCheckpointing: true };
+    return quiet(options).fit(model, repeated(3), null, { ckptPath: crashAt ? undefined : "last" });
+  };
+  await expect(fit(before, 6)).rejects.toThrow("crash");
+  renameSync(before, after);
+  await fit(after, 0);
+  const [, ...rows] = readFileSync(`${after}/version_0/metrics.csv`, "utf8").trim().split("\n");
+  expect([rows.length, new Set(rows).size]).toEqual([6, 6]);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { DataLoader, map, randomSplit } from "@kindling/data";
+import { concat, DataLoader, map, randomSplit } from "@kindling/data";
 import { manualSeed, setRandomState } from "@kindling/tensor";
 import { describe, expect, test } from "vitest";
 import { DataModule } from "../../src/index.ts";
@@ -109,4 +109,26 @@ test("a checkpoint refuses another split, and names the seed of its own", async 
   expect(await batchesSeen(part({ seed: 7 }), { ckptPath: saveTo })).toEqual(whole.slice(4));
   manualSeed(7);
   expect(await batchesSeen(part(), { ckptPath: saveTo })).toEqual(whole.slice(4));
+});
+
+test("another split is refused when only the validation loader shows it", async () => {
+  const saveTo = `${scratch()}/a.ckpt`;
+  const fit = async (seed: number, ckptPath?: string) => {
+    manualSeed(seed);
+    const [train, validation] = randomSplit(samples, [8, 4]);
+    const trainer = quiet();
+    await trainer.fit(new Slope(), () => shuffled(train), shuffled(validation), { ckptPath });
+    await trainer.saveCheckpoint(saveTo);
+  };
+  await fit(7);
+  await expect(fit(8, saveTo)).rejects.toThrow("Give randomSplit { seed: 7 }");
+});
+
+test("a run of release 0.1 split by the seed of that moment, each time", async () => {
+  manualSeed(1);
+  const [[first], [second]] = [0, 1].map(() => randomSplit(concat([samples, samples]), [12, 12]));
+  manualSeed(2);
+  const ckptPath = fixture("unseeded-loader.ckpt");
+  expect(await batchesSeen(shuffled(first), { ckptPath })).toHaveLength(5);
+  await expect(batchesSeen(shuffled(second), { ckptPath })).rejects.toThrow("Give randomSplit { seed: 1 }");
 });
