@@ -61,7 +61,13 @@ export async function finetune(options: FinetuneOptions): Promise<FinetuneReport
   const { hub, say } = await start(given);
   const notes: string[] = [];
   const note = (text: string): void => say(notes[notes.push(text) - 1]);
-  const job: Job = { ...given, hub, note, config: await AutoConfig.fromPretrained(given.model, hub) };
+  const job: Job = {
+    ...given,
+    weights: given.weights ?? "float32",
+    hub,
+    note,
+    config: await AutoConfig.fromPretrained(given.model, hub),
+  };
   manualSeed(job.seed);
   const recipe = await chooseRecipe(job);
   try {
@@ -87,7 +93,7 @@ async function trainInto(
   const identity = {
     ...settings,
     revision: job.revision,
-    weights: job.weights ?? "float32",
+    weights: job.weights,
     data: fingerprint(recipe),
   };
   say(`Task ${task}: ${train.length} examples to train on, and ${validation.length} to validate.`);

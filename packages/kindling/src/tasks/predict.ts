@@ -12,9 +12,9 @@ import {
 } from "@kindling/models";
 import type { Tensor } from "@kindling/tensor";
 import { check, checkOptions, is } from "@kindling/tensor/internal";
-import { Columns } from "./data/columns.ts";
-import { formatOf, readTable, readText } from "./data/files.ts";
+import { formatOf } from "./data/files.ts";
 import { type Rows, runOver } from "./data/run-over.ts";
+import { readTexts } from "./data/texts.ts";
 import { Tokens } from "./data/tokens.ts";
 import { type Context, READ_OPTIONS, type ReadOptions, start, TASK_OPTIONS, type TaskOptions } from "./options.ts";
 import { isForImages, REPORT_FILE, type Reading } from "./recipes/recipe.ts";
@@ -24,11 +24,20 @@ export interface PredictOptions extends TaskOptions, ReadOptions {}
 
 /** A classifier's answer. */
 export interface Prediction {
+  /** Empty for an empty text, whose score is 0. */
   readonly label: string;
   /** The label's probability. */
   readonly score: number;
+  /** Of a text in a file, its row as a spreadsheet numbers it, or its line. */
+  readonly row?: number;
   /** Of an image, where it is inside the folder. */
   readonly path?: string;
+}
+
+interface Inputs extends Rows {
+  /** Where each is in the file or the folder. */
+  readonly places?: readonly Pick<Prediction, "row" | "path">[];
+  isEmpty?(row: number): boolean;
 }
 
 const OPTIONS = { ...TASK_OPTIONS, ...READ_OPTIONS };
@@ -66,7 +75,10 @@ export async function predict(
     return outputs.map((scores, row) => {
       const best = scores.reduce((most, score, index) => (score > scores[most] ? index : most), 0);
       const label = String(Object(id2label)[best] ?? `LABEL_${best}`);
-      return { label, score: Number(scores[best].toPrecision(7)), ...(rows.paths && { path: rows.paths[row] }) };
+      const answer = rows.isEmpty?.(row)
+        ? { label: "", score: 0 }
+        : { label, score: Number(scores[best].toPrecision(7)) };
+      return { ...answer, ...rows.places?.[row] };
     });
   } finally {
     classifier.dispose();
@@ -97,9 +109,14 @@ async function textRows(
   data: string | readonly string[],
   options: ReadOptions,
   { hub, say }: Context,
-): Promise<Rows> {
+): Promise<Inputs> {
   const trained: Reading = JSON.parse(await readFile(join(name, REPORT_FILE), "utf8").catch(() => "{}"));
-  const texts = typeof data === "string" ? await readTexts(data, options, trained.text ?? [], say) : data;
+  const { texts, rowNumbers } =
+    typeof data === "string"
+      ? await readTexts(data, options, trained.text ?? [], say)
+      : { texts: data, rowNumbers: undefined };
+  const gap = rowNumbers?.find((row, i) => rowNumbers[i + 1] > row + 1);
+  if (gap) say(`Blank rows, as after row ${gap}, get no result.`);
   const usual = model instanceof AutoModel ? Math.min(USUAL_LENGTH, model.maxSeqLength) : USUAL_LENGTH;
   const tokens = new Tokens(
     await AutoTokenizer.fromPretrained(name, hub),
@@ -109,28 +126,15 @@ async function textRows(
   );
   const ids = texts.map((text) => tokens.encode(text.trim().normalize()));
   if (tokens.cut > 0) say(`${tokens.cut} texts were cut to ${tokens.maxLength} tokens.`);
-  return { sizes: ids.map(({ length }) => length), sample: (row: number) => tokens.inputs(ids[row]) };
+  return {
+    sizes: ids.map(({ length }) => length),
+    sample: (row: number) => tokens.inputs(ids[row]),
+    places: rowNumbers?.map((row) => ({ row })),
+    isEmpty: (row: number) => texts[row].trim() === "",
+  };
 }
 
-async function readTexts(
-  path: string,
-  { text, csv }: ReadOptions,
-  trainedOn: readonly string[],
-  say: Context["say"],
-): Promise<string[]> {
-  const format = await formatOf(path);
-  if (format === "folder") throw new Error(`${path}: this is a model for texts, so the data must be a file`);
-  if (format === "text" && !text)
-    return (await readText(path, csv)).flatMap((piece) => piece.split("\n").filter((line) => line.trim()));
-  const columns = new Columns(await readTable(path, format, csv), path, say);
-  const has = (name: string): boolean =>
-    columns.table.columns.some((column) => column.toLowerCase() === name.toLowerCase());
-  // With some of those columns but not all, the one that is missing is the error to report.
-  const wanted = text ?? (trainedOn.some(has) ? trainedOn : undefined);
-  return columns.texts(columns.choose("text", wanted, [columns.named("label") ?? ""]));
-}
-
-async function imageRows(name: string, data: string | readonly string[], { hub }: Context): Promise<Rows> {
+async function imageRows(name: string, data: string | readonly string[], { hub }: Context): Promise<Inputs> {
   const processor = await AutoImageProcessor.fromPretrained(name, hub);
   const isFolder = typeof data === "string" && (await formatOf(data)) === "folder";
   const found = isFolder
@@ -139,5 +143,5 @@ async function imageRows(name: string, data: string | readonly string[], { hub }
   const files = found.filter(({ parts }) => !isFolder || IMAGE_NAME.test(parts[parts.length - 1]));
   if (isFolder && files.length === 0) throw new Error(`${data}: found no images`);
   const sample = async (row: number): Promise<object> => ({ pixelValues: await processor.process(files[row].source) });
-  return { sizes: files.map(() => 1), sample, paths: files.map(({ parts }) => parts.join("/")) };
+  return { sizes: files.map(() => 1), sample, places: files.map(({ parts }) => ({ path: parts.join("/") })) };
 }

@@ -45,9 +45,9 @@ test("a killed run resumes to the same model, which predicts", async () => {
 
   const lines = kindling("predict", killed, data, "--json").stdout.trim().split("\n");
   expect(lines.map((line) => JSON.parse(line))).toEqual(
-    ROWS.map(({ label }) => ({ label, score: expect.any(Number) })),
+    ROWS.map(({ label }) => ({ label, score: expect.any(Number), row: expect.any(Number) })),
   );
-  expect(kindling("predict", killed, data).stdout).toMatch(/^label,score\r?\nfruit,0\.\d+\r?\nanimal,/);
+  expect(kindling("predict", killed, data).stdout).toMatch(/^label,score,row\r?\nfruit,0\.\d+,\d\r?\nanimal,/);
 });
 
 test("generate prints what follows, and embed a vector for each row", () => {

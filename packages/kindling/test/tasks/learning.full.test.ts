@@ -38,7 +38,9 @@ describe("classifying", () => {
     const predictions = await predict(out, data, { quiet: true });
     expect(predictions.map(({ label }) => label)).toEqual(rows.map(({ kind }) => kind));
     expect(await predict(out, fileOf("lines.txt", "fig fig\r\n\r\ncat cat"))).toEqual(
-      predictions.slice(0, 2).map(({ label, score }) => ({ label, score: expect.closeTo(score, 5) })),
+      predictions
+        .slice(0, 2)
+        .map(({ label, score }, i) => ({ label, score: expect.closeTo(score, 5), row: 1 + 2 * i })),
     );
     // An adapter can be trained on, and becomes a whole model.
     if (lora)

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test, vi } from "vitest";
 import { init, io, Trainer } from "../../src/index.ts";
-import { AutoConfig } from "../../src/models.ts";
+import { AutoConfig, AutoTokenizer } from "../../src/models.ts";
 import { holdOut } from "../../src/tasks/data/hold-out.ts";
 import { predict } from "../../src/tasks/index.ts";
 import { chooseRecipe } from "../../src/tasks/recipes/choose.ts";
@@ -46,6 +46,45 @@ describe("generating", () => {
     expect([cut, new Set(train.map(({ size, weight }) => `${size} ${weight}`))]).toEqual([40, new Set(["20 2"])]);
   });
 
+  test("a CSV file's completions follow their prompts after a space, which its cells cannot hold", async () => {
+    const textsOf = async (data: string) => {
+      const encode = vi.spyOn(Object.getPrototypeOf(await AutoTokenizer.fromPretrained(tinyModel("gpt2"))), "encode");
+      await recipeOf("gpt2", data);
+      const texts = encode.mock.calls.map(([text]) => text);
+      encode.mockRestore();
+      return texts;
+    };
+    const rows = PAIRS.map(({ prompt, completion }) => ({
+      prompt: prompt.trim(),
+      completion: ` ${completion.trim()}`,
+    }));
+    const spaced = await textsOf(fileOf("rows.jsonl", rows));
+    expect(spaced).toContain(rows[0].completion);
+    expect(await textsOf(fileOf("rows.csv", csvOf(rows)))).toEqual(spaced);
+  });
+
+  test("a chat's tools and calls reach the template, and one that leaves calls out is refused", async () => {
+    const chats = ROWS.map(({ text }) => ({
+      messages: [
+        { role: "user", content: text },
+        { role: "assistant", content: null, tool_calls: [{ name: "cat" }] },
+      ],
+      tools: ["hen", "cow"],
+    }));
+    const [data, model] = [fileOf("chats.jsonl", chats), tinyModel("gpt2")];
+    await expect(recipeOf("gpt2", data)).rejects.toThrow("have tool_calls, which the chat template");
+    const template =
+      "{{ tools | join(' ') }} {% for m in messages %}{{ m.tool_calls[0].name if m.tool_calls else m.content }} {% endfor %}";
+    writeFileSync(join(model, "chat_template.jinja"), template);
+    const { train } = await recipeOf("gpt2", data, { model });
+    expect(new Set(train.map(({ size, weight }) => `${size} ${weight}`))).toEqual(new Set(["5 1"]));
+  });
+
+  test("completions that T5 cannot write are told of", async () => {
+    const rows = PAIRS.map((pair, i) => (i < 3 ? { ...pair, completion: "{}" } : pair));
+    expect((await recipeOf("t5", fileOf("rows.jsonl", rows))).notes).toEqual([expect.stringMatching(/^3 completions/)]);
+  });
+
   test("accumulated batches of uneven tokens train as one batch does", async () => {
     const data = fileOf(
       "rows.jsonl",
@@ -70,7 +109,8 @@ describe("data", () => {
   test("every format, and a table as people save it, give the same examples", async () => {
     const { examples } = await examplesOf(fileOf("rows.csv", csvOf(ROWS)));
     const parquet = fileURLToPath(new URL("./rows.parquet", import.meta.url));
-    for (const data of [parquet, fileOf("rows.jsonl", ROWS), fileOf("rows.json", JSON.stringify(ROWS))]) {
+    const tabbed = fileOf("rows.txt", csvOf(ROWS).replaceAll(",", "\t"));
+    for (const data of [parquet, tabbed, fileOf("rows.jsonl", ROWS), fileOf("rows.json", JSON.stringify(ROWS))]) {
       expect(await examplesOf(data)).toEqual({ examples, notes: [] });
     }
     const lines = ROWS.map(({ text, label }, i) => `${i}; ${text} ;${i === 1 ? "Ａnimal." : label}`);
@@ -81,6 +121,15 @@ describe("data", () => {
     ];
     expect(await examplesOf(fileOf("rows.csv", messy))).toEqual({ examples, notes });
   });
+
+  test.each([[["1", "10", "1,000", "10,000"]], [["102", "10²"]], [["NA", "EMEA", "APAC", "LatAm"]]])(
+    "the labels %j stay apart",
+    async (labels) => {
+      const rows = ROWS.map(({ text }, i) => ({ text, label: labels[i % labels.length] }));
+      const { reading, notes } = await recipeOf("bert", fileOf("rows.jsonl", rows));
+      expect([new Set(reading.labels), notes]).toEqual([new Set(labels), []]);
+    },
+  );
 
   test("copies stay on one side of the split, and every class in training", () => {
     const rows = [...ROWS, ...ROWS, { text: "alone", label: "rare" }].map(({ text, label }) => ({ key: text, label }));
@@ -139,12 +188,35 @@ describe("a run", () => {
       0,
     ]);
     validate.mockRestore();
-    expect(await predict(out, data)).toEqual(
+    expect(await predict(out, data)).toMatchObject(
       await predict(
         whole.out,
         ROWS.map(({ text }) => text),
       ),
     );
+  });
+
+  test("predicts by row, nothing for an empty text, and from no column that it was not trained on", async () => {
+    const { out } = await tune(tinyModel("bert"), fileOf("rows.jsonl", ROWS), { epochs: 1 });
+    const [cat, fig] = await predict(out, ["cat", "fig"]);
+    const read = (name: string, text: string) => predict(out, fileOf(name, text), { quiet: true });
+    const expected = [
+      { ...cat, row: 2 },
+      { label: "", score: 0, row: 3 },
+      { ...fig, row: 5 },
+    ];
+    const table = "id,text\n1,cat\n2,\n,\n4,fig\n";
+    expect(await read("rows.csv", table)).toEqual(expected);
+    expect(await read("rows.txt", table.replaceAll(",", "\t"))).toEqual(expected);
+    for (const text of ["id,customer\n1,hen\n2,cow\n", "cat cat\nfig fig\n"]) {
+      await expect(read("rows.csv", text)).rejects.toThrow('it has no column "text"');
+    }
+  });
+
+  test("saves the length of an embedding model's texts for sentence-transformers", async () => {
+    const options = { task: "embed", epochs: 1, maxLength: 9 } as const;
+    const { out } = await tune(tinyModel("sentences"), fileOf("rows.jsonl", ROWS), options);
+    expect(JSON.parse(readFileSync(join(out, "sentence_bert_config.json"), "utf8")).max_seq_length).toBe(9);
   });
 
   test("is cut into batches that fit in memory, or refused", async () => {

@@ -1,4 +1,5 @@
 import type { Module } from "@kindling/nn";
+import type { WeightFormat } from "../weights/formats.ts";
 import type { Naming } from "../weights/load.ts";
 
 /** What adapters need to know about a model that `fromPretrained` made. Paths are from that model. */
@@ -15,6 +16,8 @@ export interface Host {
   readonly description: Readonly<Record<string, unknown>>;
   /** The model's config. It has the labels, for which PEFT's format has no place. */
   readonly config: object;
+  /** How the base is stored. An adapter's answers depend on that rounding. */
+  readonly weights: WeightFormat;
 }
 
 export const hosts = new WeakMap<Module, Host>();

@@ -100,10 +100,11 @@ function sortEntries(
   return { factors, matches, unknown };
 }
 
-/** It changes nothing unless every tensor fits. */
-export async function attach(model: Module, { name, config, file }: StoredAdapter): Promise<void> {
-  const places = placesOf(model);
-  const { factors, matches, unknown } = sortEntries(file, places, hosts.get(model)?.naming ?? { prefix: "" });
+/** It changes nothing unless every tensor fits. A `resizable` layer of another size than the file's is left as it is. */
+export async function attach(model: Module, { name, config, file }: StoredAdapter, resizable?: Module): Promise<void> {
+  const all = placesOf(model);
+  const { factors, matches, unknown } = sortEntries(file, all, hosts.get(model)?.naming ?? { prefix: "" });
+  const places = all.filter((place) => place.owner !== resizable || !misfit(place, file, matches));
   const whole = config.modules_to_save ?? [];
   assertNone(`the adapter ${name} does not fit the model.`, {
     "tensors that it has no place for": unknown,

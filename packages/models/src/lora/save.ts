@@ -37,7 +37,7 @@ export async function save(model: Module, folder: string): Promise<void> {
   await saveWeights(
     `${folder}/adapter_model.safetensors`,
     entries.map(([key, tensor]) => [joined(KEY_PREFIX, key), tensor]),
-    host ? { config: JSON.stringify(host.config) } : {},
+    host ? { config: JSON.stringify(host.config), weights: host.weights } : {},
   );
   const modules = model.namedModules().map(([path]) => spell(path));
   await saveJson(`${folder}/${ADAPTER_CONFIG}`, {

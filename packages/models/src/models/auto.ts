@@ -1,4 +1,5 @@
 import type { Tensor } from "@kindling/tensor";
+import { check, is } from "@kindling/tensor/internal";
 import type { ModelInputs } from "../blocks/inputs.ts";
 import { Classifier, TokenClassifier } from "./classifiers.ts";
 import {
@@ -30,6 +31,12 @@ export class AutoModel extends PreTrainedModel {
   /** How many tokens to cut a text to: sentence-transformers' setting, or the most that the model takes. */
   get maxSeqLength(): number {
     return Math.min(this.sentence?.maxLength ?? Infinity, this.base.maxLength ?? Infinity);
+  }
+
+  /** An embedding model is saved with it. */
+  set maxSeqLength(length: number) {
+    if (!this.sentence) throw new TypeError("maxSeqLength: only an embedding model has this setting");
+    this.sentence.maxLength = check("maxSeqLength", "the length", length, is.whole(1, this.base.maxLength));
   }
 
   forward(inputs: ModelInputs): AutoModelOutput {

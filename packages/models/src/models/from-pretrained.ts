@@ -1,5 +1,5 @@
 import type { WeightsFile } from "@kindling/io/internal";
-import { checkOptions, is, isPlainObject } from "@kindling/tensor/internal";
+import { check, checkOptions, is, isPlainObject } from "@kindling/tensor/internal";
 import type { Architecture, Head, Task } from "../architectures/architecture.ts";
 import { architectureOf, isBuiltIn } from "../architectures/table.ts";
 import { labelCount, labelNames, withLabels } from "../config/labels.ts";
@@ -148,7 +148,7 @@ async function load<M extends PreTrainedModel>(job: Job<M>): Promise<M> {
     const created = await fill(model, file, {
       name: files.name,
       naming: architecture,
-      weights: options.weights ?? "float32",
+      weights: formatFor(job),
       std: Number(config.initializer_range ?? 0.02),
       // Files that were written by the same class must have its head.
       mayLackHead: labelsAskedFor(job) !== undefined || ![stored.architectures].flat().includes(parts.className),
@@ -159,7 +159,8 @@ async function load<M extends PreTrainedModel>(job: Job<M>): Promise<M> {
     });
     if (isBuiltIn(architecture)) markSteady(model.modules());
     hosts.set(model, describeToAdapters(job, architecture, parts, created));
-    if (adapter) await attach(model, adapter);
+    const resizable = labelsAskedFor(job) === undefined ? undefined : [...(model.head ?? [])].at(-1);
+    if (adapter) await attach(model, adapter, resizable);
     // An adapter may have brought the head.
     const keys = created.flatMap(({ key, tensor }) => (tensor.isDisposed ? [] : key));
     const warn = (): void =>
@@ -175,6 +176,12 @@ async function load<M extends PreTrainedModel>(job: Job<M>): Promise<M> {
 }
 
 type Assembled = Omit<Parts, "generationConfig" | "sentence"> & { readonly className: string };
+
+/** By default, an adapter gets the base that it was trained on. */
+function formatFor({ options, adapter }: Job<unknown>): WeightFormat {
+  const trained = (adapter?.file.metadata.weights ?? "float32") as WeightFormat;
+  return options.weights ?? check(`the adapter ${adapter?.name}`, "its base's format", trained, weightFormat);
+}
 
 function labelsAskedFor({ options }: Job<unknown>): number | readonly string[] | undefined {
   if (options.id2label) return Object.values(options.id2label);
@@ -228,11 +235,12 @@ async function readEmbedder(
 }
 
 function describeToAdapters(
-  { task, files, options, adapter }: Job<unknown>,
+  job: Job<unknown>,
   architecture: Architecture,
   { config, head, className }: Assembled,
   created: readonly Place[],
 ): Host {
+  const { task, files, options, adapter } = job;
   const headLayers = layersWithWeights(head);
   // As in PEFT, BERT's pooler is frozen with the rest of what is under its prefix.
   const classifier = (layer: string): boolean => classifies(task) && !layer.startsWith(`${architecture.prefix}.`);
@@ -244,6 +252,7 @@ function describeToAdapters(
     headLayers,
     trainedLayers: headLayers.filter((layer) => classifier(layer) || created.some(({ key }) => isWithin(key, [layer]))),
     config,
+    weights: formatFor(job),
     description: {
       base_model_name_or_path: files.name,
       revision: adapter ? adapter.config.revision : (options.revision ?? null),

@@ -1,9 +1,11 @@
 import { Module, Sequential, type UnaryModule } from "@kindling/nn";
 import { cat, linear, ones, parameter, type Tensor } from "@kindling/tensor";
 import { Activation, type ActivationName } from "../blocks/activations.ts";
-import { saveText } from "../hub/files.ts";
+import { saveJson, saveText } from "../hub/files.ts";
 import { saveWeights } from "../weights/save.ts";
 import { POOLINGS, type Pooling } from "./pooling.ts";
+
+export const TEXT_SETTINGS_FILE = "sentence_bert_config.json";
 
 /** sentence-transformers' linear layer, which has a folder of its own. It is no `Linear`, and so gets no adapter. */
 export class Dense extends Module {
@@ -31,7 +33,7 @@ export class Dense extends Module {
 export class SentenceEmbedder extends Module {
   layers: Sequential;
   readonly poolings: readonly Pooling[];
-  readonly maxLength: number;
+  maxLength: number;
   /** The settings and the tokenizer by file name, without which sentence-transformers loads no folder. */
   private readonly texts: ReadonlyMap<string, string>;
 
@@ -66,5 +68,8 @@ export class SentenceEmbedder extends Module {
         await saveWeights(`${folder}/${layer.folder}/model.safetensors`, layer.namedParameters());
     }
     for (const [file, text] of this.texts) await saveText(`${folder}/${file}`, text);
+    const settings = JSON.parse(this.texts.get(TEXT_SETTINGS_FILE) ?? "{}");
+    if (Number.isSafeInteger(this.maxLength))
+      await saveJson(`${folder}/${TEXT_SETTINGS_FILE}`, { ...settings, max_seq_length: this.maxLength });
   }
 }

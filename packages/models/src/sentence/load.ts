@@ -4,7 +4,7 @@ import { is, isPlainObject, type Type } from "@kindling/tensor/internal";
 import { Activation, type ActivationName } from "../blocks/activations.ts";
 import { only, readConfig, size } from "../config/read.ts";
 import { type ModelFiles, openWeights } from "../hub/files.ts";
-import { Dense, SentenceEmbedder } from "./embedder.ts";
+import { Dense, SentenceEmbedder, TEXT_SETTINGS_FILE } from "./embedder.ts";
 import { POOLINGS, type Pooling } from "./pooling.ts";
 
 export const MODULES_FILE = "modules.json";
@@ -92,7 +92,7 @@ function checkModules(listed: unknown): { type: string; path: string }[] {
 
 /** Gives the length to which texts are cut. The model sees only ids, so it refuses what would change a text. */
 async function readTextSettings(files: ModelFiles, texts: Texts): Promise<number> {
-  const [general, own] = ["config_sentence_transformers.json", "sentence_bert_config.json"];
+  const [general, own] = ["config_sentence_transformers.json", TEXT_SETTINGS_FILE];
   readConfig(general, await texts.json(files, general), { default_prompt_name: only(null), truncate_dim: only(null) });
   const tokenizer = (await files.json("tokenizer_config.json")) ?? {};
   const { max_seq_length } = readConfig(own, await texts.json(files, own), {

@@ -1,4 +1,5 @@
 import { Template } from "@huggingface/jinja";
+import { redirectStrips, STRIPS } from "./strip.ts";
 
 /** One turn of a conversation. A template may read more fields, such as `tool_calls`. */
 export interface ChatMessage {
@@ -20,13 +21,16 @@ export class ChatTemplate {
   readonly #marksTurns: boolean;
 
   constructor(source: string) {
-    const marked = source.replace(
+    // Jinja reads any line end as a line feed.
+    const plain = source.replace(/\r\n?/g, "\n");
+    const marked = plain.replace(
       GENERATION,
       (_, left, end, right) => `{%${left} if true %}${end ? CLOSE : OPEN}{% endif ${right}%}`,
     );
     this.source = source;
     this.#template = new Template(marked);
-    this.#marksTurns = marked !== source;
+    redirectStrips(this.#template.parsed);
+    this.#marksTurns = marked !== plain;
   }
 
   render(messages: readonly ChatMessage[], variables: object): string {
@@ -57,6 +61,6 @@ export class ChatTemplate {
   }
 
   #marked(messages: readonly ChatMessage[], variables: object): string {
-    return this.#template.render({ ...variables, messages });
+    return this.#template.render({ ...variables, ...STRIPS, messages });
   }
 }

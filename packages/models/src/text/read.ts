@@ -26,9 +26,7 @@ export async function readTokenizer(files: ModelFiles): Promise<{ pipeline: Pipe
   const config: Record<string, unknown> = { ...Object.fromEntries(defaults), ...stored, ...older };
   config.tokenizer_class = family ? className.replace(/Fast$/, "") : className;
   config.chat_template =
-    (await files.text("chat_template.jinja")) ??
-    config.chat_template ??
-    (await files.json("chat_template.json"))?.chat_template;
+    (await readTemplates(files)) ?? config.chat_template ?? (await files.json("chat_template.json"))?.chat_template;
 
   const extras = [config.additional_special_tokens, config.extra_special_tokens].flatMap((list) =>
     Object.values(list ?? {}),
@@ -107,4 +105,19 @@ function template(patterns: readonly string[], config: TokenizerConfig, added: r
     }),
   );
   return { type: "TemplateProcessing", single, pair, special_tokens: Object.fromEntries(special_tokens) };
+}
+
+export const TEMPLATE_FILES = { default: "chat_template.jinja", tool_use: "additional_chat_templates/tool_use.jinja" };
+
+export type NamedTemplates = readonly { readonly name: string; readonly template: string }[];
+
+/** In the form that `tokenizer_config.json` has them. */
+async function readTemplates(files: ModelFiles): Promise<string | NamedTemplates | null> {
+  const usual = await files.text(TEMPLATE_FILES.default);
+  const forTools = usual && (await files.text(TEMPLATE_FILES.tool_use));
+  if (!usual || !forTools) return usual;
+  return [
+    { name: "default", template: usual },
+    { name: "tool_use", template: forTools },
+  ];
 }

@@ -5,7 +5,7 @@ import { filesWith, HUB_OPTIONS, type HubOptions, saveJson, saveText } from "../
 import { type ChatMessage, ChatTemplate } from "./chat.ts";
 import { Codec } from "./codec.ts";
 import type { Pipeline, TokenizerConfig } from "./families.ts";
-import { readTokenizer } from "./read.ts";
+import { type NamedTemplates, readTokenizer, TEMPLATE_FILES } from "./read.ts";
 
 export interface EncodeOptions {
   /** Cuts the text, or the longer of a pair, so that the result has at most this many tokens. */
@@ -68,6 +68,8 @@ export class Tokenizer {
   readonly bosTokenId: number | undefined;
   readonly eosTokenId: number | undefined;
   readonly maskTokenId: number | undefined;
+  /** What stands for characters that it has no token for. */
+  readonly unkTokenId: number | undefined;
   /** `Infinity` if the files give none. Nothing is cut unless you give `maxLength`. */
   readonly modelMaxLength: number;
   /** The Jinja source, if the model has one. You may set another, which is then saved too. */
@@ -84,11 +86,11 @@ export class Tokenizer {
     this.#codec = new Codec(pipeline);
     const idOf = (role: string): number | undefined => this.#codec.idOf(config[`${role}_token`]);
     this.padTokenId = idOf("pad") ?? idOf("eos") ?? 0;
-    [this.bosTokenId, this.eosTokenId, this.maskTokenId] = ["bos", "eos", "mask"].map(idOf);
+    [this.bosTokenId, this.eosTokenId, this.maskTokenId, this.unkTokenId] = ["bos", "eos", "mask", "unk"].map(idOf);
     const limit = Number(config.model_max_length ?? config.max_len);
     this.modelMaxLength = Number.isSafeInteger(limit) ? limit : Infinity;
-    const chat = config.chat_template as string | { name: string; template: string }[] | undefined;
-    this.chatTemplate = Array.isArray(chat) ? chat.find(({ name }) => name === "default")?.template : chat;
+    const chat = config.chat_template as string | NamedTemplates | undefined;
+    this.chatTemplate = typeof chat === "object" ? templateNamed("default", chat) : chat;
   }
 
   /** The ids of a text, or of it and `pair`. */
@@ -165,15 +167,23 @@ export class Tokenizer {
     const added_tokens_decoder = Object.fromEntries(this.#pipeline.added_tokens.map(({ id, ...token }) => [id, token]));
     const { name_or_path, special_tokens_map_file, tokenizer_file, ...config } = this.#config;
     const pad_token = config.pad_token ?? config.eos_token;
+    const named = this.#namedTemplates();
     await saveText(`${folder}/tokenizer.json`, JSON.stringify({ version: "1.0", ...this.#pipeline }));
     await saveJson(`${folder}/tokenizer_config.json`, {
       ...config,
-      chat_template: this.chatTemplate,
+      chat_template: named ?? this.chatTemplate,
       pad_token,
       added_tokens_decoder,
     });
-    const template = `${folder}/chat_template.jinja`;
-    await (this.chatTemplate ? saveText(template, this.chatTemplate) : storage.remove(template));
+    // These files would outrank the config.
+    for (const file of Object.values(TEMPLATE_FILES)) await storage.remove(`${folder}/${file}`);
+    if (this.chatTemplate && !named) await saveText(`${folder}/${TEMPLATE_FILES.default}`, this.chatTemplate);
+  }
+
+  /** The model's templates, if it has several and the user has not set another. */
+  #namedTemplates(): NamedTemplates | undefined {
+    const all = this.#config.chat_template;
+    return Array.isArray(all) && templateNamed("default", all) === this.chatTemplate ? all : undefined;
   }
 
   #encode(text: string, pair: string | undefined, options: EncodeOptions): { ids: number[]; types: number[] } {
@@ -194,9 +204,10 @@ export class Tokenizer {
   #prepareChat(where: string, messages: readonly ChatMessage[], options: ChatOptions): [ChatTemplate, object] {
     const { addGenerationPrompt, variables } = checkOptions(where, options, CHAT);
     check(where, "the messages", messages, MESSAGES);
-    if (!this.chatTemplate)
-      throw new Error(`${where}: this model has no chat template. Use one that was tuned for chat.`);
-    if (this.#chat?.source !== this.chatTemplate) this.#chat = new ChatTemplate(this.chatTemplate);
+    const forTools = variables?.tools ? templateNamed("tool_use", this.#namedTemplates()) : undefined;
+    const source = forTools ?? this.chatTemplate;
+    if (!source) throw new Error(`${where}: this model has no chat template. Use one that was tuned for chat.`);
+    if (this.#chat?.source !== source) this.#chat = new ChatTemplate(source);
     const tokens = Object.entries(this.#config).filter(
       ([key, value]) => key.endsWith("_token") && typeof value === "string",
     );
@@ -211,6 +222,10 @@ export class Tokenizer {
       },
     ];
   }
+}
+
+function templateNamed(name: string, all: NamedTemplates | undefined): string | undefined {
+  return all?.find((each) => each.name === name)?.template;
 }
 
 /** How many tokens each of two texts keeps. The longer is cut first, and has the odd token. */

@@ -1,3 +1,4 @@
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { useBackend } from "@kindling/tensor";
 import { describe, expect, test } from "vitest";
@@ -96,5 +97,38 @@ describe.skipIf(process.env.PREPROCESSING_CASES)("beyond the recorded cases", ()
     await expect(AutoTokenizer.fromPretrained(folderOf())).rejects.toThrow("has no tokenizer.json");
     const other = folderOf({ "preprocessor_config.json": { image_processor_type: "DetrImageProcessor" } });
     await expect(AutoImageProcessor.fromPretrained(other)).rejects.toThrow("the class DetrImageProcessor");
+  });
+});
+
+describe("chat templates", () => {
+  const { files } = CASES.tokenizers.find(({ name }) => !name);
+  const messages = [{ role: "user", content: "\n\n  x😀a😀x \n" }];
+
+  // The answers are Python's.
+  test.each([
+    ["{{ text.lstrip('\\n') }}", "  x😀a😀x \n"],
+    ["{{ text.rstrip('\\n') }}", "\n\n  x😀a😀x "],
+    ["{{ text.strip().strip('😀x') }}", "a"],
+    ["{{ {'key': text.strip(none).strip('xa😀')}.key }}|{{ text.strip('') == text and 1 }}", "|1"],
+    ["{% if true %}\r\na\r\n{% endif %}\r\nb\r\n", "a\nb"],
+  ])("%j", async (template, expected) => {
+    const tokenizer = await AutoTokenizer.fromPretrained(folderOf(files));
+    tokenizer.chatTemplate = `{% set text = messages[0].content %}${template}`;
+    expect(tokenizer.applyChatTemplate(messages)).toBe(expected);
+  });
+
+  test("the one for tools is taken when there are any, also once it is saved", async () => {
+    const [folder, saved] = [folderOf({ ...files, "chat_template.jinja": "usual" }), folderOf()];
+    mkdirSync(`${folder}/additional_chat_templates`);
+    writeFileSync(`${folder}/additional_chat_templates/tool_use.jinja`, "{{ tools[0] }}");
+    const textsFrom = async (path: string) => {
+      const tokenizer = await AutoTokenizer.fromPretrained(path);
+      return [{}, { variables: { tools: ["find"] } }].map((options) => tokenizer.applyChatTemplate(messages, options));
+    };
+    const tokenizer = await AutoTokenizer.fromPretrained(folder);
+    await tokenizer.savePretrained(saved);
+    for (const path of [folder, saved]) expect(await textsFrom(path)).toEqual(["usual", "find"]);
+    await Object.assign(tokenizer, { chatTemplate: "own" }).savePretrained(folder);
+    expect(await textsFrom(folder)).toEqual(["own", "own"]);
   });
 });

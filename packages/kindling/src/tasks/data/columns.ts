@@ -13,10 +13,18 @@ const NAMES = {
   score: ["score", "similarity"],
   input: ["input", "context"],
   system: ["system"],
+  tools: ["tools"],
 };
 /** The index that pandas writes, and the like. */
 const ROW_ID = /^(id|idx|index|unnamed: \d+|__index_level_\d+__)$/i;
 const NO_LABEL = /^(|na|n\/a|#n\/a|<na>|nan|null|\?)$/i;
+
+/** Whether a text file starts with a header, as a spreadsheet's does: names between tabs, of which one is known. */
+export function startsWithHeader([text = ""]: readonly string[], known: readonly string[] = []): boolean {
+  const cells = text.trimStart().split("\n", 1)[0].toLowerCase().split("\t");
+  const names = [...Object.values(NAMES).flat(), ...known.map((name) => name.toLowerCase())];
+  return cells.length > 1 && cells.some((cell) => names.includes(cell.trim().replace(/^"(.*)"$/, "$1")));
+}
 
 /** Finds the columns of a table that a task needs, and tells of the rows that it cannot use. */
 export class Columns {
@@ -78,7 +86,8 @@ export class Columns {
     const counts = new Map<string, number>();
     for (const cell of cells) counts.set(cell, (counts.get(cell) ?? 0) + 1);
     // Among other codes, NA is one too.
-    const areCodes = [...counts.keys()].every((cell) => /^[A-Z]{2,5}$/.test(cell) || NO_LABEL.test(cell));
+    const others = [...counts.keys()].filter((cell) => !NO_LABEL.test(cell));
+    const areCodes = 2 * others.filter((cell) => /^[A-Z]{2,5}$/.test(cell)).length > others.length;
     const commonest = new Map<string, string>();
     const spelt = new Map<string, string>();
     for (const [cell] of [...counts].sort((a, b) => b[1] - a[1])) {
@@ -108,11 +117,11 @@ export class Columns {
   }
 }
 
-/** `Spam`, `spam` and `spam.` are one label, and so are `1` and `1.0`. Single letters keep their case. */
+/** `Spam`, `spam` and `spam.` are one label, and so are `1` and `1.0`, but not `1,000`, nor `102` and `10²`. Single letters keep their case. */
 function fold(label: string): string {
   const plain = label
-    .normalize("NFKC")
+    .replace(/\P{No}+/gu, (part) => part.normalize("NFKC"))
     .replace(/\s+/g, " ")
-    .replace(/(?<=\p{L})\.$|(?<=^-?\d+)[.,]0+$/u, "");
+    .replace(/(?<=\p{L})\.$|(?<=^-?\d+)[.,](?!000$)0+$/u, "");
   return plain.length > 1 ? plain.toLowerCase() : plain;
 }

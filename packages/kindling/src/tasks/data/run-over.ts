@@ -7,7 +7,6 @@ import type { TaskOptions } from "../options.ts";
 export interface Rows {
   readonly sizes: readonly number[];
   sample(row: number): object | Promise<object>;
-  readonly paths?: readonly string[];
 }
 
 const BATCH_SIZE = 16;

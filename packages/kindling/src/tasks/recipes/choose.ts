@@ -1,8 +1,9 @@
-import { Columns } from "../data/columns.ts";
+import { Columns, startsWithHeader } from "../data/columns.ts";
 import { formatOf, readTable, readText } from "../data/files.ts";
 import { classifyImages, classifyTexts } from "./classify.ts";
 import { embedTexts, pairColumns } from "./embed.ts";
-import { generateTexts, hasAnswers, lessonsIn } from "./generate.ts";
+import { generateTexts } from "./generate.ts";
+import { hasAnswers, lessonsIn } from "./lessons.ts";
 import { isForImages, type Job, type Recipe } from "./recipe.ts";
 
 /** Reads and checks the data, and only then loads the model. */
@@ -21,11 +22,11 @@ export async function chooseRecipe(job: Job): Promise<Recipe> {
   if (format === "text" && !text && !label && (job.task ?? "generate") === "generate") {
     const texts = await readText(data, job.csv);
     if (texts.length === 0) throw new Error(`${data}: it is empty`);
-    return generateTexts({ texts, isOneDocument: true }, job);
+    if (!startsWithHeader(texts)) return generateTexts({ texts, isOneDocument: true }, job);
   }
   const columns = new Columns(await readTable(data, format, job.csv), data, job.note);
   const task = job.task ?? taskOf(columns, job);
-  if (task === "generate") return generateTexts(lessonsIn(columns, job), job);
+  if (task === "generate") return generateTexts(lessonsIn(columns, job, format === "csv" || format === "text"), job);
   return (task === "embed" ? embedTexts : classifyTexts)(columns, job);
 }
 

@@ -32,6 +32,7 @@ export async function embedTexts(columns: Columns, job: Job): Promise<Recipe> {
   const tokenizer = await AutoTokenizer.fromPretrained(job.model, job.hub);
   const model = await AutoModel.fromPretrained(job.model, { ...job.hub, weights: job.weights, pooling: "mean" });
   const tokens = new Tokens(tokenizer, model.base.maxLength, job.maxLength, Math.min(USUAL_LENGTH, model.maxSeqLength));
+  model.maxSeqLength = tokens.maxLength;
   const [encoded, numbers] = [new Map<string, Int32Array>(), new Map<string, bigint>()];
   const numberOf = (name: string): bigint =>
     numbers.get(name) ?? BigInt(numbers.set(name, BigInt(numbers.size)).size - 1);

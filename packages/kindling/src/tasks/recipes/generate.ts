@@ -3,13 +3,13 @@ import {
   AutoModelForCausalLM,
   AutoModelForSeq2SeqLM,
   AutoTokenizer,
-  type ChatMessage,
   type InputsWithLabels,
+  type Tokenizer,
 } from "@kindling/models";
 import type { Tensor } from "@kindling/tensor";
-import type { Columns } from "../data/columns.ts";
 import { holdOut } from "../data/hold-out.ts";
 import { Tokens } from "../data/tokens.ts";
+import type { Chat, Lessons } from "./lessons.ts";
 import { type Example, hasEncoderAndDecoder, type Job, type Recipe } from "./recipe.ts";
 
 const USUAL_LENGTH = 512;
@@ -21,73 +21,6 @@ const SHORTEST_PIECE = 16;
 const PLAIN_CHAT =
   "{{ bos_token if bos_token != eos_token }}{% for m in messages %}{{ m.role + ':\\n' + m.content + eos_token + '\\n' }}{% endfor %}" +
   "{{ 'assistant:\\n' if add_generation_prompt }}";
-/** ShareGPT's names. */
-const ROLES = new Map([
-  ["human", "user"],
-  ["gpt", "assistant"],
-]);
-
-/** What a language model learns from: whole texts, one long document in pieces, or answers. */
-export type Lessons =
-  | { readonly texts: readonly string[]; readonly isOneDocument?: boolean }
-  | { readonly chats: readonly ChatMessage[][]; readonly arePairs?: boolean };
-
-/** Whether the columns are those of chats, or of prompts and completions. */
-export function hasAnswers(columns: Columns): boolean {
-  return Boolean(columns.named("messages") || (columns.named("prompt") && columns.named("completion")));
-}
-
-export function lessonsIn(columns: Columns, { text, label }: Job): Lessons {
-  const { table } = columns;
-  const messages = !text && !label && columns.named("messages");
-  if (messages) {
-    const cells = table.text(messages);
-    return { chats: columns.filled("messages", cells).map((row) => chatIn(columns, row, cells[row])) };
-  }
-  const [prompt, completion] = label
-    ? [text ?? columns.named("prompt"), label]
-    : text
-      ? []
-      : [columns.named("prompt"), columns.named("completion")];
-  const read = (names: readonly string[]): string[] => (names.length > 1 ? columns.texts(names) : table.text(names[0]));
-  if (!completion || (!prompt && !label)) {
-    const texts = read(columns.choose("text", text));
-    return { texts: columns.filled("a text", texts).map((row) => texts[row]) };
-  }
-  const more = text ? [] : [columns.named("system") ?? [], prompt ?? [], columns.named("input") ?? []].flat();
-  const [prompts, answers] = [
-    read(columns.choose("text", text ?? more, [table.column(completion)])),
-    table.text(completion),
-  ];
-  const isChat = (cell: string): boolean => /^\[\{"(role|content)":/.test(cell);
-  const turns = (row: number, cell: string, role: string): ChatMessage[] =>
-    isChat(cell) ? messagesIn(columns, row, cell) : [{ role, content: cell }];
-  const rows = columns.filled("a prompt or a completion", prompts, answers);
-  return {
-    chats: rows.map((row) => [...turns(row, prompts[row], "user"), ...turns(row, answers[row], "assistant")]),
-    arePairs: !prompts.some(isChat),
-  };
-}
-
-function chatIn(columns: Columns, row: number, cell: string): ChatMessage[] {
-  const messages = messagesIn(columns, row, cell);
-  if (!messages.some(({ role }) => role === "assistant"))
-    throw columns.error(row, 'no message has the role "assistant"');
-  return messages;
-}
-
-function messagesIn(columns: Columns, row: number, cell: string): ChatMessage[] {
-  try {
-    return JSON.parse(cell).map(({ from, value, role = from, content = value, ...rest }: Record<string, unknown>) => {
-      if (typeof role !== "string" || (typeof content !== "string" && !rest.tool_calls)) throw new TypeError();
-      // Parquet gives every message the fields of all.
-      const fields = Object.entries(rest).filter(([, field]) => field !== null);
-      return { role: ROLES.get(role) ?? role.toLowerCase(), content: content ?? "", ...Object.fromEntries(fields) };
-    });
-  } catch {
-    throw columns.error(row, 'the messages must be a list of { "role", "content" }, both text');
-  }
-}
 
 export async function generateTexts(lessons: Lessons, job: Job): Promise<Recipe> {
   const translates = hasEncoderAndDecoder(job.config);
@@ -104,7 +37,13 @@ export async function generateTexts(lessons: Lessons, job: Job): Promise<Recipe>
   if ("texts" in lessons) examples = pieces(tokens, lessons.texts, lessons.isOneDocument);
   else {
     if (!lessons.arePairs) tokenizer.chatTemplate ??= PLAIN_CHAT;
-    examples = lessons.chats.map((chat) => (translates ? translation : answer)(tokens, chat));
+    const lacking = lessons.chats.some((chat) => losesCalls(tokenizer, chat));
+    if (lacking) throw new Error(`the chats have tool_calls, which the chat template of ${job.model} does not write`);
+    const gap = lessons.areTrimmed ? " " : "";
+    examples = lessons.chats.map((chat) => (translates ? translation(tokens, chat) : answer(tokens, chat, gap)));
+    const unknown = translates ? lessons.chats.filter((chat) => hasUnknown(tokenizer, chat)).length : 0;
+    if (unknown > 0)
+      job.note(`${unknown} completions have characters that this model has no token for, and cannot write.`);
   }
   const split = holdOut(
     examples.filter(({ weight }) => weight > 0),
@@ -142,16 +81,31 @@ function pieces(tokens: Tokens, texts: readonly string[], isOneDocument = false)
   );
 }
 
-/** Only the answers are learnt. Of an example that is too long, the answer keeps up to half, and the prompt its end. */
-function answer(tokens: Tokens, chat: readonly ChatMessage[]): Example {
+/** Whether the template would teach the model to answer with nothing where it should call a tool. */
+function losesCalls(tokenizer: Tokenizer, { messages, variables }: Chat): boolean {
+  if (!messages.some(({ tool_calls }) => Array.isArray(tool_calls) && tool_calls.length > 0)) return false;
+  const without = messages.map(({ tool_calls, ...rest }) => rest);
+  return tokenizer.applyChatTemplate(messages, { variables }) === tokenizer.applyChatTemplate(without, { variables });
+}
+
+function hasUnknown(tokenizer: Tokenizer, { messages }: Chat): boolean {
+  return tokenizer.encode(`${messages[1].content}`).some((id) => id === tokenizer.unkTokenId);
+}
+
+/**
+ * Only the answers are learnt. Of an example that is too long, the answer keeps up to half, and the prompt its end.
+ * Without a template, `gap` stands between them.
+ */
+function answer(tokens: Tokens, { messages, variables }: Chat, gap: string): Example {
   const { tokenizer, maxLength } = tokens;
   const plain = (): { inputIds: number[]; assistantMask: number[] } => {
     // The prompt is encoded alone, as it will be when the model is asked.
-    const prompt = tokenizer.encode(`${chat[0].content}`);
-    const inputIds = ended(tokens, prompt.concat(tokenizer.encode(`${chat[1].content}`, { addSpecialTokens: false })));
+    const prompt = tokenizer.encode(`${messages[0].content}`);
+    const completion = tokenizer.encode(`${gap}${messages[1].content}`, { addSpecialTokens: false });
+    const inputIds = ended(tokens, prompt.concat(completion));
     return { inputIds, assistantMask: inputIds.map((_, i) => Number(i >= prompt.length)) };
   };
-  const { inputIds, assistantMask } = tokenizer.chatTemplate ? tokenizer.encodeChat(chat) : plain();
+  const { inputIds, assistantMask } = tokenizer.chatTemplate ? tokenizer.encodeChat(messages, { variables }) : plain();
   if (inputIds.length > maxLength) tokens.cut++;
   const start = Math.max(0, Math.min(inputIds.length - maxLength, assistantMask.indexOf(1) - (maxLength >> 1)));
   const labels = inputIds.map((id, i) => (assistantMask[i] ? id : IGNORED));
@@ -167,8 +121,8 @@ function causal(tokens: Tokens, inputIds: readonly number[], labels: readonly nu
   return exampleOf(tokens, Int32Array.from(inputIds), Int32Array.from(labels), weight);
 }
 
-function translation(tokens: Tokens, chat: readonly ChatMessage[]): Example {
-  const [ids, target] = chat.map(({ content }) => tokens.encode(`${content}`));
+function translation(tokens: Tokens, { messages }: Chat): Example {
+  const [ids, target] = messages.map(({ content }) => tokens.encode(`${content}`));
   const labels = Int32Array.from(ended(tokens, [...target])).slice(0, tokens.maxLength);
   return exampleOf(tokens, ids, labels, labels.length);
 }

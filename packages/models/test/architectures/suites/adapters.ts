@@ -4,7 +4,7 @@ import { BatchNorm1d, Linear, type Module, ReLU, Sequential } from "@kindling/nn
 import { Adam } from "@kindling/optim";
 import { manualSeed, parameter, randn, randnLike } from "@kindling/tensor";
 import { EarlyStopping, loadCheckpoint, Trainer, TrainingModule, WeightAveraging } from "@kindling/trainer";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { AutoModelForCausalLM, AutoModelForSequenceClassification, lora } from "../../../src/index.ts";
 import { changed, fixture, open, readJson, scratch } from "../fixtures.ts";
 import { expectClose, expectOutputs } from "./answers.ts";
@@ -40,6 +40,30 @@ export function testAdapters() {
       expect(() => copy.clone()).toThrow("a hook or an adapter of");
     },
   );
+
+  test("an adapter gets its base in the format that it was trained on, unless another is asked for", async () => {
+    const [{ model }, folder] = [await open("llama", { weights: "bfloat16" }), scratch()];
+    await disturb(lora.apply(model, { r: 2 })).savePretrained(folder);
+    const dtypesOf = (each: Module) => each.parameters().map(({ dtype }) => dtype);
+    expect(dtypesOf(model)).toContain("bfloat16");
+    expect(dtypesOf(await AutoModelForCausalLM.fromPretrained(folder))).toEqual(dtypesOf(model));
+    expect(dtypesOf(await AutoModelForCausalLM.fromPretrained(folder, { weights: "float32" }))).not.toContain(
+      "bfloat16",
+    );
+  });
+
+  test("an adapter's classifier is replaced for another number of labels, and the rest is kept", async () => {
+    const [{ model }, folder, onNewHead] = [await open("roberta-classes"), scratch(), vi.fn()];
+    await disturb(lora.apply(model, { r: 2 })).savePretrained(folder);
+    const wider = await AutoModelForSequenceClassification.fromPretrained(folder, { numLabels: 7, onNewHead });
+    const replaced = ["classifier.out_proj.weight", "classifier.out_proj.bias"];
+    expect([onNewHead.mock.calls, trained(wider)]).toEqual([[[replaced]], trained(model)]);
+    const [before, after] = [model.stateDict(), wider.stateDict()];
+    for (const key of trained(model)) {
+      if (replaced.includes(key)) expect(after[key].shape[0]).toBe(7);
+      else expect(await after[key].data()).toEqual(await before[key].data());
+    }
+  });
 
   test("an adapter starts out changing nothing, and only it and a classifier train", async () => {
     const { model, ...expected } = await open("roberta-classes");
