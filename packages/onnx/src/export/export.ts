@@ -1,6 +1,7 @@
 import { storage, type Write } from "@kindling/io";
 import type { Module } from "@kindling/nn";
 import { check, checkOptions, context, is, withSettings } from "@kindling/tensor/internal";
+import { ROLE_NOTES } from "../format/role-notes.ts";
 import { type Draft, EXTERNAL, encodeModel } from "../format/schema.ts";
 import { bytesPerElement, codeOf, writeElements } from "../format/tensors.ts";
 import type { Outline, Weight } from "./graph/to-proto.ts";
@@ -120,7 +121,8 @@ async function encode({ graph, weights }: Outline, external: ReadonlyMap<Weight,
     const elements = external.has(weight)
       ? { dataLocation: EXTERNAL, externalData }
       : { rawData: writeElements(await tensor.data(), type) };
-    initializer.push({ name, dims: tensor.shape.map(BigInt), dataType: codeOf(type), ...elements });
+    const docString = ROLE_NOTES[weight.role];
+    initializer.push({ name, docString, dims: tensor.shape.map(BigInt), dataType: codeOf(type), ...elements });
   }
   // Of the operators in use, only this one needs more than opset 18, which more runtimes take.
   const [opset, irVersion] = graph.node?.some((node) => node?.opType === "GridSample") ? [20n, 9n] : [18n, 8n];

@@ -50,6 +50,7 @@ const MESSAGES = {
     rawData: [9, "bytes"],
     doubleData: [10, "double[]"],
     uint64Data: [11, "uint64[]"],
+    docString: [12, "string"],
     externalData: [13, "Entry[]"],
     dataLocation: [14, "int32"],
   },

@@ -220,7 +220,7 @@ function tensorIn(attribute: Proto<"Attribute"> | undefined): Proto<"Tensor"> | 
   if (!attribute) return null;
   const { type, t, f, i, floats, ints } = attribute;
   const listed = (floatData: number[], int64Data: bigint[], isScalar: boolean): Proto<"Tensor"> => ({
-    ...{ name: "", rawData: new Uint8Array(0), externalData: [], dataLocation: 0 },
+    ...{ name: "", docString: "", rawData: new Uint8Array(0), externalData: [], dataLocation: 0 },
     ...{ floatData, int64Data, int32Data: [], doubleData: [], uint64Data: [] },
     dataType: codeOf(type === ATTRIBUTE_TYPES.f || type === ATTRIBUTE_TYPES.floats ? "float32" : "int64"),
     dims: isScalar ? [] : [BigInt(floatData.length + int64Data.length)],

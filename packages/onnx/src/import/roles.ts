@@ -1,5 +1,6 @@
 import type { Role } from "@kindling/tensor";
 import { sizeOf } from "@kindling/tensor/internal";
+import { ROLE_NOTES } from "../format/role-notes.ts";
 import { elementType } from "./element-types.ts";
 import type { Graph } from "./graph.ts";
 import type { Step } from "./steps.ts";
@@ -22,7 +23,8 @@ export function rolesOf(graph: Graph, steps: readonly Step[], read: ReadonlySet<
     const isFloat = elementType(tensor.dataType).dtype === "float32";
     // Exporters store the numbers in a formula, such as an exponent or a scale, as initialisers too.
     const isNumber = size <= 1 && !(tensor.dims.length > 0 && weights.has(name));
-    if (statistics.has(name)) roles.set(name, "buffer");
+    if (statistics.has(name) || (isFloat && tensor.docString === ROLE_NOTES.buffer)) roles.set(name, "buffer");
+    else if (isFloat && tensor.docString === ROLE_NOTES.parameter) roles.set(name, "parameter");
     else if (isInitializer && isFloat && !isNumber && !frequencies.has(name)) roles.set(name, "parameter");
     else if (size > SMALL) roles.set(name, "buffer");
   }
@@ -44,7 +46,7 @@ function weightsIn(steps: readonly Step[]): Set<string> {
   return new Set([...layers.flatMap(({ inputs }) => inputs.slice(1)), ...sums.flatMap(({ inputs }) => inputs)]);
 }
 
-/** The initialisers that alone turn positions into the angles of a sine, as those of rotary embeddings do. */
+/** The vectors that alone turn positions into the angles of a sine, as those of rotary embeddings do. */
 function frequenciesIn({ inputs, constants }: Graph, steps: readonly Step[]): Set<string> {
   const isFloat = (code = 0): boolean => elementType(code).dtype === "float32";
   // For each value, up to two of the float inputs and initialisers that it is computed from.
@@ -59,5 +61,7 @@ function frequenciesIn({ inputs, constants }: Graph, steps: readonly Step[]): Se
     for (const name of outputs) if (name) origins.set(name, [...from].slice(0, 2));
     if (/^(Sin|Cos)$/.test(opType) && from.size === 1) frequencies.add([...from][0]);
   }
-  return frequencies;
+  const tables = new Set(steps.flatMap(({ opType, inputs }) => (opType === "Gather" ? inputs[0] : [])));
+  const isVector = (name: string): boolean => constants.get(name)?.tensor.dims.filter((size) => size > 1).length === 1;
+  return new Set([...frequencies].filter((name) => isVector(name) && !tables.has(name)));
 }

@@ -1,13 +1,16 @@
 import { createCpuBackend } from "@kindling/backend-cpu";
+import { Module } from "@kindling/nn";
 import { SGD } from "@kindling/optim";
 import {
   batchNorm,
+  buffer,
   compile,
   manualSeed,
   memoryUsage,
   mseLoss,
   noGrad,
   ones,
+  parameter,
   randn,
   resetPeakMemory,
   tensor,
@@ -123,6 +126,32 @@ test("numbers, masks, frequencies and what the host reads are not parameters", a
     .backward();
   expect(keysOf(chosen.namedParameters().filter(([, { grad }]) => grad))).toEqual(["gain", "scale", "table"]);
   await expect(load(bytes, { parameters: ["scales"] })).rejects.toThrow('no float constant "scales"');
+});
+
+test("a table or a matrix whose results become angles is a parameter", async () => {
+  const nodes = [
+    node("Gather", "table ids", "a"),
+    node("Sin", "a", "b"),
+    node("Cast", "ids", "c", { to: 1 }),
+    node("MatMul", "c matrix", "d"),
+    node("Cos", "d", "e"),
+    node("Sum", "x b e", "y"),
+  ];
+  const model = await load(modelOf(nodes, [floats("table", [3]), floats("matrix", [2, 2]), ints("ids", [0, 2])]));
+  expect(keysOf(model.namedParameters())).toEqual(["matrix", "table"]);
+});
+
+test("an exported module trains what it did, and nothing else", async () => {
+  class Scaled extends Module {
+    mean = tensor([0.4, 0.5]);
+    spread = buffer(tensor([2, 3]));
+    gain = parameter(tensor(2));
+    forward(x) {
+      return x.sub(this.mean).div(this.spread).mul(this.gain);
+    }
+  }
+  const model = await load(await exportModel(new Scaled(), ones([3, 2])));
+  expect([keysOf(model.namedParameters()), keysOf(model.namedBuffers())]).toEqual([["gain"], ["constant", "spread"]]);
 });
 
 test("weights that an exporter wrote once, as they were equal, train apart", async () => {

@@ -1,4 +1,4 @@
-import type { Tensor, TensorData } from "@kindling/tensor";
+import type { Role, Tensor, TensorData } from "@kindling/tensor";
 import { ATTRIBUTE_TYPES, type Draft } from "../../format/schema.ts";
 import { codeOf, type DataType, writeElements } from "../../format/tensors.ts";
 import { type Attributes, type Node, nodesBehind, type Port, type Value } from "./value.ts";
@@ -6,6 +6,7 @@ import { type Attributes, type Node, nodesBehind, type Port, type Value } from "
 export interface Weight {
   readonly name: string;
   readonly type: DataType;
+  readonly role: Role;
   readonly tensor: Tensor;
 }
 
@@ -37,7 +38,8 @@ export function outline(title: string, inputs: readonly Port[], outputs: readonl
     const { op, weight, literal, body, attributes } = node;
     if (op === "input") continue;
     if (weight) {
-      weights.push({ name: unique(node.name as string), type: fileType(weight.dtype), tensor: weight });
+      const role = weight.role ?? "buffer";
+      weights.push({ name: unique(node.name as string), type: fileType(weight.dtype), role, tensor: weight });
       names.set(node, [weights[weights.length - 1].name]);
       continue;
     }
