@@ -33,8 +33,8 @@ export class Folders {
   }
 
   /**
-   * `fit` gets a new folder, unless it carries on in that of `"last"`. The others stay in the trainer's `own`. A trainer
-   * that `hasFitted` takes weights from its own run alone.
+   * `fit` gets a new folder, unless it carries on in that of `"last"`. The others stay in the trainer's `own`.
+   * A trainer that `hasFitted` looks in no other run's folder for weights.
    */
   async claim(wanted: string | undefined, own: string | null, hasFitted: boolean): Promise<Placement> {
     const isFit = this.#stage === "fit";
@@ -53,7 +53,8 @@ export class Folders {
     const earlier = versions.sort((a, b) => b - a).map((version) => this.#folderOf(version));
     const isOwnOnly = hasFitted && !(isFit && wanted === "last");
     const searched = isOwnOnly ? [own ?? this.#root] : [own ?? earlier[0] ?? this.#folderOf(0), ...earlier];
-    let found = await this.#locate(wanted, [...new Set(searched)]);
+    const path = isOwnOnly && wanted === "best" ? this.#ownBest() : undefined;
+    let found = await this.#locate(path ?? wanted, [...new Set(searched)]);
     let logDir = isFit ? null : own;
     if (isFit && wanted === "last" && found.logDir) {
       logDir = found.logDir;
@@ -89,6 +90,14 @@ export class Folders {
     if (lock) this.#locks.set(folder, lock);
     else if (!this.#locks.has(folder))
       throw new Error(`${this.#stage}: another run is writing to ${path}. Wait for it, or use another folder.`);
+  }
+
+  /** A callback that was part of the fit knows, even where other runs have saved to its `dirpath`. */
+  #ownBest(): string | undefined {
+    const [first] = this.#savers;
+    const folder = first?.stateDict().ranking.folder;
+    if (folder && !first.bestModelPath) throw new Error(`found no "best" checkpoint of this run in ${folder}`);
+    return first?.bestModelPath ?? undefined;
   }
 
   /** Resolves `"last"` and `"best"` from what is in storage, trying each of the `logDirs` in turn. */

@@ -10,7 +10,10 @@ export interface TaskOptions {
   readonly device?: "auto" | "cpu" | "webgpu";
   /** Of a model on the hub. */
   readonly revision?: string;
-  /** How the model's large matrices are stored: by default float32, or to run an adapter, as it was trained. To fine-tune, the others need `lora`. */
+  /**
+   * How the model's large matrices are stored: by default float32, or to run an adapter, as it was trained. To
+   * fine-tune, the others need `lora`.
+   */
   readonly weights?: WeightFormat;
   /** With true, nothing is printed. Otherwise progress and notes go to standard error. */
   readonly quiet?: boolean;

@@ -80,6 +80,18 @@ describe("generating", () => {
     expect(new Set(train.map(({ size, weight }) => `${size} ${weight}`))).toEqual(new Set(["5 1"]));
   });
 
+  test("words in a column tools, and prose with a tab, are what they seem", async () => {
+    const withTools = (tools: unknown) =>
+      fileOf(
+        "chats.jsonl",
+        CHATS.map((chat) => ({ ...chat, tools })),
+      );
+    expect((await recipeOf("gpt2", withTools("none"))).task).toBe("generate");
+    await expect(recipeOf("gpt2", withTools({ name: "hen" }))).rejects.toThrow("the tools must be a list");
+    const prose = `Question\tWhat is it?\nAnswer\t${ROWS.map(({ text }) => text).join("\n")}`;
+    expect((await recipeOf("gpt2", fileOf("prose.txt", prose))).task).toBe("generate");
+  });
+
   test("completions that T5 cannot write are told of", async () => {
     const rows = PAIRS.map((pair, i) => (i < 3 ? { ...pair, completion: "{}" } : pair));
     expect((await recipeOf("t5", fileOf("rows.jsonl", rows))).notes).toEqual([expect.stringMatching(/^3 completions/)]);

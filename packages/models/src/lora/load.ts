@@ -100,7 +100,7 @@ function sortEntries(
   return { factors, matches, unknown };
 }
 
-/** It changes nothing unless every tensor fits. A `resizable` layer of another size than the file's is left as it is. */
+/** It changes nothing unless every tensor fits. A `resizable` layer of another size is left as it is. */
 export async function attach(model: Module, { name, config, file }: StoredAdapter, resizable?: Module): Promise<void> {
   const all = placesOf(model);
   const { factors, matches, unknown } = sortEntries(file, all, hosts.get(model)?.naming ?? { prefix: "" });

@@ -175,9 +175,12 @@ export class Tokenizer {
       pad_token,
       added_tokens_decoder,
     });
-    // These files would outrank the config.
-    for (const file of Object.values(TEMPLATE_FILES)) await storage.remove(`${folder}/${file}`);
-    if (this.chatTemplate && !named) await saveText(`${folder}/${TEMPLATE_FILES.default}`, this.chatTemplate);
+    // These files outrank the config.
+    const templates = { default: this.chatTemplate, tool_use: templateNamed("tool_use", named) };
+    for (const name of ["default", "tool_use"] as const) {
+      const [path, template] = [`${folder}/${TEMPLATE_FILES[name]}`, templates[name]];
+      await (template ? saveText(path, template) : storage.remove(path));
+    }
   }
 
   /** The model's templates, if it has several and the user has not set another. */

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createCpuBackend } from "@kindling/backend-cpu";
 import { useBackend } from "@kindling/tensor";
 import { describe, expect, test } from "vitest";
@@ -128,6 +128,7 @@ describe("chat templates", () => {
     const tokenizer = await AutoTokenizer.fromPretrained(folder);
     await tokenizer.savePretrained(saved);
     for (const path of [folder, saved]) expect(await textsFrom(path)).toEqual(["usual", "find"]);
+    expect(readFileSync(`${saved}/chat_template.jinja`, "utf8")).toBe("usual");
     await Object.assign(tokenizer, { chatTemplate: "own" }).savePretrained(folder);
     expect(await textsFrom(folder)).toEqual(["own", "own"]);
   });

@@ -1,4 +1,5 @@
 import { storage } from "@kindling/io";
+import { realPath } from "@kindling/io/internal";
 import { csvFormatRows, csvParseRows } from "d3-dsv";
 import { FileLogger, type FileLoggerOptions, type Row } from "./file-logger.ts";
 
@@ -35,7 +36,7 @@ export class CsvLogger extends FileLogger {
     const exists = (await storage.list(this.dir)).some(({ name }) => name === FILE);
     const { columns, rows } = exists ? await this.#read() : { columns: [], rows: [] };
     // A run's folder may have moved, and holds no other run's log.
-    const isSameLog = this.ownDir === null || this.#resumed?.path === this.path;
+    const isSameLog = this.ownDir === null || (await areSameFile(this.#resumed?.path, this.path));
     const resumed = resumedStep !== null && isSameLog ? this.#resumed : null;
     const kept = rows.slice(0, resumed?.rows);
     this.#columns = columns;
@@ -67,6 +68,12 @@ export class CsvLogger extends FileLogger {
     const [columns = [], ...rows] = csvParseRows(text.slice(0, text.lastIndexOf("\n") + 1));
     return { columns, rows };
   }
+}
+
+async function areSameFile(saved: string | undefined, path: string): Promise<boolean> {
+  if (saved === undefined || saved === path) return saved === path;
+  const [first, second] = await Promise.all([saved, path].map((each) => realPath(each).catch(() => each)));
+  return first === second;
 }
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */

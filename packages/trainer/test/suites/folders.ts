@@ -195,21 +195,39 @@ test("a run may name its own folder in two ways", async () => {
   expect(readdirSync(dir)).toEqual(expect.arrayContaining(["epoch=0-step=2.ckpt", "hparams.json"]));
 });
 
-test("a run whose folder has moved drops the rows after its checkpoint", async () => {
-  const [before, after] = [join(scratch(), "a"), join(scratch(), "b")];
-  const fit = (defaultRootDir: string, crashAt: number) => {
-    const model = new Slope({
-      onTrainBatchEnd() {
-        this.log("one", 1);
-        if (this.trainer.globalStep === crashAt) throw new Error("crash");
-      },
-    });
-    const options = { defaultRootDir, maxEpochs: 2, logger: true, logEveryNSteps: 1, enableCheckpointing: true };
-    return quiet(options).fit(model, repeated(3), null, { ckptPath: crashAt ? undefined : "last" });
-  };
-  await expect(fit(before, 6)).rejects.toThrow("crash");
-  renameSync(before, after);
-  await fit(after, 0);
-  const [, ...rows] = readFileSync(`${after}/version_0/metrics.csv`, "utf8").trim().split("\n");
-  expect([rows.length, new Set(rows).size]).toEqual([6, 6]);
+test.each(["has moved", "is spelled otherwise"])(
+  "a log whose folder %s drops the rows after its checkpoint",
+  async (how) => {
+    const before = join(scratch(), "a");
+    const after = how === "has moved" ? join(scratch(), "b") : relative(".", before);
+    const fit = (defaultRootDir: string, crashAt: number) => {
+      const model = new Slope({
+        onTrainBatchEnd() {
+          this.log("one", 1);
+          if (this.trainer.globalStep === crashAt) throw new Error("crash");
+        },
+      });
+      const logger = how === "has moved" || new CsvLogger({ dir: `${defaultRootDir}/log` });
+      const options = { defaultRootDir, maxEpochs: 2, logger, logEveryNSteps: 1, enableCheckpointing: true };
+      return quiet(options).fit(model, repeated(3), null, { ckptPath: crashAt ? undefined : "last" });
+    };
+    await expect(fit(before, 6)).rejects.toThrow("crash");
+    renameSync(before, after);
+    await fit(after, 0);
+    const [, ...rows] = readFileSync(`${after}/${how === "has moved" ? "version_0" : "log"}/metrics.csv`, "utf8")
+      .trim()
+      .split("\n");
+    expect([rows.length, new Set(rows).size]).toEqual([6, 6]);
+  },
+);
+
+test('"best" is the trainer\'s own, also after another has saved to the same dirpath', async () => {
+  const [dirpath, model] = [scratch(), new Slope()];
+  const [first, second] = [0, 1].map(() =>
+    quiet({ enableCheckpointing: true, callbacks: [new ModelCheckpoint({ dirpath })] }),
+  );
+  await first.fit(model, repeated(2));
+  await second.fit(new Slope(), repeated(5));
+  await first.validate(model, repeated(1), { ckptPath: "best" });
+  expect(first.ckptPath).toBe(`${dirpath}/epoch=0-step=2.ckpt`);
 });

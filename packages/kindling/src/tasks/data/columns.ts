@@ -21,9 +21,14 @@ const NO_LABEL = /^(|na|n\/a|#n\/a|<na>|nan|null|\?)$/i;
 
 /** Whether a text file starts with a header, as a spreadsheet's does: names between tabs, of which one is known. */
 export function startsWithHeader([text = ""]: readonly string[], known: readonly string[] = []): boolean {
-  const cells = text.trimStart().split("\n", 1)[0].toLowerCase().split("\t");
+  const [header, next = "\t"] = text.trimStart().split(/\n+/, 2);
+  const cells = header
+    .toLowerCase()
+    .split("\t")
+    .map((cell) => cell.trim().replace(/^"(.*)"$/, "$1"));
+  if (cells.length < 2 || !next.includes("\t") || cells.some((cell) => /[.?!]$/.test(cell))) return false;
   const names = [...Object.values(NAMES).flat(), ...known.map((name) => name.toLowerCase())];
-  return cells.length > 1 && cells.some((cell) => names.includes(cell.trim().replace(/^"(.*)"$/, "$1")));
+  return cells.some((cell) => names.includes(cell));
 }
 
 /** Finds the columns of a table that a task needs, and tells of the rows that it cannot use. */
@@ -117,7 +122,10 @@ export class Columns {
   }
 }
 
-/** `Spam`, `spam` and `spam.` are one label, and so are `1` and `1.0`, but not `1,000`, nor `102` and `10²`. Single letters keep their case. */
+/**
+ * `Spam`, `spam` and `spam.` are one label, and so are `1` and `1.0`; but not `1` and `1,000`, nor `102` and `10²`.
+ * Single letters keep their case.
+ */
 function fold(label: string): string {
   const plain = label
     .replace(/\P{No}+/gu, (part) => part.normalize("NFKC"))

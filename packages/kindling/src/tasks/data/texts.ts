@@ -2,7 +2,7 @@ import type { Context, ReadOptions } from "../options.ts";
 import { Columns, startsWithHeader } from "./columns.ts";
 import { formatOf, readTable, readText } from "./files.ts";
 
-/** The texts to run a model on, and where each is in the file. By default they are in the columns that it was trained on. */
+/** The texts to run a model on, by default from the columns that it was trained on, and the row of each. */
 export async function readTexts(
   path: string,
   { text, csv }: ReadOptions,

@@ -26,11 +26,12 @@ export function hasAnswers(columns: Columns): boolean {
 
 export function lessonsIn(columns: Columns, { text, label }: Job, areTrimmed: boolean): Lessons {
   const { table } = columns;
+  const tools = columns.named("tools") ? table.text("tools") : [];
+  const chatOf = (row: number, messages: ChatMessage[]): Chat => ({ messages, ...toolsIn(columns, row, tools[row]) });
   const messages = !text && !label && columns.named("messages");
   if (messages) {
     const cells = table.text(messages);
-    const tools = columns.named("tools") ? table.text("tools") : [];
-    return { chats: columns.filled("messages", cells).map((row) => chatIn(columns, row, cells[row], tools[row])) };
+    return { chats: columns.filled("messages", cells).map((row) => chatOf(row, answeredIn(columns, row, cells[row]))) };
   }
   const [prompt, completion] = label
     ? [text ?? columns.named("prompt"), label]
@@ -52,20 +53,26 @@ export function lessonsIn(columns: Columns, { text, label }: Job, areTrimmed: bo
     isChat(cell) ? messagesIn(columns, row, cell) : [{ role, content: cell }];
   const rows = columns.filled("a prompt or a completion", prompts, answers);
   return {
-    chats: rows.map((row) => ({
-      messages: [...turns(row, prompts[row], "user"), ...turns(row, answers[row], "assistant")],
-    })),
+    chats: rows.map((row) =>
+      chatOf(row, [...turns(row, prompts[row], "user"), ...turns(row, answers[row], "assistant")]),
+    ),
     arePairs: !prompts.some(isChat),
     areTrimmed,
   };
 }
 
-function chatIn(columns: Columns, row: number, cell: string, tools?: string): Chat {
+function answeredIn(columns: Columns, row: number, cell: string): ChatMessage[] {
   const messages = messagesIn(columns, row, cell);
   if (!messages.some(({ role }) => role === "assistant"))
     throw columns.error(row, 'no message has the role "assistant"');
+  return messages;
+}
+
+/** A column of that name may also hold plain words, which are no tools. */
+function toolsIn(columns: Columns, row: number, cell = ""): Pick<Chat, "variables"> {
+  if (!/^\s*[[{]/.test(cell)) return {};
   try {
-    return tools ? { messages, variables: { tools: JSON.parse(tools) } } : { messages };
+    return { variables: { tools: [...JSON.parse(cell)] } };
   } catch {
     throw columns.error(row, "the tools must be a list, in JSON");
   }
