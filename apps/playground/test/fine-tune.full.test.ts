@@ -176,7 +176,7 @@ describe.runIf(canTestOn("swiftshader"))("fine-tuning, at a phone's width and by
     }
     writeFileSync(join(folder, "new.csv"), ["day,remark", ...texts.map((text) => `1,${text}`)].join("\n"));
     expect(await predict(folder, join(folder, "new.csv"), { device: "cpu", quiet: true })).toEqual(
-      answers.map(([label, score]) => ({ label, score: expect.closeTo(score, 2) })),
+      answers.map(([label, score], i) => ({ label, score: expect.closeTo(score, 2), row: i + 2 })),
     );
   });
 

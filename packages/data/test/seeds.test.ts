@@ -98,6 +98,6 @@ describe("splits", () => {
   test("a loader knows the seeds that were chosen for it", () => {
     const [chosen, given] = [{}, { seed: 5 }].map((options) => data.randomSplit(range(8), [4, 4], options)[0]);
     const joined = data.concat([data.subset(chosen, [0]), given]);
-    expect(splitSeedsOf(new data.DataLoader(data.map(joined, (x) => x)))).toEqual([3]);
+    expect(splitSeedsOf(new data.DataLoader(data.map(joined, (x) => x)))).toEqual([{ seed: 3, manual: 3 }]);
   });
 });

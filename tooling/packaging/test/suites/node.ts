@@ -94,7 +94,9 @@ export function testInNode(tarballs: Tarballs, everything: () => string) {
       const data = join(repository, "packages/kindling/test/tasks/rows.parquet");
       const kindling = (...args: string[]) => run(everything(), "npx", "--no", "--", "kindling", ...args, "--quiet");
       await kindling("finetune", "--model", model, "--data", data, "--epochs", "1", "--out", "tuned");
-      expect(await kindling("predict", "tuned", data, "--json")).toMatch(/^(\{"label":"\w+","score":0\.\d+\}\n){40}$/);
+      expect(await kindling("predict", "tuned", data, "--json")).toMatch(
+        /^(\{"label":"\w+","score":0\.\d+,"row":\d+\}\n){40}$/,
+      );
       expect(await kindling("export", "tuned", "--onnx", "tuned.onnx")).toContain("Wrote tuned.onnx");
     });
 
