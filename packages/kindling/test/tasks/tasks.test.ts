@@ -200,12 +200,11 @@ describe("a run", () => {
       0,
     ]);
     validate.mockRestore();
-    expect(await predict(out, data)).toMatchObject(
-      await predict(
-        whole.out,
-        ROWS.map(({ text }) => text),
-      ),
+    const expected = await predict(
+      whole.out,
+      ROWS.map(({ text }) => text),
     );
+    expect(await predict(out, data)).toEqual(expected.map((each, i) => ({ ...each, row: i + 1 })));
   });
 
   test("predicts by row, nothing for an empty text, and from no column that it was not trained on", async () => {

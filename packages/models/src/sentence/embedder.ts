@@ -67,9 +67,12 @@ export class SentenceEmbedder extends Module {
       if (layer instanceof Dense)
         await saveWeights(`${folder}/${layer.folder}/model.safetensors`, layer.namedParameters());
     }
-    for (const [file, text] of this.texts) await saveText(`${folder}/${file}`, text);
-    const settings = JSON.parse(this.texts.get(TEXT_SETTINGS_FILE) ?? "{}");
-    if (Number.isSafeInteger(this.maxLength))
-      await saveJson(`${folder}/${TEXT_SETTINGS_FILE}`, { ...settings, max_seq_length: this.maxLength });
+    const texts = new Map(this.texts);
+    if (Number.isSafeInteger(this.maxLength)) {
+      const settings = { ...JSON.parse(texts.get(TEXT_SETTINGS_FILE) ?? "{}"), max_seq_length: this.maxLength };
+      await saveJson(`${folder}/${TEXT_SETTINGS_FILE}`, settings);
+      texts.delete(TEXT_SETTINGS_FILE);
+    }
+    for (const [file, text] of texts) await saveText(`${folder}/${file}`, text);
   }
 }
