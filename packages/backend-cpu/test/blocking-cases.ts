@@ -90,6 +90,7 @@ export const BLOCKING_CASES: Record<string, (job: Job, view: object) => void> = 
       [1, 13, 12],
       [2, 10, 11],
       [2, 11, 11],
+      [1, 43, 41],
     ]) {
       const passes = convolutionPasses({ batch, height, width, inputs: 70, outputs: 67, window: 3 });
       const spec = passes[batch === 1 ? "input gradient" : "forward with weights as stored"];

@@ -37,6 +37,13 @@ export interface PartitionedKernel<Partition extends Work = Work> {
   generate(): GeneratedKernel<Partition>;
 }
 
+/** The same few kernels at each place of a grid. No place depends on another. */
+export interface Chain {
+  readonly sizes: readonly number[];
+  /** They differ only in their offsets, which move by a fixed step along each axis, and from thread to thread. */
+  stagesAt(place: readonly number[], thread: number): readonly PartitionedKernel[];
+}
+
 /**
  * Builds `run(task, arguments, scratch)`. A generator never sees a size, stride or address: it asks for an argument
  * by saying where to find it in a partition, and gets the value that the code will load.

@@ -1,4 +1,4 @@
-import { type Access, FORMATS } from "@kindling/graph";
+import { type Access, denseStrides, FORMATS } from "@kindling/graph";
 
 /** The bytes of one element: a fraction, for a code of 4 bits. */
 export function widthOf({ format = "f32" }: Pick<Access, "format">): number {
@@ -7,6 +7,14 @@ export function widthOf({ format = "f32" }: Pick<Access, "format">): number {
 
 export function product(sizes: readonly number[]): number {
   return sizes.reduce((total, size) => total * size, 1);
+}
+
+/** Every place of a grid, in row-major order. */
+export function placesOf(sizes: readonly number[]): number[][] {
+  const strides = denseStrides(sizes);
+  return Array.from({ length: product(sizes) }, (_, i) =>
+    sizes.map((size, axis) => Math.floor(i / strides[axis]) % size),
+  );
 }
 
 export function roundUp(value: number, multiple: number): number {

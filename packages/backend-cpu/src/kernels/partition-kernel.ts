@@ -87,7 +87,6 @@ function loopOn({ portable, native }: Targets, kernel: LoopKernel): PartitionedK
 
 function partitionContraction(kernel: ContractKernel, targets: Targets): PartitionedKernel[] {
   const target = targets.native ?? targets.portable;
-  if (specialised?.suitsWinograd(kernel, target)) return inWorkspace(specialised.winograd(kernel), targets);
   const skinny = asSkinny(kernel, target);
   if (skinny) return [skinnyKernel(skinny, target)];
   const isGemm = usesGemm(kernel);
@@ -98,14 +97,6 @@ function partitionContraction(kernel: ContractKernel, targets: Targets): Partiti
   if (!copy) return [main];
   const first = loopOn(targets, copy);
   return [{ ...first, partition: { ...first.partition, workspaceBytes: 4 * product(copy.sizes) } }, main];
-}
-
-function inWorkspace(
-  { kernels, workspaceBytes }: { kernels: readonly (LoopKernel | ContractKernel)[]; workspaceBytes: number },
-  targets: Targets,
-): PartitionedKernel[] {
-  const [first, ...others] = kernels.flatMap((each) => partitionKernel(each, targets));
-  return [{ ...first, partition: { ...first.partition, workspaceBytes } }, ...others];
 }
 
 function usesGemm(kernel: ContractKernel): boolean {

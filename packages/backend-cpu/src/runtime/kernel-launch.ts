@@ -1,11 +1,11 @@
 import type { Argument, PartitionedKernel, Work } from "../codegen/kernel-builder.ts";
 import { ARGUMENTS, PAGE_BYTES } from "../codegen/memory-map.ts";
 import { widthOf } from "../codegen/sizes.ts";
-import type { CompiledKernel } from "./kernel-cache.ts";
 import { inTurn, type Launch, type Machine, slotOf } from "./machine.ts";
+import type { JobCode } from "./thread-pool.ts";
 
 const FIRST_WORD = ARGUMENTS.address / 4;
-const MAX_WORDS = ARGUMENTS.bytes / 4;
+export const MAX_WORDS: number = ARGUMENTS.bytes / 4;
 
 /** Runs the pieces in order. Neighbours that share code share one wake-up of the pool. */
 export function launchOf(machine: Machine, pieces: readonly PartitionedKernel[]): Launch {
@@ -23,8 +23,8 @@ export function launchOf(machine: Machine, pieces: readonly PartitionedKernel[])
 }
 
 /** Code, and how to make the lists of arguments that it runs on. */
-class Recipe {
-  readonly code: CompiledKernel;
+export class Recipe {
+  readonly code: JobCode;
   readonly words: number[] = [];
   /** In pairs: a word, and the slot of the address that is added to it. */
   readonly #addresses: number[] = [];
@@ -35,7 +35,7 @@ class Recipe {
   #tasks = 0;
   #cycles = 0;
 
-  constructor(code: CompiledKernel) {
+  constructor(code: JobCode) {
     this.code = code;
   }
 
@@ -45,19 +45,14 @@ class Recipe {
     this.#cycles += cycles;
     for (let i = 0; i < args.length; i++) {
       const argument = args[i];
-      if (typeof argument === "number") {
-        words.push(argument | 0);
-        continue;
-      }
-      const word = FIRST_WORD + words.push(0) - 1;
+      const word = FIRST_WORD + words.push(fixedPartOf(argument)) - 1;
+      if (typeof argument === "number") continue;
       if ("number" in argument) this.#numbers.push(word, argument.number, 0);
       else if ("pageOf" in argument) this.#pages.push(word, slotOf(argument.pageOf.buffer));
       else {
-        const { buffer, offset, shift } = argument.address;
-        const width = widthOf(argument.address);
-        words[word - FIRST_WORD] = (width * offset) | 0;
+        const { buffer, shift } = argument.address;
         this.#addresses.push(word, slotOf(buffer));
-        if (shift !== undefined) this.#numbers.push(word, shift, Math.log2(width));
+        if (shift !== undefined) this.#numbers.push(word, shift, Math.log2(widthOf(argument.address)));
       }
     }
   }
@@ -85,6 +80,12 @@ class Recipe {
       else pool.runAlone(code, tasks);
     };
   }
+}
+
+/** What a run adds its addresses and numbers to. */
+export function fixedPartOf(argument: Argument): number {
+  if (typeof argument === "number") return argument | 0;
+  return "address" in argument ? (widthOf(argument.address) * argument.address.offset) | 0 : 0;
 }
 
 function withLengths([a, b, c, d]: readonly number[][]): number[] {

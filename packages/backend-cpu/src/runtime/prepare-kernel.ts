@@ -44,8 +44,10 @@ function prepare(machine: Machine, kernel: Kernel): PreparedKernel {
       const generated = specialised?.routineKernel(kernel, targets.native ?? targets.portable);
       return generated ? launchPieces([generated]) : customLaunch(machine, kernel);
     }
-    const launch = launchPieces(partitionKernel(kernel, targets));
-    return (kernel.kind === "contract" && specialised?.checkingWinograd(machine, kernel, launch)) || launch;
+    const tiled = kernel.kind === "contract" && specialised?.winogradLaunch(machine, kernel);
+    if (!tiled) return launchPieces(partitionKernel(kernel, targets));
+    workspaceBytes = tiled.workspaceBytes;
+    return tiled.launch;
   };
   const launch = launchKernel();
   const packed: (PackedProduct | null)[] = [];

@@ -4,6 +4,8 @@ import {
   CONTROL,
   ERROR_TEXT,
   KEPT,
+  LISTED,
+  listedAt,
   PAGE_BYTES,
   SHARE,
   scratchAddress,
@@ -11,7 +13,7 @@ import {
 import type { Target } from "../codegen/target.ts";
 import type { Platform, WorkerCode } from "../platform/platform.ts";
 import { generateClaimLoop } from "./claim-loop.ts";
-import { type CompiledKernel, instantiate } from "./kernel-cache.ts";
+import { type CompiledKernel, instantiate, type KernelCode } from "./kernel-cache.ts";
 import type { LinearMemory } from "./linear-memory.ts";
 import { WORKER_SOURCE } from "./worker-source.ts";
 
@@ -20,6 +22,9 @@ const SPIN_MILLISECONDS = 0.2;
 /** Below this, waking workers costs more than they save. */
 const WORTH_WAKING_CYCLES = 60_000;
 const MAIN_SCRATCH = scratchAddress(0);
+
+/** A job's code: one kernel, or a chain of them and how this thread runs one of its tasks. */
+export type JobCode = CompiledKernel | { readonly stages: readonly CompiledKernel[]; readonly run: KernelCode["run"] };
 
 /**
  * Runs a kernel's tasks. Each thread starts on a share of its own, so that it finds its data in cache from one kernel
@@ -37,8 +42,8 @@ export class ThreadPool {
   readonly #claimLoop: Uint8Array<ArrayBuffer>;
   #claimTasks: ((thread: number) => void) | undefined;
   #stoppers: (() => void)[] | undefined;
-  /** The job's kernel, and the first error of the tasks that this thread ran. */
-  #kernel: CompiledKernel | undefined;
+  /** The code that workers were last given, and the first error of the tasks that this thread ran. */
+  #job: JobCode | undefined;
   #taskError: unknown;
 
   constructor(platform: Platform, memory: LinearMemory, code: WorkerCode, target: Target) {
@@ -53,24 +58,24 @@ export class ThreadPool {
   }
 
   /** Workers that are still awake cost next to nothing, unless each has to compile the kernel. */
-  isWorthSharing({ bytes }: CompiledKernel, cycles: number): boolean {
-    return cycles >= WORTH_WAKING_CYCLES || (!bytes && !!this.#stoppers && this.#memory.ints[CONTROL.sleepers] === 0);
+  isWorthSharing(job: JobCode, cycles: number): boolean {
+    if (cycles >= WORTH_WAKING_CYCLES) return true;
+    return "address" in job && !!this.#stoppers && this.#memory.ints[CONTROL.sleepers] === 0;
   }
 
-  runAlone({ run }: CompiledKernel, tasks: number): void {
+  runAlone({ run }: JobCode, tasks: number): void {
     this.#memory.ints[MAIN_SCRATCH / 4 + KEPT.list] = 0;
     for (let task = 0; task < tasks; task++) run(task, ARGUMENTS.address, MAIN_SCRATCH);
   }
 
-  runShared(kernel: CompiledKernel, tasks: number): void {
-    if (this.threads === 1 || (kernel.bytes?.length ?? 0) > CODE.bytes) {
-      this.runAlone(kernel, tasks);
+  runShared(job: JobCode, tasks: number): void {
+    if (this.threads === 1 || !this.#publishCode(job)) {
+      this.runAlone(job, tasks);
       return;
     }
     if (!this.#stoppers) this.#startWorkers();
     this.#claimTasks ??= this.#compileClaimLoop();
-    this.#publish(kernel, tasks);
-    this.#kernel = kernel;
+    this.#publishTasks(tasks);
     this.#taskError = undefined;
     this.#claimTasks(0);
     this.#awaitWorkers();
@@ -96,7 +101,7 @@ export class ThreadPool {
   #compileClaimLoop(): (thread: number) => void {
     const runTask = (task: number): void => {
       try {
-        this.#kernel?.run(task, ARGUMENTS.address, MAIN_SCRATCH);
+        this.#job?.run(task, ARGUMENTS.address, MAIN_SCRATCH);
       } catch (error) {
         this.#taskError ??= error;
       }
@@ -104,15 +109,31 @@ export class ThreadPool {
     return instantiate(this.#claimLoop, { memory: this.#memory.wasm, runTask }).claimTasks as (thread: number) => void;
   }
 
-  #publish({ id, bytes, address = 0 }: CompiledKernel, tasks: number): void {
-    const control = this.#memory.ints;
-    if (control[CONTROL.codeId] !== id) {
-      if (bytes) this.#memory.bytes.set(bytes, CODE.address);
-      control[CONTROL.addressLow] = address % 2 ** 32;
-      control[CONTROL.addressHigh] = address / 2 ** 32;
-      control[CONTROL.codeId] = id;
-      control[CONTROL.codeBytes] = bytes?.length ?? 0;
+  /** Tells whether there is room for it. */
+  #publishCode(job: JobCode): boolean {
+    if (job === this.#job) return true;
+    this.#job = undefined;
+    const { ints } = this.#memory;
+    const kernels = "stages" in job ? job.stages : [job];
+    let free = 4 * listedAt(kernels.length);
+    for (let position = 0; position < kernels.length; position++) {
+      const { id, bytes, address = free } = kernels[position];
+      free += bytes?.length ?? 0;
+      if (free > CODE.address + CODE.bytes) return false;
+      if (bytes) this.#memory.bytes.set(bytes, address);
+      const listed = listedAt(position);
+      ints[listed + LISTED.id] = id;
+      ints[listed + LISTED.bytes] = bytes?.length ?? 0;
+      ints[listed + LISTED.addressLow] = address % 2 ** 32;
+      ints[listed + LISTED.addressHigh] = address / 2 ** 32;
     }
+    ints[CODE.address / 4] = "stages" in job ? kernels.length : 0;
+    this.#job = job;
+    return true;
+  }
+
+  #publishTasks(tasks: number): void {
+    const control = this.#memory.ints;
     // Before any counter is set, since a worker that is late from the last job may then start on this one.
     for (let thread = 0; thread < this.threads; thread++) control[scratchAddress(thread) / 4 + KEPT.list] = 0;
     Atomics.store(control, CONTROL.unfinished, tasks);

@@ -1,7 +1,8 @@
 // Workers get this file as text, in worker-source.ts. After a change, run `pnpm worker-source`.
-import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, PAGE_BYTES } from "../codegen/memory-map.ts";
+import { ARGUMENTS, CODE, CONTROL, ERROR_TEXT, LISTED, listedAt, PAGE_BYTES } from "../codegen/memory-map.ts";
 import type { Enter, WorkerData } from "../platform/platform.ts";
 import { instantiate, type KernelCode, MAX_CACHED_KERNELS } from "./kernel-cache.ts";
+import { runChain } from "./run-chain.ts";
 
 /**
  * The whole life of a worker. It never returns to its event loop: jobs and their code come through shared memory. It
@@ -17,20 +18,21 @@ export default function work(data: WorkerData, enter?: Enter): never {
   let pages = 0;
   let epoch = 0;
 
-  function runMachineCode(task: number, argumentList: number, scratch: number): void {
-    const address = (control[CONTROL.addressLow] >>> 0) + control[CONTROL.addressHigh] * 2 ** 32;
-    (enter as Enter)(address, task, argumentList, scratch);
+  function runKernel(position: number, task: number, argumentList: number): void {
+    const listed = listedAt(position);
+    const length = control[listed + LISTED.bytes];
+    const address = (control[listed + LISTED.addressLow] >>> 0) + control[listed + LISTED.addressHigh] * 2 ** 32;
+    if (length === 0) (enter as Enter)(address, task, argumentList, scratch);
+    else instanceOf(control[listed + LISTED.id], address, length)(task, argumentList, scratch);
   }
 
-  function currentKernel(): KernelCode["run"] {
-    const [id, length] = [control[CONTROL.codeId], control[CONTROL.codeBytes]];
-    if (length === 0) return runMachineCode;
+  function instanceOf(id: number, address: number, length: number): KernelCode["run"] {
     // Growing by nothing makes this thread's code see the memory's present size.
     if (pages !== control[CONTROL.pages]) pages = Number(memory.grow((wide ? 0n : 0) as number));
     let kernel = kernels.get(id);
     if (!kernel) {
       if (kernels.size >= MAX_CACHED_KERNELS) kernels.delete(kernels.keys().next().value as number);
-      kernel = instantiate(bytes.slice(CODE.address, CODE.address + length), env).run as KernelCode["run"];
+      kernel = instantiate(bytes.slice(address, address + length), env).run as KernelCode["run"];
       kernels.set(id, kernel);
     }
     return kernel;
@@ -38,7 +40,9 @@ export default function work(data: WorkerData, enter?: Enter): never {
 
   function runTask(task: number): void {
     try {
-      currentKernel()(task, ARGUMENTS.address, scratch);
+      const stages = control[CODE.address / 4];
+      if (stages > 0) runChain(control, stages, task, thread, runKernel);
+      else runKernel(0, task, ARGUMENTS.address);
     } catch (error) {
       const text = new TextEncoder().encode(String((error as Error)?.message)).subarray(0, ERROR_TEXT.bytes);
       if (Atomics.compareExchange(control, CONTROL.failed, 0, 1 + text.length) === 0)

@@ -1,6 +1,14 @@
-import { type Access, type Affine, type ContractKernel, type LoopKernel, type Program, sizeOf } from "@kindling/graph";
-import { WORKSPACE } from "../../codegen/kernel-builder.ts";
-import { evenSpan, roundUp } from "../../codegen/sizes.ts";
+import {
+  type Access,
+  type Affine,
+  type ContractKernel,
+  denseStrides,
+  type LoopKernel,
+  type Program,
+  sizeOf,
+} from "@kindling/graph";
+import { type Chain, type PartitionedKernel, WORKSPACE } from "../../codegen/kernel-builder.ts";
+import { clamp, evenSpan, roundUp } from "../../codegen/sizes.ts";
 import { INPUT_TRANSFORM } from "./transforms.ts";
 
 /** Tiles go through in passes of about this many: enough to pay for packing the weights, and few enough to stay in cache. */
@@ -9,36 +17,66 @@ export const TILES_PER_PASS = 400;
 /** The axes of a convolution, and of its weight's gradient, once they have been put in this order. */
 export const [BATCH, HEIGHT, WIDTH, OUTPUTS, TAP_ROW, TAP_COLUMN, INPUTS] = [0, 1, 2, 3, 4, 5, 6];
 
-/** Kernels to run in order. The workspace starts with the sizes of their sums. */
+/** Chains to run in order. The workspace starts with the sizes of their sums. */
 export interface Tiled {
-  readonly kernels: readonly (LoopKernel | ContractKernel)[];
+  readonly chains: readonly Chain[];
+  readonly sizeCount: number;
   readonly workspaceBytes: number;
+}
+
+/** A chain of one place, whose stages all threads share. */
+export function once(stages: readonly PartitionedKernel[]): Chain {
+  return { sizes: [], stagesAt: () => stages };
 }
 
 export function tilesOf({ sizes: [batch, height, width] }: ContractKernel): number {
   return batch * Math.ceil(height / 2) * Math.ceil(width / 2);
 }
 
-export interface Pass {
+/** Some images, rows and columns, whose tiles go through together. */
+export interface Band {
   readonly tiles: number;
   readonly blocks: readonly Block[];
 }
 
-/** The first is the largest. */
-export function passesOf({ sizes: [batch, height, width] }: ContractKernel): Pass[] {
-  const [tileRows, tileColumns] = [Math.ceil(height / 2), Math.ceil(width / 2)];
-  const images = evenSpan(batch, Math.max(1, Math.floor(TILES_PER_PASS / (tileRows * tileColumns))), 1);
-  const band = evenSpan(tileRows, Math.ceil(TILES_PER_PASS / tileColumns), 1);
-  const passes: Pass[] = [];
-  for (let image = 0; image < batch; image += images) {
-    for (let top = 0; top < height; top += 2 * band) {
-      const [count, rows] = [Math.min(images, batch - image), Math.min(2 * band, height - top)];
-      const grid = [count, Math.ceil(rows / 2), tileColumns];
-      const blocks = spansOf(rows).flatMap((y) => spansOf(width).map((x) => new Block(grid, image, top, y, x)));
-      passes.push({ tiles: sizeOf(grid), blocks });
-    }
-  }
-  return passes;
+/** A grid of like bands. */
+export interface Bands {
+  readonly sizes: readonly number[];
+  at(place: readonly number[]): Band;
+}
+
+/** Cuts the result into bands of at most `limit` tiles. The first is the largest, and the others are those at its edges. */
+export function bandsOf({ sizes: [batch, height, width] }: ContractKernel, limit: number): Bands[] {
+  const spanOf = (total: number, inner: number): number =>
+    evenSpan(total, clamp(Math.floor(limit / inner), 1, total), 1);
+  const columns = spanOf(Math.ceil(width / 2), 1);
+  const rows = spanOf(Math.ceil(height / 2), columns);
+  const cuts = [cut(batch, spanOf(batch, rows * columns)), cut(height, 2 * rows), cut(width, 2 * columns)];
+  const kinds = cuts[0].flatMap((images) => cuts[1].flatMap((y) => cuts[2].map((x) => [images, y, x])));
+  return kinds.map((spans) => ({
+    sizes: spans.map(({ count }) => count),
+    at(place: readonly number[]): Band {
+      const start = spans.map(({ first, length }, axis) => first + place[axis] * length);
+      const [images, y, x] = spans.map(({ length }) => length);
+      const grid = [images, Math.ceil(y / 2), Math.ceil(x / 2)];
+      const blocks = cut(y, 2).flatMap((down) => cut(x, 2).map((across) => new Block(grid, start, down, across)));
+      return { tiles: sizeOf(grid), blocks };
+    },
+  }));
+}
+
+/** From `first` on, `count` spans of one length. */
+interface Spans {
+  readonly first: number;
+  readonly count: number;
+  readonly length: number;
+}
+
+/** The whole spans, and what is left. */
+function cut(total: number, length: number): Spans[] {
+  const whole = { first: 0, count: Math.floor(total / length), length };
+  const rest = { first: whole.count * length, count: 1, length: total % length };
+  return [whole, rest].filter((spans) => spans.count * spans.length > 0);
 }
 
 export function transformInputs({ sizes, left }: ContractKernel, block: Block, planes: Planes): LoopKernel {
@@ -80,33 +118,28 @@ export class Planes {
   }
 }
 
-/** Tiles along one axis, of which each has `results`: 2, or 1 at the end of an odd length. */
-interface Span {
-  readonly first: number;
-  readonly tiles: number;
-  readonly results: number;
-}
-
-function spansOf(length: number): Span[] {
-  const whole = { first: 0, tiles: length >> 1, results: 2 };
-  return [whole, { first: whole.tiles, tiles: length & 1, results: 1 }].filter(({ tiles }) => tiles > 0);
-}
-
-/** Like tiles among the `grid` of a pass: images, rows and columns. */
+/** Like tiles among the `grid` of a band: images, rows and columns. */
 export class Block {
   readonly sizes: readonly number[];
   readonly #grid: readonly number[];
   readonly #start: readonly number[];
   /** How many rows and columns of results each tile has. */
   readonly results: readonly number[];
-  readonly #spans: readonly [Span, Span];
+  readonly #spans: readonly [Spans, Spans];
 
-  constructor(grid: readonly number[], image: number, top: number, y: Span, x: Span) {
-    this.sizes = [grid[0], y.tiles, x.tiles];
+  constructor(grid: readonly number[], [image, top, left]: readonly number[], y: Spans, x: Spans) {
+    this.sizes = [grid[0], y.count, x.count];
     this.#grid = grid;
-    this.#start = [image, top + 2 * y.first, 2 * x.first];
-    this.results = [y.results, x.results];
+    this.#start = [image, top + y.first, left + x.first];
+    this.results = [y.length, x.length];
     this.#spans = [y, x];
+  }
+
+  /** Its tiles' places among those of the whole result, in the workspace. */
+  among({ sizes: [, height, width] }: ContractKernel): Access {
+    const [image, top, left] = this.#start;
+    const strides = denseStrides([1, Math.ceil(height / 2), Math.ceil(width / 2)]);
+    return { ...WORKSPACE, offset: image * strides[0] + (top / 2) * strides[1] + left / 2, strides: [...strides, 0] };
   }
 
   /** An operand at each of `side` by `side` places of a tile. A place past the image's edge is moved onto the one before. */
@@ -126,7 +159,7 @@ export class Block {
     const [, rows, columns] = this.#grid;
     const [y, x] = this.#spans;
     const strides = [rows * columns * channels, columns * channels, channels, 1];
-    return planes.each(y.first * strides[1] + x.first * channels, strides);
+    return planes.each((y.first * strides[1] + x.first * channels) / 2, strides);
   }
 }
 

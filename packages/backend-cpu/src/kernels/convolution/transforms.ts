@@ -41,6 +41,8 @@ function programOf(results: (builder: ProgramBuilder) => number[]): Program {
 
 export const PRODUCT: Program = programOf((builder) => [builder.add({ op: "product" }, "f32")]);
 
+export const ZERO: Program = programOf((builder) => [builder.add({ op: "const", value: 0 }, "f32")]);
+
 export const ADDED_PRODUCT: Program = programOf((builder) => [
   builder.add({ op: "add" }, "f32", [
     builder.add({ op: "product" }, "f32"),

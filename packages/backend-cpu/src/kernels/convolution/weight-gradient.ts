@@ -1,16 +1,19 @@
 import type { Affine, ContractKernel } from "@kindling/graph";
 import { WORKSPACE } from "../../codegen/kernel-builder.ts";
-import { roundUp } from "../../codegen/sizes.ts";
+import { placesOf, roundUp } from "../../codegen/sizes.ts";
+import { partitionKernel, type Targets } from "../partition-kernel.ts";
 import {
+  bandsOf,
   INPUTS,
   mapOver,
   OUTPUTS,
+  once,
   Planes,
-  passesOf,
   products,
   square,
   TAP_COLUMN,
   TAP_ROW,
+  TILES_PER_PASS,
   type Tiled,
   transformInputs,
 } from "./tiles.ts";
@@ -20,9 +23,9 @@ import { ADDED_PRODUCT, gradientTransform, PRODUCT, tapsTransform } from "./tran
  * The transpose of the convolution in tiles: tiles of the input and of the result's gradient are transformed; 16 matrix
  * products sum over all of them; and a last transform gives 3 by 3 taps. Each channel of one side has a size.
  */
-export function weightGradientInTiles(kernel: ContractKernel): Tiled {
+export function weightGradientInTiles(kernel: ContractKernel, targets: Targets): Tiled {
   const [inputs, outputs] = [kernel.sizes[INPUTS], kernel.sizes[OUTPUTS]];
-  const passes = passesOf(kernel);
+  const passes = bandsOf(kernel, TILES_PER_PASS).flatMap(({ sizes, at }) => placesOf(sizes).map(at));
   const sums = new Planes(roundUp(Math.max(inputs, outputs), 16), inputs * outputs);
   const sources = new Planes(sums.end, passes[0].tiles * inputs);
   const gradients = new Planes(sources.end, passes[0].tiles * outputs);
@@ -64,10 +67,11 @@ export function weightGradientInTiles(kernel: ContractKernel): Tiled {
     indices: taps(kernel.indices),
     numbers: kernel.numbers,
   });
-  return { kernels: [...kernels, last], workspaceBytes: 4 * gradients.end };
+  const stages = [...kernels, last].flatMap((each) => partitionKernel(each, targets));
+  return { chains: [once(stages)], sizeCount: rows, workspaceBytes: 4 * gradients.end };
 }
 
 /** In the order in which the gradient is stored. */
-export function channelsOf({ stores: [{ strides }] }: ContractKernel): number[] {
+function channelsOf({ stores: [{ strides }] }: ContractKernel): number[] {
   return strides[INPUTS] <= strides[OUTPUTS] ? [OUTPUTS, INPUTS] : [INPUTS, OUTPUTS];
 }

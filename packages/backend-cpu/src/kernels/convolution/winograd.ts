@@ -1,6 +1,7 @@
 import type { Affine, ContractKernel } from "@kindling/graph";
 import type { Target } from "../../codegen/target.ts";
 import { tilingOf } from "../contract/tiling.ts";
+import type { Targets } from "../partition-kernel.ts";
 import { convolveInTiles } from "./forward.ts";
 import {
   BATCH,
@@ -14,7 +15,7 @@ import {
   tilesOf,
   WIDTH,
 } from "./tiles.ts";
-import { channelsOf, weightGradientInTiles } from "./weight-gradient.ts";
+import { weightGradientInTiles } from "./weight-gradient.ts";
 
 // Winograd's F(2 × 2, 3 × 3). Larger tiles would save more, but round ten times worse.
 
@@ -46,15 +47,9 @@ export function suitsWinograd(given: ContractKernel, target: Target): boolean {
 }
 
 /** For a contraction that suits it. */
-export function winograd(given: ContractKernel): Tiled {
+export function winograd(given: ContractKernel, targets: Targets): Tiled {
   const kernel = inOrder(given) as ContractKernel;
-  return (kernel.reduced[HEIGHT] ? weightGradientInTiles : convolveInTiles)(kernel);
-}
-
-/** How many sizes its workspace starts with. */
-export function countSizes(given: ContractKernel): number {
-  const kernel = inOrder(given) as ContractKernel;
-  return kernel.reduced[HEIGHT] ? kernel.sizes[channelsOf(kernel)[0]] : tilesOf(kernel);
+  return (kernel.reduced[HEIGHT] ? weightGradientInTiles : convolveInTiles)(kernel, targets);
 }
 
 /** A new axis takes `step` steps along the old axis `from`. Without one it has a size of 1. */
