@@ -1,9 +1,11 @@
 // With few threads each takes whole bands of tiles, and with many they share each stage. The bits must not tell.
 import { compareOutcomes, convolutionPasses, Job, runJob } from "@kindling/kernel-suite";
 import { afterAll, describe, expect, test } from "vitest";
+import { CpuBackend } from "../src/cpu-backend.ts";
 import { createCpuBackend } from "../src/index.ts";
 import { suitsWinograd, winograd } from "../src/kernels/convolution/winograd.ts";
-import { tiers } from "./tiers.ts";
+import { platform } from "../src/platform/node.ts";
+import { instructionSets, tiers } from "./tiers.ts";
 
 const WIDEST = { lanes: 16, vectorRegisters: 32, machineCode: "avx512" };
 
@@ -76,3 +78,21 @@ describe.each(await tiers())("native: %s", async (native) => {
       }),
     ));
 });
+
+test.each(await instructionSets())(
+  "threads change no bit where %s fuses multiply-adds and WebAssembly does not",
+  async (set) => {
+    const target = { lanes: 4, vectorRegisters: 16, sharedMemory: true, relaxedSimd: false };
+    const [one, five] = [1, 5].map((threads) => new CpuBackend(platform, { ...target, threads }, set));
+    const shape = SHAPES["rows of an image, with odd edges"];
+    const job = convolve(
+      one,
+      shape,
+      (body) => body.rowOutput(body.product().mul(0.1).tan()),
+      (job) => job.uniform(),
+    );
+    const outcomes = [await runJob(job, five), await runJob(job)];
+    for (const backend of [one, five]) backend.dispose();
+    compareOutcomes(job, ...outcomes, { signedZeros: true }, "one thread");
+  },
+);

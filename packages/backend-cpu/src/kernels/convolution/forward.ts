@@ -5,6 +5,8 @@ import type { Target } from "../../codegen/target.ts";
 import { contractKernel } from "../contract/contract-kernel.ts";
 import { cyclesOf, readsInPlace } from "../contract/orientation.ts";
 import { tilingOf } from "../contract/tiling.ts";
+import { loopKernel } from "../loop/loop-kernel.ts";
+import { suitsMachineCode } from "../loop/partition.ts";
 import { partitionKernel, type Targets } from "../partition-kernel.ts";
 import {
   type Band,
@@ -59,6 +61,11 @@ export function convolveInTiles(kernel: ContractKernel, targets: Targets): Tiled
 
   const program = outputTransform(kernel);
   const partitioned = (loops: LoopKernel[]): PartitionedKernel[] => loops.flatMap((it) => partitionKernel(it, targets));
+  // The tiers may round an epilogue differently, and a band's size follows the threads, so the whole decides.
+  const lastStage = (loop: LoopKernel): PartitionedKernel[] =>
+    targets.native && suitsMachineCode({ ...loop, sizes: [1, 1, allTiles, outputs] }, 3)
+      ? [loopKernel(loop, 3, targets.native)]
+      : partitionKernel(loop, { portable: targets.portable });
   const stagesOf = ({ tiles, blocks }: Band, thread: number, threads: number): PartitionedKernel[] => {
     const [sources, sums] = planesFrom(startOf(thread));
     const product = products(
@@ -81,7 +88,7 @@ export function convolveInTiles(kernel: ContractKernel, targets: Targets): Tiled
       });
     });
     const before = blocks.map((block) => transformInputs(kernel, block, sources));
-    return [...partitioned(before), byPanels(product, target, threads), ...partitioned(after)];
+    return [...partitioned(before), byPanels(product, target, threads), ...after.flatMap(lastStage)];
   };
 
   const shared = (band: Band): Chain => once(stagesOf(band, 0, target.threads));
