@@ -30,6 +30,7 @@ function aggregation<Value>(kind: string, options: unknown, aggregate: Aggregate
   return {
     key: `${kind} ${nanStrategy}`,
     states: { ...aggregate.states, nans: "count" },
+    maxInputs: kind === "mean" ? 2 : 1,
     measure(input: Tensor, ...[weight]: Tensor[]): Measured {
       if (input.numel() === 0) return {};
       let values = input.to("float32");

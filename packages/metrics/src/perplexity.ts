@@ -18,6 +18,7 @@ function meanLogLikelihood(options: unknown): MetricDefinition<number> {
     key: `perplexity ${ignoreIndex}`,
     states: { logLikelihood: "sum", count: "count" },
     checks: { badTarget: "a target is {}, which is neither in the vocabulary nor ignoreIndex." },
+    maxInputs: 2,
     measure(logits: Tensor, target: Tensor): Measured {
       if (logits.dtype !== "float32" || logits.ndim === 0 || logits.shape.slice(0, -1).join() !== target.shape.join()) {
         throw new RangeError(

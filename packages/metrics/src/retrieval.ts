@@ -50,6 +50,7 @@ function retrieval<Table extends Record<string, Rule>>(
       badScore: "a prediction is NaN.",
       badIndex: "an index is {}, but must be a whole number, and below 2^24 unless it is an int32.",
     },
+    maxInputs: 3,
     measure(preds: Tensor, target: Tensor, indexes: Tensor): Measured {
       assertSameShape(preds, target);
       assertSameShape(preds, indexes, "preds and indexes");

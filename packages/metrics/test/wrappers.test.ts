@@ -193,3 +193,21 @@ describe("wrappers", () => {
     await expect(fed(sums, 1).bestMetric()).rejects.toThrow("Set maximize");
   });
 });
+
+test("a resample of logits is never scored as probabilities", async () => {
+  const batch = [
+    [-0.1, 0.2, 0.3, 0.4, 0.3, 0.2, 0.1, 0.4],
+    [0, 1, 1, 1, 1, 1, 1, 1],
+  ];
+  const resampled = (metric) => new metrics.BootStrapper(metric).forward(...batch);
+  await expect(resampled(new metrics.BinaryAccuracy())).rejects.toThrow(/logits.*probabilities/);
+  expect(await resampled(new metrics.BinaryAccuracy({ input: "logits" }))).toEqual({ mean: 1, std: 0 });
+  expect((await resampled(new metrics.MeanAbsoluteError())).mean).toBeGreaterThan(0.5);
+});
+
+test("inputs that a metric would ignore are refused, unless it is one of a collection", async () => {
+  expect(() => new metrics.MeanSquaredError().update([1, 2], [3, 5], [1, 0])).toThrow("given 3 inputs, but takes 2");
+  expect(() => new metrics.SumMetric().update([1, 2], [3, 4])).toThrow("given 2 inputs, but takes 1");
+  const both = new metrics.MetricCollection({ sum: new metrics.SumMetric(), mean: new metrics.MeanMetric() });
+  expect(await both.forward([1, 3], [1, 0])).toEqual({ sum: 4, mean: 1 });
+});

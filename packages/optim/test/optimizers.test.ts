@@ -385,3 +385,23 @@ test("a warm update skips its rule's JavaScript, though the rate changes", () =>
   });
   expect([counts[0] > 0, counts[5]]).toEqual([true, 0]);
 });
+
+test("a group's keys of the user's own are saved and loaded", () => {
+  const [first, second] = [0, 1].map(() => new optim.SGD([variable([0])]));
+  first.paramGroups[0].lrScale = 0.5;
+  second.loadStateDict(first.stateDict());
+  expect(second.paramGroups[0].lrScale).toBe(0.5);
+});
+
+test.each([
+  ["weightDecay", NaN],
+  ["betas", [1, 1]],
+  ["maximize", "false"],
+  ["eps", null],
+  ["lr", "0.1"],
+])("a group refuses to have its %s set to %o", (name, value) => {
+  const [group] = new optim.Adam([variable([0])]).paramGroups;
+  const before = group[name];
+  expect(() => Object.assign(group, { [name]: value })).toThrow(`a parameter group of Adam: ${name}`);
+  expect(group[name]).toBe(before);
+});

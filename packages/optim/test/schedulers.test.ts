@@ -107,3 +107,39 @@ test.each<[string, (optimizer: optim.Optimizer) => optim.LRScheduler, number[]]>
   const whole = rates(original, 3);
   expect([whole.map(([, added]) => added), rates(resumed, 3)]).toEqual([expected, whole]);
 });
+
+test.each<[string, (optimizer: optim.Optimizer, length: number) => optim.LRScheduler]>([
+  ["CosineAnnealingLR", (o, tMax) => new optim.CosineAnnealingLR(o, { tMax })],
+  ["PolynomialLR", (o, totalIters) => new optim.PolynomialLR(o, { totalIters })],
+  ["LinearLR", (o, totalIters) => new optim.LinearLR(o, { startFactor: 1, endFactor: 0, totalIters })],
+  [
+    "a warm-up and a cosine",
+    (o, length) => {
+      const warmUp = new optim.LinearLR(o, { totalIters: length / 2 });
+      const schedulers = [warmUp, new optim.CosineAnnealingLR(o, { tMax: length / 2 })];
+      return new optim.SequentialLR(o, { schedulers, milestones: [length / 2] });
+    },
+  ],
+])("%s follows a longer schedule after its own has run out", (_, make) => {
+  const short = make(twoGroups(), 4);
+  rates(short, 4);
+  const { lengths, ...unnamed } = short.stateDict();
+  for (const state of [{ ...unnamed, lengths }, unnamed]) {
+    const resumed = make(twoGroups(), 10);
+    resumed.loadStateDict(state);
+    expect([resumed.getLastLr(), ...rates(resumed, 6)]).toEqual(rates(make(twoGroups(), 10), 10).slice(3));
+  }
+});
+
+test("a schedule of the same length keeps a rate that was changed by hand", () => {
+  const [first, second] = [0, 1].map(() => new optim.CosineAnnealingLR(twoGroups(), { tMax: 9 }));
+  first.optimizer.paramGroups[0].lr = 0.125;
+  second.loadStateDict(first.stateDict());
+  expect(second.optimizer.paramGroups[0].lr).toBe(0.125);
+});
+
+test("a schedule that follows a plateau's starts from the lowered rate", () => {
+  const plateau = new optim.ReduceLROnPlateau(twoGroups(), { patience: 0, factor: 0.5 });
+  rates(plateau, 2);
+  expect(new optim.CosineAnnealingWarmRestarts(plateau.optimizer, { t0: 3 }).getLastLr()).toEqual([0.5, 1]);
+});

@@ -215,7 +215,16 @@ export class Session implements TrainerLink {
     const experiment = describeExperiment(module, configuration, source, settings, seed);
     if (ckptPath === "last") await restorer?.assertBelongsTo(experiment, this.#mayBeFinished());
     const shouldStop = (): boolean => trainer.shouldStop;
-    const loop = new FitLoop({ ...shared, source, optimization, validation, checkpoints, abort, shouldStop });
+    const loop = new FitLoop({
+      ...shared,
+      module: this.call.module,
+      source,
+      optimization,
+      validation,
+      checkpoints,
+      abort,
+      shouldStop,
+    });
 
     const training = { sources, optimization, experiment };
     checkpoints.include(training);
@@ -247,7 +256,15 @@ export class Session implements TrainerLink {
     const sources = listLoaders(isNone(limit) ? null : loaders).map(
       (each) => new BatchSource(each, name, limit, this.#strategy),
     );
-    this.evaluation = new EvaluationLoop(kind, sources, { module, hooks, logs, runner, progress, signal });
+    this.evaluation = new EvaluationLoop(kind, sources, {
+      module,
+      hooks,
+      logs,
+      runner,
+      progress,
+      signal,
+      strategy: this.#strategy,
+    });
     return this.evaluation;
   }
 

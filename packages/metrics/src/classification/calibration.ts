@@ -28,6 +28,7 @@ function binned(task: Task, nBins: number): MetricDefinition<CalibrationCurve> {
     key: JSON.stringify(["calibration", task, nBins]),
     states: { ...GUESSES, count: ["count", size], hits: ["count", size], confidence: ["sum", size] },
     checks: taskChecks(task),
+    maxInputs: 2,
     measure(preds: Tensor, target: Tensor): Measured {
       const batch = readBatch(task, preds, target);
       const [probabilities, guesses] = probabilitiesOf(task, batch, batch.kept);

@@ -22,6 +22,7 @@ export function decisions(
     key: JSON.stringify([layout, task, state]),
     states: { counts: state, ...(task.kind !== "multiclass" && GUESSES) },
     checks: taskChecks(task),
+    maxInputs: 2,
     measure(preds: Tensor, target: Tensor): Measured {
       const batch = decide(task, preds, target);
       return { ...batch.flags, counts: count(batch) };

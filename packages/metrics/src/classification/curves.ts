@@ -69,6 +69,7 @@ function fromSweeps<Table extends Record<string, Rule>, Value>(
         }
       : { ...GUESSES, scores: ["cat", size], targets: "cat" },
     checks: taskChecks(task),
+    maxInputs: 2,
     measure(preds: Tensor, target: Tensor): Measured {
       const batch = readBatch(task, preds, target);
       const [probabilities, guesses] = probabilitiesOf(task, batch, kind === "multilabel" ? undefined : batch.kept);

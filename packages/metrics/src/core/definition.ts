@@ -27,6 +27,8 @@ export interface Measurement {
   readonly checks?: Readonly<Record<string, string>>;
   /** Spells out all that `measure` depends on. Members of a collection with the same key share their state. */
   readonly key?: string;
+  /** More inputs than this are refused, unless they come through a collection, whose other members may want them. */
+  readonly maxInputs?: number;
   /** Runs on the device, without gradients, and must not read. Batches without elements never reach it. */
   measure(...inputs: Tensor[]): Measured;
 }

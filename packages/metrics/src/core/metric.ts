@@ -315,6 +315,8 @@ export class Metric<Inputs extends readonly (Input | undefined)[] = Pair, Value 
   #tensors(inputs: Inputs): Tensor[] {
     const given = inputs.slice(0, inputs.findLastIndex((input) => input !== undefined) + 1) as Input[];
     if (given.length === 0) throw new TypeError("update() needs a batch");
+    const { maxInputs = Infinity } = this.#definition;
+    if (given.length > maxInputs) throw new TypeError(`it was given ${given.length} inputs, but takes ${maxInputs}`);
     const [first, ...others] = given.filter((input) => input instanceof Tensor);
     const device = first?.device ?? this.device;
     const stray = others.find((input) => input.device !== device);

@@ -15,6 +15,7 @@ export function perSample<Value>(
   const keepsAll = reduction === "none";
   return {
     states: keepsAll ? { values: "cat" } : { sum: "sum", count: "count" },
+    maxInputs: 2,
     measure(preds: Tensor, target: Tensor): Measured {
       const values = valuesOf(preds.to("float32"), target.to("float32"));
       return keepsAll ? { values } : { sum: values.sum(), count: values.numel() };

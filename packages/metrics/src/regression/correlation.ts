@@ -20,6 +20,7 @@ function correlation<Value>(
     higherIsBetter: true,
     key: `${reduction} of pairs ${numOutputs}`,
     states: { pairs: [reduction, 2] },
+    maxInputs: 2,
     measure: (preds: Tensor, target: Tensor): Measured => ({
       pairs: stack(columns(preds, target, outputsOf(preds, numOutputs)), { dim: -1 }),
     }),

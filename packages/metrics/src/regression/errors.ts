@@ -24,6 +24,7 @@ function meanError<Value>(
     higherIsBetter: false,
     key: `${kind} error ${numOutputs}`,
     states: { sum: ["sum", numOutputs], count: "count" },
+    maxInputs: 2,
     measure(givenPreds: Tensor, givenTarget: Tensor): Measured {
       const [preds, target] = columns(givenPreds, givenTarget, numOutputs);
       return { sum: errorOf(preds, target).sum({ dim: 0 }), count: preds.size(0) };

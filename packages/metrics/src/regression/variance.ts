@@ -32,6 +32,7 @@ function explained<Value>(options: unknown, countsBias: boolean): MetricDefiniti
     higherIsBetter: true,
     key: "target and error moments",
     states: { moments: ["moments", 2] },
+    maxInputs: 2,
     measure(givenPreds: Tensor, givenTarget: Tensor): Measured {
       const [preds, target] = columns(givenPreds, givenTarget, outputsOf(givenPreds));
       return { moments: stack([target, target.sub(preds)], { dim: -1 }) };

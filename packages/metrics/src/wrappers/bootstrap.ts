@@ -107,13 +107,21 @@ export class BootStrapper<Inputs extends AnyInputs, Value extends NestedArray<nu
     const totals = (await super.evaluate(communicator)) as unknown as Totals;
     const [count] = totals.samples;
     // A resample could miss a bad value.
-    await this.valueOn(totals, times(count, Number));
+    const everyRow = times(count, Number);
+    await this.valueOn(totals, everyRow);
+    const width = totals.input0.length / count;
+    const isLogit = (row: number): boolean =>
+      totals.input0.subarray(row * width, (row + 1) * width).some((value) => value < 0 || value > 1);
+    const hasLogits = everyRow.some(isLogit);
     const random = seededRandom(seed);
     const values: Value[] = [];
     while (values.length < numBootstraps) {
       const rows =
         samplingStrategy === "poisson" ? poissonRows(count, random) : times(count, () => Math.floor(random() * count));
-      if (rows.length > 0) values.push(await this.valueOn(totals, rows));
+      if (rows.length === 0) continue;
+      // This resample would be taken for probabilities. A metric to which that matters refuses it beside the whole.
+      if (hasLogits && !rows.some(isLogit)) await this.valueOn(totals, rows, everyRow);
+      values.push(await this.valueOn(totals, rows));
     }
     const across = (statistic: (sample: number[]) => number): Value =>
       elementwise(values, (...sample) => statistic(sample)) as Value;
@@ -125,21 +133,24 @@ export class BootStrapper<Inputs extends AnyInputs, Value extends NestedArray<nu
     };
   }
 
-  private async valueOn(totals: Totals, rows: readonly number[]): Promise<Value> {
+  private async valueOn(totals: Totals, ...batches: (readonly number[])[]): Promise<Value> {
     const metric = this.parts.get("template")?.blank() as Metric<Tensor[], Value>;
     try {
-      scope(() => {
-        const inputs = times(MAX_INPUTS, (i) => {
-          const [dtype, ...shape] = totals.minLayout.subarray(i * LAYOUT, (i + 1) * LAYOUT).filter((size) => size >= 0);
-          if (dtype === undefined) return [];
-          const width = totals[`input${i}`].length / totals.samples[0];
-          const data = new Float32Array(rows.length * width).map(
-            (_, at) => totals[`input${i}`][rows[Math.floor(at / width)] * width + (at % width)],
-          );
-          return tensor(data, { shape: [rows.length, ...shape], dtype: DTYPES[dtype], device: this.device });
+      for (const rows of batches)
+        scope(() => {
+          const inputs = times(MAX_INPUTS, (i) => {
+            const [dtype, ...shape] = totals.minLayout
+              .subarray(i * LAYOUT, (i + 1) * LAYOUT)
+              .filter((size) => size >= 0);
+            if (dtype === undefined) return [];
+            const width = totals[`input${i}`].length / totals.samples[0];
+            const data = new Float32Array(rows.length * width).map(
+              (_, at) => totals[`input${i}`][rows[Math.floor(at / width)] * width + (at % width)],
+            );
+            return tensor(data, { shape: [rows.length, ...shape], dtype: DTYPES[dtype], device: this.device });
+          });
+          metric.update(...inputs.flat());
         });
-        metric.update(...inputs.flat());
-      });
       return await metric.evaluate(null);
     } finally {
       metric.dispose();

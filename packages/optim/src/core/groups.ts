@@ -1,5 +1,5 @@
 import { Tensor } from "@kindling/tensor";
-import { checkOptions, is, onRollback, settingChanged, show, type Type } from "@kindling/tensor/internal";
+import { check, checkOptions, is, onRollback, settingChanged, show, type Type } from "@kindling/tensor/internal";
 
 export interface OptimizerOptions {
   /** The learning rate. */
@@ -48,11 +48,7 @@ export function resolveSettings<Options extends OptimizerOptions>(
   defaults: object,
   extras: object = GROUP_RULES,
 ): Required<Options> & GroupExtras {
-  const likeDefaults = Object.entries(spec.defaults).map(([name, value]) => [
-    name,
-    is.that(`like ${show(value)}`, (other) => typeof other === typeof value),
-  ]);
-  const rules = Object.entries<Type>({ ...Object.fromEntries(likeDefaults), ...spec.rules }).map(([name, type]) => [
+  const rules = Object.entries(rulesOf(spec)).map(([name, type]) => [
     name,
     name in defaults ? type.default(Reflect.get(defaults, name)) : type,
   ]);
@@ -62,12 +58,35 @@ export function resolveSettings<Options extends OptimizerOptions>(
   return settings;
 }
 
-/** A failed step takes back what it has written to a group's settings. */
-export function revocable(group: ParamGroup): ParamGroup {
+function rulesOf<Options extends OptimizerOptions>({ defaults, rules }: OptimizerSpec<Options>): Record<string, Type> {
+  const likeDefaults = Object.entries(defaults).map(([name, value]) => [
+    name,
+    is.that(`like ${show(value)}`, (other) => typeof other === typeof value),
+  ]);
+  return { ...Object.fromEntries(likeDefaults), ...rules };
+}
+
+/** A scheduler may take the rate below zero by a rounding error. */
+function whileTraining(spec: OptimizerSpec<OptimizerOptions>): OptimizerSpec<OptimizerOptions> {
+  return { ...spec, rules: { ...spec.rules, lr: is.finite } };
+}
+
+/** Checks a group's saved settings, and keeps the user's own as they are. */
+export function readSettings(where: string, spec: OptimizerSpec<OptimizerOptions>, saved: object): object {
+  const names = Object.keys({ ...spec.defaults, ...GROUP_RULES });
+  const known = Object.entries(saved).filter(([key]) => names.some((name) => isSpelledAs(name, key)));
+  return { ...structuredClone(saved), ...resolveSettings(where, whileTraining(spec), Object.fromEntries(known), {}) };
+}
+
+/** A setting is checked as it is written, and a failed step takes it back. */
+export function revocable(spec: OptimizerSpec<OptimizerOptions>, group: ParamGroup): ParamGroup {
+  const rules = new Map(Object.entries(rulesOf(whileTraining(spec))));
   return new Proxy(group, {
     set(target: ParamGroup, key: string, value: unknown): boolean {
       const meant = key in target ? null : Object.keys(target).find((name) => isSpelledAs(name, String(key)));
       if (meant) throw new TypeError(`a parameter group has no setting ${key}. It is called ${meant}.`);
+      const rule = rules.get(key);
+      if (rule) check(`a parameter group of ${spec.name}`, key, value, rule);
       const before: unknown = Reflect.get(target, key);
       if (before !== value) settingChanged();
       onRollback(() => Reflect.set(target, key, before));

@@ -76,7 +76,7 @@ export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOpti
       if (known.has(tensor)) throw new Error(`${which} is listed twice, so it would be updated twice`);
       known.add(tensor);
     }
-    const group = revocable({
+    const group = revocable(this.#spec, {
       ...resolveSettings(where, this.#spec, options, this.defaults),
       params: tensors,
     } as ParamGroup);

@@ -1,7 +1,7 @@
 import { scope, Tensor } from "@kindling/tensor";
 import { arrangedLike, is, isPlainObject, show } from "@kindling/tensor/internal";
 import { Counters, FLOAT32_COPY, type ParameterState } from "./cohort.ts";
-import { type OptimizerOptions, type OptimizerSpec, type ParamGroup, resolveSettings, revocable } from "./groups.ts";
+import { type OptimizerOptions, type OptimizerSpec, type ParamGroup, readSettings, revocable } from "./groups.ts";
 
 /** What `model.namedParameters()` returns. */
 export type NamedParameters = Iterable<readonly [name: string, parameter: Tensor]>;
@@ -75,15 +75,15 @@ export function readStateDict(
     if (parameter && free.delete(name)) return parameter;
     throw fail(`${counts}. Call addParamGroup first, or pass namedParameters() that include ${show(name)}.`);
   };
-  const added = saved.paramGroups.slice(own.length).map(({ params }) => revocable({ lr: 0, params: params.map(take) }));
+  const added = saved.paramGroups
+    .slice(own.length)
+    .map(({ params }) => revocable(spec, { lr: 0, params: params.map(take) }));
   const groups = [...own, ...added];
 
   const nameOf = namer(where, groups, named);
-  // A scheduler may have taken the rate below zero by a rounding error.
-  const lenient = { ...spec, rules: { ...spec.rules, lr: is.finite } };
   const settings = saved.paramGroups.map(({ params, ...options }, index) => {
     assertSameNames(`${where}: group ${index}`, groups[index].params.map(nameOf), params);
-    return resolveSettings(`${where}, group ${index}`, lenient, options, {});
+    return readSettings(`${where}, group ${index}`, spec, options);
   });
 
   const parameters = new Map(groups.flatMap(({ params }) => params.map((tensor) => [nameOf(tensor), tensor] as const)));

@@ -17,14 +17,16 @@ export abstract class CompositeScheduler extends LRScheduler {
     super(name, optimizer);
     this.schedulers = schedulers;
     this.definition = schedulers.map(({ definition }) => definition);
+    this.lengths = schedulers.flatMap(({ lengths }) => lengths);
   }
 
   override stateDict(): SchedulerState {
     return { ...super.stateDict(), schedulers: this.schedulers.map((scheduler) => scheduler.stateDict()) };
   }
 
-  override loadStateDict(saved: SchedulerState): void {
-    super.loadStateDict(saved);
+  /** @internal */
+  override restore(saved: SchedulerState): void {
+    super.restore(saved);
     for (const [index, state] of (saved.schedulers as SchedulerState[]).entries()) {
       this.schedulers[index].loadStateDict(state);
     }

@@ -20,6 +20,8 @@ export interface SchedulerState {
   lastLrs: number[];
   /** The optimizer's rates, which another scheduler may have changed since this one's last step. */
   lrs: number[];
+  /** The settings that say how long the schedule is, if each rate builds on the one before. */
+  lengths?: number[];
   [extra: string]: unknown;
 }
 
@@ -27,6 +29,9 @@ const EPOCH = is.numberThat("a whole number of -1 or more", (value) => Number.is
 
 /** Lengths follow a run's limits, and the text of a function may be a minifier's. */
 const NOT_DEFINING = /^(tMax|total.*|epochs|scaleFn|lrLambda)$/;
+const LENGTH = /^(tMax|totalIters)$/;
+/** What rounding leaves of a rate at the foot of a cosine. */
+const NO_RATE = 1e-20;
 
 /** Changes an optimizer's learning rates as training goes on. Call `step()` after the optimizer's. */
 export abstract class LRScheduler {
@@ -37,6 +42,8 @@ export abstract class LRScheduler {
   lastEpoch = 0;
   /** @internal What tells it from another of its class. */
   definition: object;
+  /** @internal As in its state. */
+  lengths: readonly number[];
   #baseLrs: readonly number[] = [];
   #lastLrs: readonly number[];
 
@@ -49,6 +56,7 @@ export abstract class LRScheduler {
     this.definition = Object.fromEntries(
       defining.map(([key, value]) => [key, Array.isArray(value) ? String(value) : value]),
     );
+    this.lengths = Object.entries(settings).flatMap(([key, value]) => (LENGTH.test(key) ? [value] : []));
     this.#baseLrs = this.baseLrs;
     this.#lastLrs = this.#currentLrs();
   }
@@ -56,8 +64,9 @@ export abstract class LRScheduler {
   /** Each group's rate before any scheduling. A group that is added later starts from the rate that it is given. */
   get baseLrs(): readonly number[] {
     const lrs = this.optimizer.paramGroups.map((group, index) => {
-      group.initialLr ??= group.lr;
-      return this.#baseLrs[index] ?? group.initialLr;
+      // A schedule that follows a plateau's starts from the lowered rate.
+      if (this.name !== "ReduceLROnPlateau") group.initialLr ??= group.lr;
+      return this.#baseLrs[index] ?? group.initialLr ?? group.lr;
     });
     return Object.freeze(lrs);
   }
@@ -93,13 +102,27 @@ export abstract class LRScheduler {
 
   stateDict(): SchedulerState {
     const { name, lastEpoch, baseLrs } = this;
-    return { scheduler: name, lastEpoch, baseLrs: [...baseLrs], lastLrs: this.getLastLr(), lrs: this.#currentLrs() };
+    const rates = { baseLrs: [...baseLrs], lastLrs: this.getLastLr(), lrs: this.#currentLrs() };
+    return { scheduler: name, lastEpoch, ...rates, ...(this.lengths.length > 0 && { lengths: [...this.lengths] }) };
   }
 
-  /** Restores its progress and the optimizer's rates. If anything does not fit, it throws and changes nothing. */
+  /**
+   * Restores its progress and the optimizer's rates. If its length has changed, the rates are those that it would have
+   * reached by now. If anything does not fit, it throws and changes nothing.
+   */
   loadStateDict(saved: SchedulerState): void {
     this.checkState(saved);
     if (context.journal) this.#undoIfStepFails();
+    this.restore(saved);
+    if (!this.#hasOtherLength(saved)) return;
+    // Each rate is a multiple of the last, so one that the old schedule took to zero would stay there.
+    this.setLrs(saved.baseLrs);
+    this.rewind();
+    while (this.lastEpoch < saved.lastEpoch) this.step();
+  }
+
+  /** @internal */
+  restore(saved: SchedulerState): void {
     this.lastEpoch = saved.lastEpoch;
     this.baseLrs = [...saved.baseLrs];
     this.#lastLrs = [...saved.lastLrs];
@@ -137,6 +160,12 @@ export abstract class LRScheduler {
       if (paramGroups.length === settings.length) this.loadStateDict(state);
       for (const [index, group] of settings.entries()) Object.assign(paramGroups[index], group);
     });
+  }
+
+  /** A state that does not name its length is taken to have another if its rates have run out. */
+  #hasOtherLength({ lengths, lrs }: SchedulerState): boolean {
+    if (this.lengths.length === 0) return false;
+    return lengths ? String(lengths) !== String(this.lengths) : lrs.every((lr) => lr < NO_RATE);
   }
 
   #currentLrs(): number[] {

@@ -24,6 +24,7 @@ export class SequentialLR extends CompositeScheduler {
     }
     super("SequentialLR", optimizer, schedulers);
     this.#milestones = milestones;
+    this.lengths = [...this.lengths, ...milestones];
     fixOptions(this, { milestones });
     this.rewind();
     this.step();

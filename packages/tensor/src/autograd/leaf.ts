@@ -79,7 +79,7 @@ export function setRequiresGrad(tensor: Tensor, value: boolean): void {
   const leaf = leafOf(tensor);
   if (leaf) onRollback(() => Object.assign(leaf, { active: !value }));
   // A function may make tensors of its own that require gradients.
-  if (tensor.isKept) settingChanged();
+  if (leaf || tensor.isKept) settingChanged();
   ensureLeaf(tensor, "requiresGrad").active = value;
 }
 

@@ -1,10 +1,10 @@
 import type { AnyMetric } from "@kindling/metrics";
 import type { Module } from "@kindling/nn";
 import { type Communicator, scope, type Tensor, type TensorData, zerosLike } from "@kindling/tensor";
-import { setSource, sourceOf } from "@kindling/tensor/internal";
+import { setSource, sourceOf, walkState } from "@kindling/tensor/internal";
 import CRC32C from "crc-32/crc32c.js";
 import { flatten, unflatten } from "../support/json.ts";
-import { metricsIn } from "../support/metrics.ts";
+import { isMetric } from "../support/metrics.ts";
 import { type Bucket, bucketsOf, download, upload } from "./buckets.ts";
 import type { Strategy } from "./strategy.ts";
 
@@ -31,7 +31,11 @@ export class DataParallel implements Strategy {
     await this.#copyFromRankZero(bucketsOf(named.map(([, weight]) => weight)));
     this.#buffers = bucketsOf(module.buffers());
     this.#parameters = bucketsOf(module.parameters());
-    for (const metric of metricsIn(module).values()) metric.communicator ??= this.#communicator;
+    this.spanMetrics(module);
+  }
+
+  spanMetrics(module: Module): void {
+    for (const { value } of walkState(module)) if (isMetric(value)) value.communicator ??= this.#communicator;
   }
 
   shareBuffers(): Promise<void> {

@@ -11,6 +11,8 @@ export interface Strategy {
   readonly worldSize: number;
   /** Before a run: gives every rank the parameters and buffers of rank 0, and makes the metrics span all ranks. */
   connect(module: Module): Promise<void>;
+  /** Before an epoch's end: makes the metrics that its steps have made span all ranks too. */
+  spanMetrics?(module: Module): void;
   /** Gives every rank the buffers of rank 0, after each training batch. */
   shareBuffers?(): Promise<void>;
   /** Averages the gradients, between backward and clipping. Where there is one, the step is compiled on either side. */

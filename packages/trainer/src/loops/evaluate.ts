@@ -1,5 +1,6 @@
 import { getRandomState, noGrad, setRandomState } from "@kindling/tensor";
 import type { BatchSource } from "../data/batch-source.ts";
+import type { Strategy } from "../data-parallel/strategy.ts";
 import type { HookRunner } from "../hooks/hook-runner.ts";
 import type { TrainingModule } from "../hooks/module.ts";
 import type { Logbook } from "../logging/logbook.ts";
@@ -28,6 +29,7 @@ interface Parts {
   readonly hooks: HookRunner;
   readonly logs: Logbook;
   readonly runner: BatchRunner;
+  readonly strategy: Strategy;
   readonly progress: Readonly<Pick<Progress, "epoch" | "globalStep">> & Pick<Progress, "evalBatches">;
   /** Ends the pass after the batch under way. */
   readonly signal?: AbortSignal;
@@ -53,7 +55,7 @@ export class EvaluationLoop {
 
   /** `whenLogged` runs once the epoch's values are complete, before the last hook. */
   async run(whenLogged?: () => void): Promise<Evaluated> {
-    const { hooks, logs, module } = this.#parts;
+    const { hooks, logs, module, strategy } = this.#parts;
     const { hook } = EVALUATIONS[this.#kind];
     const restoreModes = holdInEvalMode(module);
     try {
@@ -61,6 +63,7 @@ export class EvaluationLoop {
       await hooks.all(`on${hook}EpochStart`);
       const outputs: unknown[] = [];
       for (const index of this.sources.keys()) await this.#runLoader(index, outputs);
+      strategy.spanMetrics?.(module);
       await logs.reduceEpoch("eval");
       await hooks.all(`on${hook}EpochEnd`);
       const metrics = await logs.closeEpoch("eval", this.sources.length);

@@ -3,6 +3,7 @@ import type { CheckpointSaver } from "../checkpoint/save.ts";
 import type { BatchSource } from "../data/batch-source.ts";
 import type { Strategy } from "../data-parallel/strategy.ts";
 import type { HookRunner } from "../hooks/hook-runner.ts";
+import type { TrainingModule } from "../hooks/module.ts";
 import type { Logbook } from "../logging/logbook.ts";
 import type { LossCheck } from "../logging/loss-check.ts";
 import type { Optimization } from "../optimization/optimization.ts";
@@ -21,6 +22,7 @@ interface Parts {
   /** The loop is what moves it on. The other parts only read it. */
   readonly progress: Progress;
   readonly settings: TrainerSettings;
+  readonly module: TrainingModule;
   readonly strategy: Strategy;
   readonly hooks: HookRunner;
   readonly source: BatchSource;
@@ -72,7 +74,7 @@ export class FitLoop {
 
   /** Returns false if training stopped before the epoch's last batch. */
   async #epoch(): Promise<boolean> {
-    const { checkpoints, hooks, logs, optimization, progress } = this.#parts;
+    const { checkpoints, hooks, logs, module, optimization, progress, strategy } = this.#parts;
     if (progress.next === "start") {
       await hooks.all("onTrainEpochStart");
       progress.next = "batches";
@@ -87,6 +89,7 @@ export class FitLoop {
       await checkpoints.pinLoopState();
     }
     if (progress.next !== "close") {
+      strategy.spanMetrics?.(module);
       await logs.reduceEpoch("train");
       progress.next = "close";
       await hooks.all("onTrainEpochEnd");

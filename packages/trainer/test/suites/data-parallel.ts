@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { DataLoader, fromFunction } from "@kindling/data";
-import { CatMetric, MeanMetric } from "@kindling/metrics";
+import { CatMetric, MeanMetric, MetricCollection } from "@kindling/metrics";
 import * as nn from "@kindling/nn";
 import { SGD } from "@kindling/optim";
 import { getRandomState, manualSeed, memoryUsage, ones, rand, type Tensor, zeros } from "@kindling/tensor";
@@ -293,4 +293,23 @@ test.each([
   });
   expect(ranks).toEqual(Array(2).fill(expect.stringContaining(`at ${when}, the weights on rank 1 have drifted`)));
   expect(readdirSync(root, { recursive: true }).filter((name) => String(name).endsWith(".ckpt"))).toEqual([]);
+});
+
+test("a collection's members span the ranks, as does a metric that a step has made", async () => {
+  const ranks = await onRanks(2, async (communicator) => {
+    const values = [];
+    const model = new Slope({
+      validationStep(x: Tensor) {
+        this.late ??= new MeanMetric();
+        for (const metric of [this.both, this.late]) metric.update(x);
+      },
+      async onValidationEpochEnd() {
+        values.push(await this.both.get("mean").compute(), await this.late.compute());
+      },
+    });
+    model.both = new MetricCollection({ mean: new MeanMetric() });
+    await quiet({ communicator }).validate(model, batchesOf(3, 5));
+    return values;
+  });
+  expect(ranks.flat()).toEqual([4, 4, 4, 4]);
 });

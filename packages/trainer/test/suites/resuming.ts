@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SumMetric } from "@kindling/metrics";
 import * as nn from "@kindling/nn";
-import { StepLR } from "@kindling/optim";
+import { PolynomialLR, SGD, StepLR } from "@kindling/optim";
 import { getRandomState, manualSeed, ones, randn, type Tensor, tensor } from "@kindling/tensor";
 import { expect, test } from "vitest";
 import {
@@ -301,4 +301,30 @@ test('"best" and "last" resolve from storage, and the ranking carries on', async
   ]);
   await trainerWith(5).fit(scoring([0.5, 2]), repeated(1), repeated(1), { ckptPath: "last" });
   expect([checkpointsIn(root), await weightFrom("best")]).toEqual([["epoch=3-step=4.ckpt", "last.ckpt"], -3]);
+});
+
+test("a finished run that is given more epochs trains at the longer schedule's rate, beside another scheduler", async () => {
+  const path = join(scratch(), "finished.ckpt");
+  const fit = async (maxEpochs: number, ckptPath?: string) => {
+    const rates = [];
+    const model = new Slope({
+      configureOptimizers() {
+        const optimizer = new SGD(this.parameters(), { lr: 1 });
+        const schedulers = [
+          new PolynomialLR(optimizer, { totalIters: maxEpochs }),
+          new StepLR(optimizer, { stepSize: 9 }),
+        ];
+        return [[optimizer], schedulers];
+      },
+      onTrainEpochStart() {
+        rates.push(this.trainer.optimizers[0].paramGroups[0].lr);
+      },
+    });
+    const trainer = quiet({ maxEpochs });
+    await trainer.fit(model, batchesOf(1), { ckptPath });
+    await trainer.saveCheckpoint(path);
+    return rates;
+  };
+  expect(await fit(2)).toEqual([1, 0.5]);
+  expect(await fit(4, path)).toEqual([0.5, 0.25]);
 });
