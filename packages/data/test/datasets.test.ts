@@ -42,3 +42,21 @@ test("a shuffled stream has every sample, in a new order in each epoch", async (
   expect([ascending(first), ascending(second)]).toEqual([range(30), range(30)]);
   expect(first).not.toEqual(second);
 });
+
+test.each([
+  [2, [0.9, 0.1]],
+  [3, [0.8, 0.2]],
+  [3, [0.7, 0.15, 0.15]],
+])("a stratified split keeps a large class's share among many classes of %i: %j", (size, fractions) => {
+  const stratify = range(1000).map((i) => (i < 300 ? Math.floor(i / size) : -1));
+  const parts = data.randomSplit(stratify, fractions, { seed: 1, stratify }).map(({ indices }) => [...indices]);
+  expect(ascending(parts.flat())).toEqual(range(1000));
+  expect(parts.map(({ length }) => length)).toEqual(fractions.map((fraction) => 1000 * fraction));
+  for (const part of parts)
+    expect(Math.abs(part.filter((i) => i >= 300).length - 0.7 * part.length)).toBeLessThan(2.01);
+  expect(new Set(parts[0].map((i) => stratify[i])).size).toBe(300 / size + 1);
+});
+
+test("a tensor of weights for a sampler is refused by name", () => {
+  expect(() => new data.WeightedRandomSampler(tensor([1, 2]))).toThrow("For a tensor, pass");
+});

@@ -238,3 +238,18 @@ describe("augmentation", () => {
     expect(vertical).toEqual(new Set(["4 5 6 1 2 3 10 11 12 7 8 9"]));
   });
 });
+
+test.each([
+  ["YCbCr", 6],
+  ["Lab", 8],
+])("a TIFF in %s is refused, and not read as RGB", async (name, code) => {
+  const file = await halves([255, 0, 0], [255, 0, 0]).removeAlpha().tiff({ compression: "none" }).toBuffer();
+  // The entry that names its colours: tag 262, one short.
+  file[file.indexOf(Buffer.from([6, 1, 3, 0, 1, 0, 0, 0])) + 8] = code;
+  await expect(data.loadImage(file, { size: 4, transparency: "ignore" })).rejects.toThrow(`TIFF in ${name} colours`);
+});
+
+test("pixels that are floats are refused, and not divided by 255", async () => {
+  const loader = new data.DataLoader([{ pixels: Float32Array.of(0.5, 1), shape: [1, 1, 2] }]);
+  await expect(drain(loader)).rejects.toThrow("Give floats as { data, shape }");
+});

@@ -3,6 +3,7 @@ import { Random } from "../random.ts";
 import { nthSeed } from "../seeds.ts";
 import { type Subset, subset } from "./compose.ts";
 import { asDataset, derivedFrom, type Indexed } from "./dataset.ts";
+import { apportion, shareOut } from "./shares.ts";
 
 export interface SplitOptions {
   /** By default the one set by `manualSeed`, or else 0. To split as many samples again takes the next that follows. */
@@ -23,17 +24,17 @@ export function randomSplit<S, const Sizes extends readonly number[]>(
   if (stratify && stratify.length !== length) {
     throw new RangeError(`randomSplit: stratify has ${stratify.length} classes for ${length} samples`);
   }
-  const remaining = countsOf(sizes, length);
+  const counts = countsOf(sizes, length);
   const seed = given ?? splitSeed(length);
-  const parts = remaining.map((): number[] => []);
-  for (const members of groups(new Random(seed).permutation(length), stratify)) {
+  const parts = counts.map((): number[] => []);
+  const classes = groups(new Random(seed).permutation(length), stratify);
+  const classSizes = classes.map((members) => members.length);
+  shareOut(classSizes, counts).forEach((shares, index) => {
     let dealt = 0;
-    // Sharing out by what the parts still lack makes their final sizes exact.
-    apportion(members.length, remaining).forEach((count, part) => {
-      for (let i = 0; i < count; i++) parts[part].push(members[dealt++]);
-      remaining[part] -= count;
+    shares.forEach((count, part) => {
+      for (let i = 0; i < count; i++) parts[part].push(classes[index][dealt++]);
     });
-  }
+  });
   const mixed = (indices: number[], part: number): Uint32Array =>
     new Random(seed)
       .fork(part)
@@ -89,15 +90,4 @@ function groups(order: Uint32Array, classes: ArrayLike<unknown> | undefined): nu
     else byClass.set(classes?.[index], [index]);
   }
   return [...byClass.values()].sort((a, b) => a.length - b.length);
-}
-
-/** Whole shares of `total` in proportion to `weights`. What is left over goes to the largest remainders. */
-function apportion(total: number, weights: readonly number[]): number[] {
-  const sum = weights.reduce((all, weight) => all + weight, 0);
-  const exact = weights.map((weight) => (total * weight) / sum);
-  const shares = exact.map(Math.floor);
-  const leftOver = total - shares.reduce((all, share) => all + share, 0);
-  const byRemainder = [...exact.keys()].sort((a, b) => (exact[b] % 1) - (exact[a] % 1));
-  for (const part of byRemainder.slice(0, leftOver)) shares[part]++;
-  return shares;
 }

@@ -23,6 +23,11 @@ export class WeightedRandomSampler implements Sampler {
   readonly #replacement: boolean;
 
   constructor(weights: ArrayLike<number>, options: WeightedRandomSamplerOptions = {}) {
+    if (typeof weights?.length !== "number") {
+      throw new TypeError(
+        "WeightedRandomSampler: weights must be a list of numbers. For a tensor, pass `await it.data()`.",
+      );
+    }
     const rules = { numSamples: is.whole(1).default(weights.length), replacement: is.boolean.default(true) };
     const { numSamples, replacement } = checkOptions(["WeightedRandomSampler", this], options, rules);
     fixOptions(this, { weights });

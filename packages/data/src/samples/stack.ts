@@ -68,6 +68,9 @@ function commonShape(fields: readonly Field[]): Shape {
 }
 
 function copyPixels({ data, view }: Field, target: Stacked["data"]): void {
+  if (data instanceof Float32Array || data instanceof Float64Array) {
+    throw new TypeError("an image's pixels must be whole numbers of 8 or 16 bits. Give floats as { data, shape }.");
+  }
   if (view) copyView(view, target);
   else target.set(data);
   const white = data instanceof Uint16Array ? 65_535 : 255;

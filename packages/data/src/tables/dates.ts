@@ -83,8 +83,13 @@ export function fittingOrders(column: Column): readonly DateOrder[] {
     firsts.add(match[1]);
     lasts.add(match[4]);
   }
-  // Nearly every 31/01/24 could be 24 January 2031. But years do not vary more than the days in them.
-  return orders.length > 1 && firsts.size > 2 * lasts.size ? orders.filter((order) => order !== "YMD") : orders;
+  // Nearly every 31/01/24 could be 24 January 2031. But years do not vary more than the days in them, unless those are
+  // the first or the last of each month.
+  const days = [...lasts].map(Number);
+  const mayBePeriods = days.every((day) => day === 1 || day >= 28) && days.some((day) => day === 1 || day >= 30);
+  return orders.length > 1 && firsts.size > 2 * lasts.size && !mayBePeriods
+    ? orders.filter((order) => order !== "YMD")
+    : orders;
 }
 
 /** NaN for a missing cell. Throws at any other that is no date, or is another date under each of `orders`. */

@@ -36,19 +36,22 @@ export function readJsonLines(source: Source, options: TableOptions, verbatim: b
 /** Fills an empty grid from objects, each with the index of its row. */
 export function tableOf(name: string, records: Iterable<[number, unknown]>, grid: Grid, options: TableOptions): Table {
   const positions = new Map<string, number>();
+  const typed = new Set<number>();
   for (const [index, record] of records) {
     if (!isPlainObject(record)) throw new Error(`row ${index + 1} is ${show(record)}, not an object`);
     const cells = new Array<string>(positions.size).fill("");
     for (const [key, value] of Object.entries(record)) {
       if (!positions.has(key)) positions.set(key, positions.size);
-      cells[positions.get(key) as number] = cellOf(value);
+      const position = positions.get(key) as number;
+      cells[position] = cellOf(value);
+      if (typeof value === "number" && !Number.isInteger(value)) typed.add(position);
     }
     checkLimit("columns", positions.size);
     checkLimit("cells", positions.size * (grid.length + 1));
     grid.add(index + 1, cells);
   }
   if (grid.length === 0) throw new Error("it is empty");
-  const layout = { grid, columns: [...positions], rows: grid.rowNumbers.map((_, row) => row) };
+  const layout = { grid, columns: [...positions], typed, rows: grid.rowNumbers.map((_, row) => row) };
   return new GridTable(name, layout, { ...checkOptions("", options, TABLE_OPTIONS), favoursPoint: true });
 }
 

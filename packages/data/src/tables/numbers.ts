@@ -73,6 +73,11 @@ export function isNumber(cell: string): boolean {
   return /[\d\p{Sc}０-９]/u.test(cell) && !readingsOf(cell).every(Number.isNaN);
 }
 
+/** What a marker of missing values stands for, if it is a number under a point or else under a comma. */
+export function markedValue(marker: string): number {
+  return isNumber(marker) && Number.isNaN(readingsOf(marker)[0]) ? readingsOf(marker)[1] : Number(marker || Number.NaN);
+}
+
 function hasMark(cell: string): boolean {
   return /[.,]/.test(cell);
 }
@@ -84,17 +89,22 @@ export function provenMark(column: Column): DecimalMark | undefined {
   return Number.isNaN(readingsOf(column.cell(row))[0]) ? "," : ".";
 }
 
-/** The column's own cells decide; failing that, the other columns. `favoursPoint` makes a bare 1.234 a fraction. */
+/**
+ * The column's own cells decide; failing that, the other columns. Habit makes it a point in $1,234 and, in a file that
+ * `favoursPoint`, in a bare 1.234, unless the other columns have a comma.
+ */
 export function findMark(column: Column, favoursPoint: boolean, ofOthers: () => DecimalMark | undefined): DecimalMark {
   const own = provenMark(column);
   if (own) return own;
-  const row = findRow(column, (cell) => {
-    if (!hasMark(cell) || !isNumber(cell)) return false;
-    if (cell.includes(",")) return !POINT_CURRENCY.test(cell);
-    return !(favoursPoint && ["", "%", "$", "£"].includes(partsOf(cell).unit));
-  });
-  const mark = row < 0 ? "." : ofOthers();
-  if (mark) return mark;
+  const isUnclear = (cell: string): boolean => hasMark(cell) && isNumber(cell);
+  const isHabit = (cell: string): boolean =>
+    cell.includes(",") ? POINT_CURRENCY.test(cell) : favoursPoint && ["", "%", "$", "£"].includes(partsOf(cell).unit);
+  const first = findRow(column, isUnclear);
+  if (first < 0) return ".";
+  const open = findRow(column, (cell) => isUnclear(cell) && !isHabit(cell));
+  const mark = ofOthers();
+  if (open < 0 ? mark !== "," : mark) return mark ?? ".";
+  const row = open < 0 ? first : open;
   const problem = `${quote(column.cell(row))} could be ${readingsOf(column.cell(row)).join(" or ")}`;
   throw column.error(row, `${problem}. Set the decimal option to "." or ","`);
 }

@@ -5,7 +5,7 @@ import { type Column, isMissing, mostly } from "./column.ts";
 import { DATE_ORDERS, type DateOrder, fittingOrders, isDate, readDates } from "./dates.ts";
 import type { Grid } from "./grid.ts";
 import { ColumnNames, fold } from "./names.ts";
-import { type DecimalMark, findMark, isNumber, provenMark, readNumbers } from "./numbers.ts";
+import { type DecimalMark, findMark, isNumber, markedValue, provenMark, readNumbers } from "./numbers.ts";
 import { checkFloat32, checkInt32 } from "./precision.ts";
 
 /** How a file spells its values. */
@@ -63,6 +63,8 @@ export interface Layout {
   readonly grid: Grid;
   readonly columns: readonly (readonly [name: string, position: number])[];
   readonly rows: Uint32Array;
+  /** The positions of the columns that had fractions as numbers in the source, and so have a point whatever its text has. */
+  readonly typed?: ReadonlySet<number>;
 }
 
 const MARKERS = { missingValues: is.listOf(is.string).default([]) };
@@ -181,12 +183,11 @@ export class GridTable implements Table {
       this.#provenMarks ??= this.#columnsOf(isNumber).flatMap((other) => provenMark(other) ?? []);
       return only(this.#provenMarks);
     };
-    const values = readNumbers(
-      column,
-      () => this.#spelling.decimal ?? findMark(column, this.#spelling.favoursPoint, ofOthers),
+    const values = readNumbers(column, () =>
+      this.#isTyped(name) ? "." : (this.#spelling.decimal ?? findMark(column, this.#spelling.favoursPoint, ofOthers)),
     );
     // The marker -999 also stands for -999.0.
-    const markers = [...this.#spelling.missingValues, ...missingValues].filter(isNumber).map(Number);
+    const markers = [...this.#spelling.missingValues, ...missingValues].filter(isNumber).map(markedValue);
     return markers.length > 0 ? values.map((value) => (markers.includes(value) ? Number.NaN : value)) : values;
   }
 
@@ -199,7 +200,13 @@ export class GridTable implements Table {
   }
 
   #columnsOf(isOfKind: (cell: string) => boolean): Column[] {
-    return this.columns.map((name) => this.#column(name)).filter((column) => mostly(column, isOfKind));
+    const written = this.columns.filter((name) => !this.#isTyped(name));
+    return written.map((name) => this.#column(name)).filter((column) => mostly(column, isOfKind));
+  }
+
+  #isTyped(name: string): boolean {
+    const { columns, typed } = this.#layout;
+    return typed?.has(columns[this.#names.indexOf(name, this.#file)][1]) ?? false;
   }
 
   /** Puts `missing` in the place of each NaN. */

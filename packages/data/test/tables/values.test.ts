@@ -189,3 +189,33 @@ describe("writing CSV", () => {
     expect((await loadCsv(new Blob([formatCsv(["x"], [[1], [null], [2]])]))).text("x")).toEqual(["1", "", "2"]);
   });
 });
+
+const csv = (text: string, options?: object) => loadCsv(new Blob([text]), options);
+
+test.each([
+  ["price;litres\n€1,859;40,5\n€1,799;32,25\n", [1.859, 1.799]],
+  ['price,other\n1.234,"1.234,50"\n12.345,"2,25"\n', [1234, 12_345]],
+])("habit does not overrule the decimal comma of another column: %j", async (text, values) => {
+  const table = await csv(text);
+  expect(() => table.numbers("price")).toThrow("Set the decimal option");
+  expect([...(await csv(text, { decimal: "," })).numbers("price")]).toEqual(values);
+});
+
+test("JSON's own numbers neither follow the decimal mark of its text nor settle it", async () => {
+  const load = (a: number, options?: object) => loadJsonLines(new Blob([`{"a":${a},"b":"1,859"}`]), options);
+  expect([...(await load(1.234, { decimal: "," })).matrix(["a", "b"], { dtype: "float64" }).data]).toEqual([
+    1.234, 1.859,
+  ]);
+  const table = await load(1.5);
+  expect(() => table.numbers("b")).toThrow("Set the decimal option");
+});
+
+test("a marker with a decimal comma stands for its value however that is written", async () => {
+  const table = await csv("c;v\n-999,0;1\n2,5;2\n-999,00;2\n", { missingValues: ["-999,0"] });
+  expect([...table.numbers("c", { missing: 0 })]).toEqual([0, 2.5, 0]);
+});
+
+test.each(["12/31", "01/01"])("short years that start yearly dates on %s are not taken for days", async (day) => {
+  const table = await csv(`d,v\n${[19, 20, 21, 22].map((year) => `${year}/${day},1\n`).join("")}`);
+  expect(() => table.dates("d")).toThrow("Set the dateOrder option");
+});

@@ -2,6 +2,7 @@ import type { Sharp } from "sharp";
 import { type Decoded, type Decoder, type Decoding, MAX_PIXELS } from "./decoder.ts";
 
 const PLAIN = { depth: "uchar", space: "srgb", channels: 3, hasAlpha: false } as const;
+const TIFF = { compression: 259, jpeg: [6, 7], colours: 262, yCbCr: 6 };
 
 let library: Promise<typeof import("sharp")> | undefined;
 
@@ -14,6 +15,9 @@ export const decode: Decoder = async (
   if (stored.depth !== "uchar" && stored.depth !== "ushort") {
     throw new Error(`its pixels are of type ${stored.depth}. Save it with 8 or 16 bits a channel, or as an .npy file.`);
   }
+  // sharp would hand on the first as if they were RGB, and may never finish with the second.
+  const unread = isRawYCbCr(bytes) ? "YCbCr" : stored.space.startsWith("lab") && "Lab";
+  if (unread) throw new Error(`it is a TIFF in ${unread} colours. Save it as RGB.`);
   const isDeep = stored.depth === "ushort" && depth !== 8;
   const space = isDeep ? "rgb16" : "srgb";
   // In one pipeline sharp would resize first, and weigh each colour by its alpha.
@@ -42,6 +46,18 @@ function isPlainJpeg(bytes: Uint8Array): boolean {
     if (marker !== 0xc4 && marker !== 0xfe && (marker < 0xdb || marker > 0xef)) return false;
   }
   return false;
+}
+
+/** Whether it is a TIFF whose first image is in YCbCr, without the JPEG compression that would convert it. */
+function isRawYCbCr(bytes: Uint8Array): boolean {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const isLittle = view.getUint32(0) === 0x49492a00;
+  if (!isLittle && view.getUint32(0) !== 0x4d4d002a) return false;
+  const short = (at: number): number => view.getUint16(at, isLittle);
+  const directory = view.getUint32(4, isLittle);
+  const entries = Array.from({ length: short(directory) }, (_, i) => directory + 2 + 12 * i);
+  const tags = new Map(entries.map((at) => [short(at), short(at + 8)]));
+  return tags.get(TIFF.colours) === TIFF.yCbCr && !TIFF.jpeg.includes(tags.get(TIFF.compression) ?? 1);
 }
 
 /** The libraries are loaded on first use, so that programs without images do not pay for them. */

@@ -17,7 +17,10 @@ export interface LayoutOptions {
   readonly unevenRows?: "fill" | "skip";
 }
 
-const TOTALS = /^((grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого|合[计計]):?$/i;
+const TOTALS =
+  /^((grand |sub)?totals?( g[eé]n[eé]ral| geral)?|sum|summe|gesamt(ergebnis|summe)?|(eind)?totaal|totale( complessivo)?|итого|общий итог|[合总総][计計]):?$/i;
+const AVERAGES = /^(average|avg|mean|median|mittelwert|moyenne|promedio):?$/i;
+const MOST_TOTALS = 5;
 
 /** Finds the header and the rows of data, and checks that they fit together. */
 export function findLayout(grid: Grid, options: LayoutOptions): Layout {
@@ -73,7 +76,9 @@ function evenRows(grid: Grid, rows: Uint32Array, header: Row, needed: number, un
       `set the unevenRows option to ${isLong ? '"skip"' : '"fill" or "skip"'}`,
       i < 3 && "say where the header is with the headerRow option",
       i === 0 && "name every column with the columns option, and pass over any header with the skipRows option",
-      i > 0 && i >= rows.length - 20 && `set the skipFooter option to ${rows.length - i}`,
+      i > 0 &&
+        i >= rows.length - 20 &&
+        `set the skipFooter option to ${rows.length - (totalsIn(grid, rows.subarray(0, i)) ?? i)}`,
     ];
     const problem = `row ${grid.rowNumbers[row]} (${quote(grid.cell(row, 0))}…) has ${width} cells, not ${needed}`;
     throw new Error(`${problem}. ${fixes.filter(Boolean).join(", or ")}.`);
@@ -83,10 +88,23 @@ function evenRows(grid: Grid, rows: Uint32Array, header: Row, needed: number, un
 
 /** A row of totals would pass for one more sample, and an extreme one. */
 function refuseTotals(grid: Grid, rows: Uint32Array): void {
-  const last = rows[rows.length - 1];
-  const position = Math.max(0, grid.row(last).findIndex(Boolean));
-  const label = grid.cell(last, position);
-  if (!TOTALS.test(label) || rows.find((row) => grid.cell(row, position) === label) !== last) return;
-  const fix = "Delete it or set the skipFooter option: 1 leaves it out, and 0 keeps it.";
+  const start = totalsIn(grid, rows);
+  if (start === undefined) return;
+  const [last, label] = [rows[start], grid.row(rows[start]).find(Boolean) as string];
+  const fix = `Delete it or set the skipFooter option: ${rows.length - start} leaves it out, and 0 keeps it.`;
   throw new Error(`row ${grid.rowNumbers[last]} starts with ${quote(label)}, so it may hold totals. ${fix}`);
+}
+
+/** Where the totals and averages start that end these rows. A label that the data has too is just a value. */
+function totalsIn(grid: Grid, rows: Uint32Array): number | undefined {
+  let [start, hasTotal] = [rows.length, false];
+  for (; start > 0 && start > rows.length - MOST_TOTALS; start--) {
+    const last = rows[start - 1];
+    const position = Math.max(0, grid.row(last).findIndex(Boolean));
+    const label = grid.cell(last, position);
+    const isSummary = TOTALS.test(label) || AVERAGES.test(label);
+    if (!isSummary || rows.find((row) => grid.cell(row, position) === label) !== last) break;
+    hasTotal ||= TOTALS.test(label);
+  }
+  return hasTotal ? start : undefined;
 }
