@@ -1,5 +1,6 @@
 import { canTestOn } from "@kindling/adapters";
-import { beforeAll, describe } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
+import { tensor } from "../src/index.ts";
 import { describeCompiledSteps } from "./suites/compiled-steps.ts";
 import { useGpu } from "./suites/gpu-devices.ts";
 import { describeGpuHazards } from "./suites/gpu-hazards.ts";
@@ -26,4 +27,12 @@ describe.runIf(canTestOn("swiftshader"))("SwiftShader at the default limits", ()
 describe.runIf(canTestOn("lavapipe"))("lavapipe at the default limits", () => {
   beforeAll(async () => void (await useGpu("lavapipe", { limits: "default" })));
   describeMistakes({ loopSteps: 40 });
+
+  test("a value that is not finite does not cancel itself", async () => {
+    const x = tensor([Infinity, NaN, 2]);
+    expect([await x.sub(x).toArray(), await x.div(x).toArray()]).toEqual([
+      [NaN, NaN, 0],
+      [NaN, NaN, 1],
+    ]);
+  });
 });

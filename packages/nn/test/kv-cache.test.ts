@@ -11,7 +11,7 @@ import {
   tensor,
 } from "@kindling/tensor";
 import { expect, test } from "vitest";
-import { KVCache, RotaryEmbedding } from "../src/index.ts";
+import { Identity, KVCache, RotaryEmbedding } from "../src/index.ts";
 import { distance, values } from "./setup.ts";
 
 const tokens = (features: number) => [4, 2, 2].map((heads) => randn([2, heads, 12, features]));
@@ -186,4 +186,13 @@ test("a step that resets the cache only later is caught", () => {
   expect(() => {
     for (; call < 10; call++) step();
   }).toThrow(/it now reads a cache's length, or resets it/);
+});
+
+test("a module frees the cache that it holds", () => {
+  const module = Object.assign(new Identity(), { cache: new KVCache(1024) });
+  const [query, key, value] = tokens(8);
+  const before = memoryUsage().usedBytes;
+  module.cache.attend(query, key, value, null, { enableGqa: true }).dispose();
+  module.dispose();
+  expect(memoryUsage().usedBytes).toBe(before);
 });

@@ -71,8 +71,10 @@ const OPERATORS = { add: "+", sub: "-", mul: "*", and: "&", or: "|", eq: "==", n
 
 /** The code for an op. Its arguments are names, and either all or none are wide. */
 export function primitive(op: PrimitiveOp, type: ScalarType, args: readonly Value[]): string {
-  const [a, b, c] = args.map(({ code }) => code);
-  const [first] = args;
+  const [first, second] = args;
+  // A compiler that assumes finite floats makes `x - x` 0 and `x / x` 1.
+  const cancels = (op === "sub" || op === "div") && type === "f32" && first.code === second.code;
+  const [a, b, c] = (cancels ? [first, pinned(second)] : args).map(({ code }) => code);
   const result = typeName(type, first.wide);
   const bits = typeName("u32", first.wide);
   const maybeNan = args.filter((arg) => arg.type === "f32" && Number.isNaN(arg.known ?? Number.NaN));

@@ -124,6 +124,30 @@ export function describeGpuHazards(limits: "default" | "adapter") {
     });
   });
 
+  test(`a state that is converted as it loads outlasts an earlier failure, at the ${limits} limits`, async () => {
+    const backend = await useGpu("swiftshader", { limits });
+    onTestFinished(() => backend.dispose());
+    const [model, weight] = [new nn.Linear(1, 1, { bias: false }), k.tensor([[7]], { dtype: "bfloat16" })];
+    await k.synchronize();
+    const loss = nn.crossEntropy(k.zeros([1, 2]), ints([9]));
+    model.loadStateDict({ weight });
+    await expect(loss.item()).rejects.toThrow("9");
+    expect(await model.weight.toArray()).toEqual([[7]]);
+  });
+
+  test(`a change to a module that is being moved is not lost, at the ${limits} limits`, async () => {
+    const backend = await useGpu("swiftshader", { limits });
+    onTestFinished(() => backend.dispose());
+    const model = new nn.Linear(1, 1, { bias: false });
+    const read = backend.read.bind(backend);
+    backend.read = (...args) => {
+      backend.read = read;
+      return read(...args).finally(() => model.loadStateDict({ weight: k.tensor([[7]]) }));
+    };
+    await expect(model.to("cpu")).rejects.toThrow("changed while it was being moved");
+    expect(await model.weight.toArray()).toEqual([[7]]);
+  });
+
   test(`Node exits by itself after training at the ${limits} limits`, () => {
     const script = fileURLToPath(new URL("gpu-exits.ts", import.meta.url));
     const args = ["--conditions=@kindling/source", "--import=tsx", "--expose-gc", script, limits];

@@ -20,11 +20,11 @@ export class Dropout extends Layer {
 /** Like `Dropout`, for whole channels of `[batch, channels, height, width]`. */
 export class Dropout2d extends Dropout {
   override forward(input: Tensor): Tensor {
-    const { shape, device } = input;
+    const { shape, device, dtype } = input;
     if (shape.length !== 4) {
       throw layerError(this, `expected [batch, channels, height, width], but the input is ${show(shape)}`);
     }
     if (!this.training) return super.forward(input);
-    return scope(() => input.mul(super.forward(ones([shape[0], shape[1], 1, 1], { device }))));
+    return scope(() => input.mul(super.forward(ones([shape[0], shape[1], 1, 1], { device, dtype }))));
   }
 }

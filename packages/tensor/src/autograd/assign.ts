@@ -10,7 +10,8 @@ import { quantized } from "../primitives/quantize.ts";
 
 export function assign(target: Tensor, value: Tensor): void {
   if (context.shapesOnly && target.role) return;
-  const body = (): void => {
+  let stored: View | undefined;
+  const store = (): void => {
     if (target.isView) {
       throw opError(
         "this tensor is a view of another, which would not change. Assign to that one: to change a part of it, " +
@@ -24,9 +25,16 @@ export function assign(target: Tensor, value: Tensor): void {
     const { view } = target.quantization
       ? quantized(value, target.view.storage.format)
       : inLayoutOf(value, target.view);
-    setValue(target, view);
+    view.storage.retain();
+    stored = view;
   };
-  runOp("assign", body, [target, value]);
+  // Apart, since a GPU undoes an op that both computes and changes state with any failure that is queued before it.
+  try {
+    runOp("assign", store, [target, value]);
+    runOp("assign", () => setValue(target, stored as View), [target, value]);
+  } finally {
+    stored?.storage.release();
+  }
 }
 
 /** The view must have the target's layout and format. */

@@ -1,14 +1,19 @@
 import type { Stream, View } from "@kindling/graph";
 import { leafOf } from "../autograd/leaf.ts";
+import type { Cell } from "../core/cell.ts";
 import { leaveToCollector } from "../core/collector.ts";
 import { context } from "../core/context.ts";
 import { type Device, startDevice } from "../core/devices.ts";
+import type { DType } from "../core/dtype.ts";
 import { opError } from "../core/errors.ts";
 import { willChange } from "../core/journal.ts";
 import { Tensor } from "../core/tensor.ts";
 import { runOp } from "../execution/run-op.ts";
 import { allocateOn, upload } from "../host/upload.ts";
 import { isWhole } from "../primitives/copy.ts";
+
+const CHANGED_WHILE_MOVING =
+  "to: a tensor or its gradient changed while it was being moved, so nothing was moved. Await to() before you go on.";
 
 /** A copy on `device`, which is started if needed. Gradients do not cross devices. */
 export async function transfer(source: Tensor, device: Device): Promise<Tensor> {
@@ -36,18 +41,24 @@ export async function transfer(source: Tensor, device: Device): Promise<Tensor> 
 /** Moves tensors and their gradients under the handles that they have. If one cannot move, none does. */
 export async function relocate(tensors: readonly Tensor[], device: Device): Promise<void> {
   const stream = await startDevice(device);
-  const cells = tensors.flatMap((tensor) => {
-    const grad = leafOf(tensor)?.grad;
-    return [{ cell: tensor.cell, dtype: tensor.dtype }, ...(grad ? [{ cell: grad, dtype: tensor.dtype }] : [])];
-  });
-  const moving = cells.filter(({ cell }) => cell.view && cell.view.storage.stream !== stream);
-  const sources = moving.map(({ cell, dtype }) => Tensor.owned(cell.view as View, dtype));
+  const elsewhere = (): { cell: Cell; view: View; dtype: DType }[] =>
+    tensors.flatMap((tensor) =>
+      [tensor.cell, leafOf(tensor)?.grad].flatMap((cell) =>
+        cell?.view && cell.view.storage.stream !== stream ? { cell, view: cell.view, dtype: tensor.dtype } : [],
+      ),
+    );
+  const moving = elsewhere();
+  const sources = moving.map(({ view, dtype }) => Tensor.owned(view, dtype));
   const copies = await Promise.allSettled(sources.map((source) => copyTo(source, stream)));
-  const failed = copies.find((copy) => copy.status === "rejected");
+  const copied = new Map(moving.map(({ cell, view }) => [cell, view]));
+  const left = new Set(elsewhere().map(({ cell }) => cell));
+  const failed =
+    copies.find((copy) => copy.status === "rejected") ??
+    ([...left].some((cell) => cell.view !== copied.get(cell)) && { reason: opError(CHANGED_WHILE_MOVING) });
   copies.forEach((copy, i) => {
     sources[i].dispose();
     if (copy.status === "rejected") return;
-    if (!failed && moving[i].cell.view) {
+    if (!failed && left.has(moving[i].cell)) {
       willChange(moving[i].cell);
       moving[i].cell.rebind(copy.value.view);
     }

@@ -55,9 +55,9 @@ export abstract class Recurrent extends Layer {
   }
 
   /** The state that a caller gave, as a list in which each part has `shape`; zeros if they gave none. */
-  protected initialState(given: unknown, shape: Shape, { device }: Tensor): Tensor[] {
+  protected initialState(given: unknown, shape: Shape, { device, dtype }: Tensor): Tensor[] {
     const names = CELLS[this.#cell].state;
-    if (given === undefined || given === null) return names.map(() => zeros(shape, { device }));
+    if (given === undefined || given === null) return names.map(() => zeros(shape, { device, dtype }));
     const parts = [given].flat();
     const shapes = parts.map((part) => show(part instanceof Tensor ? part.shape : part));
     if (parts.length === names.length && shapes.every((each) => each === show(shape))) return parts as Tensor[];

@@ -160,7 +160,9 @@ function attend(
   const scores = query.mul(query.size(-1) ** -0.5).matmul(key.transpose(-2, -1));
   // A target with no source to attend to, such as left padding under a causal mask, gets weights of 0 and not NaN.
   const idle = mask && (attnMask || keyPaddingMask) ? mask.eq(-Infinity).all({ dim: -1, keepdim: true }) : null;
-  const shares = (mask ? scores.add(idle ? mask.maskedFill(idle, 0) : mask) : scores).softmax({ dim: -1 });
+  const masked = mask ? scores.add(idle ? mask.maskedFill(idle, 0) : mask) : scores;
+  // A float32 mask must not widen a half-precision layer.
+  const shares = masked.softmax({ dim: -1 }).to(scores.dtype);
   const weights = dropout(idle ? shares.maskedFill(idle, 0) : shares, { p, training: p > 0 });
   return [weights.matmul(value), weights];
 }

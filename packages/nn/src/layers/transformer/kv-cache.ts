@@ -17,6 +17,7 @@ import {
   sameNumbers,
   settingChanged,
   show,
+  stateFields,
   Varying,
   withRows,
 } from "@kindling/tensor/internal";
@@ -104,6 +105,11 @@ export class KVCache {
   /** The same as `reset`. */
   dispose(): void {
     this.reset();
+  }
+
+  /** A module that holds it moves and frees it. */
+  [stateFields](): [name: string, value: unknown][] {
+    return [["stored", this.#stored]];
   }
 
   /** Outside `compile` too, the old rows are overwritten and not copied. */
