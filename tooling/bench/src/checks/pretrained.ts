@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { median } from "../median.ts";
 import type { Options } from "../options.ts";
-import { python } from "../peers/pytorch.ts";
+import { KEEPING_MEMORY, python } from "../peers/pytorch.ts";
 import type { Job, Result } from "../pretrained/job.ts";
 import type { Check, Finding } from "./finding.ts";
 
@@ -16,12 +16,15 @@ const SETTLE_MS = 100;
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 /** Each job has a process of its own, so that its peak memory is its alone. */
-function runJob(library: "kindling" | "python", job: Job): Result {
+function runJob(library: "kindling" | "python", job: Job, settings: object = {}): Result {
   const [program, ...args] =
     library === "python"
       ? [python(), "-B", here("../../pytorch/pretrained.py")]
       : [process.execPath, here("../pretrained/kindling.js")];
-  const output = execFileSync(program, [...args, JSON.stringify(job)], { encoding: "utf8" });
+  const output = execFileSync(program, [...args, JSON.stringify(job)], {
+    encoding: "utf8",
+    env: { ...settings, ...process.env },
+  });
   return JSON.parse(output.trim().split("\n").at(-1) as string);
 }
 
@@ -80,7 +83,13 @@ export const finetune: Check = {
       const ours = runJob("kindling", job);
       yield* findingsOf(name, ours);
       if (!hasPeer) continue;
-      const theirs = runJob("python", job);
+      // Keeping memory is quicker and giving it back is smaller, so it gets the better of each.
+      const runs = [runJob("python", job), runJob("python", job, KEEPING_MEMORY)];
+      const theirs = {
+        ...runs[0],
+        tokensPerSecond: Math.max(...runs.map(({ tokensPerSecond }) => tokensPerSecond)),
+        peakBytes: Math.min(...runs.map(({ peakBytes }) => peakBytes)),
+      };
       yield* findingsOf(`${name}, transformers`, theirs);
       yield {
         subject: `${name}, speed`,
