@@ -1,5 +1,5 @@
 import { FunctionBuilder } from "../../builder/function.ts";
-import { type Address, type Int, i32, pointer } from "../../builder/int.ts";
+import { type Address, type Int, i32, int, pointer } from "../../builder/int.ts";
 import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
 import { multiplyAdd, type Target } from "../../codegen/target.ts";
 import { panelBytes, tilingOf } from "./tiling.ts";
@@ -34,12 +34,15 @@ export function multiply(target: Target, form: LeftForm, groupWidth = 1): Functi
   // The last tile of a strip may be lower than the others and, where vectors are wide, the last of a row narrower.
   const widths = target.machineCode ? counting(tileColumns / lanes) : [tileColumns / lanes];
 
-  fn.for(0, rows, tileRows, (row) => {
+  const row = fn.variable(int(0));
+  fn.repeat(() => {
     const leftRows = isPacked(form)
       ? [fn.let(left.add(row.div(panelRows).mul(leftPitch)).add(row.rem(panelRows).shl(2)))]
       : [left, fn.let(rowOffsets.add(row.shl(2))), depthOffsets];
     const rowSums = fn.let(sums.add(row.mul(pitch)));
-    const pairs = fn.let(rows.sub(row).min(tileRows).add(1).shr(1));
+    const pairsLeft = fn.let(rows.sub(row).add(1).shr(1));
+    // A tile of two rows waits for its loads, so the last eight go as four and four, where no panel is in the way.
+    const pairs = fn.let((target.machineCode ? pairsLeft.eq(4).select(2, pairsLeft) : pairsLeft).min(tileRows / 2));
     for (const pair of counting(tileRows / 2)) {
       fn.if(pairs.eq(pair), () => {
         const rightPanel = fn.variable(right);
@@ -67,6 +70,8 @@ export function multiply(target: Target, form: LeftForm, groupWidth = 1): Functi
         });
       });
     }
+    row.set(row.add(pairs.shl(1)));
+    return row.lt(rows);
   });
   return fn;
 }

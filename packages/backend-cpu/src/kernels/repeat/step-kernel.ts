@@ -49,7 +49,7 @@ function generate(
   const analysis = new BodyAnalysis(pattern, [false, false, false]);
   const values = new Evaluator(kernel, analysis);
   const rowBlocks = kernel.int(({ rows }) => Math.ceil(rows.total / rows.block));
-  const [columnGroup, rowBlock] = coordinatesOf(fn, kernel.task, [kernel.task, rowBlocks]);
+  const [columnGroup, rowBlock] = coordinatesOf(fn, toAndFro(kernel), [kernel.task, rowBlocks]);
   const span = (name: "rows" | "columns", index: Int): Span => {
     const [block, total] = (["block", "total"] as const).map((field) => kernel.int((each) => each[name][field]));
     return spanOf(fn, index, block, total);
@@ -77,6 +77,28 @@ function generate(
   return kernel.finish();
 }
 
+/** The task to do in place of this one. At odd steps a thread goes through its share backwards, from the weights that are still in its cache. */
+function toAndFro(kernel: KernelBuilder<StepPartition>): Int {
+  const {
+    fn,
+    task,
+    target: { threads },
+  } = kernel;
+  const tasks = kernel.int((each) => each.tasks);
+  const share = fn.let(task.mul(threads).div(tasks));
+  const [start, end] = [share, share.add(1)].map((each) =>
+    each
+      .mul(tasks)
+      .add(threads - 1)
+      .div(threads),
+  );
+  return fn.let(stepsDone(kernel).and(1).select(start.add(end).sub(1).sub(task), task));
+}
+
+function stepsDone(kernel: KernelBuilder<StepPartition>): Int {
+  return kernel.int(() => ({ number: 0 }));
+}
+
 /**
  * Gives rows of sums in scratch, in which the gates follow one another. The first step packs the weights into the
  * workspace; tasks that share some write the same bytes.
@@ -99,10 +121,7 @@ function multiply(kernel: KernelBuilder<StepPartition>, step: Int, rows: Span, c
   const depthBlocks = kernel.int(({ depth }) => Math.ceil(depth.total / depth.block));
   const panels = fn.variable(kernel.address(() => WORKSPACE).add(columnBlock.mul(depthBlocks).mul(blockBytes)));
   const lines = fn.let(columns.count.mul(gates));
-  const isFirstStep = kernel
-    .int(() => ({ number: 0 }))
-    .add(step)
-    .eq(0);
+  const isFirstStep = stepsDone(kernel).add(step).eq(0);
 
   fillOffsets("rowOffsets", rows.start, rows.count, rows.end, stride("left", 1));
   fn.for(0, allDepth, depthBlock, (k) => {
