@@ -18,6 +18,8 @@ export interface Results {
   readonly roots: readonly number[];
   /** Positions in the body's stores. */
   readonly stores: readonly number[];
+  /** Whether two packets take turns, instruction by instruction, which hides the latency of one long chain. */
+  readonly sideBySide?: boolean;
 }
 
 /** Gets one of a packet's values, or any uniform one, by its position. */
@@ -130,9 +132,15 @@ export class Evaluator<Partition extends BodyPartition> {
    * Computes `roots` for each packet, hands them to `use`, and then makes `stores`. With no store between the packets,
    * the engine interleaves their instructions, which hides the latency of a long expression.
    */
-  run(packets: readonly Packet[], { roots, stores }: Results, use?: (packet: Packet, get: Lookup) => void): void {
+  run(
+    packets: readonly Packet[],
+    { roots, stores, sideBySide }: Results,
+    use?: (packet: Packet, get: Lookup) => void,
+  ): void {
     const { instructions, results } = this.analysis;
-    const lookups = packets.map((packet) => this.#evaluate(packet, roots));
+    const lookups = sideBySide
+      ? this.#evaluate(packets, roots)
+      : packets.flatMap((packet) => this.#evaluate([packet], roots));
     for (const [i, packet] of packets.entries()) {
       use?.(packet, lookups[i]);
       for (const ref of stores) {
@@ -149,7 +157,8 @@ export class Evaluator<Partition extends BodyPartition> {
 
   /** The same, over a whole range. */
   sweep(range: Range, wanted: Results, use?: (packet: Packet, get: Lookup) => void): void {
-    sweepUnrolled(this.#kernel.fn, range, this.unrollFor(wanted.roots), (packets) => this.run(packets, wanted, use));
+    const unroll = wanted.sideBySide ? 2 : this.unrollFor(wanted.roots);
+    sweepUnrolled(this.#kernel.fn, range, unroll, (packets) => this.run(packets, wanted, use));
   }
 
   /** Writes the one element of `stores[ref]` that belongs to this place in the nest. */
@@ -159,15 +168,21 @@ export class Evaluator<Partition extends BodyPartition> {
     this.#kernel.fn.do(storeElement(this.#scope.cursors.stores[ref], value, 0, this.#width("stores", ref)));
   }
 
-  #evaluate(packet: Packet, roots: readonly number[]): Lookup {
-    const values = new Map<number, Vec>();
-    const get: Lookup = (position) => values.get(position) ?? this.#uniform(position).vector;
+  #evaluate(packets: readonly Packet[], roots: readonly number[]): Lookup[] {
+    const values = packets.map(() => new Map<number, Vec>());
+    const lookups = values.map(
+      (own): Lookup =>
+        (position) =>
+          own.get(position) ?? this.#uniform(position).vector,
+    );
     for (const position of this.analysis.needed(roots, this.isSaved)) {
-      const saved = this.#scope.saved.get(position);
-      const value = saved ? packet.load(saved) : this.#varying(packet, this.analysis.instructions[position], get);
-      values.set(position, this.#kernel.fn.let(value));
+      const [saved, instruction] = [this.#scope.saved.get(position), this.analysis.instructions[position]];
+      packets.forEach((packet, i) => {
+        const value = saved ? packet.load(saved) : this.#varying(packet, instruction, lookups[i]);
+        values[i].set(position, this.#kernel.fn.let(value));
+      });
     }
-    return get;
+    return lookups;
   }
 
   #computeUniforms(): void {

@@ -56,6 +56,8 @@ function generate(
   };
   const rows = span("rows", rowBlock);
   const { results } = analysis;
+  // A gate feeds a state, which feeds another activation. Only AVX-512 has the registers for two such chains.
+  const sideBySide = target.machineCode === "avx512";
   const runBlock = (step: Int, columnBlock: Int): void => {
     const columns = span("columns", columnBlock);
     const sums = multiply(kernel, step, rows, columns, columnBlock);
@@ -66,7 +68,7 @@ function generate(
           const gate = instruction.op === "load" ? gateOfLoad[instruction.ref] : undefined;
           if (gate !== undefined) values.supplyInScratch(position, fn.let(first.add(columns.count.mul(4 * gate))));
         }
-        values.sweep(columns, { roots: results, stores: [...results.keys()] });
+        values.sweep(columns, { roots: results, stores: [...results.keys()], sideBySide });
       }),
     );
   };
@@ -77,7 +79,10 @@ function generate(
   return kernel.finish();
 }
 
-/** The task to do in place of this one. At odd steps a thread goes through its share backwards, from the weights that are still in its cache. */
+/**
+ * The task to do in place of this one. At odd steps a thread goes through its share backwards, so as to start with the
+ * weights that are still in its cache.
+ */
 function toAndFro(kernel: KernelBuilder<StepPartition>): Int {
   const {
     fn,
