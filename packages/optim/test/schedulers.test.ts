@@ -123,12 +123,31 @@ test.each<[string, (optimizer: optim.Optimizer, length: number) => optim.LRSched
 ])("%s follows a longer schedule after its own has run out", (_, make) => {
   const short = make(twoGroups(), 4);
   rates(short, 4);
-  const { lengths, ...unnamed } = short.stateDict();
-  for (const state of [{ ...unnamed, lengths }, unnamed]) {
-    const resumed = make(twoGroups(), 10);
-    resumed.loadStateDict(state);
-    expect([resumed.getLastLr(), ...rates(resumed, 6)]).toEqual(rates(make(twoGroups(), 10), 10).slice(3));
-  }
+  const resumed = make(twoGroups(), 10);
+  resumed.loadStateDict(short.stateDict());
+  expect([resumed.getLastLr(), ...rates(resumed, 6)]).toEqual(rates(make(twoGroups(), 10), 10).slice(3));
+});
+
+test("a longer schedule starts from the rate that the shorter one started from", () => {
+  const warmedUp = new optim.LinearLR(twoGroups(), { startFactor: 0.25 }).optimizer;
+  const short = new optim.PolynomialLR(warmedUp, { totalIters: 2 });
+  rates(short, 2);
+  const long = new optim.PolynomialLR(twoGroups(), { totalIters: 4 });
+  long.loadStateDict(short.stateDict());
+  expect(long.getLastLr()).toEqual([0.125, 0.25]);
+});
+
+test("a resized schedule that shared the rate goes on from it, and is refused if it has run out", () => {
+  const stateAfter = (steps: number) => {
+    const scheduler = new optim.PolynomialLR(twoGroups(), { totalIters: 2 });
+    for (const group of scheduler.optimizer.paramGroups) group.lr /= 4;
+    rates(scheduler, steps);
+    return scheduler.stateDict();
+  };
+  const long = new optim.PolynomialLR(twoGroups(), { totalIters: 9 });
+  expect(() => long.loadStateDict(stateAfter(2))).toThrow("the rate has run out");
+  long.loadStateDict(stateAfter(1));
+  expect(long.getLastLr()).toEqual([0.125, 0.25]);
 });
 
 test("a schedule of the same length keeps a rate that was changed by hand", () => {

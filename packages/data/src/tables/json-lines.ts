@@ -36,7 +36,7 @@ export function readJsonLines(source: Source, options: TableOptions, verbatim: b
 /** Fills an empty grid from objects, each with the index of its row. */
 export function tableOf(name: string, records: Iterable<[number, unknown]>, grid: Grid, options: TableOptions): Table {
   const positions = new Map<string, number>();
-  const typed = new Set<number>();
+  const [fractions, texts] = [new Set<number>(), new Set<number>()];
   for (const [index, record] of records) {
     if (!isPlainObject(record)) throw new Error(`row ${index + 1} is ${show(record)}, not an object`);
     const cells = new Array<string>(positions.size).fill("");
@@ -44,13 +44,15 @@ export function tableOf(name: string, records: Iterable<[number, unknown]>, grid
       if (!positions.has(key)) positions.set(key, positions.size);
       const position = positions.get(key) as number;
       cells[position] = cellOf(value);
-      if (typeof value === "number" && !Number.isInteger(value)) typed.add(position);
+      if (typeof value === "number" && !Number.isInteger(value)) fractions.add(position);
+      else if (typeof value === "string" && /[.,]/.test(value)) texts.add(position);
     }
     checkLimit("columns", positions.size);
     checkLimit("cells", positions.size * (grid.length + 1));
     grid.add(index + 1, cells);
   }
   if (grid.length === 0) throw new Error("it is empty");
+  const typed = new Set([...fractions].filter((position) => !texts.has(position)));
   const layout = { grid, columns: [...positions], typed, rows: grid.rowNumbers.map((_, row) => row) };
   return new GridTable(name, layout, { ...checkOptions("", options, TABLE_OPTIONS), favoursPoint: true });
 }

@@ -73,9 +73,10 @@ export function isNumber(cell: string): boolean {
   return /[\d\p{Sc}０-９]/u.test(cell) && !readingsOf(cell).every(Number.isNaN);
 }
 
-/** What a marker of missing values stands for, if it is a number under a point or else under a comma. */
-export function markedValue(marker: string): number {
-  return isNumber(marker) && Number.isNaN(readingsOf(marker)[0]) ? readingsOf(marker)[1] : Number(marker || Number.NaN);
+/** The number that a marker of missing values stands for in a column, or NaN. A program may write it with a point. */
+export function markedValue(marker: string, mark: DecimalMark): number {
+  const [point, comma] = readingsOf(marker);
+  return mark === "." || Number.isNaN(comma) ? point : comma;
 }
 
 function hasMark(cell: string): boolean {

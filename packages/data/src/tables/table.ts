@@ -63,7 +63,7 @@ export interface Layout {
   readonly grid: Grid;
   readonly columns: readonly (readonly [name: string, position: number])[];
   readonly rows: Uint32Array;
-  /** The positions of the columns that had fractions as numbers in the source, and so have a point whatever its text has. */
+  /** The positions of the columns whose fractions were all numbers in the source, and so have a point whatever its text has. */
   readonly typed?: ReadonlySet<number>;
 }
 
@@ -183,11 +183,14 @@ export class GridTable implements Table {
       this.#provenMarks ??= this.#columnsOf(isNumber).flatMap((other) => provenMark(other) ?? []);
       return only(this.#provenMarks);
     };
-    const values = readNumbers(column, () =>
-      this.#isTyped(name) ? "." : (this.#spelling.decimal ?? findMark(column, this.#spelling.favoursPoint, ofOthers)),
-    );
+    let mark: DecimalMark = ".";
+    const values = readNumbers(column, () => {
+      if (!this.#isTyped(name))
+        mark = this.#spelling.decimal ?? findMark(column, this.#spelling.favoursPoint, ofOthers);
+      return mark;
+    });
     // The marker -999 also stands for -999.0.
-    const markers = [...this.#spelling.missingValues, ...missingValues].filter(isNumber).map(markedValue);
+    const markers = [...this.#spelling.missingValues, ...missingValues].map((marker) => markedValue(marker, mark));
     return markers.length > 0 ? values.map((value) => (markers.includes(value) ? Number.NaN : value)) : values;
   }
 

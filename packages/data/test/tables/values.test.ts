@@ -219,3 +219,14 @@ test.each(["12/31", "01/01"])("short years that start yearly dates on %s are not
   const table = await csv(`d,v\n${[19, 20, 21, 22].map((year) => `${year}/${day},1\n`).join("")}`);
   expect(() => table.dates("d")).toThrow("Set the dateOrder option");
 });
+
+test("a marker is read with its column's decimal mark", async () => {
+  const read = async (text, marker) => [...(await csv(text, { missingValues: [marker] })).numbers("a", { missing: 0 })];
+  expect(await read("a,b\n1.5,2\n99.9,3\n", "99,9")).toEqual([1.5, 99.9]);
+  expect(await read("a;b\n1,5;2\n9,9990;3\n", "9,999")).toEqual([1.5, 0]);
+});
+
+test("a JSON column with both numbers and text does not pass over the decimal option", async () => {
+  const table = await loadJsonLines(new Blob(['{"x":1.5}\n{"x":"2,345"}']), { decimal: "," });
+  expect(() => table.numbers("x")).toThrow('"1.5" is not a number');
+});

@@ -1,4 +1,4 @@
-import { is, type Type } from "@kindling/tensor/internal";
+import { is, isPlainObject, type Type } from "@kindling/tensor/internal";
 import type { Optimizer } from "../core/optimizer.ts";
 import { ReduceLROnPlateau } from "./plateau.ts";
 import { LRScheduler, type SchedulerState } from "./scheduler.ts";
@@ -18,6 +18,7 @@ export abstract class CompositeScheduler extends LRScheduler {
     this.schedulers = schedulers;
     this.definition = schedulers.map(({ definition }) => definition);
     this.lengths = schedulers.flatMap(({ lengths }) => lengths);
+    this.startLrs = schedulers[0].startLrs;
   }
 
   override stateDict(): SchedulerState {
@@ -28,7 +29,7 @@ export abstract class CompositeScheduler extends LRScheduler {
   override restore(saved: SchedulerState): void {
     super.restore(saved);
     for (const [index, state] of (saved.schedulers as SchedulerState[]).entries()) {
-      this.schedulers[index].loadStateDict(state);
+      this.schedulers[index].loadStateDict(asPart(state));
     }
   }
 
@@ -39,7 +40,7 @@ export abstract class CompositeScheduler extends LRScheduler {
     if (!Array.isArray(states) || states.length !== this.schedulers.length) {
       throw new Error(`${this.name}.loadStateDict: expected the states of ${this.schedulers.length} schedulers`);
     }
-    for (const [index, scheduler] of this.schedulers.entries()) scheduler.checkState(states[index]);
+    for (const [index, scheduler] of this.schedulers.entries()) scheduler.checkState(asPart(states[index]));
   }
 
   /** @internal */
@@ -47,6 +48,11 @@ export abstract class CompositeScheduler extends LRScheduler {
     super.rewind();
     for (const scheduler of this.schedulers) scheduler.rewind();
   }
+}
+
+/** A change of length is for the whole to follow. */
+function asPart(state: SchedulerState): SchedulerState {
+  return isPlainObject(state) ? { ...state, lengths: undefined } : state;
 }
 
 export const schedulerList: Type = is.listOf(is.that("a scheduler", (value) => value instanceof LRScheduler));

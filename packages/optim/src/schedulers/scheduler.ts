@@ -6,6 +6,7 @@ import {
   is,
   isPlainObject,
   onRollback,
+  sameNumbers,
   show,
   type Type,
 } from "@kindling/tensor/internal";
@@ -22,6 +23,8 @@ export interface SchedulerState {
   lrs: number[];
   /** The settings that say how long the schedule is, if each rate builds on the one before. */
   lengths?: number[];
+  /** With `lengths`, the rates that it started from, unless something else has changed them since. */
+  startLrs?: number[];
   [extra: string]: unknown;
 }
 
@@ -32,6 +35,8 @@ const NOT_DEFINING = /^(tMax|total.*|epochs|scaleFn|lrLambda)$/;
 const LENGTH = /^(tMax|totalIters)$/;
 /** What rounding leaves of a rate at the foot of a cosine. */
 const NO_RATE = 1e-20;
+/** An optimizer's saved rates, and those of a resized schedule, which loading its other schedulers must leave. */
+const resized = new WeakMap<Optimizer, string>();
 
 /** Changes an optimizer's learning rates as training goes on. Call `step()` after the optimizer's. */
 export abstract class LRScheduler {
@@ -44,6 +49,8 @@ export abstract class LRScheduler {
   definition: object;
   /** @internal As in its state. */
   lengths: readonly number[];
+  /** @internal Likewise. */
+  startLrs: readonly number[] | undefined;
   #baseLrs: readonly number[] = [];
   #lastLrs: readonly number[];
 
@@ -58,7 +65,7 @@ export abstract class LRScheduler {
     );
     this.lengths = Object.entries(settings).flatMap(([key, value]) => (LENGTH.test(key) ? [value] : []));
     this.#baseLrs = this.baseLrs;
-    this.#lastLrs = this.#currentLrs();
+    this.#lastLrs = this.startLrs = this.#currentLrs();
   }
 
   /** Each group's rate before any scheduling. A group that is added later starts from the rate that it is given. */
@@ -84,6 +91,7 @@ export abstract class LRScheduler {
       const device = this.optimizer.paramGroups[0]?.params[0]?.device ?? "cpu";
       // On a GPU, the optimizer's step before this one may yet turn out to have failed.
       if (context.journal || device !== "cpu") atomically(device, () => this.#undoIfStepFails());
+      if (!this.#actsAlone()) this.startLrs = undefined;
     }
     this.lastEpoch++;
     try {
@@ -103,22 +111,27 @@ export abstract class LRScheduler {
   stateDict(): SchedulerState {
     const { name, lastEpoch, baseLrs } = this;
     const rates = { baseLrs: [...baseLrs], lastLrs: this.getLastLr(), lrs: this.#currentLrs() };
-    return { scheduler: name, lastEpoch, ...rates, ...(this.lengths.length > 0 && { lengths: [...this.lengths] }) };
+    const start = this.#actsAlone() && { startLrs: this.startLrs?.slice() };
+    const course = this.lengths.length > 0 && { lengths: [...this.lengths], ...start };
+    return { scheduler: name, lastEpoch, ...rates, ...course };
   }
 
   /**
-   * Restores its progress and the optimizer's rates. If its length has changed, the rates are those that it would have
-   * reached by now. If anything does not fit, it throws and changes nothing.
+   * Restores its progress and the optimizer's rates. If its length has changed, and nothing else had changed the rates,
+   * they are those that it would have reached by now. If anything does not fit, it throws and changes nothing.
    */
   loadStateDict(saved: SchedulerState): void {
     this.checkState(saved);
     if (context.journal) this.#undoIfStepFails();
+    const [known, before] = [resized.get(this.optimizer), this.#currentLrs()];
     this.restore(saved);
-    if (!this.#hasOtherLength(saved)) return;
-    // Each rate is a multiple of the last, so one that the old schedule took to zero would stay there.
-    this.setLrs(saved.baseLrs);
-    this.rewind();
-    while (this.lastEpoch < saved.lastEpoch) this.step();
+    if (saved.startLrs && this.#hasOtherLength(saved)) {
+      // Each rate is a multiple of the last, so one that the old schedule took to zero would stay there.
+      this.setLrs(saved.startLrs);
+      this.rewind();
+      while (this.lastEpoch < saved.lastEpoch) this.step();
+      resized.set(this.optimizer, `${saved.lrs} ${this.#currentLrs()}`);
+    } else if (known === `${saved.lrs} ${before}`) this.setLrs(before);
   }
 
   /** @internal */
@@ -126,6 +139,7 @@ export abstract class LRScheduler {
     this.lastEpoch = saved.lastEpoch;
     this.baseLrs = [...saved.baseLrs];
     this.#lastLrs = [...saved.lastLrs];
+    this.startLrs = saved.startLrs?.slice();
     this.setLrs(saved.lrs);
   }
 
@@ -138,6 +152,13 @@ export abstract class LRScheduler {
     if (saved.scheduler !== this.name) throw new Error(`${where}: this is the state of ${show(saved.scheduler)}`);
     check(where, "lastEpoch", saved.lastEpoch, EPOCH);
     for (const key of ["baseLrs", "lastLrs", "lrs"]) check(where, key, saved[key], is.listOf(is.finite));
+    if (saved.startLrs) check(where, "startLrs", saved.startLrs, is.listOf(is.finite, saved.lrs.length));
+    else if (this.#hasOtherLength(saved) && saved.lrs.every((lr) => lr < NO_RATE)) {
+      throw new Error(
+        `${where}: its length has changed, but the rate has run out, and it was not alone in setting that. Load the ` +
+          "weights only, and start a new schedule. Schedulers that are joined in a ChainedScheduler can be lengthened.",
+      );
+    }
     const [then, now] = [saved.lrs.length, this.optimizer.paramGroups.length];
     if (then <= now) return;
     throw new Error(`${where}: the state has ${then} parameter groups, but the optimizer has ${now}. Load that first.`);
@@ -162,10 +183,12 @@ export abstract class LRScheduler {
     });
   }
 
-  /** A state that does not name its length is taken to have another if its rates have run out. */
-  #hasOtherLength({ lengths, lrs }: SchedulerState): boolean {
-    if (this.lengths.length === 0) return false;
-    return lengths ? String(lengths) !== String(this.lengths) : lrs.every((lr) => lr < NO_RATE);
+  #hasOtherLength({ lengths }: SchedulerState): boolean {
+    return lengths !== undefined && String(lengths) !== String(this.lengths);
+  }
+
+  #actsAlone(): boolean {
+    return this.startLrs !== undefined && sameNumbers(this.#lastLrs, this.#currentLrs());
   }
 
   #currentLrs(): number[] {

@@ -101,8 +101,6 @@ export class CheckpointRestorer {
       }));
       await this.#loadEach(byName, training.optimizers);
       await this.#loadEach(schedulers, training.schedulers);
-      // Each scheduler sets the rates, and one whose length has changed must have the last word.
-      for (const [index, driver] of schedulers.entries()) driver.loadIfResized(training.schedulers[index]);
       await this.#loadEach(sources, training.loaders);
       await this.#loadEach(logs.loggers, training.loggers);
 

@@ -50,9 +50,4 @@ export class SchedulerDriver {
     this.config.scheduler.loadStateDict(scheduler);
     this.#counts = counts;
   }
-
-  loadIfResized(saved: SchedulerDriverState): void {
-    const lengthsIn = ({ scheduler }: SchedulerDriverState): string => String(Object(scheduler).lengths);
-    if (lengthsIn(saved) !== lengthsIn(this.stateDict())) this.loadStateDict(saved);
-  }
 }
