@@ -251,15 +251,15 @@ export function describeFormats(): void {
       expect(await listOf(flipped)).toEqual([0, 1, 1]);
     });
   });
-}
 
-test.each(HALVES)("masks, first states and dropped channels leave a layer in %s", (dtype) => {
-  const x = k.randn([2, 4]).to(dtype);
-  const results = [
-    ...new nn.MultiheadAttention(4, 2).to(dtype).forward(x, x, x, { isCausal: true }),
-    ...new nn.LSTMCell(4, 3).to(dtype).forward(x),
-    new nn.GRUCell(4, 3).to(dtype).forward(x),
-    new nn.Dropout2d().forward(x.reshape([2, 4, 1, 1])),
-  ];
-  expect(new Set(results.map((each) => each.dtype))).toEqual(new Set([dtype]));
-});
+  test.each(HALVES)("masks, first states and dropped channels leave a layer in %s", (dtype) => {
+    const x = k.randn([2, 4]).to(dtype);
+    const results = [
+      ...new nn.MultiheadAttention(4, 2).to(dtype).forward(x, x, x, { isCausal: true }),
+      ...new nn.LSTMCell(4, 3).to(dtype).forward(x),
+      new nn.GRUCell(4, 3).to(dtype).forward(x),
+      new nn.Dropout2d().forward(x.reshape([2, 4, 1, 1])),
+    ];
+    expect(new Set(results.map((each) => each.dtype))).toEqual(new Set([dtype]));
+  });
+}

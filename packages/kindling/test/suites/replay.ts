@@ -248,19 +248,19 @@ export function describeReplay() {
       await Promise.all(kept);
     });
   });
-}
 
-test("replay: a plain tensor that is frozen is no longer trained", async () => {
-  const [frozen, other] = [0, 1].map(() => k.tensor([0], { requiresGrad: true }));
-  const optimizer = new optim.SGD([frozen, other], { lr: 1 });
-  const step = k.replay(() => {
-    optimizer.zeroGrad();
-    frozen.add(other).sum().backward();
-    optimizer.step();
+  test("a plain tensor that is frozen is no longer trained", async () => {
+    const [frozen, other] = [0, 1].map(() => k.tensor([0], { requiresGrad: true }));
+    const optimizer = new optim.SGD([frozen, other], { lr: 1 });
+    const step = k.replay(() => {
+      optimizer.zeroGrad();
+      frozen.add(other).sum().backward();
+      optimizer.step();
+    });
+    for (let i = 0; i < 42; i++) {
+      frozen.requiresGrad = i < 40;
+      step();
+    }
+    expect(await valuesOf([frozen, other])).toEqual([[-40], [-42]]);
   });
-  for (let i = 0; i < 42; i++) {
-    frozen.requiresGrad = i < 40;
-    step();
-  }
-  expect(await valuesOf([frozen, other])).toEqual([[-40], [-42]]);
-});
+}
