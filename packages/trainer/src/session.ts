@@ -217,7 +217,7 @@ export class Session implements TrainerLink {
     const shouldStop = (): boolean => trainer.shouldStop;
     const loop = new FitLoop({
       ...shared,
-      module: this.call.module,
+      module,
       source,
       optimization,
       validation,

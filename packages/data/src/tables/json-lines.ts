@@ -2,6 +2,7 @@ import { checkOptions, isPlainObject, show } from "@kindling/tensor/internal";
 import { explaining } from "../checks.ts";
 import { nameOf, readSource, type Source } from "../files/source.ts";
 import { checkLimit, countLines, Grid } from "./grid.ts";
+import { hasMark } from "./numbers.ts";
 import { GridTable, TABLE_OPTIONS, type Table, type TableOptions } from "./table.ts";
 import { MAX_BYTES, piecesOf } from "./text.ts";
 
@@ -45,7 +46,7 @@ export function tableOf(name: string, records: Iterable<[number, unknown]>, grid
       const position = positions.get(key) as number;
       cells[position] = cellOf(value);
       if (typeof value === "number" && !Number.isInteger(value)) fractions.add(position);
-      else if (typeof value === "string" && /[.,]/.test(value)) texts.add(position);
+      else if (typeof value === "string" && hasMark(value)) texts.add(position);
     }
     checkLimit("columns", positions.size);
     checkLimit("cells", positions.size * (grid.length + 1));

@@ -79,7 +79,7 @@ export function markedValue(marker: string, mark: DecimalMark): number {
   return mark === "." || Number.isNaN(comma) ? point : comma;
 }
 
-function hasMark(cell: string): boolean {
+export function hasMark(cell: string): boolean {
   return /[.,]/.test(cell);
 }
 
@@ -102,10 +102,11 @@ export function findMark(column: Column, favoursPoint: boolean, ofOthers: () => 
     cell.includes(",") ? POINT_CURRENCY.test(cell) : favoursPoint && ["", "%", "$", "£"].includes(partsOf(cell).unit);
   const first = findRow(column, isUnclear);
   if (first < 0) return ".";
-  const open = findRow(column, (cell) => isUnclear(cell) && !isHabit(cell));
-  const mark = ofOthers();
-  if (open < 0 ? mark !== "," : mark) return mark ?? ".";
-  const row = open < 0 ? first : open;
+  const unusual = findRow(column, (cell) => isUnclear(cell) && !isHabit(cell));
+  const others = ofOthers();
+  if (unusual < 0 && others !== ",") return ".";
+  if (unusual >= 0 && others) return others;
+  const row = unusual < 0 ? first : unusual;
   const problem = `${quote(column.cell(row))} could be ${readingsOf(column.cell(row)).join(" or ")}`;
   throw column.error(row, `${problem}. Set the decimal option to "." or ","`);
 }

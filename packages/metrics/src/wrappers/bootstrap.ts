@@ -1,4 +1,12 @@
-import { type Communicator, type DType, type NestedArray, scope, type Tensor, tensor } from "@kindling/tensor";
+import {
+  type Communicator,
+  type Device,
+  type DType,
+  type NestedArray,
+  scope,
+  type Tensor,
+  tensor,
+} from "@kindling/tensor";
 import { checkOptions, GOLDEN_RATIO, is, scrambleNumber } from "@kindling/tensor/internal";
 import type { Measured, MetricDefinition, Totals } from "../core/definition.ts";
 import { type Commit, Metric } from "../core/metric.ts";
@@ -136,26 +144,25 @@ export class BootStrapper<Inputs extends AnyInputs, Value extends NestedArray<nu
   private async valueOn(totals: Totals, ...batches: (readonly number[])[]): Promise<Value> {
     const metric = this.parts.get("template")?.blank() as Metric<Tensor[], Value>;
     try {
-      for (const rows of batches)
-        scope(() => {
-          const inputs = times(MAX_INPUTS, (i) => {
-            const [dtype, ...shape] = totals.minLayout
-              .subarray(i * LAYOUT, (i + 1) * LAYOUT)
-              .filter((size) => size >= 0);
-            if (dtype === undefined) return [];
-            const width = totals[`input${i}`].length / totals.samples[0];
-            const data = new Float32Array(rows.length * width).map(
-              (_, at) => totals[`input${i}`][rows[Math.floor(at / width)] * width + (at % width)],
-            );
-            return tensor(data, { shape: [rows.length, ...shape], dtype: DTYPES[dtype], device: this.device });
-          });
-          metric.update(...inputs.flat());
-        });
+      for (const rows of batches) scope(() => metric.update(...inputsAt(totals, rows, this.device)));
       return await metric.evaluate(null);
     } finally {
       metric.dispose();
     }
   }
+}
+
+/** Those rows of each input that was kept. */
+function inputsAt(totals: Totals, rows: readonly number[], device: Device): Tensor[] {
+  return times(MAX_INPUTS, (i) => {
+    const [dtype, ...shape] = totals.minLayout.subarray(i * LAYOUT, (i + 1) * LAYOUT).filter((size) => size >= 0);
+    if (dtype === undefined) return [];
+    const width = totals[`input${i}`].length / totals.samples[0];
+    const data = new Float32Array(rows.length * width).map(
+      (_, at) => totals[`input${i}`][rows[Math.floor(at / width)] * width + (at % width)],
+    );
+    return tensor(data, { shape: [rows.length, ...shape], dtype: DTYPES[dtype], device });
+  }).flat();
 }
 
 /** A Weyl sequence through MurmurHash3's finaliser. It is apart from the tensors' stream, which it must not advance. */

@@ -1,5 +1,6 @@
 import { Tensor } from "@kindling/tensor";
 import { check, checkOptions, is, show } from "@kindling/tensor/internal";
+import type { ParamGroup } from "../core/groups.ts";
 import type { Optimizer } from "../core/optimizer.ts";
 import { belowOne } from "../core/options.ts";
 import { LRScheduler, ofGroup, type PerGroup, perGroup, type SchedulerState } from "./scheduler.ts";
@@ -56,6 +57,11 @@ export class ReduceLROnPlateau extends LRScheduler {
       throw new TypeError(`${NAME}.step: expected the number to monitor, not ${found}`);
     }
     super.step(metric);
+  }
+
+  /** @internal It settles none, so that a schedule which follows starts from the lowered rate. */
+  override initialLrOf({ initialLr, lr }: ParamGroup): number {
+    return initialLr ?? lr;
   }
 
   protected advance(metric: number): void {

@@ -71,15 +71,20 @@ export abstract class LRScheduler {
   /** Each group's rate before any scheduling. A group that is added later starts from the rate that it is given. */
   get baseLrs(): readonly number[] {
     const lrs = this.optimizer.paramGroups.map((group, index) => {
-      // A schedule that follows a plateau's starts from the lowered rate.
-      if (this.name !== "ReduceLROnPlateau") group.initialLr ??= group.lr;
-      return this.#baseLrs[index] ?? group.initialLr ?? group.lr;
+      const initialLr = this.initialLrOf(group);
+      return this.#baseLrs[index] ?? initialLr;
     });
     return Object.freeze(lrs);
   }
 
   set baseLrs(lrs: readonly number[]) {
     this.#baseLrs = lrs;
+  }
+
+  /** @internal The first scheduler to ask settles it for those that follow. */
+  initialLrOf(group: ParamGroup): number {
+    group.initialLr ??= group.lr;
+    return group.initialLr;
   }
 
   /** Sets the optimizer's rates for step `lastEpoch`. It may throw, if it has changed nothing. */
