@@ -5,6 +5,9 @@ packages:
 
 verifyDepsBeforeRun: install
 
+# Any pnpm 10 will do. Fetching the one in package.json fails behind a mirror that serves no signatures.
+managePackageManagerVersions: false
+
 # Scripts behave alike on every system, Windows included.
 shellEmulator: true
 
