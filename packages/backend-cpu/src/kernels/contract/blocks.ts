@@ -6,7 +6,7 @@ import { areasOf, MAX_COLUMNS, MAX_DEPTH, packedBytes, type Tiling, tableBytes }
 export const TABLE_BYTES = tableBytes(MAX_DEPTH);
 
 const MAX_ROWS = 1024;
-/** Any narrower, and packing the left operand again for each block costs more than keeping the right one saves. */
+/** Any narrower, and reading or packing the left operand again for each block costs more than keeping the right one saves. */
 const MIN_KEPT_COLUMNS = 128;
 /** A block is not cut further once it is this small, in lines or in cycles. */
 const SMALL = { lines: 32, cycles: 30_000 };
@@ -17,6 +17,7 @@ interface Product {
   readonly columns: number;
   readonly depth: number;
   readonly cycles: number;
+  readonly packsLeft: boolean;
 }
 
 /** The lengths that a product is cut into. Only that of the depth affects the order of a sum. */
@@ -44,7 +45,9 @@ export function chooseBlockSizes(product: Product, threads: number, tiling: Tili
   const depthBlocks = Math.ceil(product.depth / depth);
   const room = areasOf(tiling).sharedBytes - tiling.stripRows * pitchOf(MAX_COLUMNS) - depthBlocks * TABLE_BYTES;
   const widestKept = tiling.tileColumns * Math.floor(room / depthBlocks / packedBytes(tiling.tileColumns, depth));
-  const keeps = widestKept >= Math.min(product.columns, MIN_KEPT_COLUMNS);
+  // Machine code multiplies so quickly that packing weighs more.
+  const narrowest = product.packsLeft && tiling.readsLeftInPlace ? 2 * MIN_KEPT_COLUMNS : MIN_KEPT_COLUMNS;
+  const keeps = widestKept >= Math.min(product.columns, narrowest);
   const { rows, columns } = keeps
     ? shortSpans(product, widestKept, threads, tiling)
     : squares(product, threads, tiling);

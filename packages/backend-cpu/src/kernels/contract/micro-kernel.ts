@@ -1,8 +1,12 @@
 import { FunctionBuilder } from "../../builder/function.ts";
 import { type Address, type Int, i32, int, pointer } from "../../builder/int.ts";
 import { f32v, type Vec, vec, ZERO } from "../../builder/vector.ts";
+import { CACHE_LINE } from "../../codegen/memory-map.ts";
 import { multiplyAdd, type Target } from "../../codegen/target.ts";
 import { panelBytes, tilingOf } from "./tiling.ts";
+
+/** How far ahead the right panel is asked for. Intel's processors do not bring it from L2 in time by themselves. */
+const PREFETCH_BYTES = 512;
 
 /**
  * Whether the left operand is in packed panels, or where it lies, to be read through its two tables of offsets. In a
@@ -112,9 +116,12 @@ function multiplyTile(
     const elements = fn.let(vec.load(address, offset));
     return vec.shuffle(elements, elements, (lane) => lane - (lane % groupWidth));
   };
+  // Narrower vectors leave no time for further instructions.
+  const prefetches = vectorBytes === CACHE_LINE;
   const step = (): void => {
     const columns = tile[0].map((_, c) => fn.let(vec.load(right, c * vectorBytes)));
     for (const [r, [address, offset]] of left.values().entries()) {
+      if (prefetches && r < width) fn.do(i32.prefetch(right, PREFETCH_BYTES + r * vectorBytes));
       const shared = form === "depthwise" ? undefined : fn.let(vec.loadSplat(address, offset));
       for (const [c, sum] of tile[r].entries()) {
         const factor = shared ?? sideBySide(address, c * vectorBytes);

@@ -3,7 +3,7 @@ import { clamp, itemsPerTask, product } from "../../codegen/sizes.ts";
 import type { Target } from "../../codegen/target.ts";
 import { type BlockSizes, chooseBlockSizes } from "./blocks.ts";
 import { arrangeProduct, type ProductPartition, pick } from "./epilogue.ts";
-import type { LeftForm } from "./micro-kernel.ts";
+import { isPacked, type LeftForm } from "./micro-kernel.ts";
 import { axisList } from "./offsets.ts";
 import { asDepthwise, extentsOf, type Orientation } from "./orientation.ts";
 import { unitOf } from "./reader.ts";
@@ -62,7 +62,12 @@ export function partitionContraction(orientation: Orientation, target: Target): 
 
   const [batch, rows, columns, depth] = [sizes.batch, sizes.rows, sizes.columns, sizes.depth].map(product);
   const partDepth = kernel.parts ? kernel.parts.length * product(sizes.depth.slice(1)) : depth;
-  const blocks = chooseBlockSizes({ batch, rows, columns, depth: partDepth, cycles }, target.threads, tiling);
+  const packsLeft = isPacked(leftForm);
+  const blocks = chooseBlockSizes(
+    { batch, rows, columns, depth: partDepth, cycles, packsLeft },
+    target.threads,
+    tiling,
+  );
   const units = batch * Math.ceil(rows / blocks.rows) * Math.ceil(columns / blocks.columns);
   const interleaves = sizes.columns.length > 1 && body.stores.some(({ strides }) => strides[strides.length - 1] > 1);
   const unitsPerTask = itemsPerTask(units, cycles / units);
